@@ -1,0 +1,29 @@
+"""Where the bundled files are."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries them inside this package; a checkout keeps them beside it.
+ASSETS = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "assets"
+
+FIGURES = ASSETS / "figures.json"
+
+BUNDLED = {
+    "transformer-classifier": "classification",
+    "bilstm-classifier": "classification",
+    "transformer-translator": "translation",
+    "luong-translator": "translation",
+}
+
+
+def model_folder(name: str) -> Path:
+    return ASSETS / "models" / name
+
+
+@cache
+def measured() -> dict[str, Any]:
+    """The bundled models' test figures, as `python -m attn_core.training measure` wrote them."""
+    return json.loads(FIGURES.read_text(encoding="utf-8"))

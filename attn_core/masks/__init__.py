@@ -1,0 +1,21 @@
+"""Masks: values that say which query may attend to which key.
+
+They combine with `~`, `&` and `|`, and print as the text that `parse` reads back.
+"""
+
+from .parser import parse
+from .rules import Mask, anchor, block, causal, dilated, full, hide, own, prefix, window
+
+__all__ = [
+    "Mask",
+    "anchor",
+    "block",
+    "causal",
+    "dilated",
+    "full",
+    "hide",
+    "own",
+    "parse",
+    "prefix",
+    "window",
+]

@@ -1,0 +1,141 @@
+"""Text to masks, with Python's precedence: `~` binds tightest, then `&`, then `|`."""
+
+import difflib
+import re
+import unicodedata
+from typing import NoReturn
+
+from ..errors import InputError, quoted
+from .rules import DEFINITIONS, Mask, Rule, own
+
+MAX_LENGTH = 4000
+MAX_DEPTH = 32
+NAMES = ("own", *DEFINITIONS)
+
+_SYMBOL = re.compile(r"[a-z_]+|-?[0-9][0-9.]*|\S")
+_CONTEXT = 30  # characters shown on each side of an error
+
+
+def parse(expression: str | Mask) -> Mask:
+    """Read a mask such as `causal & window(2)`. An error points at the place."""
+    if isinstance(expression, Mask):
+        return expression
+    if not isinstance(expression, str):
+        raise InputError(
+            f"A mask is a text such as 'causal & window(2)', not {quoted(expression)}.",
+            f"掩码应是 'causal & window(2)' 这样的文本，不能是 {quoted(expression)}。",
+        )
+    if len(expression) > MAX_LENGTH:
+        raise InputError(
+            f"The mask has {len(expression):,} characters. Shorten it to {MAX_LENGTH:,}.",
+            f"掩码表达式有 {len(expression):,} 个字符，请缩短到 {MAX_LENGTH:,} 个以内。",
+        )
+    return _Parser(expression).whole()
+
+
+def _plain(character: str) -> str:
+    """Chinese input methods type （2） and ～. One character for one, so that places hold."""
+    folded = unicodedata.normalize("NFKC", character).lower()
+    return folded if len(folded) == 1 else character
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = re.sub(r"\s", " ", text)
+        found = _SYMBOL.finditer("".join(map(_plain, text)))
+        self.symbols = [(match.group(), match.start()) for match in found] + [("", len(text))]
+        self.index = 0
+
+    def whole(self) -> Mask:
+        mask = self.either(depth=0)
+        if self.symbol:
+            self.fail("Expected & or | between two masks.", "两个掩码之间应有 & 或 |。")
+        return mask
+
+    def either(self, depth: int) -> Mask:
+        mask = self.both(depth)
+        while self.take("|"):
+            mask |= self.both(depth)
+        return mask
+
+    def both(self, depth: int) -> Mask:
+        mask = self.single(depth)
+        while self.take("&"):
+            mask &= self.single(depth)
+        return mask
+
+    def single(self, depth: int) -> Mask:
+        if depth > MAX_DEPTH:
+            self.fail(
+                f"The mask is nested more than {MAX_DEPTH} deep. Simplify it.",
+                f"掩码嵌套超过了 {MAX_DEPTH} 层，请简化。",
+            )
+        if self.take("~"):
+            return ~self.single(depth + 1)
+        if self.take("("):
+            mask = self.either(depth + 1)
+            self.close()
+            return mask
+        return self.rule()
+
+    def rule(self) -> Mask:
+        name, start = self.symbol, self.index
+        if name not in NAMES:
+            self.unknown(name)
+        self.index += 1
+        if name == "own":
+            return own
+        numbers = self.numbers() if self.take("(") else ()
+        try:
+            return Rule(name, numbers)
+        except InputError as error:
+            self.index = start
+            self.fail(str(error), error.zh)
+
+    def numbers(self) -> tuple[int, ...]:
+        numbers: list[int] = []
+        while not numbers or self.take(","):
+            if not re.fullmatch(r"[0-9]{1,9}", self.symbol):
+                self.fail(
+                    "Expected a whole number from 0 to 1,000,000.",
+                    "这里应是 0 到 1,000,000 的整数。",
+                )
+            numbers.append(int(self.symbol))
+            self.index += 1
+        self.close()
+        return tuple(numbers)
+
+    def close(self) -> None:
+        if not self.take(")"):
+            self.fail("Expected a closing bracket.", "这里缺少右括号。")
+
+    def unknown(self, name: str) -> NoReturn:
+        if close := difflib.get_close_matches(name, NAMES, n=1):
+            self.fail(
+                f"Unknown mask {quoted(name)}. Did you mean {close[0]}?",
+                f"没有名为 {quoted(name)} 的掩码。是不是 {close[0]}？",
+            )
+        names = ", ".join(NAMES)
+        self.fail(f"Expected a mask: one of {names}.", f"这里应是一个掩码：{names}。")
+
+    @property
+    def symbol(self) -> str:
+        return self.symbols[self.index][0]
+
+    def take(self, symbol: str) -> bool:
+        found = self.symbol == symbol
+        self.index += found
+        return found
+
+    def fail(self, message: str, zh: str) -> NoReturn:
+        place = self.symbols[self.index][1]
+        before = self.text[max(0, place - _CONTEXT) : place]
+        pointer = f"{before}{self.text[place : place + _CONTEXT]}\n{' ' * _columns(before)}^"
+        raise InputError(
+            f"{message} At character {place + 1}:\n{pointer}",
+            f"{zh}位置在第 {place + 1} 个字符：\n{pointer}",
+        ) from None

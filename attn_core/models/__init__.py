@@ -1,0 +1,1 @@
+"""Models: a network, its tokenizer, and `run`."""

@@ -1,0 +1,50 @@
+"""A text in, a probability for each label out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..attention import Probe
+from ..text.tokenizer import END_ID, START_ID, Encoded, Special
+from ..text.tokens import END, START, Axis, Token
+from ..trace import Prediction
+from .base import Model, by_length, pad_batch
+from .networks.interfaces import ClassifierNetwork
+
+_SENTENCE = Axis("", (Token("[sentence]", "special"),))  # the pooling map's single query
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Classifier(Model[ClassifierNetwork]):
+    task = "classification"
+
+    labels: tuple[str, ...]
+    calibration: float = 1.0  # divides the logits; fitted on dev so that 80 % means 80 %
+
+    def encode(self, text: str) -> Encoded:
+        if not self.network.special_tokens:
+            return self.tokenizer.encode(text, self.max_tokens)
+        before, after = [Special(START_ID, START)], [Special(END_ID, END)]
+        return self.tokenizer.encode(text, self.max_tokens, before=before, after=after)
+
+    @torch.inference_mode()
+    def logits(self, texts: Sequence[str], **options: Any) -> Tensor:
+        """Calibrated logits (texts, labels) for many texts, without their maps."""
+        intervention = self.intervention(**options)
+        logits = torch.empty(len(texts), len(self.labels))
+        for chosen, ids, real in by_length([self.read(text).ids for text in texts]):
+            logits[chosen] = self.network(ids, real, Probe(intervention)).float()
+        return logits / self.calibration
+
+    def _predict(
+        self, source: Encoded, probe: Probe, target: str | None, direction: str | None
+    ) -> tuple[Prediction, dict[str, tuple[Axis, Axis]]]:
+        self._refuse(target=target, direction=direction)
+        logits = self.network(*pad_batch([source.ids]), probe)[0] / self.calibration
+        probabilities = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
+        prediction = Prediction(self.labels[int(logits.argmax())], probabilities)
+        axis = source.axis
+        return prediction, {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}

@@ -1,0 +1,54 @@
+"""What a network must offer to serve as a classifier or as a translator."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple
+
+from torch import Tensor, nn
+
+from ...attention import Probe
+
+
+class MapSize(NamedTuple):
+    layers: int
+    heads: int
+
+
+class Network(nn.Module, ABC):
+    kind: ClassVar[str]  # its name in a model folder's config
+    sizes: Any  # a frozen dataclass with at least `vocabulary` and `max_tokens`
+    maps: dict[str, MapSize]
+    modes: ClassVar[tuple[str, ...]] = ("global",)
+    pre_norm: ClassVar[bool] = False
+    embedding: nn.Embedding
+
+
+class ClassifierNetwork(Network):
+    special_tokens: ClassVar[bool]  # whether it reads [start] and [end] around the text
+
+    @abstractmethod
+    def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
+        """Token embeddings (B, T, E) to logits (B, classes)."""
+
+    def forward(self, ids: Tensor, real: Tensor, probe: Probe) -> Tensor:
+        return self.classify(self.embedding(ids), real, probe)
+
+
+class Memory(NamedTuple):
+    """What the encoder leaves for the decoder."""
+
+    states: Tensor  # (B, Tk, D)
+    real: Tensor  # (B, Tk)
+
+
+class TranslatorNetwork(Network):
+    @abstractmethod
+    def encode(self, ids: Tensor, real: Tensor, probe: Probe) -> Memory:
+        """Runs once for a sentence."""
+
+    @abstractmethod
+    def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
+        """The output so far (B, Tq) to states (B, Tq, E). Row t chooses token t + 1."""
+
+    def project(self, states: Tensor) -> Tensor:
+        """(..., E) to logits (..., vocabulary), by the embedding matrix itself."""
+        return nn.functional.linear(states, self.embedding.weight)

@@ -1,0 +1,40 @@
+"""A Transformer encoder, the mean over its tokens, and a linear classifier."""
+
+import torch
+from torch import Tensor, nn
+
+from ...attention import Probe, Site
+from .interfaces import ClassifierNetwork, MapSize
+from .layers import EncoderBlock, TransformerSizes
+
+
+class TransformerClassifier(ClassifierNetwork):
+    kind = "transformer-classifier"
+    special_tokens = True
+
+    def __init__(self, sizes: TransformerSizes, classes: int) -> None:
+        super().__init__()
+        self.sizes = sizes
+        self.maps = {"encoder": MapSize(sizes.layers, sizes.heads), "pooling": MapSize(1, 1)}
+        self.embedding = nn.Embedding(sizes.vocabulary, sizes.width)
+        self.positions = nn.Parameter(torch.zeros(sizes.max_tokens, sizes.width))
+        self.norm = nn.LayerNorm(sizes.width, eps=1e-12)
+        self.dropout = nn.Dropout(sizes.dropout)
+        self.blocks = nn.ModuleList(EncoderBlock(sizes, self.pre_norm) for _ in range(sizes.layers))
+        self.classifier = nn.Linear(sizes.width, classes)
+
+    def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
+        batch, length, _ = embedded.shape
+        positions = self.positions[None, :length]
+        x = self.dropout(self.norm(embedded + positions))  # (B, T, D)
+        probe.note("encoder", 0, tokens=embedded, positions=positions)
+        for layer, block in enumerate(self.blocks):
+            x = block(x, Site(probe, "encoder", layer, real, real))
+
+        # A mean is attention with equal scores. Written so, it can be masked like any other map.
+        site = Site(probe, "pooling", 0, real.new_ones(batch, 1), real)
+        shares = site.weigh(x.new_zeros(batch, 1, 1, length), None)[:, 0]  # (B, 1, T)
+        pooled = (shares @ x)[:, 0]  # (B, D)
+        logits = self.classifier(pooled)
+        site.note(states=x, pooled=pooled, logits=logits)
+        return logits

@@ -1,0 +1,144 @@
+"""Check the arguments of `run` against a model, and turn them into an Intervention."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from .. import masks
+from ..errors import InputError, quoted
+from ..intervention import PADDING_MASKS, Intervention
+from ..trace import main_map, no_such_map
+from .networks.interfaces import MapSize
+
+MIN_TEMPERATURE = 1e-6  # below this, scores overflow
+
+Maps = Mapping[str, MapSize]
+
+
+def build_intervention(
+    maps: Maps,
+    modes: tuple[str, ...],
+    *,
+    mask: Any = None,
+    hard: Any = False,
+    seed: Any = None,
+    temperature: Any = None,
+    layers: Any = None,
+    mute: Any = None,
+    padding: Any = None,
+    mode: Any = None,
+) -> Intervention:
+    rules = {name: _mask(name, value) for name, value in _by_map(mask, maps).items()}
+    hardened = _hard(hard, maps)
+    if seed is not None and not hardened:
+        raise InputError(
+            "seed draws the key of hard attention, so it needs hard too. Add hard=True.",
+            "seed 用于硬注意力的随机抽取，所以还需要 hard。请加上 hard=True。",
+        )
+    temperatures = {name: _temperature(t) for name, t in _by_map(temperature, maps).items()}
+    changed = {*rules, *hardened, *temperatures} or maps
+    depth = max(maps[name].layers for name in changed)
+    return Intervention(
+        masks=rules,
+        hard=hardened,
+        seed=None if seed is None else whole_number("seed", seed, 0, 2**63 - 1),
+        temperatures=temperatures,
+        layers=None
+        if layers is None
+        else frozenset(whole_number("layers", layer, 0, depth - 1) for layer in _several(layers)),
+        mute=frozenset(_head(head, maps) for head in _several(mute)),
+        padding=frozenset(
+            one_of("padding", name, PADDING_MASKS)
+            for name in (PADDING_MASKS if padding is None else _several(padding))
+        ),
+        mode=modes[0] if mode is None else one_of("mode", mode, modes),
+    )
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(
+            f"{name} takes whole numbers from {least} to {most} here, not {quoted(value)}.",
+            f"{name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
+        )
+    return int(value)
+
+
+def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(
+            f"{name} cannot be {quoted(value)} for this model. Use: {', '.join(choices)}.",
+            f"这个模型的 {name} 不能是 {quoted(value)}。请使用：{'、'.join(choices)}。",
+        )
+    return value
+
+
+def _several(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _known(name: Any, maps: Maps) -> str:
+    if not isinstance(name, str) or name not in maps:
+        raise no_such_map(name, maps)
+    return name
+
+
+def _by_map(value: Any, maps: Maps) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return {_known(name, maps): each for name, each in value.items()}
+    return {} if value is None else {main_map(maps): value}
+
+
+def _hard(value: Any, maps: Maps) -> frozenset[str]:
+    if isinstance(value, bool):
+        return frozenset([main_map(maps)] if value else [])
+    return frozenset(_known(name, maps) for name in _several(value))
+
+
+def _mask(name: str, value: Any) -> masks.Mask:
+    mask = masks.parse(value)
+    if name == "pooling" and mask.uses_query:
+        raise InputError(
+            f"The mask {quoted(str(mask))} compares a query's position with a key's, but pooling "
+            "makes one vector for the whole sentence, so its query has no position. "
+            "Use hide(…) to leave tokens out.",
+            f"掩码 {quoted(str(mask))} 要比较查询和键的位置，但池化只为整句话生成一个向量，"
+            "它的查询没有位置。请用 hide(…) 去掉词元。",
+        )
+    return mask
+
+
+def _temperature(value: Any) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not float(value) >= MIN_TEMPERATURE
+    ):
+        raise InputError(
+            f"temperature must be a number from {MIN_TEMPERATURE:f} up, not {quoted(value)}. "
+            "For its limit at 0, use hard=True.",
+            f"温度应是不小于 {MIN_TEMPERATURE:f} 的数，不能是 {quoted(value)}。"
+            "温度趋于 0 的情形请用硬注意力。",
+        )
+    return float(value)
+
+
+def _head(value: Any, maps: Maps) -> tuple[str, int, int]:
+    if not isinstance(value, tuple | list) or len(value) != 3:
+        example = f"[({main_map(maps)!r}, 0, 0)]"
+        raise InputError(
+            f"mute takes a list of (map, layer, head), such as {example}; found {quoted(value)}.",
+            f"mute 应是 (图, 层, 头) 的列表，例如 {example}；收到的是 {quoted(value)}。",
+        )
+    name = _known(value[0], maps)
+    return (
+        name,
+        whole_number("mute's layer", value[1], 0, maps[name].layers - 1),
+        whole_number("mute's head", value[2], 0, maps[name].heads - 1),
+    )

@@ -1,0 +1,53 @@
+"""Which pieces make up a word."""
+
+from collections.abc import Iterator
+
+import regex
+import rjieba
+
+from .folding import simplified
+from .tokens import Axis, Token
+
+_LETTERS = r"[[\p{L}\p{M}\p{N}]--\p{Han}]+"
+_RUN = regex.compile(
+    rf"(?P<han>\p{{Han}}+)|\d+(?:[.,]\d+)+|{_LETTERS}(?:['’＇]{_LETTERS})*|\.+|\X", regex.V1
+)
+
+
+def word_starts(text: str) -> Iterator[int]:
+    """Offsets at which a word, a punctuation mark or a space begins."""
+    for run in _RUN.finditer(text):
+        start = run.start()
+        for word in rjieba.cut(simplified(run.group())) if run["han"] else [run.group()]:
+            yield start
+            start += len(word)
+
+
+def group_words(axis: Axis) -> list[range]:
+    """Token positions, a range for each word. A piece that spans two words joins them."""
+    starts = set(word_starts(axis.text[: axis.characters_read]))
+    firsts = []
+    for position, token in enumerate(axis.tokens):
+        previous = axis.tokens[position - 1] if position else None
+        continues = (
+            previous is not None
+            and previous.typed
+            and token.typed
+            and starts.isdisjoint(range(previous.end, token.start + 1))
+        )
+        if not continues:
+            firsts.append(position)
+    return [range(a, b) for a, b in zip(firsts, [*firsts[1:], len(axis)], strict=True)]
+
+
+def merge(axis: Axis, words: list[range]) -> Axis:
+    """The same axis with one token for each word. A word is unknown if any of its pieces is."""
+
+    def word(pieces: tuple[Token, ...]) -> Token:
+        if len(pieces) == 1:
+            return pieces[0]
+        start, end = pieces[0].start, pieces[-1].end
+        unknown = any(piece.kind == "unknown" for piece in pieces)
+        return Token(axis.text[start:end], "unknown" if unknown else "text", start, end)
+
+    return Axis(axis.text, tuple(word(axis.tokens[w.start : w.stop]) for w in words), axis.cut)
