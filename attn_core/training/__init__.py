@@ -1,0 +1,1 @@
+"""One training loop, the public data, and the recipes of the bundled models."""

@@ -1,0 +1,63 @@
+"""Make and measure the bundled models. docs/training.md explains."""
+
+import argparse
+import json
+import logging
+import sys
+from pathlib import Path
+
+from ..assets import BUNDLED, FIGURES
+from ..cli import exit_code
+from ..errors import InputError
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m attn_core.training", description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    train = commands.add_parser("train", help="train one model, or go on from its checkpoint")
+    train.set_defaults(command=_train)
+    train.add_argument("name", choices=BUNDLED)
+    train.add_argument("--work", type=Path, help="for the checkpoint and the result (runs/NAME)")
+    train.add_argument(
+        "--score", choices=("dot", "general", "concat"), help="luong-translator only"
+    )
+    train.add_argument("--epochs", type=int, help="luong-translator only")
+    measure = commands.add_parser("measure", help="test the shipped weights; update the tables")
+    measure.set_defaults(command=_measure)
+    measure.add_argument("--only", choices=BUNDLED, action="append", help="default: all models")
+    for command in (train, measure):
+        command.add_argument(
+            "--data",
+            type=Path,
+            default=Path("data"),
+            help="the public data, downloaded if missing (data)",
+        )
+    options = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    logging.getLogger("attn_core").setLevel(logging.INFO)
+    return exit_code(lambda: options.command(options))
+
+
+def _train(options: argparse.Namespace) -> None:
+    from .recipes.build import build
+
+    extra = {name: value for name in ("score", "epochs") if (value := getattr(options, name))}
+    if extra and options.name != "luong-translator":
+        raise InputError("--score and --epochs are for luong-translator only.")
+    print(build(options.name, options.data, options.work or Path("runs", options.name), **extra))
+
+
+def _measure(options: argparse.Namespace) -> None:
+    from .measure import measure
+    from .tables import documents, with_tables
+
+    figures = json.loads(FIGURES.read_text(encoding="utf-8")) if FIGURES.exists() else {}
+    for name in options.only or BUNDLED:
+        figures[name] = measure(name, options.data)
+        FIGURES.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
+    for path in documents():
+        path.write_text(with_tables(path.read_text(encoding="utf-8"), figures), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

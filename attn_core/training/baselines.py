@@ -1,0 +1,35 @@
+"""What can be had without attention, to hold the models' figures against."""
+
+from collections.abc import Sequence
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from ..text.folding import fold
+from .corpora import Labelled, Pair
+from .metrics import corpus_bleu, sides
+
+
+def _tf_idf() -> TfidfVectorizer:
+    """1- and 2-grams of English words, Chinese characters and punctuation."""
+    return TfidfVectorizer(
+        preprocessor=lambda text: fold(text).text,
+        token_pattern=r"[a-z0-9']+|\S",
+        ngram_range=(1, 2),
+        sublinear_tf=True,
+    )
+
+
+def bag_of_words_accuracy(train: Sequence[Labelled], test: Sequence[Labelled]) -> float:
+    model = make_pipeline(_tf_idf(), LinearSVC(random_state=0)).fit(*zip(*train, strict=True))
+    return 100 * float(model.score(*zip(*test, strict=True)))
+
+
+def nearest_sentence_bleu(train: Sequence[Pair], test: Sequence[Pair], direction: str) -> float:
+    """Answer with the translation of the most similar training sentence."""
+    (known, translations), (sources, references) = sides(train, direction), sides(test, direction)
+    vectors = _tf_idf()
+    index = vectors.fit_transform(known).T.tocsr()
+    outputs = [translations[(row @ index).toarray().argmax()] for row in vectors.transform(sources)]
+    return corpus_bleu(outputs, references, direction)

@@ -1,0 +1,75 @@
+"""Measure the shipped weights on the test splits, freely and under each restriction."""
+
+import hashlib
+import logging
+from pathlib import Path
+from typing import Any
+
+from ..assets import model_folder
+from ..models.classifier import Classifier
+from ..models.folder import WEIGHTS, load_folder
+from ..text.language import DIRECTIONS
+from . import baselines, corpora
+from .metrics import accuracy, bleu, calibration_error, scored
+
+log = logging.getLogger(__name__)
+
+
+def _softness(map_name: str) -> dict[str, dict[str, Any]]:
+    return {"soft": {}, "hard": {"hard": [map_name]}, "draw": {"hard": [map_name], "seed": 0}}
+
+
+_ENCODER_MASKS = {
+    "causal": {"mask": {"encoder": "own & causal"}},
+    "window": {"mask": {"encoder": "own & window(2)"}},
+}
+# Spelled as the pages spell them, since a page quotes the row whose options equal its own.
+RESTRICTIONS = {
+    "transformer-classifier": _softness("encoder") | _ENCODER_MASKS,
+    "bilstm-classifier": _softness("pooling"),
+    "transformer-translator": _softness("cross") | _ENCODER_MASKS,
+    "luong-translator": _softness("cross")
+    | {mode: {"mode": mode} for mode in ("local-m", "local-p")},
+}
+
+
+def weights_digest(name: str) -> str:
+    return hashlib.sha256((model_folder(name) / WEIGHTS).read_bytes()).hexdigest()
+
+
+def measure(name: str, data: Path) -> dict[str, Any]:
+    """One model's entry in figures.json."""
+    model = load_folder(model_folder(name))
+    entry: dict[str, Any] = {"weights_sha256": weights_digest(name), "costs": {}}
+    if isinstance(model, Classifier):
+        sentiment = corpora.sentiment(data)
+        entry["baseline"] = {
+            language: baselines.bag_of_words_accuracy(splits["train"], splits["test"])
+            for language, splits in sentiment.items()
+        }
+    else:
+        pairs = corpora.translation(data)
+        entry["baseline"] = {
+            way: baselines.nearest_sentence_bleu(pairs["train"], pairs["test"], way)
+            for way in DIRECTIONS
+        }
+    for restriction, options in RESTRICTIONS[name].items():
+        if isinstance(model, Classifier):
+            runs = {
+                language: scored(model, splits["test"], **options)
+                for language, splits in sentiment.items()
+            }
+            scores = {language: accuracy(*run) for language, run in runs.items()}
+            if not options:
+                entry["calibration_error"] = _rounded(
+                    {language: calibration_error(*run) for language, run in runs.items()}
+                )
+        else:
+            scores = {way: bleu(model, pairs["test"], way, **options) for way in DIRECTIONS}
+        entry["costs"][restriction] = {"options": options, "scores": _rounded(scores)}
+        log.info("%s, %s: %s", name, restriction, _rounded(scores))
+    return entry | {"baseline": _rounded(entry["baseline"])}
+
+
+def _rounded(scores: dict[str, float]) -> dict[str, float]:
+    return {name: round(score, 2) for name, score in scores.items()}

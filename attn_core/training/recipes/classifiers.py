@@ -1,0 +1,65 @@
+"""The two sentiment classifiers, each one model for Chinese and English."""
+
+from pathlib import Path
+from statistics import mean
+
+import torch
+
+from ...models.classifier import Classifier
+from ...models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
+from ...models.networks.interfaces import ClassifierNetwork
+from ...models.networks.layers import TransformerSizes
+from ...models.networks.transformer_classifier import TransformerClassifier
+from ...text.tokenizer import Tokenizer
+from .. import corpora, tasks
+from ..loop import Schedule, fit
+from ..metrics import accuracy, scored
+from . import minilm
+from .everyday import everyday_rows
+
+MAX_TOKENS = 128
+
+
+def transformer_classifier(data: Path, work: Path) -> Classifier:
+    rows, tokenizer, kept = _prepare(data)
+    sizes = TransformerSizes(
+        len(tokenizer), MAX_TOKENS, layers=6, width=384, heads=12, feed_forward=1536
+    )
+    network = TransformerClassifier(sizes, len(corpora.LABELS))
+    minilm.copy_encoder(network, minilm.pretrained_weights(), kept)
+    return _train(network, tokenizer, rows, Schedule(2, rate=1.5e-4, batch_size=64), data, work)
+
+
+def bilstm_classifier(data: Path, work: Path) -> Classifier:
+    rows, tokenizer, kept = _prepare(data)
+    sizes = BiLstmSizes(len(tokenizer), MAX_TOKENS, embedding=128)
+    network = BiLstmClassifier(sizes, len(corpora.LABELS))
+    with torch.no_grad():
+        start = minilm.reduced_embeddings(minilm.pretrained_weights(), kept, sizes.embedding)
+        network.embedding.weight.copy_(0.5 * start)
+    return _train(network, tokenizer, rows, Schedule(4, rate=3e-3, batch_size=64), data, work)
+
+
+def _prepare(data: Path) -> tuple[list[corpora.Labelled], Tokenizer, list[int]]:
+    train = {language: splits["train"] for language, splits in corpora.sentiment(data).items()}
+    rows = [*train["en"], *train["zh"], *everyday_rows(train)]
+    # Tatoeba adds the everyday words that reviews lack.
+    everyday = [text for pair in corpora.translation(data)["train"] for text in pair]
+    return rows, *minilm.small_vocabulary([*(row.text for row in rows), *everyday])
+
+
+def _train(
+    network: ClassifierNetwork,
+    tokenizer: Tokenizer,
+    rows: list[corpora.Labelled],
+    schedule: Schedule,
+    data: Path,
+    work: Path,
+) -> Classifier:
+    model = Classifier(
+        name=network.kind, network=network, tokenizer=tokenizer, labels=corpora.LABELS
+    )
+    dev = [splits["dev"] for splits in corpora.sentiment(data).values()]
+    task = tasks.classification(model, rows, lambda: mean(accuracy(*scored(model, d)) for d in dev))
+    fit(task, schedule, work / "checkpoint.pt")
+    return model

@@ -1,0 +1,86 @@
+"""The tables of figures in the docs and cards, each after a `<!-- figures: NAME -->` mark."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..assets import ASSETS, BUNDLED
+
+Figures = Mapping[str, Any]
+
+_BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- /figures -->)", re.DOTALL)
+_COLUMNS = {"en": "SST-2", "zh": "Chinese reviews", "zh-en": "zh → en", "en-zh": "en → zh"}
+_ROWS = {
+    "soft": "Soft, as trained",
+    "hard": "Hard, by argmax",
+    "draw": "Hard, by a draw (seed 0)",
+    "causal": "Encoder under `causal`",
+    "window": "Encoder under `window(2)`",
+    "local-m": "Local-m",
+    "local-p": "Local-p",
+}
+_BASELINES = {
+    "classification": "Baseline: TF-IDF 1-2-grams, linear SVM",
+    "translation": "Baseline: the nearest training sentence's translation",
+}
+
+
+def documents() -> list[Path]:
+    """In a checkout, those that may hold a table."""
+    root = ASSETS.parent
+    return [*root.glob("README.md"), *root.glob("docs/*.md"), *ASSETS.glob("models/*/README.md")]
+
+
+def with_tables(text: str, figures: Figures) -> str:
+    return _BLOCK.sub(lambda block: block[1] + _table(block[2], figures) + block[3], text)
+
+
+def _table(name: str, figures: Figures) -> str:
+    if name in BUNDLED:
+        return _card(name, figures[name])
+    if name == "headline":
+        rows = [[f"`{model}`", _headline(model, figures[model])] for model in BUNDLED]
+        return _markdown(["Model", "On the test splits"], rows)
+    return _costs({model: figures[model] for model, task in BUNDLED.items() if task == name})
+
+
+def _headline(model: str, entry: Figures) -> str:
+    form = (
+        "{score:.1f} % on {name}"
+        if BUNDLED[model] == "classification"
+        else "BLEU {score:.1f} {name}"
+    )
+    scores = entry["costs"]["soft"]["scores"].items()
+    return ", ".join(form.format(score=score, name=_COLUMNS[name]) for name, score in scores)
+
+
+def _card(model: str, entry: Figures) -> str:
+    lines = {
+        f"`{model}`": entry["costs"]["soft"]["scores"],
+        _BASELINES[BUNDLED[model]]: entry["baseline"],
+    }
+    if "calibration_error" in entry:
+        lines["The model's calibration error, in points"] = entry["calibration_error"]
+    rows = [
+        [name, *(f"{score:.1f}" for score in scores.values())] for name, scores in lines.items()
+    ]
+    unit = "Test accuracy, %" if BUNDLED[model] == "classification" else "Test sacreBLEU"
+    return _markdown([unit, *(_COLUMNS[name] for name in entry["baseline"])], rows)
+
+
+def _costs(entries: Figures) -> str:
+    columns = [(model, name) for model, entry in entries.items() for name in entry["baseline"]]
+    rows = []
+    for restriction, title in _ROWS.items():
+        found = [
+            entries[model]["costs"].get(restriction, {}).get("scores", {}).get(name)
+            for model, name in columns
+        ]
+        if any(score is not None for score in found):
+            rows.append([title, *("" if score is None else f"{score:.1f}" for score in found)])
+    return _markdown(["", *(f"`{model}`, {_COLUMNS[name]}" for model, name in columns)], rows)
+
+
+def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])

@@ -1,0 +1,86 @@
+import pytest
+import torch
+from torch import nn
+
+import attn_core as ac
+from attn_core.models.classifier import Classifier
+from attn_core.models.folder import save_model
+from attn_core.models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
+from attn_core.models.networks.layers import TransformerSizes
+from attn_core.models.networks.transformer_translator import TransformerTranslator
+from attn_core.models.translator import Translator
+from attn_core.training import loop, tasks
+from attn_core.training.corpora import Labelled, Pair
+from attn_core.training.loop import Schedule, Task, fit
+from attn_core.training.recipes.translators import joint_vocabulary
+
+PAIRS = [Pair("好吃。", "It is good."), Pair("太慢了，再见！", "Too slow, bye!")]
+SCHEDULE = Schedule(epochs=3, rate=0.1, batch_size=2)
+
+
+def toy(stop_after=None, scores=(1, 2, 3)):
+    torch.manual_seed(1)
+    network, steps, scores = (
+        nn.Sequential(nn.Linear(1, 4), nn.Dropout(), nn.Linear(4, 1)),
+        [],
+        iter(scores),
+    )
+
+    def loss(batch):
+        if len(steps) == stop_after:
+            raise KeyboardInterrupt
+        steps.append(batch)
+        x = torch.tensor(batch, dtype=torch.float32)[:, None]
+        return (network(x) - x).square().mean()
+
+    return Task(network, lambda _: range(8), lambda x: 0, loss, lambda: next(scores))
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    unbroken, resumed, path = toy(), toy(scores=(2, 3)), tmp_path / "checkpoint.pt"
+    fit(unbroken, SCHEDULE)
+    with pytest.raises(KeyboardInterrupt):
+        fit(toy(stop_after=6), SCHEDULE, path)
+    assert fit(resumed, SCHEDULE, path) == [1, 2, 3]
+    torch.testing.assert_close(resumed.network.state_dict(), unbroken.network.state_dict())
+    with pytest.raises(ac.InputError, match="another schedule"):
+        fit(toy(), Schedule(4, 0.1, 2), path)
+
+
+def test_the_best_epoch_on_dev_is_kept():
+    base, seen = toy(), []
+
+    def score():
+        seen.append(base.network[0].weight.clone())
+        return [1, 5, 2][len(seen) - 1]
+
+    fit(Task(base.network, base.examples, base.length, base.loss, score), SCHEDULE)
+    assert base.network[0].weight.equal(seen[1])
+    assert not seen[1].equal(seen[2])
+
+
+def test_a_tiny_classifier_learns_and_reopens(tmp_path):
+    tokenizer = joint_vocabulary(PAIRS, 130)
+    network = BiLstmClassifier(BiLstmSizes(len(tokenizer), 16, 8, 8, dropout=0), 2)
+    model = Classifier(name="tiny", network=network, tokenizer=tokenizer, labels=("bad", "good"))
+    rows = [
+        Labelled(text, label) for label, pair in zip((1, 0), PAIRS, strict=True) for text in pair
+    ]
+    fit(tasks.classification(model, rows * 20, lambda: 0), Schedule(2, 0.05, 8))
+    save_model(model, tmp_path)
+    assert [ac.load(tmp_path).run(row.text).prediction.label for row in rows] == [
+        "good",
+        "good",
+        "bad",
+        "bad",
+    ]
+
+
+def test_a_tiny_translator_learns_both_directions():
+    tokenizer = joint_vocabulary(PAIRS, 130)
+    network = TransformerTranslator(TransformerSizes(len(tokenizer), 32, 1, 32, 2, 32, dropout=0))
+    model = Translator(name="tiny", network=network, tokenizer=tokenizer)
+    fit(tasks.translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
+    for zh, en in PAIRS:
+        assert (model.run(zh).prediction.text, model.run(en).prediction.text) == (en, zh)
