@@ -1,0 +1,1 @@
+"""The Streamlit app. Installed, this package is called `attn_lab`."""

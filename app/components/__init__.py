@@ -1,0 +1,1 @@
+"""What Streamlit lacks: figures that update in place and report clicks, and clickable words."""

@@ -1,0 +1,136 @@
+// Hosts one Plotly figure: fits it to its column, follows the theme, reports clicks, and marks
+// the hovered cell in the page's other maps.
+
+const LARGEST_CELL = 52;
+const SMALLEST_LABEL = 9;
+const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, showTips: false };
+
+const page = (window.attnLab ??= { hosts: new Set(), plotly: null });
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const host = parentElement.querySelector(".figure")?.host ?? create(parentElement);
+  Object.assign(host, { data, json: JSON.stringify(data), report: setTriggerValue });
+  host.frame.style.minHeight = data.fill ? `${data.height}px` : "";
+  host.frame.setAttribute("aria-label", data.description);
+  host.frame.classList.toggle("clickable", data.clickable);
+  draw(host);
+}
+
+function create(parent) {
+  const frame = element(parent, "figure");
+  const canvas = element(frame, "canvas");
+  const host = { frame, plot: element(canvas, "plot"), mark: element(canvas, "mark") };
+  frame.host = host;
+  host.mark.hidden = true;
+  frame.setAttribute("role", "img");
+  host.resizing = new ResizeObserver(() => draw(host));
+  host.resizing.observe(frame);
+  // Streamlit announces a change of theme only by restyling its root.
+  host.theming = new MutationObserver(() => requestAnimationFrame(() => draw(host)));
+  host.theming.observe(document.querySelector(".stApp"), { attributes: true });
+  for (const old of page.hosts) if (!old.frame.isConnected) release(old);
+  page.hosts.add(host);
+  return host;
+}
+
+function release(host) {
+  host.resizing.disconnect();
+  host.theming.disconnect();
+  window.Plotly?.purge(host.plot);
+  page.hosts.delete(host);
+}
+
+function element(parent, className) {
+  return parent.appendChild(Object.assign(document.createElement("div"), { className }));
+}
+
+function loadPlotly(src) {
+  return (page.plotly ??= new Promise((resolve, reject) => {
+    const onerror = (error) => {
+      page.plotly = null; // the next draw tries again
+      reject(error);
+    };
+    document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror }));
+  }));
+}
+
+async function draw(host) {
+  await loadPlotly(host.data.plotly);
+  const width = host.frame.clientWidth;
+  const dark = getComputedStyle(host.frame).colorScheme === "dark";
+  const state = `${width} ${dark} ${host.json}`;
+  if (!width || state === host.drawn) return;
+  const first = !host.drawn;
+  host.drawn = state;
+
+  const { data, layout } = structuredClone(host.data.figure);
+  if (dark) layout.template = host.data.dark;
+  if (layout.meta?.rows) fitMap(data, layout, width, host.data.height ?? 600);
+  else layout.width = Math.min(width, layout.width ?? width);
+  if (layout.meta?.words) {
+    thin([layout.xaxis2, layout.xaxis3], (width - layout.margin.l - layout.margin.r) / layout.meta.words);
+  }
+  host.mark.hidden = true;
+  const drawing = Plotly.react(host.plot, data, layout, CONFIG);
+  if (first) listen(host);
+  await drawing;
+}
+
+// Square cells, as large as fit.
+function fitMap(data, layout, width, height) {
+  const { l, r, t, b } = layout.margin;
+  const [rows, columns] = [layout.meta.rows.length, layout.meta.columns.length];
+  const cell = Math.max(0.5, Math.min(LARGEST_CELL, (width - l - r) / columns, (height - t - b) / rows));
+  layout.width = Math.round(l + r + cell * columns);
+  layout.height = Math.round(t + b + cell * rows);
+  thin([layout.xaxis2, layout.xaxis3, layout.yaxis2], cell);
+  if (cell < 30) delete data[0].texttemplate;
+}
+
+// Where labels would overlap, only every nth is drawn.
+function thin(axes, cell) {
+  const every = Math.ceil(SMALLEST_LABEL / cell);
+  for (const axis of axes) {
+    axis.tickfont.size = Math.min(axis.tickfont.size, Math.floor(cell * every));
+    axis.ticktext = axis.ticktext.filter((_, index) => axis.tickvals[index] % every === 0);
+    axis.tickvals = axis.tickvals.filter((position) => position % every === 0);
+  }
+}
+
+function listen(host) {
+  const others = () => [...page.hosts].filter((other) => other !== host && other.plot.layout?.meta?.rows);
+  host.plot.on("plotly_hover", ({ points: [{ x, y }] }) => {
+    const meta = host.plot.layout.meta;
+    if (!meta?.rows) return;
+    mark(host, y, x, false);
+    for (const other of others()) {
+      const { rows, columns } = other.plot.layout.meta;
+      mark(other, find(rows, meta.rows[y]), find(columns, meta.columns[x]), true);
+    }
+  });
+  host.plot.on("plotly_unhover", () => page.hosts.forEach((each) => (each.mark.hidden = true)));
+  host.plot.on("plotly_click", ({ points: [{ x, y }] }) => {
+    if (host.data.clickable) host.report("click", [Math.round(y), Math.round(x)]);
+  });
+}
+
+// The same place, or else the first token that shares characters with it: two models split one
+// text differently.
+function find(places, [text, from, to]) {
+  const same = places.findIndex((place) => place[0] === text && place[1] === from && place[2] === to);
+  return same >= 0 ? same : places.findIndex((place) => place[0] === text && place[1] < to && from < place[2]);
+}
+
+// Outlines a cell, or a whole row or column where the map shares only one of its two tokens.
+function mark(host, row, column, withValue) {
+  const { margin, meta, width, height } = host.plot.layout;
+  host.mark.hidden = row < 0 && column < 0;
+  const span = (index, count, start, size) =>
+    index < 0 ? [start, size] : [start + (index * size) / count, size / count];
+  const [left, across] = span(column, meta.columns.length, margin.l, width - margin.l - margin.r);
+  const [top, down] = span(row, meta.rows.length, margin.t, height - margin.t - margin.b);
+  Object.assign(host.mark.style, { left: `${left}px`, top: `${top}px`, width: `${across}px`, height: `${down}px` });
+  const value = withValue ? host.plot.calcdata[0][0].z[row]?.[column] : undefined;
+  const shown = Number.isFinite(value) && meta.scale !== "scores";
+  host.mark.dataset.value = shown ? `${(100 * value).toFixed(1)}%` : "";
+}

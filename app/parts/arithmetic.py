@@ -1,0 +1,42 @@
+"""How one cell of a map came about."""
+
+import numpy as np
+
+from attn_core.analysis.sheet import Masked
+from attn_core.figures.bars import dimension_bars
+from attn_core.figures.wording import say
+
+from ..components import figure
+from ..strings import language, t
+from . import notices
+from .inspection import Inspection
+
+
+def arithmetic(inspection: Inspection) -> None:
+    """The vectors, the score and the weight are the run's. Only the steps between are made here."""
+    (row, column), weights = inspection.cell(), inspection.weights
+    query, key = weights.queries.labels[row], weights.keys.labels[column]
+    pooling = inspection.map_name == "pooling"
+    if pooling:
+        vectors = {
+            "W": inspection.recorded("w")[:, 0],
+            "tanh(h)": inspection.recorded("tanh")[column],
+        }
+    else:
+        vectors = {"q": inspection.of_head("q")[row], "k": inspection.of_head("k")[column]}
+    products = np.multiply(*vectors.values())
+    score, weight = inspection.of_head("scores")[row, column], weights.values[row, column]
+
+    notices.heading(
+        t("cell.word" if pooling else "cell.pair", query=query, key=key), t("cell.click")
+    )
+    drawn = dimension_bars(vectors | {" × ".join(vectors): products}, language())
+    figure.show("arithmetic", drawn, description=t("cell.click"))
+    numbers = {"width": len(products), "total": products.sum(), "score": score}
+    notices.line(t("cell.sum" if pooling else "cell.scaled", **numbers))
+    if reason := Masked(weights.masked[row, column]):
+        notices.line(t("cell.masked", reason=say(reason.name, language())))
+    else:
+        powers = np.exp(inspection.of_head("scores")[row].astype(float))
+        total = powers[weights.masked[row] == Masked.NO].sum()
+        notices.line(t("cell.softmax", power=powers[column], total=total, weight=weight))

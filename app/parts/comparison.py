@@ -1,0 +1,129 @@
+"""Runs each panel of Compare masks, and shows its prediction and its map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from attn_core import InputError, Trace
+from attn_core.analysis.sheet import Sheet, sees_future, sheet
+from attn_core.figures.bars import step_bars
+from attn_core.figures.heatmap import Scale, heatmap
+from attn_core.text.words import group_words
+
+from .. import runs
+from ..components import figure
+from ..components.words import clickable_words
+from ..strings import language, t
+from . import costs, maps, mask_panel, notices, results
+from .mask_panel import Panel
+
+MAP_HEIGHT = 400
+
+
+@dataclass(frozen=True)
+class Outcome:
+    panel: Panel
+    trace: Trace
+    map_place: DeltaGenerator
+
+
+def run_panel(
+    panel: Panel, text: str, shared: dict[str, Any], first: Trace | None, wide: bool
+) -> Outcome | None:
+    """`shared` holds the options that all panels have. None: the panel shows its error instead."""
+    fixed = "target" in shared
+    result = st.container()
+    map_place, steps = st.columns([3, 2]) if fixed and wide else (st.container(), st.container())
+    hiding = st.container()
+    try:
+        if panel.problem:
+            raise panel.problem
+        with hiding:
+            words = st.container()
+            mask_panel.pooling_switch(panel)
+        trace = runs.run(panel.model, text, **shared, **panel.options)
+    except InputError as error:
+        with result:
+            notices.refusal(error)
+        return None
+
+    with result:
+        _prediction(panel, trace, first, fixed)
+    with words:
+        clickable_words(
+            f"words{panel.number}", trace[panel.map_name].key_axis, panel.hidden, panel.toggle
+        )
+    if fixed:
+        with steps:
+            bars = step_bars(
+                trace.prediction.steps, first.prediction.steps if first else None, language()
+            )
+            notices.line(t("steps.title"), quiet=True)
+            figure.show(f"steps{panel.number}", bars, description=t("steps.title"))
+    if sees_future(trace):
+        notices.notice(t("sees_future"), "warning")
+    costs.quote(panel.model, panel.options)
+    return Outcome(panel, trace, map_place)
+
+
+def show_maps(
+    outcomes: Sequence[Outcome],
+    layer: int,
+    head: int | None,
+    difference: bool,
+    legend: DeltaGenerator,
+) -> None:
+    """With `difference`, every panel but the first shows its change from the first."""
+    words = maps.by_words()
+    sheets = [sheet(each.trace, each.panel.map_name, layer, head, words=words) for each in outcomes]
+    difference = difference and len(sheets) > 1 and outcomes[0].panel.number == 1
+    limit = 1.0
+    if difference:
+        sheets[1:] = [each.minus(sheets[0]) for each in sheets[1:]]
+        largest = max(np.abs(each.values).max() for each in sheets[1:])
+        limit = max(0.02, float(np.ceil(largest * 50) / 50))
+    with legend:
+        maps.show_legend(sheets)
+        if difference:
+            maps.show_legend([], "difference", limit)
+    for index, (outcome, shown) in enumerate(zip(outcomes, maps.zoom(sheets), strict=True)):
+        scale: Scale = "difference" if difference and index else "weights"
+        with outcome.map_place:
+            _map(outcome, shown, scale, limit)
+
+
+def _map(outcome: Outcome, shown: Sheet, scale: Scale, limit: float) -> None:
+    panel, words = outcome.panel, maps.by_words()
+    groups = group_words(outcome.trace[panel.map_name].key_axis)
+
+    def hide_column(_: int, column: int) -> None:
+        column += shown.corner[1]
+        for index, word in enumerate(groups):
+            if (index == column) if words else (column in word):
+                panel.toggle(word)
+
+    drawn = heatmap(shown, language=language(), scale=scale, limit=limit, positions=not words)
+    figure.show(
+        f"panel{panel.number}",
+        drawn,
+        height=MAP_HEIGHT,
+        description=t(f"map.{panel.map_name}"),
+        clicked=hide_column,
+    )
+
+
+def _prediction(panel: Panel, trace: Trace, first: Trace | None, fixed: bool) -> None:
+    prediction, baseline = trace.prediction, first.prediction if first else None
+    if changes := mask_panel.changes_besides_the_mask(panel):
+        notices.line(changes)
+    note = t("baseline") if panel.number == 1 else ""
+    if prediction.label is not None:
+        results.verdict(prediction, baseline, note)
+    elif fixed:
+        results.target_fit(prediction, baseline, note)
+    else:
+        results.translation(prediction, baseline)

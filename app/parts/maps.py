@@ -1,0 +1,94 @@
+"""The controls and the legend that heatmaps share."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from attn_core.analysis.sheet import Sheet
+from attn_core.figures.heatmap import Scale
+from attn_core.figures.legend import legend
+
+from .. import runs, settings
+from ..components import figure
+from ..strings import language, t
+
+ZOOM_FROM = 30  # tokens; below this every label fits
+
+
+def layer_and_head(
+    model: str, name: str, prefix: str = "", *, mean: bool = True
+) -> tuple[int, int | None]:
+    """They open on the ones that show the most. A head of None is the mean over heads."""
+    size, (layer, head) = runs.model(model).maps[name], runs.model(model).focus.get(name, (0, 0))
+    if size.layers > 1:
+        layer = settings.choice(
+            f"{prefix}layer",
+            t("layer"),
+            range(size.layers),
+            layer,
+            lambda number: t("layer.number", number=number),
+            label_visibility="collapsed",
+            width=100,
+        )
+    if size.heads == 1:
+        return layer, 0
+    heads: list[int | str] = [*(["mean"] if mean else []), *range(size.heads)]
+    chosen = settings.choice(
+        f"{prefix}head",
+        t("head"),
+        heads,
+        heads[0] if head is None else head,
+        lambda each: t("head.mean") if each == "mean" else t("head.number", number=each),
+        label_visibility="collapsed",
+        width=138 if mean else 105,
+    )
+    return layer, chosen if isinstance(chosen, int) else None
+
+
+def by_words(default: str = "pieces") -> bool:
+    return settings.read_choice("unit", ("pieces", "words"), default) == "words"
+
+
+def unit_switch(default: str = "pieces") -> None:
+    settings.segments(
+        "unit",
+        t("unit"),
+        ("pieces", "words"),
+        default,
+        lambda unit: t(f"unit.{unit}"),
+        label_visibility="collapsed",
+    )
+
+
+def show_legend(sheets: Sequence[Sheet], scale: Scale = "weights", limit: float = 1.0) -> None:
+    tokens = (token for each in sheets for token in (*each.queries.tokens, *each.keys.tokens))
+    unknown = any(token.kind == "unknown" for token in tokens)
+    figure.show(
+        f"legend-{scale}", legend(language(), scale, limit, unknown), description=t("legend")
+    )
+
+
+def zoom(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """For a long text, a slider that cuts all maps down to one stretch of it."""
+    longest = max(max(each.values.shape) for each in sheets)
+    with st.empty():
+        if longest < ZOOM_FROM:
+            return list(sheets)
+        first = settings.read_number("from", 0, longest - 1, 0)
+        last = settings.read_number("to", first, longest - 1, longest - 1)
+        settings.widget(
+            st.slider,
+            "zoom",
+            (first, last),
+            lambda span: settings.put(**{"from": span[0], "to": span[1]}),
+            t("zoom"),
+            0,
+            longest - 1,
+        )
+
+    def stretch(length: int) -> slice:
+        # A shorter axis shows the same share of its text.
+        start = first * length // longest
+        return slice(start, max(start + 1, -(-(last + 1) * length // longest)))
+
+    return [each.crop(*map(stretch, each.values.shape)) for each in sheets]

@@ -1,0 +1,99 @@
+"""Start the app. Its settings are made here, so they hold in any folder and any install."""
+
+import gzip
+import socket
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import net_util
+
+from attn_core import InputError
+from attn_core.figures.theme import BLUE, TEMPLATES
+from attn_core.files.sentences import MAX_MEGABYTES
+
+from . import router, runs
+from .components.figure import PLOTLY_FILE, PLOTLY_URL
+
+_CONFIG: dict[str, Any] = {
+    "browser.gatherUsageStats": False,
+    "server.headless": True,
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": MAX_MEGABYTES,
+    "logger.hideWelcomeMessage": True,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "runner.postScriptGC": False,  # with torch loaded, it adds 300 ms to every keystroke
+    "theme.baseFontSize": 15,
+    "theme.light.secondaryBackgroundColor": "#f2f5f9",
+    "theme.dark.secondaryBackgroundColor": "#1c222d",
+}
+
+
+def serve(host: str, port: int | None) -> None:
+    _check_address(host, port)
+    # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
+    net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
+    app = st.App(
+        router.main,
+        routes=[Route(f"/{PLOTLY_URL}", _plotly)],
+        lifespan=_lifespan,
+        on_script_error=router.apologise,
+    )
+    app.run(config=config(host, port))
+
+
+def config(host: str, port: int | None) -> dict[str, Any]:
+    options = _CONFIG | {"server.address": host}
+    if port is not None:
+        options["server.port"] = port
+    for name, template in TEMPLATES.items():
+        options[f"theme.{name}.primaryColor"] = BLUE
+        options[f"theme.{name}.backgroundColor"] = template["layout"]["paper_bgcolor"]
+        options[f"theme.{name}.textColor"] = template["layout"]["font"]["color"]
+    return options
+
+
+def _check_address(host: str, port: int | None) -> None:
+    if not host.strip():  # to a socket, that means every interface
+        raise InputError("--host is empty. Give an address such as 127.0.0.1.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port or 0), family=family).close()
+    except (OSError, TypeError) as error:
+        place = f"{host}:{port}" if port else host
+        raise InputError(
+            f"Cannot listen on {place} ({error}). Try another --port or --host."
+        ) from error
+
+
+@asynccontextmanager
+async def _lifespan(_: object) -> AsyncIterator[None]:
+    host, port = st.get_option("server.address"), st.get_option("server.port")
+    shown = {"0.0.0.0": "localhost", "::": "localhost"}.get(
+        host, f"[{host}]" if ":" in host else host
+    )
+    print(f"\n  Attention Lab is at http://{shown}:{port}  (Ctrl+C stops it)\n", flush=True)
+    threading.Thread(target=runs.warm_up, daemon=True).start()
+    yield
+
+
+def _plotly(request: Request) -> Response:
+    """plotly.js from the installed package, so that no page needs a CDN."""
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return Response(PLOTLY_FILE.read_bytes(), headers=headers, media_type="text/javascript")
+    headers["Content-Encoding"] = "gzip"
+    return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
+
+
+@cache
+def _zipped_plotly() -> bytes:
+    return gzip.compress(PLOTLY_FILE.read_bytes(), compresslevel=2)  # once, not for each visitor

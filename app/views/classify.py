@@ -1,0 +1,60 @@
+"""Two classifiers' views of one sentence, each soft and hard."""
+
+from typing import Any
+
+import streamlit as st
+
+from attn_core.analysis.sheet import sheet
+from attn_core.figures.bars import word_bars
+from attn_core.trace import main_map
+
+from .. import runs
+from ..components import figure
+from ..parts import costs, maps, notices, results, softness
+from ..parts.sentence import is_blank, sentence_box
+from ..runs import BILSTM, CLASSIFIER
+from ..strings import language, t
+
+
+def page() -> None:
+    notices.heading(t("classify.title"), t("classify.subtitle"))
+    text = sentence_box()
+    if is_blank(text):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        kind, seed = softness.choose_hardness(kinds=("argmax", "draw"))
+        temperature = softness.choose_temperature()
+        maps.unit_switch(default="words")
+    notices.cuts(runs.run(BILSTM, text), runs.run(CLASSIFIER, text))
+
+    for model, column in zip((BILSTM, CLASSIFIER), st.columns(2), strict=True):
+        name = main_map(runs.model(model).maps)
+        soft = softness.options(name, temperature=temperature)
+        with column.container(border=True, height="stretch", key=model):
+            _card(
+                model,
+                name,
+                text,
+                {"soft": soft, "hard": softness.options(name, kind, seed, temperature)},
+            )
+    notices.line(t("hard.caveat"), quiet=True)
+    notices.line(t("classify.caveat"), quiet=True)
+
+
+def _card(model: str, name: str, text: str, options: dict[str, dict[str, Any]]) -> None:
+    traces = {kind: runs.run(model, text, **chosen) for kind, chosen in options.items()}
+    with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
+        notices.heading(t(f"model.{model}"))
+        layer, head = maps.layer_and_head(model, name)
+    notices.line(t(f"classify.{name}"))
+    soft, hard = (
+        sheet(trace, name, layer, head, words=maps.by_words("words")) for trace in traces.values()
+    )
+    bars = word_bars(soft.keys, soft.received(), hard.received(), language())
+    figure.show(model, bars, description=t(f"classify.{name}"))
+    for (kind, trace), column in zip(traces.items(), st.columns(2, gap="medium"), strict=True):
+        with column:
+            notices.line(t(f"classify.{kind}"))
+            results.verdict(trace.prediction, traces["soft"].prediction if kind == "hard" else None)
+            costs.quote(model, options[kind])
+    notices.line(t(f"classify.{name}.caveat"), quiet=True)

@@ -1,0 +1,116 @@
+"""The same sentence and weights under two to four masks, side by side."""
+
+from typing import Any
+
+import streamlit as st
+
+from attn_core.assets import BUNDLED
+from attn_core.trace import main_map
+
+from .. import runs, settings
+from ..parts import comparison, maps, notices, target
+from ..parts.lessons import choose_lesson
+from ..parts.mask_panel import panel_controls
+from ..parts.sentence import is_blank, sentence_box
+from ..strings import t
+
+MAX_PADDING = 24
+
+
+def page() -> None:
+    left, right = st.columns([1, 1], gap="medium")
+    with left:
+        text = sentence_box()
+    if is_blank(text):
+        return
+    with right:
+        lesson = choose_lesson(text)
+    about, legend = st.columns([5, 3], vertical_alignment="center")
+    with about:
+        notices.line(t(f"lesson.{lesson or 'none'}.about"))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        model, map_name = _model_and_map()
+        layer, head = maps.layer_and_head(model, map_name)
+        maps.unit_switch()
+        count = settings.segments(
+            "panels",
+            t("panels"),
+            (2, 3, 4),
+            3,
+            lambda n: t("panels.count", count=n),
+            label_visibility="collapsed",
+        )
+        difference = settings.switch("difference", t("difference"), help=t("difference.help"))
+        shared = _padding(model, text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if BUNDLED[model] == "translation":
+            shared |= _translation(model, map_name, text, difference)
+
+    cuts, outcomes = st.container(), list[comparison.Outcome]()
+    for number, column in enumerate(st.columns(count), start=1):
+        with column.container(border=True, height="stretch", key=f"panel{number}"):
+            panel = panel_controls(number, model, map_name, padded="pad_to" in shared)
+            first = outcomes[0].trace if outcomes and outcomes[0].panel.number == 1 else None
+            if outcome := comparison.run_panel(panel, text, shared, first, wide=count == 2):
+                outcomes.append(outcome)
+    if outcomes:
+        with cuts:
+            notices.cuts(*(outcome.trace for outcome in outcomes))
+            comparison.show_maps(outcomes, layer, head, difference, legend)
+    notices.line(t("compare.caveat"), quiet=True)
+    if any("hard" in outcome.panel.options for outcome in outcomes):
+        notices.line(t("hard.caveat"), quiet=True)
+    if BUNDLED[model] == "classification" and "encoder" not in runs.model(model).maps:
+        notices.line(t("recurrent.caveat"), quiet=True)
+    with st.expander(t("syntax")):
+        st.markdown(t("syntax.table"))
+
+
+def _model_and_map() -> tuple[str, str]:
+    model = settings.read_choice("model", list(BUNDLED), runs.CLASSIFIER)
+    settings.pick(
+        "model",
+        t("model"),
+        list(BUNDLED),
+        model,
+        lambda name: settings.start_over(model=name),
+        lambda name: t(f"model.{name}"),
+        label_visibility="collapsed",
+        width=205,
+    )
+    offered = runs.model(model).maps
+    name = settings.read_choice("map", list(offered), main_map(offered))
+    settings.pick(
+        "map",
+        t("map"),
+        list(offered),
+        name,
+        lambda name: settings.start_over(model=model, map=name),
+        lambda name: t(f"map.{name}"),
+        label_visibility="collapsed",
+        width=225,
+    )
+    return model, name
+
+
+def _padding(model: str, text: str) -> dict[str, Any]:
+    with st.popover(t("padding")):
+        count = settings.slider("pad", t("padding.count"), 0, MAX_PADDING, 0, width=280)
+        notices.line(t("padding.help"), quiet=True)
+    loaded = runs.model(model)
+    return {"pad_to": min(loaded.max_tokens, len(loaded.read(text).ids) + count)} if count else {}
+
+
+def _translation(model: str, map_name: str, text: str, difference: bool) -> dict[str, Any]:
+    target.direction_box(text)
+    options = {"direction": target.direction(text)}
+    # Maps can be subtracted only if their rows are the same tokens.
+    if difference and map_name != "encoder":
+        fixed = st.toggle(t("fixed"), value=True, disabled=True, help=t("fixed.help"))
+    else:
+        fixed = settings.switch("fixed", t("fixed"), map_name == "decoder", help=t("fixed.help"))
+    if not fixed:
+        return options
+    target.target_box(model, text)
+    return {"target": runs.run(model, text, **options).prediction.text} | target.options(text)

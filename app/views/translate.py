@@ -1,0 +1,95 @@
+"""How a translation is made: the decoding loop, soft against hard, global against local."""
+
+from typing import Any
+
+import streamlit as st
+
+from attn_core.analysis.sheet import sheet
+from attn_core.figures.heatmap import heatmap
+
+from .. import runs, settings
+from ..components import figure
+from ..parts import costs, maps, notices, results, softness, target
+from ..parts.decoding import decoding_loop
+from ..parts.sentence import is_blank, sentence_box
+from ..runs import LUONG, TRANSLATOR
+from ..strings import language, t
+
+VIEWS = ("loop", "hard", "local")
+MAP_HEIGHT = 430
+
+
+def page() -> None:
+    text = sentence_box()
+    if is_blank(text):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = settings.segments(
+            "view",
+            t("view"),
+            VIEWS,
+            "loop",
+            lambda name: t(f"view.{name}"),
+            label_visibility="collapsed",
+        )
+        target.direction_box(text)
+        notices.line(t(f"view.{view}.about"))
+    if view == "loop":
+        decoding_loop(text)
+    elif view == "hard":
+        _soft_and_hard(text)
+    else:
+        modes = runs.model(LUONG).modes
+        _side_by_side(
+            LUONG,
+            text,
+            (0, 0),
+            {mode: {} if mode == "global" else {"mode": mode} for mode in modes},
+        )
+        notices.line(t("local.caveat", radius=runs.model(LUONG).network.sizes.radius), quiet=True)
+
+
+def _soft_and_hard(text: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model = settings.choice(
+            "model",
+            t("model"),
+            (LUONG, TRANSLATOR),
+            LUONG,
+            lambda name: t(f"model.{name}"),
+            width=205,
+        )
+        place = maps.layer_and_head(model, "cross", "cross_")
+        kind, seed = softness.choose_hardness(kinds=("argmax", "draw"))
+        temperature = softness.choose_temperature()
+    variants = {
+        "soft": softness.options("cross", temperature=temperature),
+        "hard": softness.options("cross", kind, seed, temperature),
+    }
+    _side_by_side(model, text, place, variants)
+    notices.line(t("hard.caveat"), quiet=True)
+
+
+def _side_by_side(
+    model: str, text: str, place: tuple[int, int | None], variants: dict[str, dict[str, Any]]
+) -> None:
+    direction = target.direction(text)
+    traces = [
+        runs.run(model, text, direction=direction, **options) for options in variants.values()
+    ]
+    notices.cuts(*traces)
+    sheets = [sheet(trace, "cross", *place) for trace in traces]
+    for name, trace, shown, column in zip(
+        variants, traces, maps.zoom(sheets), st.columns(len(traces)), strict=True
+    ):
+        with column.container(border=True, height="stretch", key=f"variant-{name}"):
+            notices.heading(t(f"variant.{name}"), t(f"model.{model}"))
+            notices.line(t(f"variant.{name}.about"))
+            results.translation(trace.prediction, traces[0].prediction)
+            drawn = heatmap(shown, language=language(), steps=trace.prediction.steps)
+            figure.show(
+                f"variant-{name}", drawn, height=MAP_HEIGHT, description=t(f"variant.{name}")
+            )
+            costs.quote(model, variants[name])
+    maps.show_legend(sheets)
+    notices.line(t("rows.read_produced"), quiet=True)

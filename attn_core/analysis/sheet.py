@@ -1,0 +1,110 @@
+"""One layer and head of a map: the two-dimensional table that a heatmap draws."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..masks import own
+from ..text.tokens import Axis
+from ..trace import AttentionMap, Floats, Trace
+
+
+class Masked(IntEnum):
+    """Why a cell is masked."""
+
+    NO = 0
+    RULE = 1
+    FUTURE = 2
+    HIDDEN = 3
+    WINDOW = 4
+    PADDING_KEY = 5
+    PADDING_QUERY = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    values: Floats  # (queries, keys)
+    masked: NDArray[np.int8]  # a Masked for each cell
+    queries: Axis
+    keys: Axis
+    mask: str = "own"
+    centres: Floats | None = None
+    corner: tuple[int, int] = (0, 0)  # the position of the first row and column, after a crop
+
+    def lines_up_with(self, other: Sheet) -> bool:
+        return (self.queries, self.keys) == (other.queries, other.keys)
+
+    def minus(self, other: Sheet) -> Sheet:
+        """The change from `other`. A cell stays masked only where it is masked in both."""
+        if not self.lines_up_with(other):
+            raise InputError("The two maps have different tokens. Run both with the same target.")
+        masked = np.where(other.masked != Masked.NO, self.masked, Masked.NO).astype(np.int8)
+        return replace(self, values=self.values - other.values, masked=masked)
+
+    def crop(self, rows: slice, columns: slice) -> Sheet:
+        top, left = rows.start or 0, columns.start or 0
+        return replace(
+            self,
+            values=self.values[rows, columns],
+            masked=self.masked[rows, columns],
+            queries=replace(self.queries, tokens=self.queries.tokens[rows]),
+            keys=replace(self.keys, tokens=self.keys.tokens[columns]),
+            centres=None if self.centres is None else self.centres[rows],
+            corner=(self.corner[0] + top, self.corner[1] + left),
+        )
+
+    def received(self) -> Floats:
+        """The mean weight that each key gets from the rows that are not padding."""
+        rows = [token.kind != "padding" for token in self.queries.tokens]
+        return self.values[rows].mean(axis=0)
+
+
+def sheet(
+    trace: Trace, name: str, layer: int = 0, head: int | None = None, *, words: bool = False
+) -> Sheet:
+    """`head=None` is the mean over the layer's heads."""
+    attention = trace[name]
+    heads = attention.weights[layer]
+    values = heads.mean(axis=0) if head is None else heads[head]
+    # Merge only the chosen table into words, not every layer and head.
+    attention = replace(
+        attention, weights=values[None, None], allowed=attention.allowed[layer, None]
+    )
+    if words:
+        attention = attention.by_word()
+    return Sheet(
+        attention.weights[0, 0],
+        _reasons(trace, attention, layer),
+        attention.query_axis,
+        attention.key_axis,
+        str(trace.intervention.mask(name, layer)),
+        attention.centres,
+    )
+
+
+def sees_future(trace: Trace) -> bool:
+    return "decoder" in trace and bool(np.triu(trace["decoder"].allowed, 1).any())
+
+
+def _reasons(trace: Trace, attention: AttentionMap, layer: int) -> NDArray[np.int8]:
+    change, allowed = trace.intervention, attention.allowed[0, 0]
+    pad_rows = np.array([token.kind == "padding" for token in attention.query_axis.tokens])[:, None]
+    pad_columns = np.array([token.kind == "padding" for token in attention.key_axis.tokens])
+    later = np.triu(np.ones_like(allowed), 1)
+    self_attention = attention.name in ("encoder", "decoder")
+    unchanged = change.mask(attention.name, layer) == own
+    reasons = {  # the first that applies
+        Masked.NO: allowed,
+        Masked.PADDING_QUERY: pad_rows & ("queries" in change.padding),
+        Masked.PADDING_KEY: pad_columns & change.masks_padding_keys(attention.name),
+        Masked.WINDOW: unchanged and change.mode != "global",
+        Masked.FUTURE: later & (self_attention and not (allowed & later).any()),
+        Masked.HIDDEN: ~allowed.any(axis=0),
+    }
+    conditions = np.broadcast_arrays(*reasons.values())
+    return np.select(conditions, list(reasons), Masked.RULE).astype(np.int8)

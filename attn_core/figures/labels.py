@@ -1,0 +1,133 @@
+"""Tokens as axis labels. Axes run over integer positions, so repeats and numbers stay apart."""
+
+import html
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import regex
+
+from ..text.language import Language
+from ..text.tokens import Token
+from .theme import GREY, ORANGE, Spec
+from .wording import say
+
+MAX_LETTERS, MAX_STACKED = 18, 6  # a longer label is cut on the axis, and whole on hover
+_UPRIGHT = regex.compile(
+    r"[\p{Han}\p{Extended_Pictographic}\p{Regional_Indicator}\u3000-\u30ff\uff01-\uff60]"
+)
+
+
+class Labels(NamedTuple):
+    axes: list[Spec]
+    room: int  # pixels of margin that they need
+
+
+def as_text(label: str) -> str:
+    """Plotly reads a little HTML: unescaped, `<s>` would strike the rest through."""
+    return html.escape(label, quote=False)
+
+
+def font_size(count: int) -> int:
+    return 14 if count <= 16 else 12 if count <= 26 else 10
+
+
+def row_labels(tokens: Sequence[Token], size: int, produced: Sequence[str] = ()) -> Labels:
+    """With `produced`, each row reads "token → the token that it produced"."""
+    labels = [_shortened(token.label, MAX_LETTERS) for token in tokens]
+    texts = [_styled(as_text(label), token) for label, token in zip(labels, tokens, strict=True)]
+    for row, following in enumerate(produced):
+        following = _shortened(following, MAX_LETTERS)
+        labels[row] += f" →  {following}"
+        texts[row] += f' <span style="color:{GREY}">→</span> <b>{as_text(following)}</b>'
+    axis = _ticks(dict(enumerate(texts)), size) | {"range": [len(tokens) - 0.5, -0.5]}
+    return Labels([axis], round(size * max(map(_ems, labels))) + 9)
+
+
+def column_labels(tokens: Sequence[Token], size: int, side: str) -> Labels:
+    """Two axes: Chinese stands upright, a character under the other; other words are turned."""
+    upright: dict[int, str] = {}
+    turned: dict[int, str] = {}
+    chinese = any(_UPRIGHT.match(token.label) for token in tokens)
+    slanted = not chinese and len(tokens) <= 20
+    ems = 1.0
+    for position, token in enumerate(tokens):
+        if _UPRIGHT.match(token.label) or (len(token.label) == 1 and not token.label.isalnum()):
+            characters = regex.findall(r"\X", _shortened(token.label, MAX_STACKED))
+            upright[position] = _styled("<br>".join(map(as_text, characters)), token)
+            ems = max(ems, 1.3 * len(characters))
+        else:
+            label = _shortened(token.label, MAX_LETTERS)
+            turned[position] = _styled(as_text(label), token)
+            ems = max(ems, _ems(label))
+    shared = {"side": side, "range": [-0.5, len(tokens) - 0.5]}
+    axes = [
+        _ticks(turned, size) | shared | {"tickangle": -60 if slanted else -90},
+        _ticks(upright, size) | shared | {"tickangle": 0},
+    ]
+    return Labels(axes, round(size * ems) + 9)
+
+
+def hover_labels(tokens: Sequence[Token], language: Language, first: int | None = None) -> Spec:
+    """An axis without visible labels, from which hover takes each token's whole name.
+
+    With `first`, names include their position, as masks count it.
+    """
+    names = {}
+    for index, token in enumerate(tokens):
+        name = as_text(_shortened(token.label, 60))
+        name = f"“<b>{name}</b>”" if token.typed else f"<b>{name}</b>"
+        name += "" if first is None else f"<sub>{first + index}</sub>"
+        names[index] = name + (f" ({say('unknown', language)})" if token.kind == "unknown" else "")
+    return _ticks(names, 12) | {"showticklabels": False}
+
+
+def unknown_mark(text: str) -> str:
+    return f'<span style="color:{ORANGE}">{text}<sup>?</sup></span>'
+
+
+def _ticks(texts: dict[int, str], size: int) -> Spec:
+    return {
+        "type": "linear",
+        "tickmode": "array",
+        "tickvals": list(texts),
+        "ticktext": list(texts.values()),
+        "tickfont": {"size": size},
+        "ticks": "",
+        "ticklabelstandoff": 3,
+        "ticklabeloverflow": "allow",
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def _styled(text: str, token: Token) -> str:
+    if token.kind == "unknown":
+        return unknown_mark(text)
+    return text if token.typed else f'<span style="color:{GREY}">{text}</span>'
+
+
+def _shortened(label: str, most: int) -> str:
+    characters = regex.findall(r"\X", label)
+    if _UPRIGHT.match(label):
+        most = min(most, 10)
+    return label if len(characters) <= most else "".join(characters[: most - 1]) + "…"
+
+
+def _ems(label: str) -> float:
+    """A label's width, estimated: measuring it in the browser is what makes Plotly slow."""
+
+    def width(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF" or _UPRIGHT.match(character):
+            return 1.1
+        return (
+            0.85
+            if character in "mwMW@%→"
+            else 0.64
+            if character.isupper()
+            else 0.34
+            if character in "ijlft[].,!' "
+            else 0.54
+        )
+
+    return sum(width(grapheme[0]) for grapheme in regex.findall(r"\X", label))

@@ -1,0 +1,97 @@
+"""Colours. All that differs between light and dark is in a template, so a page can swap it."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+Spec = dict[str, Any]  # a part of a Plotly figure
+
+FONT = (
+    '"Source Sans", "Source Sans Pro", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", '
+    "sans-serif"
+)
+# These read on both backgrounds, and differ for colour-blind readers too.
+BLUE, ORANGE, GREY = "#2b83c6", "#d9730d", "#848e9c"
+CLEAR = "rgba(0,0,0,0)"
+
+
+def _by_square_root(colours: str) -> list[list[Any]]:
+    """Most weights are small, so the colour changes fastest near 0. The legend shows this."""
+    names = colours.split()
+    return [[(index / (len(names) - 1)) ** 2, name] for index, name in enumerate(names)]
+
+
+def _evenly(colours: str) -> list[list[Any]]:
+    names = colours.split()
+    return [[index / (len(names) - 1), name] for index, name in enumerate(names)]
+
+
+def _template(page: str, ink: str, faint: str, hatch: str, weights: str, signed: str) -> Spec:
+    axis = {"gridcolor": faint, "zerolinecolor": hatch, "fixedrange": True, "ticks": ""}
+    return {
+        "layout": {
+            "font": {"family": FONT, "color": ink, "size": 13},
+            "paper_bgcolor": page,
+            "plot_bgcolor": page,
+            "colorscale": {"sequential": _by_square_root(weights), "diverging": _evenly(signed)},
+            "shapedefaults": {"line": {"color": page, "width": 1}},
+            "hoverlabel": {
+                "bgcolor": ink,
+                "bordercolor": ink,
+                "align": "left",
+                "font": {"family": FONT, "color": page, "size": 13},
+            },
+            "xaxis": axis,
+            "yaxis": axis,
+            "dragmode": False,
+            "showlegend": False,
+        },
+        "data": {"bar": [{"marker": {"line": {"width": 0}, "pattern": {"fgcolor": hatch}}}]},
+    }
+
+
+TEMPLATES = {
+    "light": _template(
+        page="#ffffff",
+        ink="#1c2430",
+        faint="#e8ebf0",
+        hatch="#a9b1bd",
+        weights="#f0f6fb #dcecf6 #aed8ea #63b5d6 #2b83c6 #1b4f9c #101f57",
+        signed="#8a3b00 #e08a2c #f8d9ae #f5f6f8 #b5d8ee #3f92cf #123a80",
+    ),
+    "dark": _template(
+        page="#10141b",
+        ink="#e6eaf0",
+        faint="#262d39",
+        hatch="#566070",
+        weights="#202a3e #223658 #214c7d #2478a8 #3fb0c2 #9fe0c8 #f6fbd0",
+        signed="#ffd9a0 #e08a2c #6d4520 #1d232e #1f4a72 #3f9bd8 #c8ecff",
+    ),
+}
+
+HATCH: Spec = {
+    "color": CLEAR,
+    "pattern": {"shape": "/", "size": 6, "solidity": 0.16, "bgcolor": CLEAR},
+}
+
+
+def figure(data: list[Spec], layout: Spec) -> go.Figure:
+    # Validating costs more than a forward pass, on every keystroke. The tests validate instead.
+    return go.Figure(
+        {"data": data, "layout": {"template": TEMPLATES["light"], **layout}}, _validate=False
+    )
+
+
+def weight_colours() -> Spec:
+    return {"autocolorscale": True, "cauto": False, "cmin": 0, "cmax": 1}
+
+
+def signed_colours(limit: float) -> Spec:
+    return {"autocolorscale": True, "cauto": False, "cmin": -limit, "cmax": limit}
+
+
+def colour_limit(values: np.ndarray) -> float:
+    """The size that gets the strongest colour. A few outliers would wash out all the rest."""
+    finite = np.abs(values[np.isfinite(values)])
+    return float(np.quantile(finite, 0.99)) or 1.0 if finite.size else 1.0

@@ -1,0 +1,43 @@
+"""The words inside figures, in English and Chinese."""
+
+from ..text.language import Language
+
+# %{y} is the query, %{x} the key and %{z} the cell's value; Plotly fills them in.
+_WORDS = {
+    "query": ("Query: who is looking", "查询（Query）：谁在看"),
+    "key": ("Key: who is looked at", "键（Key）：谁被看"),
+    "weights": (
+        "%{y} gives <b>%{z:.1%}</b><br>of its attention to %{x}",
+        "%{y} 把 <b>%{z:.1%}</b> 的注意力<br>给了 %{x}",
+    ),
+    "difference": (
+        "%{y} attends to %{x}<br><b>%{z:+.1%}</b> against the first panel",
+        "%{y} 对 %{x} 的注意力<br>与第一栏相比 <b>%{z:+.1%}</b>",
+    ),
+    "scores": (
+        "The score of %{y}<br>for %{x} is <b>%{z:.2f}</b>",
+        "%{y} 对 %{x}<br>的得分是 <b>%{z:.2f}</b>",
+    ),
+    "cannot": ("%{y} cannot see %{x}:", "%{y} 看不到 %{x}："),
+    "RULE": ("the mask rules this pair out", "掩码不允许这一对"),
+    "FUTURE": ("it comes later, and the future is masked", "它在后面，而未来被遮住了"),
+    "HIDDEN": ("the mask hides it from every token", "掩码对所有词元隐藏了它"),
+    "WINDOW": ("it is outside the window around p", "它在 p 周围的窗口之外"),
+    "PADDING_KEY": ("padding is taken out (key masking)", "填充被排除在外（键掩码）"),
+    "PADDING_QUERY": ("a padding row is zeroed (query masking)", "填充行被清零（查询掩码）"),
+    "unknown": ("unknown to the model", "模型不认识"),
+    "masked": ("masked", "被遮住"),
+    "legend.weights": ("Attention weight", "注意力权重"),
+    "legend.difference": ("Change from panel 1", "与第一栏之差"),
+    "legend.scores": ("Score", "得分"),
+    "rank": ("choice {}", "第 {} 候选"),
+    "dimension": ("dimension", "维度"),
+    "soft": ("soft", "软注意力"),
+    "hard": ("hard", "硬注意力"),
+    "this": ("this panel", "本栏"),
+    "first": ("first panel", "第一栏"),
+}
+
+
+def say(key: str, language: Language) -> str:
+    return _WORDS[key][language == "zh"]
