@@ -1,8 +1,11 @@
 """Start the app. Its settings are made here, so they hold in any folder and any install."""
 
 import gzip
+import os
 import socket
+import sys
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -80,7 +83,11 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
     shown = {"0.0.0.0": "localhost", "::": "localhost"}.get(
         host, f"[{host}]" if ":" in host else host
     )
-    print(f"\n  Attention Lab is at http://{shown}:{port}  (Ctrl+C stops it)\n", flush=True)
+    url = f"http://{shown}:{port}"
+    print(f"\n  Attention Lab is at {url}  (Ctrl+C stops it)\n", flush=True)
+    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
+    if desktop and sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     threading.Thread(target=runs.warm_up, daemon=True).start()
     yield
 

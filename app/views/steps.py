@@ -65,7 +65,7 @@ def page() -> None:
                 show_value(
                     inspection,
                     value,
-                    f"value{place}-{value.form in GRIDS}",
+                    "grid" if value.form in GRIDS else f"value{place}",
                     crowded=len(stage.values) > 2,
                 )
 

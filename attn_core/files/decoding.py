@@ -17,8 +17,10 @@ _MARKS = {  # UTF-32's mark begins with UTF-16's, so it comes first
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_UNMARKED = ("gb18030", "cp950", "cp1252", "utf-16-le", "utf-16-be")  # cp950 is Windows' Big5
+_UNMARKED = ("gb18030", "cp950", "cp1252", "utf-16-le", "utf-16-be")  # by likelihood; cp950: Big5
 _SAMPLE, _WORD_SAMPLE = 20_000, 200  # characters
+_SHORT = 24  # bytes
+_UTF8_BY_CHANCE = regex.compile(r"[\s\u0100-\u07ff]+")  # 谢谢 in GBK is also two Cyrillic letters
 _CONTROL = regex.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _RARE = regex.compile(r"[^\t-\r -~\p{Han}\u3000-\u3011\uff01-\uff5e‘’“”–—…·€£°À-ÿ]")
 # What a wrong reading looks like: Chinese as runs of accents, or an accent as Chinese in a word.
@@ -33,8 +35,9 @@ class Decoded(NamedTuple):
 def decode(content: bytes) -> Decoded:
     marked = [encoding for mark, encoding in _MARKS.items() if content.startswith(mark)]
     found = _readings(content, marked[:1] or ["utf-8"])
-    if not found and not marked:
-        found = _readings(content, list(_UNMARKED))
+    short = len(content) < _SHORT
+    if not marked and (not found or (short and _UTF8_BY_CHANCE.fullmatch(found[0].text))):
+        found += _readings(content, list(_UNMARKED))
     if not found:
         raise InputError(
             "This is not a text file, or it is damaged. Save it as plain text in UTF-8.",
@@ -43,7 +46,7 @@ def decode(content: bytes) -> Decoded:
     if len(found) == 1:
         return found[0]
     # The detector needs more than a line to be sure, so it only decides between plausible readings.
-    matches = from_bytes(content, cp_isolation=[reading.encoding for reading in found])
+    matches = [] if short else from_bytes(content, cp_isolation=[each.encoding for each in found])
     ranks = {codecs.lookup(match.encoding).name: rank for rank, match in enumerate(matches)}
 
     def doubt(reading: Decoded) -> tuple[float, int, int]:

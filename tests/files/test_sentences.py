@@ -3,7 +3,7 @@ import pytest
 from attn_core import InputError
 from attn_core.files.sentences import read_sentences
 
-SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "不喜欢", "我的iPhone坏了"]
+SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "谢谢", "滚", "不喜欢", "我的iPhone坏了"]
 TRADITIONAL = ["這家餐廳的服務很好。", "難吃", "我不喜歡這本書"]
 WESTERN = ["The café wasn’t bad.", "didn’t", "A naïve “idea” – £5", "crème brûlée"]
 
@@ -16,6 +16,7 @@ WESTERN = ["The café wasn’t bad.", "didn’t", "A naïve “idea” – £5",
         *((text, code) for text in WESTERN for code in ("cp1252", "utf-16-le", "utf-16-be")),
         (SIMPLIFIED[0], "utf-16-le"),
         ("😀 好", "utf-32"),
+        ("😀", "utf-8"),
     ],
 )
 def test_one_short_line_in_any_encoding(text, encoding):

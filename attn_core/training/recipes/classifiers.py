@@ -8,7 +8,6 @@ import torch
 from ...models.classifier import Classifier
 from ...models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ...models.networks.interfaces import ClassifierNetwork
-from ...models.networks.layers import TransformerSizes
 from ...models.networks.transformer_classifier import TransformerClassifier
 from ...text.tokenizer import Tokenizer
 from .. import corpora, tasks
@@ -22,11 +21,9 @@ MAX_TOKENS = 128
 
 def transformer_classifier(data: Path, work: Path) -> Classifier:
     rows, tokenizer, kept = _prepare(data)
-    sizes = TransformerSizes(
-        len(tokenizer), MAX_TOKENS, layers=6, width=384, heads=12, feed_forward=1536
-    )
+    sizes = minilm.sizes(len(tokenizer), MAX_TOKENS, layers=6)
     network = TransformerClassifier(sizes, len(corpora.LABELS))
-    minilm.copy_encoder(network, minilm.pretrained_weights(), kept)
+    minilm.copy_encoder(network, kept)
     return _train(network, tokenizer, rows, Schedule(2, rate=1.5e-4, batch_size=64), data, work)
 
 
@@ -35,7 +32,7 @@ def bilstm_classifier(data: Path, work: Path) -> Classifier:
     sizes = BiLstmSizes(len(tokenizer), MAX_TOKENS, embedding=128)
     network = BiLstmClassifier(sizes, len(corpora.LABELS))
     with torch.no_grad():
-        start = minilm.reduced_embeddings(minilm.pretrained_weights(), kept, sizes.embedding)
+        start = minilm.piece_meanings(kept, sizes.embedding)
         network.embedding.weight.copy_(0.5 * start)
     return _train(network, tokenizer, rows, Schedule(4, rate=3e-3, batch_size=64), data, work)
 

@@ -11,10 +11,13 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn import functional as F
 
+from ...attention import Probe
+from ...models.networks.layers import TransformerSizes
 from ...models.networks.transformer_classifier import TransformerClassifier
 from ...text.folding import fold
-from ...text.tokenizer import RESERVED, SPACE, UNKNOWN_ID, Tokenizer, splitter
+from ...text.tokenizer import END_ID, RESERVED, SPACE, START_ID, UNKNOWN_ID, Tokenizer, splitter
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MIN_COUNT = 3
@@ -32,8 +35,8 @@ _BLOCK_NAMES = {
 }
 
 
-def pretrained_weights() -> dict[str, Tensor]:
-    return load_file(hf_hub_download(REPOSITORY, "model.safetensors"))
+def sizes(vocabulary: int, max_tokens: int, layers: int) -> TransformerSizes:
+    return TransformerSizes(vocabulary, max_tokens, layers, width=384, heads=12, feed_forward=1536)
 
 
 def small_vocabulary(texts: Iterable[str]) -> tuple[Tokenizer, list[int]]:
@@ -57,10 +60,9 @@ def small_vocabulary(texts: Iterable[str]) -> tuple[Tokenizer, list[int]]:
     return Tokenizer(pieces), [rows[piece] for piece in kept]
 
 
-def copy_encoder(
-    network: TransformerClassifier, weights: dict[str, Tensor], rows: list[int]
-) -> None:
+def copy_encoder(network: TransformerClassifier, rows: list[int]) -> None:
     """Give our network MiniLM's embeddings and first layers."""
+    weights = load_file(hf_hub_download(REPOSITORY, "model.safetensors"))
     positions = weights["embeddings.position_embeddings.weight"][: network.sizes.max_tokens]
     state = network.state_dict() | {
         "embedding.weight": weights["embeddings.word_embeddings.weight"][rows],
@@ -77,10 +79,21 @@ def copy_encoder(
     network.load_state_dict(state)
 
 
-def reduced_embeddings(weights: dict[str, Tensor], rows: list[int], width: int) -> Tensor:
-    """MiniLM's embeddings along their `width` principal components, with unit variance overall."""
-    embeddings = weights["embeddings.word_embeddings.weight"][rows]
-    centred = embeddings - embeddings.mean(dim=0)
+@torch.no_grad()
+def piece_meanings(rows: list[int], width: int) -> Tensor:
+    """What the whole of MiniLM makes of each piece alone, cut down to `width` dimensions by PCA.
+
+    Unlike its input embeddings, these vectors put words of like sentiment near each other.
+    """
+    network = TransformerClassifier(sizes(len(rows), max_tokens=3, layers=12), classes=1).eval()
+    copy_encoder(network, rows)
+    vectors = []
+    for pieces in torch.arange(len(rows)).split(512):
+        ids = F.pad(F.pad(pieces[:, None], (1, 0), value=START_ID), (0, 1), value=END_ID)
+        probe = Probe(detail=True)
+        network(ids, torch.ones_like(ids, dtype=torch.bool), probe)
+        vectors.append(probe.values["pooling", 0, "pooled"])
+    centred = torch.cat(vectors) - torch.cat(vectors).mean(dim=0)
     reduced = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:width].T
     return reduced / reduced.std()
 

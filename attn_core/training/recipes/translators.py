@@ -29,7 +29,7 @@ def transformer_translator(data: Path, work: Path) -> Translator:
     return _train(TransformerTranslator(sizes), schedule, data, work)
 
 
-def luong_translator(data: Path, work: Path, score: str = "general", epochs: int = 8) -> Translator:
+def luong_translator(data: Path, work: Path, score: str = "dot", epochs: int = 10) -> Translator:
     sizes = LuongSizes(PIECES, MAX_TOKENS, embedding=192, hidden=320, layers=1, score=score)
     schedule = Schedule(epochs, rate=4e-3, batch_size=192, weight_decay=0.05)
     return _train(LuongTranslator(sizes), schedule, data, work)

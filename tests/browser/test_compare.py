@@ -1,0 +1,79 @@
+import re
+
+from playwright.sync_api import expect
+
+from browsing import cells, choose, click_cell, plot, point_at, rows, verdict
+from support import CHINESE, model
+
+TEXT = "I didn’t like it."
+
+
+def classified(text=TEXT, **options):
+    return verdict(model("transformer-classifier").run(text, **options))
+
+
+def panel(page, number):
+    return page.locator(f".st-key-panel{number}")
+
+
+def expression(page, number):
+    return panel(page, number).get_by_label("Mask expression")
+
+
+def test_clicking_a_word_hides_its_pieces_from_attention_and_then_from_pooling(visit):
+    page = visit("compare", text=TEXT, mask2="full")
+    second = panel(page, 2)
+    second.get_by_role("button", name="didn’t").click()
+    expect(expression(page, 2)).to_have_value("full & hide(2, 3, 4)")
+    click_cell(page, "panel2", 0, 5)
+    hidden = "hide(2, 3, 4, 5)"
+    expect(expression(page, 2)).to_have_value(f"full & {hidden}")
+    expect(second.locator(".verdict")).to_contain_text(classified(mask=hidden))
+    second.get_by_text("Hide from the pooling too").click()
+    expect(second.locator(".verdict")).to_contain_text(
+        classified(mask={"encoder": hidden, "pooling": hidden})
+    )
+    second.get_by_role("button", name="didn’t").click()
+    expect(expression(page, 2)).to_have_value("full & hide(5)")
+
+
+def test_menu_slider_and_box_edit_one_expression(visit):
+    page = visit("compare", text=TEXT)
+    choose(panel(page, 1), "Mask", "Blocks")
+    expect(expression(page, 1)).to_have_value("own & block(4)")
+    panel(page, 1).get_by_role("slider").press("ArrowLeft")
+    expect(expression(page, 1)).to_have_value("own & block(3)")
+    expression(page, 1).fill("own & (")
+    expect(panel(page, 1).locator(".notice.error")).to_contain_text("At character 8")
+    expression(page, 1).fill("~causal")
+    expect(panel(page, 1).locator(".verdict")).to_contain_text(classified(mask="~causal"))
+
+
+def test_hover_marks_the_same_cell_in_the_other_panels(visit):
+    page = visit("compare", text=TEXT)
+    value = cells(page, "panel3")[3][2]
+    point_at(page, "panel1", 3, 2)
+    expect(page.locator(".st-key-figure-panel3 .mark")).to_have_attribute(
+        "data-value", f"{value:.1%}"
+    )
+
+
+def test_attention_leaks_into_unmasked_padding(visit):
+    page = visit("compare", text=TEXT)
+    page.get_by_text("Padding leaks").click()
+    expect(rows(page, "panel3").last).to_have_text("[pad]")
+    assert cells(page, "panel1")[1][-1] is None
+    assert cells(page, "panel2")[1][-1] > 0
+    expect(panel(page, 1).locator(".verdict")).to_contain_text(classified())
+    panel(page, 2).get_by_text("Mask keys").click()
+    expect(page).to_have_url(re.compile("keys2=1"))
+    expect(panel(page, 2).locator(".verdict")).to_contain_text("+0.0 points")
+
+
+def test_the_difference_of_two_decoders_on_a_fixed_target(visit):
+    page = visit("compare", locale="zh-CN", text=CHINESE, lesson="future", difference=1)
+    expect(panel(page, 2).locator(".notice.warning")).to_contain_text("能看到未来")
+    expect(plot(page, "steps2").locator(".bars .point").first).to_be_attached()
+    first_row = cells(page, "panel2")[0]
+    assert first_row[0] < 0 < first_row[1]
+    assert abs(sum(first_row)) < 1e-4

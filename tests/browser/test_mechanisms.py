@@ -1,0 +1,69 @@
+"""Classify, Translate and Step by step."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from attn_core.assets import measured
+from browsing import cells, click_cell, plot, rows, verdict
+from support import CHINESE, CLASSIFIERS, ENGLISH, model
+
+
+def test_classify_shows_both_models_soft_and_hard(visit):
+    page = visit("classify", text=ENGLISH)
+    for name in CLASSIFIERS:
+        card = page.locator(f".st-key-{name}")
+        expected = [verdict(model(name).run(ENGLISH, hard=hard)) for hard in (False, True)]
+        expect(card.locator(".verdict")).to_contain_text(expected)
+        expect(card).to_contain_text(
+            f"{measured()[name]['costs']['hard']['scores']['en']:.1f}% English"
+        )
+    alpha = model("bilstm-classifier").run(ENGLISH)["pooling"].by_word().weights[0, 0, 0]
+    expect(plot(page, "bilstm-classifier").locator(".bars .point")).to_have_count(2 * len(alpha))
+    bars = plot(page, "bilstm-classifier").evaluate("p => p.calcdata[0].map(bar => bar.s)")
+    assert bars == pytest.approx(alpha.tolist(), abs=1e-4)
+
+
+def test_the_decoding_loop_grows_by_a_row_and_plays_to_the_end(visit):
+    page = visit("translate", text=CHINESE, target="It is good", step=1)
+    expect(rows(page, "loop-decoder")).to_have_text(["[start] → It"])
+    page.get_by_role("button", name="Next").click()
+    expect(rows(page, "loop-cross")).to_have_text(["[start] → It", "It → is"])
+    step = model("transformer-translator").run(CHINESE, target="It is good").prediction.steps[1]
+    expect(plot(page, "candidates").locator(".ytick text")).to_contain_text(
+        [each.token for each in step.candidates]
+    )
+    page.get_by_role("button", name="Play").click()
+    expect(rows(page, "loop-decoder").last).to_have_text("good → [end]")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_global_and_local_each_have_their_own_translation_and_window(visit):
+    page = visit("translate", locale="zh-CN", text=CHINESE, view="local")
+    for mode in ("global", "local-m", "local-p"):
+        trace = model("luong-translator").run(CHINESE, mode=mode)
+        expect(page.locator(f".st-key-variant-{mode} .output")).to_have_text(trace.prediction.text)
+        shown = [[cell is not None for cell in row] for row in cells(page, f"variant-{mode}")]
+        assert shown == trace["cross"].allowed[0, 0].tolist()
+        centres = plot(page, f"variant-{mode}").locator(".scatter .point")
+        expect(centres).to_have_count(0 if mode == "global" else len(shown))
+    page.get_by_text("软与硬").click()
+    assert {cell for row in cells(page, "variant-hard") for cell in row} == {0, 1}
+
+
+def test_clicking_a_cell_shows_the_runs_own_arithmetic(visit):
+    page = visit("steps", text=ENGLISH, layer=1, head=2, stage="key_mask")
+    page.get_by_role("button", name="Next").click()
+    expect(page).to_have_url(re.compile("stage=softmax"))
+    expect(page.locator(".katex-error")).to_have_count(0)
+    expect(page.get_by_role("heading", name="α")).to_be_visible()
+    click_cell(page, "grid", 2, 4)
+    expect(page.get_by_role("heading", name="“food” looks at “good”")).to_be_visible()
+    trace = model("transformer-classifier").run(ENGLISH, detail=True)
+    expect(
+        page.get_by_text(f"the score: {trace.detail['encoder', 1, 'scores'][2, 2, 4]:.2f}.")
+    ).to_be_visible()
+    expect(
+        page.get_by_text(f"the weight: {trace['encoder'].weights[1, 2, 2, 4]:.1%}.")
+    ).to_be_visible()

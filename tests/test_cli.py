@@ -1,0 +1,43 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from attn_core.cli import main
+from attn_lab import server
+
+
+def test_help_and_masks_need_no_torch():
+    program = (
+        "import sys, attn_core, attn_core.cli, attn_lab.server\n"
+        "attn_core.masks.parse('causal'), attn_core.Trace\n"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_it_listens_on_loopback_and_sends_no_statistics(monkeypatch):
+    started = []
+    monkeypatch.setattr(server, "serve", lambda *address: started.append(server.config(*address)))
+    assert main([]) == 0
+    assert started[0]["server.address"] == "127.0.0.1"
+    assert started[0]["browser.gatherUsageStats"] is False
+
+
+def test_a_busy_port_is_explained(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert main(["--port", str(busy.getsockname()[1])]) == 2
+    assert "Try another --port" in capsys.readouterr().err
+
+
+def test_an_empty_host_is_refused(capsys):
+    assert main(["--host", ""]) == 2
+    assert "--host is empty" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("port", ["0", "70000", "http"])
+def test_a_wrong_port_is_refused(port, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["--port", port])
+    assert "is not a port" in capsys.readouterr().err
