@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint install
+.PHONY: run test test-real lint install
 
 # make run ARGS="--port 8600"
 run: $(READY)
@@ -10,6 +10,9 @@ run: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+test-real: $(READY)
+	$(BIN)/pytest -m real $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

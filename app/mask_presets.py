@@ -34,6 +34,7 @@ PRESETS = {
 }
 OFFERED = {
     "encoder": ("full", "causal", "window", "dilated", "block", "prefix", "anchor"),
+    "own encoder": ("own", "full", "causal", "window", "dilated", "block", "prefix", "anchor"),
     "decoder": ("own", "full", "window", "dilated", "block", "anchor"),
     "cross": ("own", "causal", "window", "dilated", "block"),
     "pooling": ("own",),

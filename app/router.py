@@ -8,9 +8,9 @@ from attn_core import InputError
 
 from . import settings
 from .components.address import show_in_address_bar
-from .parts import notices
+from .parts import notices, own_model
 from .strings import choose_language, language, t
-from .views import classify, compare, overview, steps, translate
+from .views import classify, compare, heads, overview, steps, translate
 
 _HERE = Path(__file__).parent
 _STYLE = (_HERE / "style.css").read_text(encoding="utf-8")
@@ -23,20 +23,24 @@ PAGES = {
     "steps": steps.page,
     "classify": classify.page,
     "translate": translate.page,
+    "heads": heads.page,
 }
 
 
 def main() -> None:
     st.set_page_config(page_title="Attention Lab", page_icon=_ICON, layout="wide")
     settings.begin()
-    with st.container(key="chrome"):
-        st.html(f"<style>{_STYLE}</style>")
+    st.html(f"<style>{_STYLE}</style>")
+    with st.container(key="chrome", horizontal=True, vertical_alignment="center", wrap=False):
+        own_model.chooser()
         choose_language()
-        address = st.container()
+        address = st.container(width=1)
     st.logo(_ICON, size="medium")
     pages = [st.Page(page, title=t(f"page.{name}"), url_path=name) for name, page in PAGES.items()]
     current = st.navigation(pages, position="top")
     settings.enter(current.url_path or "overview")
+    with st.container():
+        own_model.open_chosen()
     try:
         current.run()
     except InputError as error:

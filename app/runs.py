@@ -5,15 +5,18 @@ from __future__ import annotations
 import gc
 import json
 import threading
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import psutil
 import streamlit as st
+from cachetools import LRUCache, cached
 
 import attn_core as ac
 from attn_core.assets import BUNDLED
 from attn_core.trace import Trace
 
+from . import settings
 from .strings import t
 
 if TYPE_CHECKING:
@@ -21,25 +24,66 @@ if TYPE_CHECKING:
 
 CLASSIFIER, BILSTM = "transformer-classifier", "bilstm-classifier"
 TRANSLATOR, LUONG = "transformer-translator", "luong-translator"
-_CACHED_TEXT = 10_000  # characters; a trace holds its text, so longer ones are not kept
+OWN = "own"  # stands for the model that this visitor brought
 
-_loading = threading.Lock()
-_models: dict[str, Model[Any]] = {}
+KEPT_MODELS = 2  # besides the bundled ones
+TRACE_BYTES = 2**30
 
 
-def model(name: str) -> Model[Any]:
-    if name not in _models:
+class Source(NamedTuple):
+    """Where a visitor's model comes from."""
+
+    name: str
+    tokenizer: str | None = None
+    labels: tuple[str, ...] | None = None
+
+
+_loading, _bringing = threading.Lock(), threading.Lock()
+_bundled: dict[str, Model] = {}
+_brought: LRUCache[Source, Model] = LRUCache(KEPT_MODELS)
+
+
+def model(name: str) -> Model:
+    if name == OWN:
+        return bring(st.session_state.source)
+    if name not in _bundled:
         with st.spinner(t("loading")):
             _load(name)
-    return _models[name]
+    return _bundled[name]
+
+
+def own_model() -> Model | None:
+    return model(OWN) if st.session_state.get("source") else None
+
+
+def title(name: str) -> str:
+    """Plain text: a visitor's model has the name that they typed."""
+    return t(f"model.{name}") if name in BUNDLED else model(name).name if name == OWN else name
+
+
+def bring(source: Source, progress: Callable[[str, int, int], None] | None = None) -> Model:
+    with _loading:
+        found = _brought.get(source)
+    if found is None:
+        with st.spinner(t("loading")), _bringing:
+            found = _brought.get(source) or ac.load(
+                source.name, tokenizer=source.tokenizer, labels=source.labels, progress=progress
+            )
+            with _loading:
+                _brought[source] = found
+    return found
+
+
+def inputs(name: str) -> dict[str, Any]:
+    """What the visitor's model reads besides the text."""
+    pair = name == OWN and "pair" in model(name).takes and (settings.get("pair") or "").strip()
+    return {"pair": pair} if pair else {}
 
 
 def run(name: str, text: str, **options: Any) -> Trace:
     """`model.run`, remembered: choosing another layer or head runs nothing."""
-    model(name)
-    remembering = _detailed if options.get("detail") else _plain
-    run_once = remembering if len(text) <= _CACHED_TEXT else _run
-    return run_once(name, text, json.dumps(options, sort_keys=True))
+    key = st.session_state.source if name == OWN else name
+    return _run(model(name), key, text, json.dumps(inputs(name) | options, sort_keys=True))
 
 
 def warm_up() -> None:
@@ -50,18 +94,21 @@ def warm_up() -> None:
 
 def _load(name: str) -> None:
     with _loading:
-        if name not in _models:
-            import torch  # seconds: the page's frame is painted first
-
-            # The models are small, and visitors' runs already use the cores side by side.
-            torch.set_num_threads(1)
-            _models[name] = ac.load(name)
+        if name not in _bundled:
+            _bundled[name] = ac.load(name)
             gc.freeze()  # or every collection walks through all of torch again
 
 
-def _run(name: str, text: str, options: str) -> Trace:
-    return _models[name].run(text, **json.loads(options))
+def _size(trace: Trace) -> int:
+    arrays = [*(attention.weights for attention in trace.maps.values()), *trace.detail.values()]
+    # The floor bounds the number of small traces, at 256.
+    return max(TRACE_BYTES // 256, sum(array.nbytes for array in arrays) + 8 * len(trace.text))
 
 
-_plain = lru_cache(maxsize=64)(_run)  # at most 5 MB each
-_detailed = lru_cache(maxsize=6)(_run)  # at most 35 MB each
+@cached(LRUCache(TRACE_BYTES, _size), key=lambda _, *rest: rest, lock=threading.Lock(), info=True)
+def _run(loaded: Model, key: str | Source, text: str, options: str) -> Trace:
+    import torch
+
+    # The bundled models are too small to gain from threads, and visitors already share the cores.
+    torch.set_num_threads(1 if key in BUNDLED else psutil.cpu_count(logical=False) or 1)
+    return loaded.run(text, **json.loads(options))

@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any
@@ -21,7 +21,7 @@ from attn_core import InputError
 from attn_core.figures.theme import BLUE, TEMPLATES
 from attn_core.files.sentences import MAX_MEGABYTES
 
-from . import router, runs
+from . import hosting, router, runs
 from .components.figure import PLOTLY_FILE, PLOTLY_URL
 
 _CONFIG: dict[str, Any] = {
@@ -40,8 +40,9 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def serve(host: str, port: int | None) -> None:
+def serve(host: str, port: int | None, models: Sequence[str] = ()) -> None:
     _check_address(host, port)
+    hosting.configure(host, models)
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     app = st.App(
@@ -50,11 +51,14 @@ def serve(host: str, port: int | None) -> None:
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )
-    app.run(config=config(host, port))
+    app.run(config=config(host, port, models))
 
 
-def config(host: str, port: int | None) -> dict[str, Any]:
+def config(host: str, port: int | None, models: Sequence[str]) -> dict[str, Any]:
     options = _CONFIG | {"server.address": host}
+    if hosting.is_private(host, models):
+        # Or a web page could reach this port under its own name, and open folders here.
+        options["server.allowedHosts"] = ["localhost", "127.0.0.1", "::1", host]
     if port is not None:
         options["server.port"] = port
     for name, template in TEMPLATES.items():

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-SHARED = ("text", "lang", "unit")
+SHARED = ("text", "lang", "unit", "own", "tokenizer", "labels", "pair")
 MAX_URL_VALUE = 2000  # characters: more than a model reads, and less than a server refuses
 
 T = TypeVar("T")
@@ -65,6 +65,10 @@ def start_over(**values: object) -> None:
     """Return the page to its defaults, but for these values."""
     st.session_state.settings[st.session_state.page] = {}
     put(**values)
+
+
+def start_over_everywhere() -> None:
+    st.session_state.settings = {"": st.session_state.settings[""]}
 
 
 def in_use() -> dict[str, str]:

@@ -225,3 +225,12 @@ PATHS = {
         ),
     ),
 }
+
+# Of another model we see only what passes through the attention function.
+OWN_STAGES = (
+    _stage("own_qkv", r"Q,\; K,\; V", *_qkv("X", "X").values),
+    _stage("own_scores", r"S = c \cdot QK^\top + B", *_SCORES.values),
+    _stage("own_mask", r"S_{ij} \leftarrow -\infty \quad \text{if masked}", *_KEY_MASK.values),
+    _SOFTMAX,
+    _MIX,
+)

@@ -61,7 +61,7 @@ class Probe:
     """The state of one forward pass: what it changes and what it saw. A model holds none."""
 
     intervention: Intervention = field(default_factory=Intervention)
-    detail: bool = False  # keep the values between the maps too
+    detail: bool | frozenset[str] = False  # which values between the maps to keep: all, or these
     # Keyed by (map, layer). A site that runs again, as in decoding, replaces its record.
     weights: dict[tuple[str, int], Tensor] = field(default_factory=dict)
     allowed: dict[tuple[str, int], Tensor] = field(default_factory=dict)
@@ -69,8 +69,9 @@ class Probe:
     centres: dict[str, Tensor] = field(default_factory=dict)  # local attention's p, by map
 
     def note(self, name: str, layer: int, **values: Tensor) -> None:
-        if self.detail:
-            self.values.update({(name, layer, stage): value for stage, value in values.items()})
+        for stage, value in values.items() if self.detail else ():
+            if self.detail is True or stage in (self.detail or ()):
+                self.values[name, layer, stage] = value
 
 
 @dataclass(frozen=True)

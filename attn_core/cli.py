@@ -15,11 +15,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         default="127.0.0.1",
         help="the address to listen on; 0.0.0.0 lets other computers in (default: %(default)s)",
     )
+    parser.add_argument(
+        "--allow-model",
+        action="append",
+        default=[],
+        metavar="ID_OR_FOLDER",
+        help="offer visitors this model, and no unlisted one; repeat for more",
+    )
     options = parser.parse_args(arguments)
 
     from attn_lab.server import serve  # not before: --help should answer at once
 
-    return exit_code(lambda: serve(options.host, options.port))
+    return exit_code(lambda: serve(options.host, options.port, options.allow_model))
 
 
 def exit_code(work: Callable[[], None]) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from .text.words import group_words, merge
 Floats = NDArray[np.float32]
 
 
-def main_map(names: Mapping[str, object]) -> str:
+def main_map(names: Collection[str]) -> str:
     """The map that `mask`, `hard` and `temperature` mean when they name none."""
     return next(name for name in ("encoder", "decoder", "pooling", "cross") if name in names)
 
@@ -90,7 +90,10 @@ class Prediction:
     probabilities: dict[str, float] = field(default_factory=dict)
     text: str | None = None  # a translator's output, or the target that it was given
     direction: str | None = None
-    steps: tuple[Step, ...] = field(default=(), repr=False)  # one for each decoder row
+    # A language model's probabilities over its whole vocabulary; `probabilities` has the top few.
+    distribution: Floats | None = field(default=None, repr=False, compare=False)
+    score: float | None = None  # of a model with a single output, such as a reranker
+    steps: tuple[Step, ...] = field(default=(), repr=False)  # for each decoder row, or each [MASK]
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def point_at(page, key, row, column):
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
     down, across = plot(page, key).evaluate(
-        "p => [p.layout.meta.rows.length, p.layout.meta.columns.length]"
+        "({layout: {meta}}) => meta.tiles ?? [meta.rows.length, meta.columns.length]"
     )
     place = (
         box["x"] + box["width"] * (column + 0.5) / across,

@@ -2,6 +2,7 @@
 // the hovered cell in the page's other maps.
 
 const LARGEST_CELL = 52;
+const LARGEST_TILE = 160;
 const SMALLEST_LABEL = 9;
 const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, showTips: false };
 
@@ -66,6 +67,7 @@ async function draw(host) {
   const { data, layout } = structuredClone(host.data.figure);
   if (dark) layout.template = host.data.dark;
   if (layout.meta?.rows) fitMap(data, layout, width, host.data.height ?? 600);
+  else if (layout.meta?.tiles) fitSquares(layout, layout.meta.tiles, LARGEST_TILE, width, host.data.height);
   else layout.width = Math.min(width, layout.width ?? width);
   if (layout.meta?.words) {
     thin([layout.xaxis2, layout.xaxis3], (width - layout.margin.l - layout.margin.r) / layout.meta.words);
@@ -76,13 +78,17 @@ async function draw(host) {
   await drawing;
 }
 
-// Square cells, as large as fit.
-function fitMap(data, layout, width, height) {
+// Square cells, as large as fit. Returns their size.
+function fitSquares(layout, [rows, columns], largest, width, height) {
   const { l, r, t, b } = layout.margin;
-  const [rows, columns] = [layout.meta.rows.length, layout.meta.columns.length];
-  const cell = Math.max(0.5, Math.min(LARGEST_CELL, (width - l - r) / columns, (height - t - b) / rows));
+  const cell = Math.max(0.5, Math.min(largest, (width - l - r) / columns, (height - t - b) / rows));
   layout.width = Math.round(l + r + cell * columns);
   layout.height = Math.round(t + b + cell * rows);
+  return cell;
+}
+
+function fitMap(data, layout, width, height) {
+  const cell = fitSquares(layout, [layout.meta.rows.length, layout.meta.columns.length], LARGEST_CELL, width, height);
   thin([layout.xaxis2, layout.xaxis3, layout.yaxis2], cell);
   if (cell < 30) delete data[0].texttemplate;
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from attn_core.text.tokens import Axis
+from attn_core.text.tokens import Axis, visible
 from attn_core.text.words import group_words, merge
 
 from .mount import mount
@@ -15,7 +15,7 @@ def clickable_words(
     groups = group_words(axis)
     words = [
         {
-            "label": word.label,
+            "label": visible(word.label),
             "kind": word.kind,
             "from": pieces.start,
             "to": pieces.stop,

@@ -12,7 +12,7 @@ from . import notices
 from .inspection import Inspection
 
 
-def arithmetic(inspection: Inspection) -> None:
+def arithmetic(inspection: Inspection, own_model: bool) -> None:
     """The vectors, the score and the weight are the run's. Only the steps between are made here."""
     (row, column), weights = inspection.cell(), inspection.weights
     query, key = weights.queries.labels[row], weights.keys.labels[column]
@@ -33,7 +33,9 @@ def arithmetic(inspection: Inspection) -> None:
     drawn = dimension_bars(vectors | {" × ".join(vectors): products}, language())
     figure.show("arithmetic", drawn, description=t("cell.click"))
     numbers = {"width": len(products), "total": products.sum(), "score": score}
-    notices.line(t("cell.sum" if pooling else "cell.scaled", **numbers))
+    notices.line(
+        t("cell.sum" if pooling else "cell.own" if own_model else "cell.scaled", **numbers)
+    )
     if reason := Masked(weights.masked[row, column]):
         notices.line(t("cell.masked", reason=say(reason.name, language())))
     else:

@@ -52,7 +52,7 @@ def run_panel(
         return None
 
     with result:
-        _prediction(panel, trace, first, fixed)
+        _prediction(panel, trace, first, shared)
     with words:
         clickable_words(
             f"words{panel.number}", trace[panel.map_name].key_axis, panel.hidden, panel.toggle
@@ -81,6 +81,9 @@ def show_maps(
     words = maps.by_words()
     sheets = [sheet(each.trace, each.panel.map_name, layer, head, words=words) for each in outcomes]
     difference = difference and len(sheets) > 1 and outcomes[0].panel.number == 1
+    if difference and not all(each.lines_up_with(sheets[0]) for each in sheets):
+        notices.notice(t("difference.impossible"))
+        difference = False
     limit = 1.0
     if difference:
         sheets[1:] = [each.minus(sheets[0]) for each in sheets[1:]]
@@ -116,14 +119,14 @@ def _map(outcome: Outcome, shown: Sheet, scale: Scale, limit: float) -> None:
     )
 
 
-def _prediction(panel: Panel, trace: Trace, first: Trace | None, fixed: bool) -> None:
+def _prediction(panel: Panel, trace: Trace, first: Trace | None, shared: dict[str, Any]) -> None:
     prediction, baseline = trace.prediction, first.prediction if first else None
     if changes := mask_panel.changes_besides_the_mask(panel):
         notices.line(changes)
     note = t("baseline") if panel.number == 1 else ""
-    if prediction.label is not None:
-        results.verdict(prediction, baseline, note)
-    elif fixed:
-        results.target_fit(prediction, baseline, note)
-    else:
+    results.outcome(prediction, baseline, note, fixed="target" in shared)
+    if shared.get("max_new_tokens"):
         results.translation(prediction, baseline)
+    model = runs.model(panel.model)
+    if model.reads_first_token and not trace["encoder"].allowed[..., 0, 1:].any():
+        notices.notice(t("own.first_token"), "warning")

@@ -16,7 +16,7 @@ def quote(model: str, options: Mapping[str, Any]) -> None:
         for name, value in options.items()
         if name not in ("direction", "target", "pad_to")
     }
-    for row in measured()[model]["costs"].values():
+    for row in measured().get(model, {}).get("costs", {}).values():
         if row["options"] == asked:
             scores = row["scores"]
             if "en" in scores:

@@ -6,60 +6,64 @@ from attn_core import Trace
 from attn_core.analysis.sheet import sheet
 from attn_core.figures.bars import probability_bars
 from attn_core.figures.heatmap import heatmap
+from attn_core.text.tokens import visible
 from attn_core.trace import Candidate, Prediction
 
 from .. import runs, settings
 from ..components import figure
 from ..components.mount import mount
-from ..runs import TRANSLATOR
 from ..strings import language, t
-from . import maps, notices, results, target
+from . import maps, notices, own_model, results, target
 
 MILLISECONDS_A_STEP = 900
 MAP_HEIGHT = 440
 
 
-def decoding_loop(text: str) -> None:
-    options = target.options(text)
-    trace = runs.run(TRANSLATOR, text, **options)
+def decoding_loop(model: str, text: str) -> None:
+    options = target.options(model, text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        options |= own_model.continuation(model, default=8)
+        if target.writes(model):
+            st.text(t("target.short"), width="content", help=t("target.label"))
+            target.target_box(model, text)
+    trace = runs.run(model, text, **options)
     notices.cuts(trace)
     steps = trace.prediction.steps
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(t("target.short"), width="content", help=t("target.label"))
-        target.target_box(TRANSLATOR, text)
     row = _player(len(steps)) - 1
 
     read, step = trace["decoder"].queries[row], steps[row]
+    in_prompt = "cross" not in trace and row + 1 < len(trace.source)
     told = (
         "loop.given"
-        if "target" in options
+        if "target" in options or in_prompt
         else "loop.last"
         if row == len(steps) - 1
         else "loop.step"
     )
     notices.notice(
-        t(told, number=row + 1, read=read, produced=step.token, probability=step.probability)
+        t(
+            told,
+            number=row + 1,
+            read=visible(read),
+            produced=visible(step.token),
+            probability=step.probability,
+        )
     )
 
-    columns = st.columns([3, 3, 2])
+    names = [name for name in ("decoder", "cross") if name in trace]
+    *columns, last = st.columns([3] * len(names) + [2])
     sheets = []
-    for name, column in zip(("decoder", "cross"), columns, strict=False):
+    for name, column in zip(names, columns, strict=True):
         # Under the causal mask, row t of the finished map is exactly what step t computed.
         with column.container(border=True, height="stretch"):
             notices.heading(t(f"map.{name}"), t("loop.rows"))
             with st.container(horizontal=True):
-                sheets.append(
-                    sheet(trace, name, *maps.layer_and_head(TRANSLATOR, name, f"{name}_"))
-                )
+                sheets.append(sheet(trace, name, *maps.layer_and_head(model, name, f"{name}_")))
             drawn = heatmap(
-                sheets[-1],
-                language=language(),
-                steps=steps,
-                rows_shown=row + 1,
-                marked=(row, None),
+                sheets[-1], language=language(), steps=steps, rows_shown=row + 1, marked=(row, None)
             )
             figure.show(f"loop-{name}", drawn, height=MAP_HEIGHT, description=t(f"map.{name}"))
-    with columns[2].container(border=True, height="stretch"):
+    with last.container(border=True, height="stretch"):
         _candidates(trace, row)
     maps.show_legend(sheets)
 

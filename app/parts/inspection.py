@@ -80,7 +80,7 @@ def show_value(inspection: Inspection, value: Value, key: str, crowded: bool) ->
         probabilities = inspection.trace.prediction.probabilities
         names = [results.label_name(label) for label in probabilities]
         figure.show(key, probability_bars(names, list(probabilities.values())), description=note)
-        results.verdict(inspection.trace.prediction, large=True)
+        results.outcome(inspection.trace.prediction, large=True)
     elif value.form == "vocabulary":
         figure.show(key, candidate_grid(inspection.trace, language()), description=note)
     else:

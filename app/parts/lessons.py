@@ -24,7 +24,7 @@ _CANDIDATES = 4
 
 def choose_lesson(text: str) -> str | None:
     """None once the visitor has picked a model or a map themselves."""
-    own_choice = settings.get("model") is not None or settings.get("map") is not None
+    own_choice = settings.get("model") or settings.get("map") or runs.own_model()
     lesson = settings.read_choice("lesson", [*LESSONS, None], None if own_choice else "masks")
     # Clicking the chosen pill reports None. It restarts that lesson.
     settings.pick(
@@ -42,7 +42,7 @@ def choose_lesson(text: str) -> str | None:
     if lesson == "hide":
         hiding = masks.full & masks.hide(*_telling_word(text))
         defaults = defaults | {"mask2": hiding, "mask3": hiding}
-    settings.suggest(defaults)
+    settings.suggest({"model": CLASSIFIER} | defaults if lesson else {})
     return lesson
 
 

@@ -7,12 +7,42 @@ import streamlit as st
 from attn_core.analysis.sheet import Sheet
 from attn_core.figures.heatmap import Scale
 from attn_core.figures.legend import legend
+from attn_core.trace import main_map
 
 from .. import runs, settings
 from ..components import figure
 from ..strings import language, t
 
 ZOOM_FROM = 30  # tokens; below this every label fits
+
+
+def model_and_map(bundled: Sequence[str], *, without: str = "") -> tuple[str, str]:
+    """A visitor's own model comes first. Choosing anew resets the page's other settings."""
+    models = [*([runs.OWN] if runs.own_model() else []), *bundled]
+    model = settings.read_choice("model", models, models[0])
+    settings.pick(
+        "model",
+        t("model"),
+        models,
+        model,
+        lambda name: settings.start_over(model=name),
+        runs.title,
+        label_visibility="collapsed",
+        width=205,
+    )
+    offered = [name for name in runs.model(model).maps if name != without]
+    name = settings.read_choice("map", offered, main_map(offered))
+    settings.pick(
+        "map",
+        t("map"),
+        offered,
+        name,
+        lambda name: settings.start_over(model=model, map=name),
+        lambda name: t(f"map.{name}"),
+        label_visibility="collapsed",
+        width=225,
+    )
+    return model, name
 
 
 def layer_and_head(
@@ -28,7 +58,7 @@ def layer_and_head(
             layer,
             lambda number: t("layer.number", number=number),
             label_visibility="collapsed",
-            width=100,
+            width=108,
         )
     if size.heads == 1:
         return layer, 0
@@ -40,7 +70,7 @@ def layer_and_head(
         heads[0] if head is None else head,
         lambda each: t("head.mean") if each == "mean" else t("head.number", number=each),
         label_visibility="collapsed",
-        width=138 if mean else 105,
+        width=138 if mean else 110,
     )
     return layer, chosen if isinstance(chosen, int) else None
 

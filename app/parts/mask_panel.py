@@ -15,6 +15,7 @@ from . import softness
 
 _FIRST_MASKS = {
     "encoder": ("full", "own & causal", "own & window(2)", "own & block(4)"),
+    "own encoder": ("own", "own & causal", "own & window(2)", "own & block(4)"),
     "decoder": ("own", "own & window(1)", "full", "own & dilated(2)"),
     "cross": ("own", "own & causal", "own & window(1)", "own & block(4)"),
     "pooling": ("own", "own & hide(1)", "own & hide(1, 2)", "own & hide(1, 2, 3)"),
@@ -31,6 +32,13 @@ class Panel:
     problem: InputError | None = None
     options: dict[str, Any] = field(default_factory=dict)  # for `run`
 
+    @property
+    def menu(self) -> str:
+        """A visitor's encoder may have a rule of its own, such as a sliding window."""
+        return (
+            "own encoder" if (self.model, self.map_name) == (runs.OWN, "encoder") else self.map_name
+        )
+
     def store(self, base: masks.Mask, hidden: frozenset[int]) -> None:
         settings.put(**{f"mask{self.number}": with_hidden(base, hidden)})
 
@@ -41,14 +49,14 @@ class Panel:
 def panel_controls(number: int, model: str, map_name: str, padded: bool) -> Panel:
     panel, name = Panel(number, model, map_name), f"mask{number}"
     if (expression := settings.get(name)) is None:
-        expression = _FIRST_MASKS[map_name][number - 1]
+        expression = _FIRST_MASKS[panel.menu][number - 1]
     try:
         mask = masks.parse(expression)
     except InputError as error:
         panel.problem = error
     else:
         panel.base, panel.hidden = split_hidden(mask)
-        if mask != masks.own and (mask, map_name) != (masks.full, "encoder"):
+        if mask != masks.own and (mask, panel.menu) != (masks.full, "encoder"):
             panel.options["mask"] = {map_name: str(mask)}
 
     _preset_menu(panel)
@@ -101,7 +109,7 @@ def changes_besides_the_mask(panel: Panel) -> str:
 
 
 def _preset_menu(panel: Panel) -> None:
-    found = None if panel.problem else recognise(panel.base, panel.map_name)
+    found = None if panel.problem else recognise(panel.base, panel.menu)
     preset, number = found or ("custom", None)
 
     def title(name: str) -> str:
@@ -120,7 +128,7 @@ def _preset_menu(panel: Panel) -> None:
         border=False,
         key=f"preset-row{panel.number}",
     ):
-        offered = [*OFFERED[panel.map_name], *([] if found else ["custom"])]
+        offered = [*OFFERED[panel.menu], *([] if found else ["custom"])]
         settings.pick(
             f"preset{panel.number}",
             t("preset"),
@@ -156,7 +164,11 @@ def _more(panel: Panel) -> None:
 
 def _padding_masks(panel: Panel) -> None:
     maps = runs.model(panel.model).maps
-    needs = {"keys": {"encoder", "cross"}, "queries": {"encoder"}, "pooling": {"pooling"}}
+    needs = {
+        "keys": {"encoder", "decoder", "cross"},
+        "queries": {"encoder", "decoder"},
+        "pooling": {"pooling"},
+    }
     with st.container(horizontal=True):
         off = [
             name

@@ -7,6 +7,7 @@ import streamlit as st
 
 from attn_core import InputError, Trace
 
+from .. import runs
 from ..strings import language, t
 
 
@@ -33,7 +34,7 @@ def cuts(*traces: Trace) -> None:
     """Say how much was read of a text that is too long. Always one element, so nothing shifts."""
     sentences = {}
     for trace in traces:
-        source, model = trace.source, t(f"model.{trace.model}")
+        source, model = trace.source, runs.title(trace.model)
         if source.cut:
             tokens = sum(token.kind != "padding" for token in source.tokens)
             counts = {"read": source.characters_read, "all": len(source.text), "tokens": tokens}

@@ -1,59 +1,80 @@
 """A prediction, shown as text: the class, the translation, the tinted sentence."""
 
 import difflib
+import math
 from html import escape
-from statistics import mean
 
 import streamlit as st
 
+from attn_core.analysis.heads import support
 from attn_core.analysis.sheet import Sheet
+from attn_core.text.tokens import visible
 from attn_core.text.words import word_starts
 from attn_core.trace import Prediction
 
 from ..strings import STRINGS, t
 
+_RUNNERS_UP = 4
 _STRONGEST_TINT = 0.62  # text stays legible on it in both themes
 
 
 def label_name(label: str) -> str:
-    return t(f"label.{label}") if f"label.{label}" in STRINGS else label
+    return t(f"label.{label}") if f"label.{label}" in STRINGS else visible(label)
 
 
-def verdict(
-    prediction: Prediction, first: Prediction | None = None, note: str = "", *, large: bool = False
+def outcome(
+    prediction: Prediction,
+    first: Prediction | None = None,
+    note: str = "",
+    *,
+    fixed: bool = False,
+    large: bool = False,
 ) -> None:
-    """The class and its probability. With `first`, also the change from that prediction."""
+    """Whatever the model predicts. With `first`, the change from that prediction replaces `note`.
+
+    `fixed` says that a translator read a given target, so that only its probabilities can change.
+    """
+    if prediction.label is not None:
+        _verdict(prediction, first, note, large)
+    elif prediction.text is not None and not fixed:
+        translation(prediction, first)
+    elif (value := support(prediction, prediction)) is None:
+        st.html(f'<div class="verdict"><span class="line quiet">{t("no_prediction")}</span></div>')
+    else:
+        is_score = prediction.score is not None
+        shown = f"{value:.2f}" if is_score else _percent(value)
+        if first is not None:
+            change = value - (support(first, first) or 0)
+            note = f"{change:+z.2f}" if is_score else _points(change)
+        st.html(
+            f'<div class="verdict{" large" * large}"><b>{shown}</b>'
+            f'<span class="line quiet">{t("score" if is_score else "fit")}</span>'
+            f"<small>{escape(note)}</small></div>"
+        )
+
+
+def _verdict(prediction: Prediction, first: Prediction | None, note: str, large: bool) -> None:
     label, probabilities = str(prediction.label), prediction.probabilities
     flipped = first is not None and first.label != label
     if first is not None:
-        note = _points(probabilities[label] - first.probabilities[label])
+        note = _points(probabilities[label] - (support(first, prediction) or 0))
         note = t("change.flipped", change=note) if flipped else note
-    tones = {name: f"tone-{index % 2}" for index, name in enumerate(probabilities)}
+    others = ""
+    if len(probabilities) == 2 and math.isclose(sum(probabilities.values()), 1):
+        tone, parts = list(probabilities).index(label), list(enumerate(probabilities.values()))
+    else:  # many labels, several at once, or a vocabulary: the best against all the rest
+        tone, parts = 1, [(1, probabilities[label]), (2, 1 - probabilities[label])]
+        ranked = sorted(probabilities, key=lambda name: -probabilities[name])[1 : _RUNNERS_UP + 1]
+        others = " · ".join(f"{label_name(name)} {probabilities[name]:.1%}" for name in ranked)
     meter = "".join(
-        f'<i class="{tones[name]}" style="flex:{probability:.4f}" '
-        f'title="{escape(label_name(name))} {probability:.1%}"></i>'
-        for name, probability in probabilities.items()
+        f'<i class="tone-{each}" style="flex:{share:.4f}"></i>' for each, share in parts
     )
     st.html(
-        f'<div class="verdict {tones[label]}{" large" if large else ""}">'
+        f'<div class="verdict tone-{tone}{" large" * large}">'
         f'<span class="label">{escape(label_name(label))}</span>'
         f'<span class="probability">{_percent(probabilities[label])}</span>'
-        f'<small class="{"flipped" if flipped else ""}">{escape(note)}</small></div>'
-        f'<div class="meter">{meter}</div>'
-    )
-
-
-def target_fit(prediction: Prediction, first: Prediction | None = None, note: str = "") -> None:
-    """How much probability the decoder gave the true next token, on average."""
-
-    def fit(of: Prediction) -> float:
-        return mean(step.probability for step in of.steps)
-
-    if first is not None:
-        note = _points(fit(prediction) - fit(first))
-    st.html(
-        f'<div class="verdict"><span class="probability"><b>{_percent(fit(prediction))}</b></span>'
-        f'<span class="line quiet">{t("fit")}</span><small>{escape(note)}</small></div>'
+        f'<small class="{"flipped" * flipped}">{escape(note)}</small></div>'
+        f'<div class="meter">{meter}</div><div class="line quiet">{escape(others)}</div>'
     )
 
 
@@ -62,9 +83,8 @@ def translation(prediction: Prediction, first: Prediction | None = None) -> None
     words = _words(prediction.text or "")
     others = words if first is None else _words(first.text or "")
     html = ""
-    for change, _, _, start, end in difflib.SequenceMatcher(
-        None, others, words, False
-    ).get_opcodes():
+    matcher = difflib.SequenceMatcher(None, others, words, autojunk=False)
+    for change, _, _, start, end in matcher.get_opcodes():
         part = escape("".join(words[start:end]))
         html += part if change == "equal" or not part else f"<mark>{part}</mark>"
     st.html(f'<div class="output typed">{html or t("no_output")}</div>')
@@ -81,6 +101,8 @@ def tinted(words: Sheet) -> None:
     largest = max(share for _, share in shares) or 1
     html, end = "", shares[0][0].start
     for word, share in shares:
+        if word.end <= end:  # a token that holds no character of its own
+            continue
         title = t("tint.word", share=share) + (t("tint.unknown") if word.kind == "unknown" else "")
         html += escape(text[end : word.start])
         html += (

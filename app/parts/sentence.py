@@ -11,7 +11,7 @@ from attn_core.text.folding import fold
 
 from .. import settings
 from ..strings import language, t
-from . import notices
+from . import notices, own_model
 
 EXAMPLES: dict[str, list[str]] = json.loads((ASSETS / "examples.json").read_text(encoding="utf-8"))
 _ABOUT_ONE_TEXT = ("target", "step", "row", "column", "from", "to")
@@ -46,6 +46,8 @@ def sentence_box() -> str:
             notices.refusal(problem)
         elif st.session_state.get("sentences"):
             _stepper(st.session_state.sentences)
+    with st.container():
+        own_model.inputs()
     return text
 
 

@@ -12,12 +12,18 @@ from ..strings import t
 _CHOICES = ("auto", *DIRECTIONS)
 
 
-def direction(text: str) -> str:
+def direction(model: str, text: str) -> dict[str, Any]:
+    """For `run`, if the model has directions."""
+    if "direction" not in runs.model(model).takes:
+        return {}
     chosen = settings.read_choice("direction", _CHOICES, "auto")
-    return detect_direction(text) if chosen == "auto" else chosen
+    return {"direction": detect_direction(text) if chosen == "auto" else chosen}
 
 
-def direction_box(text: str) -> None:
+def direction_box(model: str, text: str) -> None:
+    if not direction(model, text):
+        return
+
     def name(choice: str) -> str:
         if choice == "auto":
             return t("direction.auto", direction=t(f"direction.{detect_direction(text)}"))
@@ -35,14 +41,29 @@ def direction_box(text: str) -> None:
     )
 
 
-def options(text: str) -> dict[str, Any]:
+def writes(model: str) -> bool:
+    """Whether it has a decoder that writes an output of its own."""
+    return runs.model(model).task in ("translation", "text-to-text")
+
+
+def options(model: str, text: str) -> dict[str, Any]:
     """For `run`: the direction, and the user's own translation if they typed one."""
-    typed = settings.get("target") or ""
-    return {"direction": direction(text)} | ({"target": typed} if typed.strip() else {})
+    typed = (settings.get("target") or "") if writes(model) else ""
+    return direction(model, text) | ({"target": typed} if typed.strip() else {})
+
+
+def fixed_target(model: str, text: str) -> dict[str, Any]:
+    """Draws the target's box. Under these options, all runs read the same target."""
+    target_box(model, text)
+    return {"target": _own_output(model, text)} | options(model, text)
+
+
+def _own_output(model: str, text: str) -> str:
+    return runs.run(model, text, **direction(model, text)).prediction.text or ""
 
 
 def target_box(model: str, text: str) -> None:
-    own = runs.run(model, text, direction=direction(text)).prediction.text or ""
+    own = _own_output(model, text)
     typed = settings.get("target")
     settings.widget(
         st.text_input,

@@ -12,7 +12,7 @@ from .. import runs
 from ..components import figure
 from ..parts import costs, maps, notices, results, softness
 from ..parts.sentence import is_blank, sentence_box
-from ..runs import BILSTM, CLASSIFIER
+from ..runs import BILSTM, CLASSIFIER, OWN
 from ..strings import language, t
 
 
@@ -25,9 +25,12 @@ def page() -> None:
         kind, seed = softness.choose_hardness(kinds=("argmax", "draw"))
         temperature = softness.choose_temperature()
         maps.unit_switch(default="words")
-    notices.cuts(runs.run(BILSTM, text), runs.run(CLASSIFIER, text))
+    own = runs.own_model()
+    fits = own is not None and own.task == "classification" and not own.read_only
+    models = (BILSTM, OWN if fits else CLASSIFIER)
+    notices.cuts(*(runs.run(model, text) for model in models))
 
-    for model, column in zip((BILSTM, CLASSIFIER), st.columns(2), strict=True):
+    for model, column in zip(models, st.columns(2), strict=True):
         name = main_map(runs.model(model).maps)
         soft = softness.options(name, temperature=temperature)
         with column.container(border=True, height="stretch", key=model):
@@ -43,18 +46,19 @@ def page() -> None:
 
 def _card(model: str, name: str, text: str, options: dict[str, dict[str, Any]]) -> None:
     traces = {kind: runs.run(model, text, **chosen) for kind, chosen in options.items()}
+    family = "pooling" if name == "pooling" else "encoder"
     with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
-        notices.heading(t(f"model.{model}"))
+        notices.heading(runs.title(model))
         layer, head = maps.layer_and_head(model, name)
-    notices.line(t(f"classify.{name}"))
+    notices.line(t(f"classify.{family}"))
     soft, hard = (
         sheet(trace, name, layer, head, words=maps.by_words("words")) for trace in traces.values()
     )
     bars = word_bars(soft.keys, soft.received(), hard.received(), language())
-    figure.show(model, bars, description=t(f"classify.{name}"))
+    figure.show(model, bars, description=t(f"classify.{family}"))
     for (kind, trace), column in zip(traces.items(), st.columns(2, gap="medium"), strict=True):
         with column:
             notices.line(t(f"classify.{kind}"))
-            results.verdict(trace.prediction, traces["soft"].prediction if kind == "hard" else None)
+            results.outcome(trace.prediction, traces["soft"].prediction if kind == "hard" else None)
             costs.quote(model, options[kind])
-    notices.line(t(f"classify.{name}.caveat"), quiet=True)
+    notices.line(t(f"classify.{family}.caveat"), quiet=True)

@@ -5,10 +5,9 @@ from typing import Any
 import streamlit as st
 
 from attn_core.assets import BUNDLED
-from attn_core.trace import main_map
 
 from .. import runs, settings
-from ..parts import comparison, maps, notices, target
+from ..parts import comparison, maps, notices, own_model, target
 from ..parts.lessons import choose_lesson
 from ..parts.mask_panel import panel_controls
 from ..parts.sentence import is_blank, sentence_box
@@ -30,7 +29,7 @@ def page() -> None:
         notices.line(t(f"lesson.{lesson or 'none'}.about"))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        model, map_name = _model_and_map()
+        model, map_name = maps.model_and_map(list(BUNDLED))
         layer, head = maps.layer_and_head(model, map_name)
         maps.unit_switch()
         count = settings.segments(
@@ -44,7 +43,8 @@ def page() -> None:
         difference = settings.switch("difference", t("difference"), help=t("difference.help"))
         shared = _padding(model, text)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if BUNDLED[model] == "translation":
+        shared |= own_model.continuation(model)
+        if target.writes(model):
             shared |= _translation(model, map_name, text, difference)
 
     cuts, outcomes = st.container(), list[comparison.Outcome]()
@@ -61,37 +61,10 @@ def page() -> None:
     notices.line(t("compare.caveat"), quiet=True)
     if any("hard" in outcome.panel.options for outcome in outcomes):
         notices.line(t("hard.caveat"), quiet=True)
-    if BUNDLED[model] == "classification" and "encoder" not in runs.model(model).maps:
+    if list(runs.model(model).maps) == ["pooling"]:
         notices.line(t("recurrent.caveat"), quiet=True)
     with st.expander(t("syntax")):
         st.markdown(t("syntax.table"))
-
-
-def _model_and_map() -> tuple[str, str]:
-    model = settings.read_choice("model", list(BUNDLED), runs.CLASSIFIER)
-    settings.pick(
-        "model",
-        t("model"),
-        list(BUNDLED),
-        model,
-        lambda name: settings.start_over(model=name),
-        lambda name: t(f"model.{name}"),
-        label_visibility="collapsed",
-        width=205,
-    )
-    offered = runs.model(model).maps
-    name = settings.read_choice("map", list(offered), main_map(offered))
-    settings.pick(
-        "map",
-        t("map"),
-        list(offered),
-        name,
-        lambda name: settings.start_over(model=model, map=name),
-        lambda name: t(f"map.{name}"),
-        label_visibility="collapsed",
-        width=225,
-    )
-    return model, name
 
 
 def _padding(model: str, text: str) -> dict[str, Any]:
@@ -99,18 +72,18 @@ def _padding(model: str, text: str) -> dict[str, Any]:
         count = settings.slider("pad", t("padding.count"), 0, MAX_PADDING, 0, width=280)
         notices.line(t("padding.help"), quiet=True)
     loaded = runs.model(model)
-    return {"pad_to": min(loaded.max_tokens, len(loaded.read(text).ids) + count)} if count else {}
+    return (
+        {"pad_to": min(loaded.max_tokens, len(loaded.read(text, **runs.inputs(model)).ids) + count)}
+        if count
+        else {}
+    )
 
 
 def _translation(model: str, map_name: str, text: str, difference: bool) -> dict[str, Any]:
-    target.direction_box(text)
-    options = {"direction": target.direction(text)}
+    target.direction_box(model, text)
     # Maps can be subtracted only if their rows are the same tokens.
     if difference and map_name != "encoder":
         fixed = st.toggle(t("fixed"), value=True, disabled=True, help=t("fixed.help"))
     else:
         fixed = settings.switch("fixed", t("fixed"), map_name == "decoder", help=t("fixed.help"))
-    if not fixed:
-        return options
-    target.target_box(model, text)
-    return {"target": runs.run(model, text, **options).prediction.text} | target.options(text)
+    return target.fixed_target(model, text) if fixed else target.direction(model, text)

@@ -8,9 +8,9 @@ from attn_core.figures.heatmap import heatmap
 
 from .. import runs
 from ..components import figure
-from ..parts import maps, notices, results, target
+from ..parts import maps, notices, own_model, results, target
 from ..parts.sentence import is_blank, sentence_box
-from ..runs import CLASSIFIER, TRANSLATOR
+from ..runs import CLASSIFIER, OWN, TRANSLATOR
 from ..strings import language, t
 
 MAPS = {"encoder": CLASSIFIER, "decoder": TRANSLATOR, "cross": TRANSLATOR}
@@ -26,44 +26,65 @@ def page() -> None:
             return
         options = st.container(horizontal=True, vertical_alignment="center")
 
-    traces = {CLASSIFIER: runs.run(CLASSIFIER, text)}
-    with right:
-        results.verdict(traces[CLASSIFIER].prediction, note=t(f"model.{CLASSIFIER}"), large=True)
-    traces[TRANSLATOR] = runs.run(TRANSLATOR, text, **target.options(text))
+    own = runs.own_model()
+    models = dict.fromkeys(own.maps, OWN) if own else MAPS
+    main = next(iter(models))
+    with options:
+        maps.unit_switch()
+        asked = own_model.continuation(models[main])
+
+    traces: dict[str, Trace] = {}
+    for model in dict.fromkeys(models.values()):
+        traces[model] = runs.run(model, text, **target.options(model, text), **asked)
+        if model == models[main]:  # the class shows before the translation is ready
+            with right:
+                results.outcome(traces[model].prediction, note=runs.title(model), large=True)
     notices.cuts(*traces.values())
 
-    cards = [column.container(border=True, height="stretch") for column in st.columns(3)]
+    cards = {
+        name: column.container(border=True, height="stretch")
+        for name, column in zip(models, st.columns(len(models)), strict=True)
+    }
     places, sheets, pieces = {}, [], not maps.by_words()
-    for card, (name, model) in zip(cards, MAPS.items(), strict=True):
-        with card:
-            notices.heading(t(f"map.{name}"), t(f"model.{model}"))
-            notices.line(t(f"overview.{name}"))
-            with st.container(horizontal=True, gap="xsmall"):
-                places[name] = maps.layer_and_head(model, name, f"{name}_")
-                if name == "cross":
-                    target.direction_box(text)
+    for name, model in models.items():
+        with cards[name]:
+            places[name] = _introduce(name, model, text)
         sheets.append(sheet(traces[model], name, *places[name], words=not pieces))
 
     with right:
-        results.tinted(sheet(traces[CLASSIFIER], "encoder", *places["encoder"], words=True))
+        results.tinted(sheet(traces[models[main]], main, *places[main], words=True))
         notices.line(t("overview.tint"), quiet=True)
     with options:
-        maps.unit_switch()
         maps.show_legend(sheets)
 
-    for card, name, shown in zip(cards, MAPS, maps.zoom(sheets), strict=True):
-        with card:
+    for (name, model), shown in zip(models.items(), maps.zoom(sheets), strict=True):
+        with cards[name]:
             # A cross row looks for the token that it produces, so it names that one too.
-            steps = traces[TRANSLATOR].prediction.steps if name == "cross" and pieces else ()
+            steps = traces[model].prediction.steps if name == "cross" and pieces else ()
             drawn = heatmap(shown, language=language(), positions=pieces, steps=steps)
             figure.show(name, drawn, height=MAP_HEIGHT, fill=True, description=t(f"map.{name}"))
-    with cards[0]:
+            _under_the_map(name, model, text, traces[model])
+
+
+def _introduce(name: str, model: str, text: str) -> tuple[int, int | None]:
+    notices.heading(t(f"map.{name}"), runs.title(model))
+    notices.line(t(f"own.{name}" if model == OWN else f"overview.{name}"))
+    with st.container(horizontal=True, gap="xsmall"):
+        place = maps.layer_and_head(model, name, f"{name}_")
+        if name == "cross":
+            target.direction_box(model, text)
+    return place
+
+
+def _under_the_map(name: str, model: str, text: str, trace: Trace) -> None:
+    if name == "decoder":
+        notices.line(_causal_reading(trace), quiet=True)
+    elif name == "cross" and target.writes(model):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(t("target.short"), width="content", help=t("target.label"))
+            target.target_box(model, text)
+    elif model == CLASSIFIER:
         notices.line(t("overview.encoder.reading"), quiet=True)
-    with cards[1]:
-        notices.line(_causal_reading(traces[TRANSLATOR]), quiet=True)
-    with cards[2], st.container(horizontal=True, vertical_alignment="center"):
-        st.text(t("target.short"), width="content", help=t("target.label"))
-        target.target_box(TRANSLATOR, text)
 
 
 def _causal_reading(trace: Trace) -> str:

@@ -7,9 +7,10 @@ from ..parts import maps, notices, target
 from ..parts.arithmetic import arithmetic
 from ..parts.inspection import GRIDS, Inspection, show_value
 from ..parts.sentence import is_blank, sentence_box
-from ..stages import PATHS, Stage
+from ..stages import OWN_STAGES, PATHS, Path, Stage
 from ..strings import STRINGS, t
 
+_OWN_DETAIL = sorted({value.recorded_as for stage in OWN_STAGES for value in stage.values})
 PADDING = 2  # tokens added, so that the padding masks have something to do
 
 
@@ -17,25 +18,26 @@ def page() -> None:
     text = sentence_box()
     if is_blank(text):
         return
+    paths = _own_paths() | PATHS
     with st.container(horizontal=True, vertical_alignment="center"):
         name = settings.segments(
             "path",
             t("path"),
-            list(PATHS),
-            "encoder",
-            lambda name: t(f"path.{name}"),
+            list(paths),
+            next(iter(paths)),
+            _path_title,
             resets=["stage", "layer", "head", "row", "column"],
             label_visibility="collapsed",
         )
-        path, model = PATHS[name], runs.model(PATHS[name].model)
+        path, model = paths[name], runs.model(paths[name].model)
         layer, head = maps.layer_and_head(path.model, path.map_name, mean=False)
-        options = {}
-        if model.task == "translation":
-            target.direction_box(text)
-            options = target.options(text)
+        options = target.options(path.model, text)
+        if target.writes(path.model):
+            target.direction_box(path.model, text)
             target.target_box(path.model, text)
-    pad_to = min(model.max_tokens, len(model.read(text).ids) + PADDING)
-    trace = runs.run(path.model, text, detail=True, pad_to=pad_to, **options)
+    if name in PATHS:
+        options["pad_to"] = min(model.max_tokens, len(model.read(text).ids) + PADDING)
+    trace = runs.run(path.model, text, detail=True if name in PATHS else _OWN_DETAIL, **options)
     notices.cuts(trace)
     inspection = Inspection(trace, path.map_name, layer, head or 0)
 
@@ -56,9 +58,9 @@ def page() -> None:
     left, right = (column.container(border=True, height="stretch") for column in st.columns([2, 3]))
     with left:
         with st.container(key="explanation"):
-            _explanation(stage, name, names, index)
+            _explanation(stage, name, runs.title(path.model), names, index)
         if any(value.form in GRIDS for value in stage.values):
-            arithmetic(inspection)
+            arithmetic(inspection, own_model=name not in PATHS)
     with right:
         for place, value in enumerate(stage.values):
             with st.container():
@@ -70,11 +72,25 @@ def page() -> None:
                 )
 
 
-def _explanation(stage: Stage, path: str, names: list[str], index: int) -> None:
+def _own_paths() -> dict[str, Path]:
+    own = runs.own_model()
+    names = (
+        []
+        if own is None or own.read_only
+        else [name for name in own.maps if own.output_projection(name, 0) is not None]
+    )
+    return {f"own-{name}": Path(runs.OWN, name, OWN_STAGES) for name in names}
+
+
+def _path_title(name: str) -> str:
+    if name in PATHS:
+        return t(f"path.{name}")
+    return t("path.own", map=t(f"path.{name.removeprefix('own-')}"))
+
+
+def _explanation(stage: Stage, path: str, model: str, names: list[str], index: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        notices.heading(
-            f"{index + 1} · {t(f'stage.{stage.name}')}", t(f"model.{PATHS[path].model}")
-        )
+        notices.heading(f"{index + 1} · {t(f'stage.{stage.name}')}", model)
         for word, to in (("previous", index - 1), ("next", index + 1)):
             st.button(
                 t(word),

@@ -12,7 +12,7 @@ from ..components import figure
 from ..parts import costs, maps, notices, results, softness, target
 from ..parts.decoding import decoding_loop
 from ..parts.sentence import is_blank, sentence_box
-from ..runs import LUONG, TRANSLATOR
+from ..runs import LUONG, OWN, TRANSLATOR
 from ..strings import language, t
 
 VIEWS = ("loop", "hard", "local")
@@ -32,10 +32,12 @@ def page() -> None:
             lambda name: t(f"view.{name}"),
             label_visibility="collapsed",
         )
-        target.direction_box(text)
+        target.direction_box(TRANSLATOR, text)
         notices.line(t(f"view.{view}.about"))
     if view == "loop":
-        decoding_loop(text)
+        own = runs.own_model()
+        decodes = own and "decoder" in own.maps and "target" in own.takes and not own.untrained_head
+        decoding_loop(OWN if decodes else TRANSLATOR, text)
     elif view == "hard":
         _soft_and_hard(text)
     else:
@@ -46,19 +48,18 @@ def page() -> None:
             (0, 0),
             {mode: {} if mode == "global" else {"mode": mode} for mode in modes},
         )
-        notices.line(t("local.caveat", radius=runs.model(LUONG).network.sizes.radius), quiet=True)
+        notices.line(t("local.caveat", radius=runs.model(LUONG).radius), quiet=True)
 
 
 def _soft_and_hard(text: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = settings.choice(
-            "model",
-            t("model"),
-            (LUONG, TRANSLATOR),
+        own = runs.own_model()
+        models = [
+            *([OWN] if own and target.writes(OWN) and not own.read_only else []),
             LUONG,
-            lambda name: t(f"model.{name}"),
-            width=205,
-        )
+            TRANSLATOR,
+        ]
+        model = settings.choice("model", t("model"), models, models[0], runs.title, width=205)
         place = maps.layer_and_head(model, "cross", "cross_")
         kind, seed = softness.choose_hardness(kinds=("argmax", "draw"))
         temperature = softness.choose_temperature()
@@ -73,17 +74,15 @@ def _soft_and_hard(text: str) -> None:
 def _side_by_side(
     model: str, text: str, place: tuple[int, int | None], variants: dict[str, dict[str, Any]]
 ) -> None:
-    direction = target.direction(text)
-    traces = [
-        runs.run(model, text, direction=direction, **options) for options in variants.values()
-    ]
+    direction = target.direction(model, text)
+    traces = [runs.run(model, text, **direction, **options) for options in variants.values()]
     notices.cuts(*traces)
     sheets = [sheet(trace, "cross", *place) for trace in traces]
     for name, trace, shown, column in zip(
         variants, traces, maps.zoom(sheets), st.columns(len(traces)), strict=True
     ):
         with column.container(border=True, height="stretch", key=f"variant-{name}"):
-            notices.heading(t(f"variant.{name}"), t(f"model.{model}"))
+            notices.heading(t(f"variant.{name}"), runs.title(model))
             notices.line(t(f"variant.{name}.about"))
             results.translation(trace.prediction, traces[0].prediction)
             drawn = heatmap(shown, language=language(), steps=trace.prediction.steps)

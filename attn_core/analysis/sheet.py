@@ -58,6 +58,19 @@ class Sheet:
             corner=(self.corner[0] + top, self.corner[1] + left),
         )
 
+    def without_special_tokens(self) -> tuple[Sheet, float]:
+        """And the share of the remaining rows that they held. Nothing is rescaled."""
+
+        def typed(axis: Axis) -> tuple[Axis, list[int]]:
+            kept = [index for index, token in enumerate(axis.tokens) if token.typed] or [0]
+            return replace(axis, tokens=tuple(axis.tokens[index] for index in kept)), kept
+
+        (queries, rows), (keys, columns) = typed(self.queries), typed(self.keys)
+        cells = np.ix_(rows, columns)
+        total = float(self.values[rows].sum())
+        share = 1 - float(self.values[cells].sum()) / total if total else 0.0
+        return Sheet(self.values[cells], self.masked[cells], queries, keys, self.mask), share
+
     def received(self) -> Floats:
         """The mean weight that each key gets from the rows that are not padding."""
         rows = [token.kind != "padding" for token in self.queries.tokens]

@@ -56,7 +56,10 @@ def heatmap(
 
     shapes = [_lines(rows, columns)] if max(rows, columns) <= _RULED_CELLS else []
     if marked is not None:
-        shapes.append(_outline(*marked, columns))
+        row, column = marked
+        shapes.append(
+            theme.outline(row, *((0, columns - 1) if column is None else (column, column)))
+        )
     colours = theme.weight_colours() if scale == "weights" else theme.signed_colours(limit)
     produced = [step.token for step in steps[sheet.corner[0] :][:rows]]
     layout = _frame(sheet, language, positions, produced, shown)
@@ -189,9 +192,3 @@ def _lines(rows: int, columns: int) -> Spec:
     across = [f"M-0.5,{row - 0.5}L{columns - 0.5},{row - 0.5}" for row in range(rows + 1)]
     down = [f"M{column - 0.5},-0.5L{column - 0.5},{rows - 0.5}" for column in range(columns + 1)]
     return {"type": "path", "path": "".join(across + down)}
-
-
-def _outline(row: int, column: int | None, columns: int) -> Spec:
-    left, right = (0, columns - 1) if column is None else (column, column)
-    corners = {"x0": left - 0.5, "x1": right + 0.5, "y0": row - 0.5, "y1": row + 0.5}
-    return {"type": "rect", **corners, "line": {"color": theme.ORANGE, "width": 2.5}}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from ..text.language import Language
-from ..text.tokens import Token
+from ..text.tokens import Token, visible
 from .theme import GREY, ORANGE, Spec
 from .wording import say
 
@@ -108,6 +108,7 @@ def _styled(text: str, token: Token) -> str:
 
 
 def _shortened(label: str, most: int) -> str:
+    label = visible(label)
     characters = regex.findall(r"\X", label)
     if _UPRIGHT.match(label):
         most = min(most, 10)

@@ -95,3 +95,9 @@ def colour_limit(values: np.ndarray) -> float:
     """The size that gets the strongest colour. A few outliers would wash out all the rest."""
     finite = np.abs(values[np.isfinite(values)])
     return float(np.quantile(finite, 0.99)) or 1.0 if finite.size else 1.0
+
+
+def outline(row: int, left: int, right: int) -> Spec:
+    """Around the cells of one row, from column `left` to `right`."""
+    corners = {"x0": left - 0.5, "x1": right + 0.5, "y0": row - 0.5, "y1": row + 0.5}
+    return {"type": "rect", **corners, "line": {"color": ORANGE, "width": 2.5}}

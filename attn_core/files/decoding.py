@@ -46,7 +46,8 @@ def decode(content: bytes) -> Decoded:
     if len(found) == 1:
         return found[0]
     # The detector needs more than a line to be sure, so it only decides between plausible readings.
-    matches = [] if short else from_bytes(content, cp_isolation=[each.encoding for each in found])
+    candidates = [reading.encoding for reading in found]
+    matches = [] if short else list(from_bytes(content, cp_isolation=candidates))
     ranks = {codecs.lookup(match.encoding).name: rank for rank, match in enumerate(matches)}
 
     def doubt(reading: Decoded) -> tuple[float, int, int]:

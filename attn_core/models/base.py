@@ -1,51 +1,57 @@
 """What every model offers, whatever its network."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
+import numpy as np
 import torch
-from torch import Tensor
 
 from ..attention import Probe
 from ..errors import InputError, quoted
 from ..intervention import Intervention
 from ..masks import Mask
-from ..text.tokenizer import PAD_ID, Encoded, Tokenizer
+from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace
-from .networks.interfaces import MapSize, Network
-from .options import build_intervention, whole_number
+from .networks.interfaces import MapSize
+from .options import build_intervention, several, whole_number
 
-N = TypeVar("N", bound=Network)
+Task = Literal[
+    "classification", "translation", "text-to-text", "language-model", "fill-mask", "encoding"
+]
+Axes = dict[str, tuple[Axis, Axis]]  # for each map, its queries and its keys
 
-BATCH_SIZE = 64
+
+@dataclass(frozen=True)
+class Request:
+    """What a run asks for, beyond its intervention."""
+
+    source: Encoded
+    target: str | None = None
+    direction: str | None = None
+    max_new_tokens: int | None = None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Model(ABC, Generic[N]):
+class Model(ABC):
     """Runs keep their state in a Probe of their own, so threads can share one model."""
 
-    task: ClassVar[Literal["classification", "translation"]]
+    task: ClassVar[Task]
+    takes: ClassVar[tuple[str, ...]] = ()  # which of target, pair, direction and max_new_tokens
 
     name: str
-    network: N
-    tokenizer: Tokenizer
+    maps: Mapping[str, MapSize] = field(init=False)
+    max_tokens: int = field(init=False)
+    modes: tuple[str, ...] = ("global",)
     # For each map, the (layer, head) that shows the most. A head of None is the mean of the heads.
     focus: dict[str, tuple[int, int | None]] = field(default_factory=dict)
-
-    @property
-    def maps(self) -> Mapping[str, MapSize]:
-        return self.network.maps
-
-    @property
-    def modes(self) -> tuple[str, ...]:
-        return self.network.modes
-
-    @property
-    def max_tokens(self) -> int:
-        return int(self.network.sizes.max_tokens)
+    radius: int | None = None  # of the window in local attention
+    mask_token: str | None = None  # what a masked language model fills in
+    read_only: bool = False  # its maps can be seen, but not changed
+    untrained_head: bool = False  # so it gives no prediction
+    reads_first_token: bool = False  # a classifier that looks at nothing else
 
     def run(
         self,
@@ -63,7 +69,8 @@ class Model(ABC, Generic[N]):
         pair: str | None = None,
         direction: str | None = None,
         mode: str | None = None,
-        detail: bool = False,
+        max_new_tokens: int | None = None,
+        detail: bool | Iterable[str] = False,
     ) -> Trace:
         """Run the model on one text, changed as asked. docs/python.md explains each argument."""
         intervention = self.intervention(
@@ -76,25 +83,40 @@ class Model(ABC, Generic[N]):
             padding=padding,
             mode=mode,
         )
-        self._refuse(pair=pair)
-        source = self.read(text)
+        self._check(
+            intervention,
+            target=target,
+            pair=pair,
+            direction=direction,
+            max_new_tokens=max_new_tokens,
+        )
+        source = self.read(text, pair)
         if pad_to is not None:
-            source = source.padded(whole_number("pad_to", pad_to, 0, self.max_tokens))
-        probe = Probe(intervention, detail)
+            source = self._padded(source, whole_number("pad_to", pad_to, 0, self.max_tokens))
+        if target is not None:
+            as_text("target", target)
+        probe = Probe(
+            intervention, detail if isinstance(detail, bool) else frozenset(several(detail))
+        )
         with torch.inference_mode():
-            prediction, axes = self._predict(source, probe, target, direction)
+            prediction, axes = self._predict(
+                Request(source, target, direction, max_new_tokens), probe
+            )
         maps = {name: self._recorded(name, probe, *axes[name]) for name in self.maps}
-        values = {place: value[0].numpy().copy() for place, value in probe.values.items()}
+        values = {place: value[0].cpu().numpy().copy() for place, value in probe.values.items()}
         return Trace(self.name, source.axis, intervention, maps, prediction, values)
 
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments from `mask` to `mode`."""
         return build_intervention(self.maps, self.modes, **options)
 
-    def read(self, text: str) -> Encoded:
+    def read(self, text: str, pair: str | None = None) -> Encoded:
         """The tokens that the model would read. A text without any is refused."""
-        encoded = self.encode(as_text("The text", text))
-        if not any(token.typed for token in encoded.axis.tokens):
+        as_text("The text", text)
+        encoded = (
+            self.encode(text) if pair is None else self._encode_pair(text, as_text("pair", pair))
+        )
+        if not any(token.typed and token.label.strip() for token in encoded.axis.tokens):
             raise InputError("The text is empty. Type a sentence.", "文本是空的，请输入一句话。")
         return encoded
 
@@ -102,25 +124,42 @@ class Model(ABC, Generic[N]):
     def encode(self, text: str) -> Encoded: ...
 
     @abstractmethod
-    def _predict(
-        self, source: Encoded, probe: Probe, target: str | None, direction: str | None
-    ) -> tuple[Prediction, dict[str, tuple[Axis, Axis]]]:
-        """The prediction, and the query and key axes of each map."""
+    def output_projection(self, name: str, layer: int) -> np.ndarray | None:
+        """W_O as (heads · head width, model width), if that attention layer has one."""
+
+    @abstractmethod
+    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]: ...
+
+    def _encode_pair(self, text: str, pair: str) -> Encoded:
+        raise self._not_taken("pair")
+
+    def _padded(self, source: Encoded, length: int) -> Encoded:
+        return source.padded(length)
+
+    def _check(self, intervention: Intervention, **arguments: object) -> None:
+        for name, value in arguments.items():
+            if value is not None and name not in self.takes:
+                raise self._not_taken(name)
+        if self.read_only and intervention != Intervention():
+            raise InputError(
+                f"{self.name} is read-only: its attention can be seen, but not changed. "
+                "Use a model that goes through transformers' attention interface, such as BERT.",
+                f"{self.name} 是只读的：它的注意力可以查看，但不能修改。"
+                "请换一个使用 transformers 注意力接口的模型，例如 BERT。",
+            )
+
+    def _not_taken(self, argument: str) -> InputError:
+        return InputError(
+            f"{self.name} takes no {argument}. Leave that argument out.",
+            f"{self.name} 不接受 {argument} 参数，请去掉它。",
+        )
 
     def _recorded(self, name: str, probe: Probe, queries: Axis, keys: Axis) -> AttentionMap:
         places = [(name, layer) for layer in range(self.maps[name].layers)]
-        weights = torch.cat([probe.weights[place] for place in places]).numpy()
-        allowed = torch.cat([probe.allowed[place] for place in places]).numpy()
+        weights = torch.cat([probe.weights[place] for place in places]).cpu().numpy()
+        allowed = torch.cat([probe.allowed[place] for place in places]).cpu().numpy()
         centres = probe.centres[name][0].numpy() if name in probe.centres else None
         return AttentionMap(name, weights, allowed, queries, keys, centres)
-
-    def _refuse(self, **arguments: object) -> None:
-        for name, value in arguments.items():
-            if value is not None:
-                raise InputError(
-                    f"{self.name} takes no {name}. Leave that argument out.",
-                    f"{self.name} 不接受 {name} 参数，请去掉它。",
-                )
 
     def __repr__(self) -> str:
         return f"<{self.task} model {self.name}>"
@@ -133,18 +172,3 @@ def as_text(what: str, value: object) -> str:
             f"这里需要一个字符串，不能是 {quoted(value)}。",
         )
     return value
-
-
-def pad_batch(rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-    """Token ids (B, T), and which of them are real."""
-    length = max(map(len, rows))
-    ids = torch.tensor([[*row, *[PAD_ID] * (length - len(row))] for row in rows])
-    return ids, ids != PAD_ID
-
-
-def by_length(rows: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
-    """Batches of similar length, so that little is padding: (row numbers, ids, real)."""
-    order = sorted(range(len(rows)), key=lambda index: len(rows[index]))
-    for start in range(0, len(order), BATCH_SIZE):
-        chosen = order[start : start + BATCH_SIZE]
-        yield chosen, *pad_batch([rows[index] for index in chosen])

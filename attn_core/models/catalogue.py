@@ -1,27 +1,52 @@
 """Find a model by name."""
 
-from contextlib import suppress
+import difflib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+from torch import nn
 
 from ..assets import BUNDLED, model_folder
-from ..errors import InputError, quoted
-from .classifier import Classifier
-from .folder import load_folder
-from .translator import Translator
+from ..errors import InputError
+from .base import Model
+from .folder import is_own_folder, load_folder
+from .hf import hub
 
 
-def load(name: str | Path) -> Classifier | Translator:
-    """Open a bundled model by its name, or a model folder by its path."""
-    if isinstance(name, str) and name in BUNDLED:
-        return load_folder(model_folder(name))
-    found = False
-    with suppress(OSError, RuntimeError, TypeError, ValueError):  # not even a possible path
-        folder = Path(name).expanduser()
-        found = bool(name) and folder.is_dir()
-    if found:
+def load(
+    name: str | Path | nn.Module,
+    *,
+    tokenizer: Any = None,
+    labels: Sequence[str] | Mapping[Any, str] | None = None,
+    progress: hub.Progress | None = None,
+) -> Model:
+    """Open a bundled model, a folder, a Hugging Face id, or a transformers model in memory.
+
+    The keywords are for Hugging Face models: a tokenizer that lives elsewhere, names for the
+    labels, and a function that hears of a download's progress.
+    """
+    bundled = isinstance(name, str) and name in BUNDLED
+    folder = model_folder(str(name)) if bundled else hub.as_folder(name)
+    if folder and is_own_folder(folder):
+        if tokenizer is not None or labels is not None:
+            raise InputError(
+                f"{name} has its own tokenizer and labels. Leave those arguments out.",
+                f"{name} 自带分词器和标签，请去掉这两项。",
+            )
         return load_folder(folder)
-    names = ", ".join(BUNDLED)
-    raise InputError(
-        f"There is no model {quoted(str(name))}. Give a model folder or one of: {names}.",
-        f"找不到模型 {quoted(str(name))}。请给出模型文件夹，或以下名称之一：{names}。",
+    if not (folder or hub.is_id(name) or isinstance(name, nn.Module)):
+        raise hub.no_such_model(name)
+    if (
+        isinstance(name, str)
+        and not folder
+        and "/" not in name
+        and difflib.get_close_matches(name, BUNDLED, cutoff=0.8)
+    ):
+        raise hub.no_such_model(name)  # a slip of the pen, not worth asking the Hub about
+
+    from .hf.loading import open_model  # imports transformers, which takes seconds
+
+    return open_model(
+        name if isinstance(name, nn.Module) else str(folder or name), tokenizer, labels, progress
     )

@@ -11,14 +11,15 @@ from ..attention import Probe
 from ..text.tokenizer import END_ID, START_ID, Encoded, Special
 from ..text.tokens import END, START, Axis, Token
 from ..trace import Prediction
-from .base import Model, by_length, pad_batch
+from .base import Axes, Request
 from .networks.interfaces import ClassifierNetwork
+from .own import OwnModel, by_length, pad_batch
 
 _SENTENCE = Axis("", (Token("[sentence]", "special"),))  # the pooling map's single query
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Classifier(Model[ClassifierNetwork]):
+class Classifier(OwnModel[ClassifierNetwork]):
     task = "classification"
 
     labels: tuple[str, ...]
@@ -39,10 +40,8 @@ class Classifier(Model[ClassifierNetwork]):
             logits[chosen] = self.network(ids, real, Probe(intervention)).float()
         return logits / self.calibration
 
-    def _predict(
-        self, source: Encoded, probe: Probe, target: str | None, direction: str | None
-    ) -> tuple[Prediction, dict[str, tuple[Axis, Axis]]]:
-        self._refuse(target=target, direction=direction)
+    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
+        source = request.source
         logits = self.network(*pad_batch([source.ids]), probe)[0] / self.calibration
         probabilities = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
         prediction = Prediction(self.labels[int(logits.argmax())], probabilities)

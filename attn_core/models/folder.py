@@ -54,6 +54,14 @@ def save_config(model: Classifier | Translator, folder: Path) -> None:
     (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
 
 
+def is_own_folder(folder: Path) -> bool:
+    """Ours, even if damaged, as opposed to one that transformers wrote."""
+    config = folder / CONFIG
+    return (folder / WEIGHTS).is_file() or (
+        config.is_file() and FORMAT.encode() in config.read_bytes()
+    )
+
+
 def load_folder(folder: Path) -> Classifier | Translator:
     for name in (CONFIG, TOKENIZER, WEIGHTS):
         if not (folder / name).is_file():

@@ -45,11 +45,11 @@ def build_intervention(
         temperatures=temperatures,
         layers=None
         if layers is None
-        else frozenset(whole_number("layers", layer, 0, depth - 1) for layer in _several(layers)),
-        mute=frozenset(_head(head, maps) for head in _several(mute)),
+        else frozenset(whole_number("layers", layer, 0, depth - 1) for layer in several(layers)),
+        mute=frozenset(_head(head, maps) for head in several(mute)),
         padding=frozenset(
             one_of("padding", name, PADDING_MASKS)
-            for name in (PADDING_MASKS if padding is None else _several(padding))
+            for name in (PADDING_MASKS if padding is None else several(padding))
         ),
         mode=modes[0] if mode is None else one_of("mode", mode, modes),
     )
@@ -77,7 +77,7 @@ def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _several(value: Any) -> list[Any]:
+def several(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
@@ -98,7 +98,7 @@ def _by_map(value: Any, maps: Maps) -> dict[str, Any]:
 def _hard(value: Any, maps: Maps) -> frozenset[str]:
     if isinstance(value, bool):
         return frozenset([main_map(maps)] if value else [])
-    return frozenset(_known(name, maps) for name in _several(value))
+    return frozenset(_known(name, maps) for name in several(value))
 
 
 def _mask(name: str, value: Any) -> masks.Mask:

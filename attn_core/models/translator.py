@@ -15,9 +15,10 @@ from ..text.language import DIRECTIONS, detect_direction
 from ..text.tokenizer import END_ID, PAD_ID, RESERVED, SPACE, START_ID, UNKNOWN_ID, Encoded, Special
 from ..text.tokens import END, START, Axis, Token
 from ..trace import Candidate, Prediction, Step
-from .base import Model, as_text, by_length, pad_batch
+from .base import Axes, Request
 from .networks.interfaces import Memory, TranslatorNetwork
 from .options import one_of
+from .own import OwnModel, by_length, pad_batch
 
 # The decoder's first token tells it which language to write.
 DIRECTION_IDS = {direction: id_ for id_, direction in enumerate(DIRECTIONS, len(RESERVED))}
@@ -27,8 +28,9 @@ _ASCII_MARK = regex.compile(r"[?!;()]|(?<!\d)[,:]|[,:](?!\d)")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Translator(Model[TranslatorNetwork]):
+class Translator(OwnModel[TranslatorNetwork]):
     task = "translation"
+    takes = ("target", "direction")
 
     def encode(self, text: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens, after=[Special(END_ID, END)])
@@ -51,9 +53,8 @@ class Translator(Model[TranslatorNetwork]):
                 results[index] = self._written(output, direction).axis.text
         return results
 
-    def _predict(
-        self, source: Encoded, probe: Probe, target: str | None, direction: str | None
-    ) -> tuple[Prediction, dict[str, tuple[Axis, Axis]]]:
+    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
+        source, target, direction = request.source, request.target, request.direction
         if direction is None:
             direction = detect_direction(source.axis.text)
         direction = one_of("direction", direction, DIRECTIONS)
@@ -63,7 +64,7 @@ class Translator(Model[TranslatorNetwork]):
                 self._greedy(memory, direction, probe.intervention)[0], direction
             )
         else:
-            output = self.encode_target(as_text("target", target), direction)
+            output = self.encode_target(target, direction)
         # One pass over the whole output gives the maps and every row's next-token probabilities.
         states = self.network.decode(*pad_batch([output.ids]), memory, probe)
         logits = self._logits(states)

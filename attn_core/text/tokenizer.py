@@ -17,7 +17,7 @@ PAD_ID, UNKNOWN_ID, START_ID, END_ID = range(4)
 SPACE = "▁"  # how a piece spells the space before it
 
 _CHUNK = r" ?[\p{L}\p{M}&&\P{Han}]+|'[a-z]+| ?\d+|\p{Han}+| ?\.+| ?[^\s\p{Han}]"
-_CHARACTERS_PER_TOKEN = 64  # no more than this is folded, so a huge text is cut quickly
+_CHARACTERS_PER_TOKEN = 64
 
 
 def splitter() -> pre_tokenizers.PreTokenizer:
@@ -30,6 +30,12 @@ def splitter() -> pre_tokenizers.PreTokenizer:
     )
 
 
+def beginning(text: str, max_tokens: int) -> tuple[str, bool]:
+    """As much of a text as is worth tokenizing, and whether it goes on. A huge one is cut fast."""
+    limit = len(text) - len(text.lstrip()) + max_tokens * _CHARACTERS_PER_TOKEN
+    return text[:limit], bool(text[limit:].strip())
+
+
 class Special(NamedTuple):
     id: int
     token: Token
@@ -39,11 +45,14 @@ class Special(NamedTuple):
 class Encoded:
     ids: tuple[int, ...]
     axis: Axis
+    types: tuple[int, ...] = ()  # which sentence of a pair each token is in, for models that ask
 
-    def padded(self, length: int) -> "Encoded":
+    def padded(self, length: int, pad_id: int = PAD_ID) -> "Encoded":
         missing = max(0, length - len(self.ids))
         axis = Axis(self.axis.text, self.axis.tokens + (PAD,) * missing, self.axis.cut)
-        return Encoded(self.ids + (PAD_ID,) * missing, axis)
+        return Encoded(
+            self.ids + (pad_id,) * missing, axis, self.types and self.types + (0,) * missing
+        )
 
 
 class Tokenizer:
@@ -63,10 +72,10 @@ class Tokenizer:
         keep_style: bool = False,
     ) -> Encoded:
         """At most `max_tokens` tokens, the special ones included."""
-        limit = len(text) - len(text.lstrip()) + max_tokens * _CHARACTERS_PER_TOKEN
-        found = list(self._split(text[:limit], keep_style))
+        start, more = beginning(text, max_tokens)
+        found = list(self._split(start, keep_style))
         room = max_tokens - len(before) - len(after)
-        cut = len(found) > room or bool(text[limit:].strip())
+        cut = len(found) > room or more
         kept = [*before, *found[:room], *after]
         return Encoded(
             tuple(id_ for id_, _ in kept), Axis(text, tuple(token for _, token in kept), cut)

@@ -43,3 +43,8 @@ class Axis:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+
+def visible(label: str) -> str:
+    """Some tokenizers have tokens that are only white space. On screen they need a sign."""
+    return label if label.strip() else label.translate({10: "↵", 9: "⇥", 13: "", 32: "␣"}) or "␣"

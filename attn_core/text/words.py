@@ -24,7 +24,10 @@ def word_starts(text: str) -> Iterator[int]:
 
 
 def group_words(axis: Axis) -> list[range]:
-    """Token positions, a range for each word. A piece that spans two words joins them."""
+    """Token positions, a range for each word. A piece that spans two words joins them.
+
+    A piece that is only the space before a word belongs to that word.
+    """
     starts = set(word_starts(axis.text[: axis.characters_read]))
     firsts = []
     for position, token in enumerate(axis.tokens):
@@ -33,7 +36,7 @@ def group_words(axis: Axis) -> list[range]:
             previous is not None
             and previous.typed
             and token.typed
-            and starts.isdisjoint(range(previous.end, token.start + 1))
+            and (previous.label == " " or starts.isdisjoint(range(previous.end, token.start + 1)))
         )
         if not continues:
             firsts.append(position)
@@ -46,7 +49,8 @@ def merge(axis: Axis, words: list[range]) -> Axis:
     def word(pieces: tuple[Token, ...]) -> Token:
         if len(pieces) == 1:
             return pieces[0]
-        start, end = pieces[0].start, pieces[-1].end
+        start = next((piece.start for piece in pieces if piece.label != " "), pieces[0].start)
+        end = pieces[-1].end
         unknown = any(piece.kind == "unknown" for piece in pieces)
         return Token(axis.text[start:end], "unknown" if unknown else "text", start, end)
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ MIN_DICE = 0.3
 Place = tuple[int, int | None]
 
 
-def telling_head(model: Model[Any], name: str, texts: Sequence[str]) -> Place:
+def telling_head(model: Model, name: str, texts: Sequence[str]) -> Place:
     """The head that relates words to other words most, and least evenly."""
     scores = sum(_tellingness(model.run(text)[name]) for text in texts)
     layer, head = np.unravel_index(np.argmax(scores), np.shape(scores))

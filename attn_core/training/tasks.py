@@ -9,8 +9,8 @@ from torch.nn import functional as F
 
 from ..attention import Probe
 from ..intervention import Intervention
-from ..models.base import pad_batch
 from ..models.classifier import Classifier
+from ..models.own import pad_batch
 from ..models.translator import Translator
 from ..text.tokenizer import END_ID
 from .corpora import Labelled, Pair

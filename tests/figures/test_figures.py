@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from attn_core.analysis.sheet import sheet
-from attn_core.figures import bars, tensors
+from attn_core.figures import bars, heads, lines, tensors
 from attn_core.figures.heatmap import heatmap
 from attn_core.figures.legend import legend
 from attn_core.figures.theme import TEMPLATES
@@ -35,6 +35,9 @@ def test_every_figure_is_valid_plotly(language):
         bars.dimension_bars({"q": np.ones(3), "k": -np.ones(3)}, language),
         tensors.tensor_picture(np.ones((6, 4)), cross.keys.tokens, language, parts=2),
         tensors.candidate_grid(trace, language),
+        lines.lines(cross, language),
+        heads.thumbnails(trace["cross"], (0, 0), [(0, 0)], language),
+        heads.effect_map(np.ones((2, 3)), None, [], language),
     ]
     for figure in figures:
         checked = go.Figure(figure.to_dict())  # raises at any property that Plotly does not know

@@ -1,6 +1,5 @@
 """Every page and setting runs, whatever a link holds. The browser tests cover what is seen."""
 
-import html
 import re
 
 import pytest
@@ -10,6 +9,7 @@ from attn_lab import router, runs
 from attn_lab.parts.lessons import LESSONS
 from attn_lab.stages import PATHS
 from attn_lab.strings import STRINGS
+from reading import figures, text_of
 from support import AWKWARD, CHINESE, model
 
 VIEWS = [(name, {}) for name in router.PAGES]
@@ -20,17 +20,6 @@ SETTINGS = (
     "lang unit lesson model map layer head panels pad difference fixed direction hard hard2 seed "
     "temperature temperature1 view step path stage row column from to encoder_layer cross_head"
 )
-
-
-def text_of(app):
-    bodies = (element.proto.body for element in app.get("html"))
-    return "\n".join(
-        html.unescape(re.sub(r"<[^>]*>", "", body)) for body in bodies if "<style>" not in body
-    )
-
-
-def figures(app):
-    return sum("figure" in each.proto.component_name for each in app.get("bidi_component"))
 
 
 @pytest.mark.parametrize(("name", "settings"), VIEWS, ids=str)
@@ -99,10 +88,10 @@ def test_every_stage_shows_its_formula_shapes_and_values(visit, path, stage):
 
 def test_choosing_a_layer_runs_no_model(visit):
     app = visit("overview", text="A sentence for this test only.")
-    before = runs._plain.cache_info().misses
+    before = runs._run.cache_info().misses
     next(box for box in app.selectbox if box.label == "Layer").select(5).run()
     assert app.session_state.settings["overview"] == {"encoder_layer": "5"}
-    assert runs._plain.cache_info().misses == before
+    assert runs._run.cache_info().misses == before
 
 
 def test_each_string_has_both_languages_with_the_same_fields():

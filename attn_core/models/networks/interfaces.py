@@ -21,6 +21,10 @@ class Network(nn.Module, ABC):
     pre_norm: ClassVar[bool] = False
     embedding: nn.Embedding
 
+    def output_projection(self, name: str, layer: int) -> nn.Linear | None:
+        """The layer that mixes a map's heads, where there is one."""
+        return None
+
 
 class ClassifierNetwork(Network):
     special_tokens: ClassVar[bool]  # whether it reads [start] and [end] around the text

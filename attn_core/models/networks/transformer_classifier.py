@@ -1,5 +1,7 @@
 """A Transformer encoder, the mean over its tokens, and a linear classifier."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -38,3 +40,7 @@ class TransformerClassifier(ClassifierNetwork):
         logits = self.classifier(pooled)
         site.note(states=x, pooled=pooled, logits=logits)
         return logits
+
+    def output_projection(self, name: str, layer: int) -> nn.Linear | None:
+        path = f"blocks.{layer}.attention.output"
+        return cast(nn.Linear, self.get_submodule(path)) if name == "encoder" else None

@@ -1,6 +1,7 @@
 """A Transformer encoder-decoder, with one embedding matrix for input and output."""
 
 import math
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -61,3 +62,9 @@ class TransformerTranslator(TranslatorNetwork):
             cross = Site(probe, "cross", layer, real, memory.real)
             y = block(y, memory.states, site, cross)
         return self.decoder_norm(y)
+
+    def output_projection(self, name: str, layer: int) -> nn.Linear | None:
+        path = (
+            f"decoder.{layer}.cross_attention" if name == "cross" else f"{name}.{layer}.attention"
+        )
+        return cast(nn.Linear, self.get_submodule(f"{path}.output"))

@@ -1,0 +1,141 @@
+"""One head, or a summary of several, at full size."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from attn_core import Trace
+from attn_core.analysis.sheet import Sheet, sheet
+from attn_core.analysis.summaries import norm_weighted, rollout
+from attn_core.figures import lines
+from attn_core.figures.heatmap import heatmap
+from attn_core.figures.tensors import tensor_picture
+
+from .. import runs, settings
+from ..components import figure
+from ..strings import language, t
+from . import maps, notices
+
+MAP_HEIGHT = 540
+MAX_VECTOR_ROWS = 128
+
+
+def head_view(model: str, trace: Trace, name: str, layer: int, head: int | None) -> None:
+    projection = runs.model(model).output_projection(name, layer)
+    offered = [
+        "weights",
+        *(["rollout"] if name in ("encoder", "decoder") else []),
+        *([] if projection is None else ["norms"]),
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        summary = settings.segments(
+            "summary",
+            t("summary"),
+            offered,
+            "weights",
+            lambda each: t(f"summary.{each}"),
+            label_visibility="collapsed",
+        )
+        form = settings.segments(
+            "form",
+            t("form"),
+            ("map", "lines"),
+            "map",
+            lambda each: t(f"form.{each}"),
+            label_visibility="collapsed",
+        )
+        hide = settings.switch("hide_special", t("hide_special"))
+
+    attention, words = trace[name], maps.by_words()
+    if summary == "rollout":
+        # Through several layers, a token reaches keys that one layer's mask forbids.
+        reached = (
+            rollout(
+                attention.allowed[: layer + 1].astype(np.float32) / np.float32(len(attention.keys))
+            )
+            > 0
+        )
+        shown = sheet(
+            _with(trace, name, layer, rollout(attention.weights[: layer + 1]), reached),
+            name,
+            layer,
+            0,
+            words=words,
+        )
+    elif summary == "norms" and projection is not None:
+        norms = norm_weighted(
+            attention.weights[layer], trace.detail[name, layer, "v"], projection, head
+        )
+        shares = norms / np.maximum(norms.sum(axis=-1, keepdims=True), 1e-12)
+        shown = sheet(
+            _with(trace, name, layer, shares, attention.allowed[layer, 0]),
+            name,
+            layer,
+            0,
+            words=words,
+        )
+    else:
+        shown = sheet(trace, name, layer, head, words=words)
+
+    about = t(f"summary.{summary}.about", layer=layer)
+    if hide:
+        shown, share = shown.without_special_tokens()
+        about += " " + t("hide_special.share", share=share)
+    notices.line(about, quiet=True)
+    (shown,) = maps.zoom([shown])
+    _draw(shown, form, positions=not (words or hide))
+    if (
+        head is not None
+        and (name, layer, "q") in trace.detail
+        and settings.switch("vectors", t("vectors"))
+    ):
+        _vectors(trace, name, layer, head, shown)
+
+
+def _with(trace: Trace, name: str, layer: int, values: np.ndarray, allowed: np.ndarray) -> Trace:
+    """The trace with this table in place of one map, so that it is merged and drawn alike."""
+    weights, allowed = (
+        np.broadcast_to(each, (layer + 1, 1, *each.shape)) for each in (values, allowed)
+    )
+    return replace(trace, maps={name: replace(trace[name], weights=weights, allowed=allowed)})
+
+
+def _draw(shown: Sheet, form: str, positions: bool) -> None:
+    if form == "map":
+        figure.show(
+            "head",
+            heatmap(shown, language=language(), positions=positions),
+            height=MAP_HEIGHT,
+            description=t("form.map"),
+        )
+        maps.show_legend([shown])
+    elif max(shown.values.shape) > lines.MAX_TOKENS:
+        notices.notice(t("lines.too_many", limit=lines.MAX_TOKENS))
+    else:
+        figure.show("lines", lines.lines(shown, language()), description=t("form.lines"))
+        notices.line(t("lines.about", faintest=lines.FAINTEST), quiet=True)
+
+
+def _vectors(trace: Trace, name: str, layer: int, head: int, shown: Sheet) -> None:
+    """For the pieces in the stretch of text that the map shows."""
+    attention = trace[name]
+    for stage, axis, part in (
+        ("q", attention.query_axis, shown.queries),
+        ("k", attention.key_axis, shown.keys),
+    ):
+        ends = [place for token in part.tokens if token.typed for place in (token.start, token.end)]
+        rows = [
+            row
+            for row, token in enumerate(axis.tokens)
+            if token in part.tokens or (token.typed and ends and ends[0] <= token.start < ends[-1])
+        ][:MAX_VECTOR_ROWS]
+        values = trace.detail[name, layer, stage][head]
+        notices.heading(
+            stage.upper(), t("shape", shape=values.shape) + t("vectors.rows", count=len(rows))
+        )
+        figure.show(
+            stage,
+            tensor_picture(values[rows], [axis.tokens[row] for row in rows], language(), pitch=16),
+            description=stage.upper(),
+        )

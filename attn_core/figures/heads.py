@@ -1,0 +1,138 @@
+"""All layers and heads at a glance: a row for each layer, a column for each head."""
+
+import base64
+import io
+from collections.abc import Collection
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image, ImageColor
+
+from ..text.language import Language
+from ..trace import AttentionMap
+from . import theme
+from .theme import Spec
+from .wording import say
+
+Place = tuple[int, int]  # layer, head
+
+IMAGE_PIXELS = 900  # along the longer side
+_SHADES = 32
+
+
+def thumbnails(
+    attention: AttentionMap,
+    opened: Place | None,
+    muted: Collection[Place],
+    language: Language = "en",
+) -> go.Figure:
+    """One image of bounded size, however many tokens: a subplot for each head takes seconds."""
+    layers, heads = attention.weights.shape[:2]
+    tile = min(160, IMAGE_PIXELS // max(layers, heads))
+    gap = max(1, tile // 24)
+    shades = np.zeros((layers, tile, heads, tile), dtype=np.uint8)
+    inner = slice(gap, tile - gap)
+    for layer in range(layers):
+        weights, allowed = (
+            _resized(each[layer], tile - 2 * gap) for each in (attention.weights, attention.allowed)
+        )
+        # Masked cells stay clear; an allowed one is faintly tinted even at weight 0.
+        shade = allowed * (2 + np.sqrt(weights) * (_SHADES - 3)).round()
+        shades[layer, inner, :, inner] = shade.transpose(1, 0, 2)
+    image = {
+        "type": "image",
+        "source": _png(shades.reshape(layers * tile, heads * tile)),
+        **dict.fromkeys(("x0", "y0"), 0.5 / tile - 0.5),
+        **dict.fromkeys(("dx", "dy"), 1 / tile),
+        "hoverinfo": "skip",
+    }
+    # An invisible cell for each head takes the hover and the click.
+    cells: Spec = {
+        "type": "heatmap",
+        "z": np.zeros((layers, heads), dtype=np.float32),
+        "opacity": 0,
+        "showscale": False,
+        "hovertemplate": say("place", language) + "<extra></extra>",
+    }
+    return theme.figure([cells, image, _crosses(muted)], _grid(layers, heads, opened, language))
+
+
+def effect_map(
+    effects: np.ndarray,
+    opened: Place | None,
+    muted: Collection[Place],
+    language: Language = "en",
+    *,
+    score: bool = False,
+) -> go.Figure:
+    """`effects` are changes of a probability, or of a `score`."""
+    change = f"{say('place', language)}<br>{say('muting', language)}"
+    form = "+.3f" if score else "+.2%"
+    cells: Spec = {
+        "type": "heatmap",
+        "z": effects,
+        "coloraxis": "coloraxis",
+        "xgap": 1,
+        "ygap": 1,
+        "hovertemplate": f"{change} <b>%{{z:{form}}}</b><extra></extra>",
+    }
+    layout = _grid(effects.shape[0], effects.shape[1], opened, language)
+    layout["margin"] |= {"r": 84, "autoexpand": False}
+    bar = {"thickness": 10, "outlinewidth": 0, "tickformat": form, "tickfont": {"size": 11}}
+    layout["coloraxis"] = theme.signed_colours(float(np.abs(effects).max()) or 1e-4) | {
+        "colorbar": bar
+    }
+    return theme.figure([cells, _crosses(muted)], layout)
+
+
+def _resized(cells: np.ndarray, size: int) -> np.ndarray:
+    """To (..., size, size). Shrinking keeps each block's largest cell, so thin lines survive."""
+    for axis in (-2, -1):
+        cells = np.maximum.reduceat(cells, np.arange(size) * cells.shape[axis] // size, axis=axis)
+    return cells
+
+
+def _png(shades: np.ndarray) -> str:
+    """One colour in many opacities, which suits a light page and a dark one."""
+    image, file = Image.fromarray(shades), io.BytesIO()
+    image.putpalette(ImageColor.getrgb(theme.BLUE) * _SHADES)
+    image.save(
+        file, "PNG", transparency=bytes(255 * shade // (_SHADES - 1) for shade in range(_SHADES))
+    )
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def _crosses(muted: Collection[Place]) -> Spec:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [head for _, head in muted],
+        "y": [layer for layer, _ in muted],
+        "marker": {"symbol": "x-thin", "size": 16, "line": {"color": theme.ORANGE, "width": 3}},
+        "hoverinfo": "skip",
+    }
+
+
+def _grid(layers: int, heads: int, opened: Place | None, language: Language) -> Spec:
+    def axis(count: int, name: str) -> Spec:
+        title = {
+            "text": say(name, language),
+            "font": {"size": 12, "color": theme.GREY},
+            "standoff": 4,
+        }
+        return {
+            "tickvals": list(range(count)),
+            "tickangle": 0,
+            "tickfont": {"size": 11},
+            "title": title,
+            "showgrid": False,
+            "zeroline": False,
+        }
+
+    return {
+        "margin": {"l": 42, "r": 4, "t": 42, "b": 4},
+        "xaxis": axis(heads, "head") | {"side": "top", "range": [-0.5, heads - 0.5]},
+        "yaxis": axis(layers, "layer") | {"range": [layers - 0.5, -0.5], "scaleanchor": False},
+        "shapes": [theme.outline(opened[0], opened[1], opened[1])] if opened else [],
+        "meta": {"tiles": [layers, heads]},
+    }

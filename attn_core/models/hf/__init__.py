@@ -1,0 +1,1 @@
+"""Models from Hugging Face. All but `hub` import transformers, which takes seconds."""

@@ -1,0 +1,217 @@
+"""Open a Hugging Face model, and check that we run it as transformers does."""
+
+import json
+import re
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psutil
+import torch
+import transformers
+from torch import nn
+
+from ...errors import InputError, quoted
+from . import hub
+from .bridge import Live, Stock
+from .readers import Encoder, MaskFiller, SequenceClassifier
+from .tokens import HubTokenizer
+from .writers import LanguageModel, TextToText
+
+Labels = Sequence[str] | Mapping[Any, str] | None
+
+_KINDS: dict[str, type[Encoder]] = {
+    "ForSequenceClassification": SequenceClassifier,
+    "ForMaskedLM": MaskFiller,
+    "ForCausalLM|LMHeadModel": LanguageModel,
+    "ForConditionalGeneration|MarianMTModel|EncoderDecoderModel": TextToText,
+}
+_SAMPLE = "The cat sat on the mat, 好吗?"
+_loading = threading.Lock()  # transformers changes torch's global state while it builds a model
+
+
+def open_model(
+    source: str | nn.Module,
+    tokenizer: Any = None,
+    labels: Labels = None,
+    progress: hub.Progress | None = None,
+) -> Encoder:
+    name = (
+        source
+        if isinstance(source, str)
+        else getattr(source, "name_or_path", "") or type(source).__name__
+    )
+    with _explained(name):
+        if isinstance(source, str):
+            network, missing = _from_files(source, progress)
+        elif isinstance(source, transformers.PreTrainedModel):
+            network, missing = source, False
+        else:
+            raise _wrapped(name)
+        tokens = HubTokenizer(_tokenizer(network.name_or_path if tokenizer is None else tokenizer))
+        kind = next((kind for ending, kind in _KINDS.items() if _is(network, ending)), Encoder)
+        extra: dict[str, Any] = (
+            {"labels": _labels(network.config, labels)} if kind is SequenceClassifier else {}
+        )
+        if labels is not None and not extra:
+            raise InputError(
+                f"{name} is no classifier, so it takes no labels.",
+                f"{name} 不是分类器，不能指定标签。",
+            )
+        runner = _runner(name, network, tokens, kind)
+        untrained = kind is not Encoder and (missing or (bool(extra) and _has_fresh_head(network)))
+        model = kind(name=name, runner=runner, tokenizer=tokens, untrained_head=untrained, **extra)
+        model.run(_SAMPLE, **({"target": "a"} if kind is TextToText else {}))  # type: ignore[arg-type]
+        return model
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # transformers raises every kind
+        cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]:.300}"
+        raise InputError(
+            f"{name} cannot be opened ({cause}). Use a complete Transformer model of text.",
+            f"无法打开 {name}（{cause}）。Attention Lab 只支持完整的文本 Transformer 模型。",
+        ) from error
+
+
+def _is(network: nn.Module, ending: str) -> bool:
+    return any(re.search(f"({ending})$", each.__name__) for each in type(network).__mro__)
+
+
+def _wrapped(name: str) -> InputError:
+    return InputError(
+        f"{name} is an adapter or a wrapper, not a whole transformers model. For LoRA, merge it "
+        "first with peft: model.merge_and_unload().save_pretrained(folder).",
+        f"{name} 是适配器或包装，不是完整的 transformers 模型。若是 LoRA，请先用 peft 合并："
+        "model.merge_and_unload().save_pretrained(folder)。",
+    )
+
+
+def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
+    """The network, and whether the files lacked its head."""
+    config = _config(name)
+    architecture = (config.architectures or [""])[0].replace("ForPreTraining", "ForMaskedLM")
+    network_type: Any = (
+        getattr(transformers, architecture, None) or transformers.MODEL_MAPPING[type(config)]
+    )
+    with _loading, torch.device("meta"):
+        size = 4 * sum(parameter.numel() for parameter in network_type(config).parameters())
+    if size > (free := psutil.virtual_memory().available):
+        raise InputError(
+            f"{name} needs {size / 1e9:.1f} GB of memory in float32, and {free / 1e9:.1f} GB are "
+            "free. Choose a smaller model.",
+            f"{name} 以 float32 运行需要 {size / 1e9:.1f} GB 内存，"
+            f"而可用的只有 {free / 1e9:.1f} GB。请换一个更小的模型。",
+        )
+    options = {"trust_remote_code": False, "local_files_only": hub.is_here(name)}
+    hub.fetch_weights(name, progress)
+    with _loading:
+        network, report = network_type.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **options
+        )
+    body = "" if network.base_model is network else f"{network.base_model_prefix}."
+    lost = [key for key in report["missing_keys"] if key.startswith(body) and "pooler" not in key]
+    if lost:
+        raise ValueError(f"its files lack {len(lost)} of its weights, such as {min(lost)}")
+    if torch.cuda.is_available() and 2 * size < torch.cuda.mem_get_info()[0]:
+        network.cuda()
+    return network, bool(report["missing_keys"])
+
+
+def _config(name: str) -> Any:
+    if not (path := hub.fetch(name, "config.json")):
+        if hub.fetch(name, "adapter_config.json"):
+            raise _wrapped(name)
+        if not hub.as_folder(name):
+            raise hub.no_such_model(name)
+        raise InputError(
+            f"{name} is not a model: it has no config.json.",
+            f"{name} 不是模型：其中没有 config.json。",
+        )
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    if hub.local_file(name, "adapter_config.json"):  # its base alone would be silently wrong
+        raise _wrapped(name)
+    if stored.get("model_type") not in transformers.CONFIG_MAPPING or "auto_map" in stored:
+        raise InputError(
+            f"{name} is of type {quoted(stored.get('model_type'))}, which needs code that is "
+            "not in transformers. A model's own code is never run. Choose another model.",
+            f"{name} 的类型是 {quoted(stored.get('model_type'))}，需要 transformers 之外的代码。"
+            "Attention Lab 从不运行模型自带的代码，请换一个模型。",
+        )
+    return transformers.AutoConfig.from_pretrained(path.parent, trust_remote_code=False)
+
+
+def _tokenizer(source: Any) -> Any:
+    if isinstance(source, transformers.PreTrainedTokenizerBase):
+        return source
+    name = str(hub.as_folder(source) or source)
+    if hub.as_folder(name) or hub.is_id(name):
+        here = hub.is_here(name, tokenizer_only=True)
+        if not (here and hub.as_folder(name) and not hub.has_vocabulary(name)):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, trust_remote_code=False, local_files_only=here
+            )
+            # Without its files, a tokenizer is built all the same, and knows no word.
+            if hub.has_vocabulary(name):
+                return tokenizer
+    raise InputError(
+        f"There is no tokenizer at {quoted(name)}. Give tokenizer= the id or folder of the model "
+        "that this one was fine-tuned from.",
+        f"{quoted(name)} 中没有分词器。请用 tokenizer 指定微调所基于的模型的名称或文件夹。",
+    )
+
+
+def _labels(config: Any, given: Labels) -> tuple[str, ...]:
+    labels = [str(config.id2label[index]) for index in range(config.num_labels)]
+    if isinstance(given, Mapping):
+        known = all(key in labels or key in range(len(labels)) for key in given)
+        names = (
+            [given.get(label, given.get(index, label)) for index, label in enumerate(labels)]
+            if known
+            else []
+        )
+    else:
+        names = labels if given is None else list(given) if isinstance(given, list | tuple) else []
+    if len(set(map(str, names))) != len(names) or len(names) != len(labels):
+        raise InputError(
+            f"labels needs {len(labels)} different names, for: {', '.join(labels):.200}.",
+            f"需要 {len(labels)} 个不同的标签名，依次对应：{', '.join(labels):.200}。",
+        )
+    return tuple(map(str, names))
+
+
+def _has_fresh_head(network: Any) -> bool:
+    """Whether the head's biases, unlike the body's, are still exactly 0, as a new layer's are."""
+    if network.config.num_labels == 1:  # a ranking loss never moves the bias of a single score
+        return False
+    body = {id(parameter) for parameter in network.base_model.parameters()}
+    biases = [
+        (id(p) in body, bool(p.any()))
+        for key, p in network.named_parameters()
+        if key.endswith("bias")
+    ]
+    return (True, True) in biases and (False, False) in biases and (False, True) not in biases
+
+
+@torch.inference_mode()
+def _runner(name: str, network: Any, tokens: HubTokenizer, kind: type[Encoder]) -> Live | Stock:
+    if max(tokens.stock.get_vocab().values()) >= network.get_input_embeddings().num_embeddings:
+        raise InputError(
+            f"The tokenizer has more tokens than {name} knows. Give its own.",
+            f"分词器的词元比 {name} 认识的多。请使用训练它时所用的分词器。",
+        )
+    ids = torch.tensor([tokens.encode(_SAMPLE, 12).ids], device=network.device)
+    sample = {"input_ids": ids} | ({"decoder_input_ids": ids[:, :3]} if kind is TextToText else {})
+    stock = Stock(network, sample)
+    if not stock.maps:
+        raise ValueError("it reports no attention weights")
+    try:
+        return Live(stock, sample)
+    except Exception:  # whatever went wrong, the stock weights are still right
+        return stock

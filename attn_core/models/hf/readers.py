@@ -1,0 +1,175 @@
+"""Hugging Face models that read a text once: encoders, classifiers and masked language models."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...attention import Probe
+from ...text.tokenizer import Encoded
+from ...text.tokens import Axis, Token
+from ...trace import Candidate, Prediction, Step
+from ..base import Axes, Model, Request, Task
+from ..translator import CANDIDATES
+from .bridge import Live, Stock, main_output
+from .tokens import HubTokenizer
+
+MAX_TOKENS = 512  # a map takes 4 · layers · heads · tokens² bytes: 151 MB for BERT-base
+MAX_MAP_BYTES = 2**30
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Encoder(Model):
+    """Maps without a prediction. The other kinds build on it."""
+
+    task: ClassVar[Task] = "encoding"
+    takes: ClassVar[tuple[str, ...]] = ("pair",)
+
+    runner: Live | Stock
+    tokenizer: HubTokenizer
+
+    def __post_init__(self) -> None:
+        self.config = self.runner.network.config
+        self.maps, self.read_only = self.runner.maps, isinstance(self.runner, Stock)
+        self.focus = {name: (size.layers // 2, None) for name, size in self.maps.items()}
+        heads = sum(size.layers * size.heads for size in self.maps.values())
+        positions = getattr(self.config, "max_position_embeddings", None) or MAX_TOKENS
+        # RoBERTa and its kin count positions from after their padding id.
+        table = getattr(
+            getattr(self.runner.network.base_model, "embeddings", None), "position_embeddings", None
+        )
+        if getattr(table, "padding_idx", None) is not None:
+            positions -= table.padding_idx + 1  # type: ignore[union-attr]
+        self.max_tokens = min(MAX_TOKENS, positions, int((MAX_MAP_BYTES / 4 / heads) ** 0.5))
+
+    def encode(self, text: str) -> Encoded:
+        return self.tokenizer.encode(text, self.max_tokens)
+
+    def output_projection(self, name: str, layer: int) -> np.ndarray | None:
+        matrix = self.runner.projections.get((name, layer))
+        return None if matrix is None else matrix.cpu().numpy()
+
+    def _encode_pair(self, text: str, pair: str) -> Encoded:
+        return self.tokenizer.encode(text, self.max_tokens, pair)
+
+    def _padded(self, source: Encoded, length: int) -> Encoded:
+        pad_id = getattr(self.config, "pad_token_id", None)
+        # A decoder that classifies finds its last token by that id, and would read the padding.
+        if self.read_only or (pad_id is None and self.task == "classification"):
+            raise self._not_taken("pad_to")
+        return source.padded(length, pad_id or 0)
+
+    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
+        source = request.source
+        # BART's classifier feeds its decoder the text itself, shifted by one.
+        shifted = Axis(source.axis.text, (Token("[start]", "special"), *source.axis.tokens[:-1]))
+        axes = self._axes(source.axis, shifted if "cross" in self.maps else source.axis)
+        logits = main_output(self._forward(source, axes, probe))
+        probe.note("output", 0, logits=logits)
+        return (Prediction() if self.untrained_head else self._interpret(logits[0], source)), axes
+
+    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
+        return Prediction()
+
+    def _axes(self, read: Axis, written: Axis) -> Axes:
+        return {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
+
+    def _forward(self, source: Encoded, axes: Axes, probe: Probe, **extra: Any) -> Any:
+        inputs = {
+            "input_ids": self._batch(source.ids),
+            "attention_mask": self._real(source.axis).long(),
+        }
+        if "pooling" not in probe.intervention.padding:  # the model itself uses it only to pool
+            inputs["attention_mask"].fill_(1)
+        if source.types and getattr(self.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = self._batch(source.types)
+        reals = {
+            name: (self._real(queries), self._real(keys)) for name, (queries, keys) in axes.items()
+        }
+        return self.runner(probe, reals, **inputs, **extra)
+
+    def _batch(self, values: Any) -> Tensor:
+        return torch.tensor([values], device=self.runner.network.device)
+
+    def _real(self, axis: Axis) -> Tensor:
+        return self._batch([token.kind != "padding" for token in axis.tokens])
+
+    def _step(self, logits: Tensor, id_: int | None = None, label: str | None = None) -> Step:
+        """One position's choice. Without `id_`, the token is the most probable one."""
+        probabilities = logits.softmax(dim=-1)
+        best = probabilities.topk(min(CANDIDATES, len(logits)))
+        candidates = tuple(
+            map(
+                Candidate,
+                map(self.tokenizer.candidate, best.indices.tolist()),
+                best.values.tolist(),
+            )
+        )
+        if id_ is None:
+            return Step(*candidates[0], candidates)
+        return Step(label or self.tokenizer.candidate(id_), float(probabilities[id_]), candidates)
+
+
+def token_prediction(logits: Tensor, step: Step, text: str, steps: tuple[Step, ...]) -> Prediction:
+    """The choice at one position. Of tokens that read alike, as `a` and ` a`, the best stays."""
+    probabilities: dict[str, float] = {}
+    for token, probability in step.candidates:
+        probabilities.setdefault(token, probability)
+    distribution = logits.softmax(dim=-1).cpu().numpy()
+    return Prediction(
+        step.candidates[0].token, probabilities, text, distribution=distribution, steps=steps
+    )
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SequenceClassifier(Encoder):
+    task = "classification"
+
+    labels: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "encoder" in self.maps and not self.read_only and not self.untrained_head:
+            # Under a causal mask the first token sees only itself, whatever follows it.
+            one, other = (
+                self.run(text, mask="causal", detail=["logits"]).detail["output", 0, "logits"]
+                for text in ("a good film", "a very bad day")
+            )
+            self.reads_first_token = np.allclose(one, other, rtol=0, atol=1e-5)
+
+    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
+        kind, logits = self.config.problem_type, logits.double()
+        if len(logits) == 1 and kind != "multi_label_classification":
+            return Prediction(score=float(logits))
+        if kind == "regression":  # several scores, which are no probabilities
+            return Prediction()
+        shares = logits.sigmoid() if kind == "multi_label_classification" else logits.softmax(-1)
+        return Prediction(
+            self.labels[int(logits.argmax())], dict(zip(self.labels, shares.tolist(), strict=True))
+        )
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MaskFiller(Encoder):
+    """`label` and `probabilities` are the first mask's; `steps` has every mask's."""
+
+    task = "fill-mask"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.mask_token = self.tokenizer.stock.mask_token
+
+    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
+        blanks = [
+            row for row, id_ in enumerate(source.ids) if id_ == self.tokenizer.stock.mask_token_id
+        ]
+        if not blanks:
+            return Prediction()
+        steps = tuple(self._step(logits[row]) for row in blanks)
+        text = source.axis.text
+        for row, step in reversed(list(zip(blanks, steps, strict=True))):
+            token = source.axis.tokens[row]
+            text = text[: token.start] + step.token + text[token.end :]
+        return token_prediction(logits[blanks[0]], steps[0], text, steps)

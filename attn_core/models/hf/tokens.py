@@ -1,0 +1,150 @@
+"""A transformers tokenizer, with labels cut from the text by offset."""
+
+import copy
+import os
+import threading
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import regex
+
+from ...text.tokenizer import Encoded, beginning
+from ...text.tokens import Axis, Token
+
+Span = tuple[int, int]
+
+PAIR_SEPARATOR = "\n"
+_BROKEN = "\ufffd"  # what part of a character decodes to
+_SURROGATE = regex.compile(r"\p{Cs}")
+
+
+class HubTokenizer:
+    def __init__(self, tokenizer: Any) -> None:
+        # Each call reconfigures a fast tokenizer, so it must be ours alone, one thread at a time.
+        self.stock = copy.deepcopy(tokenizer)
+        self.stock.truncation_side = "right"
+        self._lock = threading.RLock()
+
+    def encode(
+        self, text: str, max_tokens: int, pair: str | None = None, *, target: bool = False
+    ) -> Encoded:
+        """A pair's axis holds both texts, with PAIR_SEPARATOR between them."""
+        texts = [text] if pair is None else [text, pair]
+        starts, more = zip(*(beginning(each, max_tokens) for each in texts), strict=True)
+        clean = [_SURROGATE.sub(_BROKEN, start) for start in starts]
+        names = ("text_target",) if target else ("text", "text_pair")
+        options = dict(zip(names, clean, strict=False))
+        options |= {
+            "return_special_tokens_mask": True,
+            "return_offsets_mapping": self.stock.is_fast,
+        }
+        with self._lock:
+            whole = self.stock(**options, verbose=False)
+            cut = len(whole["input_ids"]) > max_tokens
+            found = self.stock(**options, truncation=True, max_length=max_tokens) if cut else whole
+            ids, added = found["input_ids"], found["special_tokens_mask"]
+            pieces = self.stock.convert_ids_to_tokens(ids)
+
+        joined = PAIR_SEPARATOR.join(texts)
+        if self.stock.is_fast:
+            shifts = [(len(text) + 1) * (which == 1) for which in found.sequence_ids()]
+            spans = [
+                (a + shift, b + shift)
+                for (a, b), shift in zip(found["offset_mapping"], shifts, strict=True)
+            ]
+        else:
+            spans = _searched(
+                joined,
+                ["" if special else piece for piece, special in zip(pieces, added, strict=True)],
+                self.stock.unk_token,
+            )
+        tokens = tuple(
+            Token(piece, "special") if special else self._token(joined, span, id_, piece)
+            for id_, piece, special, span in zip(ids, pieces, added, spans, strict=True)
+        )
+        return Encoded(
+            tuple(ids),
+            Axis(joined, tokens, cut or any(more)),
+            tuple(found.get("token_type_ids", ())),
+        )
+
+    def written(
+        self, before: Sequence[int], ids: Sequence[int], offset: int = 0
+    ) -> tuple[str, tuple[Token, ...]]:
+        """The text that `ids` add after `before`, and their tokens, placed from `offset` on."""
+        start = self._decode(before)
+        whole = self._decode([*before, *ids])
+        skipped = len(os.path.commonprefix([start, whole]))
+        text, tokens, end = whole[skipped:], [], 0
+        for count, id_ in enumerate(ids, start=1):
+            piece = self.piece(id_)
+            so_far = self._decode([*before, *ids[:count]])[skipped:]
+            begin, end = end, max(end, len(os.path.commonprefix([so_far, text])))
+            # A token that holds part of a character is labelled with that whole character.
+            partial = len(so_far) > end and so_far.endswith(_BROKEN)
+            token = self._token(text, (begin, min(len(text), end + partial)), id_, piece)
+            silent = id_ in self.stock.all_special_ids
+            tokens.append(
+                Token(piece, "special")
+                if silent
+                else Token(token.label, token.kind, token.start + offset, token.end + offset)
+            )
+        return text, tuple(tokens)
+
+    def candidate(self, id_: int) -> str:
+        """A token on its own, as a reader should see it."""
+        with self._lock:
+            piece = self.piece(id_)
+            text = self.stock.decode([id_], clean_up_tokenization_spaces=False)
+        if _BROKEN in text:
+            return f"[bytes {id_}]"
+        return (
+            f"…{text[2:]}"
+            if piece.startswith("##") and text.startswith("##")
+            else text.strip() or text or " "
+        )
+
+    def piece(self, id_: int) -> str:
+        with self._lock:
+            return self.stock.convert_ids_to_tokens(id_) or f"[{id_}]"
+
+    def _decode(self, ids: Sequence[int]) -> str:
+        with self._lock:
+            return self.stock.decode(
+                list(ids), skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
+
+    def _token(self, text: str, span: Span, id_: int, piece: str) -> Token:
+        start, end = span
+        typed = text[start:end]
+        if piece in ("▁", "Ġ") or not typed:  # only the mark of a word's start
+            return Token(" ", "text", start, start + (typed == " "))
+        if typed.strip():
+            start, end = end - len(typed.lstrip()), start + len(typed.rstrip())
+        unknown = id_ == self.stock.unk_token_id and text[start:end] != piece
+        return Token(text[start:end], "unknown" if unknown else "text", start, end)
+
+
+def _searched(text: str, pieces: Sequence[str], unknown: str | None) -> list[Span]:
+    """Offsets for a tokenizer that reports none, such as Marian's: find each piece in the text."""
+    letters = [unicodedata.normalize("NFKC", character).lower() for character in text]
+    owners = [index for index, folded in enumerate(letters) for _ in folded] + [len(text)]
+    plain, position = "".join(letters), 0
+    found: list[Span | None] = []
+    for piece in pieces:
+        word = regex.sub(r"^(##|▁)|(</w>|@@)$", "", piece).lower()
+        at = -1 if piece == unknown else plain.find(word, position)
+        # Only an unknown piece may stand for the text that was skipped on the way.
+        if at < 0 or (plain[position:at].strip() and found[-1:] != [None]):
+            found.append(None)
+            continue
+        position = at + len(word)
+        found.append((owners[at], owners[position - 1] + 1 if word else owners[at]))
+    spans: list[Span] = []
+    for index, span in enumerate(found):
+        following = next(
+            (each[0] for each in found[index:] if each and each[1] > each[0]), len(text)
+        )
+        spans.append(span or (spans[-1][1] if spans else 0, following))
+    return spans

@@ -1,0 +1,37 @@
+import re
+
+from playwright.sync_api import expect
+
+import attn_core as ac
+import tiny
+from browsing import click_cell, plot, rows, verdict
+from support import ENGLISH, model
+
+
+def test_a_click_opens_a_head_or_mutes_it(visit):
+    page = visit("heads", text=ENGLISH)
+    click_cell(page, "thumbnails", 1, 7)
+    expect(page).to_have_url(re.compile("layer=1&head=7"))
+    page.get_by_text("A click mutes it").click()
+    expect(page).to_have_url(re.compile("click=mute"))
+    click_cell(page, "thumbnails", 0, 3)
+    expect(page).to_have_url(re.compile(r"mute=0\.3"))
+    muted = model("transformer-classifier").run(ENGLISH, mute=[("encoder", 0, 3)])
+    expect(page.locator(".verdict")).to_contain_text(verdict(muted))
+    page.get_by_role("button", name="Mute each of the 72 heads").click()
+    expect(plot(page, "effects").locator(".hm image")).to_be_attached()
+
+
+def test_a_folder_opens_on_every_page_with_its_own_labels(visit, tmp_path):
+    trace = ac.load(tiny.saved(tmp_path, "bert"), labels=["No", "Yes"]).run("good food")
+    page = visit(text="good food")
+    page.get_by_role("button", name="Your model").click()
+    page.get_by_label("A Hugging Face id, or a folder").fill(str(tmp_path))
+    page.get_by_label("Names for a classifier").fill("No, Yes")
+    page.get_by_role("button", name="Open", exact=True).last.click()
+    expect(rows(page, "encoder")).to_have_text(["<s>", "good", "food", "</s>"])
+    page.keyboard.press("Escape")
+    for name, key in (("Compare masks", "panel1"), ("Heads", "head")):
+        page.get_by_role("link", name=name).click()
+        expect(rows(page, key)).to_have_text(trace["encoder"].queries)
+        expect(page.locator(".verdict").first).to_contain_text(verdict(trace))

@@ -1,0 +1,15 @@
+"""Reading a page that was run without a browser."""
+
+import html
+import re
+
+
+def text_of(app):
+    bodies = (element.proto.body for element in app.get("html"))
+    return "\n".join(
+        html.unescape(re.sub(r"<[^>]*>", "", body)) for body in bodies if "<style>" not in body
+    )
+
+
+def figures(app):
+    return sum("figure" in each.proto.component_name for each in app.get("bidi_component"))
