@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 
 def plot(page, key):
-    return page.locator(f".st-key-figure-{key} .plot")
+    return page.locator(f".st-key-figure-{key} div.plot")
 
 
 def rows(page, key):

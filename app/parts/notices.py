@@ -16,14 +16,14 @@ def heading(title: str, source: str = "") -> None:
 
 
 def line(text: str, *, quiet: bool = False) -> None:
-    st.html(f'<div class="line{" quiet" if quiet else ""}">{escape(text)}</div>')
+    st.html(f'<div class="prose{" quiet" if quiet else ""}">{escape(text)}</div>')
 
 
 def notice(text: str, kind: Literal["info", "warning", "error"] = "info") -> None:
     """Lines after the first keep their spacing, for a pointer under a mask expression."""
     first, _, rest = text.partition("\n")
     block = f"<pre>{escape(rest)}</pre>" if rest else ""
-    st.html(f'<div class="line notice {kind}" role="status">{escape(first)}{block}</div>')
+    st.html(f'<div class="prose notice {kind}" role="status">{escape(first)}{block}</div>')
 
 
 def refusal(error: InputError) -> None:

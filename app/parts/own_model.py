@@ -18,7 +18,7 @@ def chooser() -> None:
     allowed = hosting.allowed_models()
     if allowed == ():
         return
-    with st.popover(t("own.open"), key="own-model", size="small"):
+    with st.popover(t("own.open"), key="own-model"):
         with st.form("own-form", border=False, width=420):
             if allowed is None:
                 for field in _FIELDS:

@@ -39,7 +39,7 @@ def outcome(
     elif prediction.text is not None and not fixed:
         translation(prediction, first)
     elif (value := support(prediction, prediction)) is None:
-        st.html(f'<div class="verdict"><span class="line quiet">{t("no_prediction")}</span></div>')
+        st.html(f'<div class="verdict"><span class="prose quiet">{t("no_prediction")}</span></div>')
     else:
         is_score = prediction.score is not None
         shown = f"{value:.2f}" if is_score else _percent(value)
@@ -48,7 +48,7 @@ def outcome(
             note = f"{change:+z.2f}" if is_score else _points(change)
         st.html(
             f'<div class="verdict{" large" * large}"><b>{shown}</b>'
-            f'<span class="line quiet">{t("score" if is_score else "fit")}</span>'
+            f'<span class="prose quiet">{t("score" if is_score else "fit")}</span>'
             f"<small>{escape(note)}</small></div>"
         )
 
@@ -66,6 +66,7 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
         tone, parts = 1, [(1, probabilities[label]), (2, 1 - probabilities[label])]
         ranked = sorted(probabilities, key=lambda name: -probabilities[name])[1 : _RUNNERS_UP + 1]
         others = " · ".join(f"{label_name(name)} {probabilities[name]:.1%}" for name in ranked)
+    kind = "" if prediction.distribution is None else t("best_token")
     meter = "".join(
         f'<i class="tone-{each}" style="flex:{share:.4f}"></i>' for each, share in parts
     )
@@ -73,8 +74,9 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
         f'<div class="verdict tone-{tone}{" large" * large}">'
         f'<span class="label">{escape(label_name(label))}</span>'
         f'<span class="probability">{_percent(probabilities[label])}</span>'
+        f'<span class="prose quiet">{kind}</span>'
         f'<small class="{"flipped" * flipped}">{escape(note)}</small></div>'
-        f'<div class="meter">{meter}</div><div class="line quiet">{escape(others)}</div>'
+        f'<div class="meter">{meter}</div><div class="prose quiet">{escape(others)}</div>'
     )
 
 

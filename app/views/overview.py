@@ -39,7 +39,8 @@ def page() -> None:
         if model == models[main]:  # the class shows before the translation is ready
             with right:
                 results.outcome(traces[model].prediction, note=runs.title(model), large=True)
-    notices.cuts(*traces.values())
+    with (above := st.container()):
+        notices.cuts(*traces.values())
 
     cards = {
         name: column.container(border=True, height="stretch")
@@ -56,8 +57,10 @@ def page() -> None:
         notices.line(t("overview.tint"), quiet=True)
     with options:
         maps.show_legend(sheets)
+    with above:
+        sheets = maps.zoom(sheets)
 
-    for (name, model), shown in zip(models.items(), maps.zoom(sheets), strict=True):
+    for (name, model), shown in zip(models.items(), sheets, strict=True):
         with cards[name]:
             # A cross row looks for the token that it produces, so it names that one too.
             steps = traces[model].prediction.steps if name == "cross" and pieces else ()

@@ -56,8 +56,8 @@ def _soft_and_hard(text: str) -> None:
         own = runs.own_model()
         models = [
             *([OWN] if own and target.writes(OWN) and not own.read_only else []),
-            LUONG,
             TRANSLATOR,
+            LUONG,
         ]
         model = settings.choice("model", t("model"), models, models[0], runs.title, width=205)
         place = maps.layer_and_head(model, "cross", "cross_")

@@ -83,7 +83,7 @@ def step_bars(
     """The probability that each decoder row gave the true next token, and the same in `first`."""
     probabilities = [step.probability for step in steps]
     data = [
-        _bars(probabilities, theme.BLUE) | {"name": say("this", language)},
+        _bars(probabilities, theme.BLUE) | {"showlegend": False},
         _numbers(probabilities),
     ]
     layout = _rows([step.token for step in steps], pitch=19)

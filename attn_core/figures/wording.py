@@ -38,7 +38,6 @@ _WORDS = {
     "dimension": ("dimension", "维度"),
     "soft": ("soft", "软注意力"),
     "hard": ("hard", "硬注意力"),
-    "this": ("this panel", "本栏"),
     "first": ("first panel", "第一栏"),
 }
 

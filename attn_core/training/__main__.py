@@ -55,7 +55,7 @@ def _measure(options: argparse.Namespace) -> None:
     for name in options.only or BUNDLED:
         figures[name] = measure(name, options.data)
         FIGURES.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
-    for path in documents():
+    for path in documents() if figures.keys() >= BUNDLED.keys() else ():
         path.write_text(with_tables(path.read_text(encoding="utf-8"), figures), encoding="utf-8")
 
 

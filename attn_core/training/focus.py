@@ -19,10 +19,12 @@ Place = tuple[int, int | None]
 
 
 def telling_head(model: Model, name: str, texts: Sequence[str]) -> Place:
-    """The head that relates words to other words most, and least evenly."""
-    scores = sum(_tellingness(model.run(text)[name]) for text in texts)
-    layer, head = np.unravel_index(np.argmax(scores), np.shape(scores))
-    return int(layer), int(head)
+    """The last layer's head that relates words to other words most, and least evenly.
+
+    The last layer is the nearest to the prediction; early ones mostly follow position.
+    """
+    scores = np.sum([_tellingness(model.run(text)[name])[-1] for text in texts], axis=0)
+    return model.maps[name].layers - 1, int(scores.argmax())
 
 
 def _tellingness(attention: AttentionMap) -> np.ndarray:

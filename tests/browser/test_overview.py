@@ -46,7 +46,7 @@ def test_no_map_is_blank_between_keystrokes(visit):
         """() => {
           window.fewest = 99;
           const watch = () => {
-            const maps = document.querySelectorAll('.plot:has(image)');
+            const maps = document.querySelectorAll('div.plot:has(image)');
             window.fewest = Math.min(window.fewest, maps.length);
             requestAnimationFrame(watch);
           };

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from ...models.classifier import Classifier
 from ...models.folder import load_folder, save_config, save_model
 from ...models.translator import Translator
@@ -25,6 +27,7 @@ def build(name: str, data: Path, work: Path, **options: Any) -> Path:
     """Train, or go on from the checkpoint in `work`. Returns the model's folder, inside `work`."""
     work.mkdir(parents=True, exist_ok=True)
     folder = work / name
+    torch.manual_seed(0)  # for the starting weights
     save_model(RECIPES[name](data, work, **options), folder)
     finish(folder, data)
     return folder

@@ -29,11 +29,11 @@ def transformer_classifier(data: Path, work: Path) -> Classifier:
 
 def bilstm_classifier(data: Path, work: Path) -> Classifier:
     rows, tokenizer, kept = _prepare(data)
-    sizes = BiLstmSizes(len(tokenizer), MAX_TOKENS, embedding=128)
+    sizes = BiLstmSizes(len(tokenizer), MAX_TOKENS, embedding=192, dropout=0.4)
     network = BiLstmClassifier(sizes, len(corpora.LABELS))
     with torch.no_grad():
-        start = minilm.piece_meanings(kept, sizes.embedding)
-        network.embedding.weight.copy_(0.5 * start)
+        start = minilm.piece_vectors(kept, sizes.embedding)
+        network.embedding.weight.copy_(0.4 * start)
     return _train(network, tokenizer, rows, Schedule(4, rate=3e-3, batch_size=64), data, work)
 
 

@@ -80,10 +80,11 @@ def copy_encoder(network: TransformerClassifier, rows: list[int]) -> None:
 
 
 @torch.no_grad()
-def piece_meanings(rows: list[int], width: int) -> Tensor:
-    """What the whole of MiniLM makes of each piece alone, cut down to `width` dimensions by PCA.
+def piece_vectors(rows: list[int], width: int) -> Tensor:
+    """For each piece: half what the whole of MiniLM makes of it alone, half its input embedding.
 
-    Unlike its input embeddings, these vectors put words of like sentiment near each other.
+    The first puts words of like sentiment near each other, which English gains from; the second
+    keeps single Chinese characters apart.
     """
     network = TransformerClassifier(sizes(len(rows), max_tokens=3, layers=12), classes=1).eval()
     copy_encoder(network, rows)
@@ -93,7 +94,12 @@ def piece_meanings(rows: list[int], width: int) -> Tensor:
         probe = Probe(detail=True)
         network(ids, torch.ones_like(ids, dtype=torch.bool), probe)
         vectors.append(probe.values["pooling", 0, "pooled"])
-    centred = torch.cat(vectors) - torch.cat(vectors).mean(dim=0)
+    halves = (torch.cat(vectors), network.embedding.weight)
+    return torch.cat([_principal_components(half, width // 2) for half in halves], dim=1)
+
+
+def _principal_components(vectors: Tensor, width: int) -> Tensor:
+    centred = vectors - vectors.mean(dim=0)
     reduced = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:width].T
     return reduced / reduced.std()
 
