@@ -32,14 +32,12 @@ def point_at(page, key, row, column):
         box["x"] + box["width"] * (column + 0.5) / across,
         box["y"] + box["height"] * (row + 0.5) / down,
     )
-    page.mouse.move(*place, steps=2)
+    page.mouse.move(*place)
     return place
 
 
 def click_cell(page, key, row, column):
-    place = point_at(page, key, row, column)
-    expect(plot(page, key).locator(".hovertext")).to_be_visible()
-    page.mouse.click(*place)
+    page.mouse.click(*point_at(page, key, row, column))
 
 
 def type_sentence(page, text):

@@ -24,6 +24,7 @@ function create(parent) {
   frame.host = host;
   host.mark.hidden = true;
   frame.setAttribute("role", "img");
+  frame.addEventListener("click", (event) => click(host, event));
   host.resizing = new ResizeObserver(() => draw(host));
   host.resizing.observe(frame);
   // Streamlit announces a change of theme only by restyling its root.
@@ -115,9 +116,18 @@ function listen(host) {
     }
   });
   host.plot.on("plotly_unhover", () => page.hosts.forEach((each) => (each.mark.hidden = true)));
-  host.plot.on("plotly_click", ({ points: [{ x, y }] }) => {
-    if (host.data.clickable) host.report("click", [Math.round(y), Math.round(x)]);
-  });
+}
+
+// By the pointer's own place: Plotly's click reports the last hover, which lags a quick hand.
+function click(host, { clientX, clientY }) {
+  if (!host.data.clickable || !host.plot.layout) return;
+  const { margin, meta, width, height } = host.plot.layout;
+  const [rows, columns] = meta.tiles ?? [meta.rows.length, meta.columns.length];
+  const { left, top } = host.plot.getBoundingClientRect();
+  const row = Math.floor(((clientY - top - margin.t) / (height - margin.t - margin.b)) * rows);
+  const column = Math.floor(((clientX - left - margin.l) / (width - margin.l - margin.r)) * columns);
+  const inside = column >= 0 && column < columns && row >= 0 && row < rows;
+  if (inside) host.report("click", [row, column]);
 }
 
 // The same place, or else the first token that shares characters with it: two models split one

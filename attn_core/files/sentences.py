@@ -16,7 +16,7 @@ _ABBREVIATION = r"(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|No|e\.g|i\.e|[A-Z])|^\s*\d{1,
 _END = regex.compile(
     rf"[\r\n\u2028\u2029]+|[。！？][。！？]*+{_CLOSERS}"
     rf"|(?<![.!?])(?:{_ABBREVIATION}\.|[!?])[.!?]*+{_CLOSERS}"
-    rf"(?=[ \t]++[\"“‘(]?[\p{{Lu}}\p{{Han}}])",
+    rf"(?=[\t\p{{Zs}}]++[\"“‘(]?[\p{{Lu}}\p{{Han}}])",
     regex.MULTILINE,
 )
 

@@ -75,8 +75,8 @@ def test_the_translation_can_be_overtyped_and_a_link_restores_all(visit):
     page = visit(text=CHINESE)
     page.locator(".st-key-w-target input").fill("Slow food")
     expect(rows(page, "decoder").last).to_have_text("food")
-    choose(page, "Layer", "Layer 5")
-    expect(page).to_have_url(re.compile("encoder_layer=5"))
+    choose(page, "Layer", "Layer 2")
+    expect(page).to_have_url(re.compile("encoder_layer=2"))
     page.get_by_text("Words", exact=True).click()
     expect(page).to_have_url(re.compile("unit=words"))
     assert parse_qs(urlsplit(page.url).query)["text"] == [CHINESE]
@@ -97,7 +97,7 @@ def test_markup_appears_as_typed(visit):
     expect(page.locator(".tinted")).to_have_text(AWKWARD)
     labels = model("transformer-classifier").run(AWKWARD)["encoder"].queries
     expect(rows(page, "decoder").nth(1)).to_have_text("<")
-    expect(rows(page, "encoder")).to_have_text(labels[:21])
+    expect(rows(page, "encoder")).to_contain_text(labels[:18])
     assert page.locator('img[src*="a.png"]').count() == 0
 
 

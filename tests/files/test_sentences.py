@@ -33,6 +33,7 @@ def test_one_short_line_in_any_encoding(text, encoding):
             ["Mr. Li paid 3.50.", '"Why?"', "She left... so sad"],
         ),
         ("1. Good food.\nNone\n007", ["1. Good food.", "None", "007"]),
+        ("Good.\u00a0Bad.", ["Good.", "Bad."]),
         ("Good.\x1a", ["Good."]),
     ],
 )

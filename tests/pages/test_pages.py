@@ -89,8 +89,8 @@ def test_every_stage_shows_its_formula_shapes_and_values(visit, path, stage):
 def test_choosing_a_layer_runs_no_model(visit):
     app = visit("overview", text="A sentence for this test only.")
     before = runs._run.cache_info().misses
-    next(box for box in app.selectbox if box.label == "Layer").select(5).run()
-    assert app.session_state.settings["overview"] == {"encoder_layer": "5"}
+    next(box for box in app.selectbox if box.label == "Layer").select(2).run()
+    assert app.session_state.settings["overview"] == {"encoder_layer": "2"}
     assert runs._run.cache_info().misses == before
 
 
