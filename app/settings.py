@@ -23,7 +23,7 @@ def begin() -> None:
     if "settings" not in state:
         linked = st.query_params.to_dict()
         state.settings = {"": {name: linked.pop(name) for name in SHARED if name in linked}}
-        state.linked = linked
+        state.linked, state.shown = linked, {}
     state.read, state.suggested = {}, {}
 
 
@@ -109,7 +109,16 @@ def widget(
     # Setting an unchanged value would send it to the browser, over newer keystrokes.
     if key not in state or state[key] != value:
         state[key] = value
-    draw(*arguments, key=key, on_change=lambda: changed(state[key]), **options)
+
+    state.shown[key] = value
+
+    def report() -> None:
+        # Streamlit also calls this for a widget that has just left the page, with its old value.
+        if state[key] != state.shown[key]:
+            state.shown[key] = state[key]
+            changed(state[key])
+
+    draw(*arguments, key=key, on_change=report, **options)
     return value
 
 

@@ -18,7 +18,8 @@ ZOOM_FROM = 30  # tokens; below this every label fits
 
 def model_and_map(bundled: Sequence[str], *, without: str = "") -> tuple[str, str]:
     """A visitor's own model comes first. Choosing anew resets the page's other settings."""
-    models = [*([runs.OWN] if runs.own_model() else []), *bundled]
+    own = runs.own_model()
+    models = [*([runs.OWN] if own and set(own.maps) != {without} else []), *bundled]
     model = settings.read_choice("model", models, models[0])
     settings.pick(
         "model",

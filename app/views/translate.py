@@ -32,12 +32,11 @@ def page() -> None:
             lambda name: t(f"view.{name}"),
             label_visibility="collapsed",
         )
-        target.direction_box(TRANSLATOR, text)
-        notices.line(t(f"view.{view}.about"))
+        model = OWN if view == "loop" and _own_model_decodes() else TRANSLATOR
+        target.direction_box(model, text)
+        notices.line(t(f"view.{view}.about" + ("" if target.writes(model) else ".alone")))
     if view == "loop":
-        own = runs.own_model()
-        decodes = own and "decoder" in own.maps and "target" in own.takes and not own.untrained_head
-        decoding_loop(OWN if decodes else TRANSLATOR, text)
+        decoding_loop(model, text)
     elif view == "hard":
         _soft_and_hard(text)
     else:
@@ -49,6 +48,11 @@ def page() -> None:
             {mode: {} if mode == "global" else {"mode": mode} for mode in modes},
         )
         notices.line(t("local.caveat", radius=runs.model(LUONG).radius), quiet=True)
+
+
+def _own_model_decodes() -> bool:
+    own = runs.own_model()
+    return bool(own and "decoder" in own.maps and "target" in own.takes and not own.untrained_head)
 
 
 def _soft_and_hard(text: str) -> None:

@@ -1,5 +1,5 @@
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import numpy as np
 import pytest
@@ -29,6 +29,8 @@ def test_the_main_job(visit, text):
         box = plot(page, name).bounding_box()
         assert box["y"] + box["height"] <= 900
         assert box["x"] + box["width"] <= 1440
+
+    expect(page).to_have_url(re.compile(rf"\?{re.escape(urlencode({'text': text}))}$"))
 
     page.get_by_role("link", name="Compare masks").click()
     expected = [

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import huggingface_hub
 import pytest
 
 import tiny
 from attn_lab import hosting, router, runs
 from reading import figures, text_of
+from support import CLASSIFIERS, TRANSLATORS
 
 FAMILIES = [
     "bert",
@@ -38,6 +41,13 @@ def test_every_page_opens_with_it(visit, folders, family):
         assert f"{folders[family]}: " in text_of(app), name
         assert ("is read-only" in text_of(app)) == (family == "mpnet" and name == "compare")
     assert len(runs._brought) <= runs.KEPT_MODELS
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS + TRANSLATORS)
+def test_every_page_opens_with_a_folder_of_our_own_format(visit, name):
+    folder = Path(__file__).parents[1] / "samples" / "model-v1" / name
+    for page in router.PAGES:
+        assert figures(visit(page, own=folder, text="good food")) >= 2, page
 
 
 @pytest.mark.parametrize("summary", ["weights", "rollout", "norms"])
