@@ -11,14 +11,20 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from . import masks
+    from .analysis.importance import importance
     from .attention import attend
     from .models.catalogue import load
     from .trace import Trace
 
-__all__ = ["InputError", "Trace", "attend", "load", "masks"]
+__all__ = ["InputError", "Trace", "attend", "importance", "load", "masks"]
 
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
-_HOMES = {"attend": ".attention", "load": ".models.catalogue", "Trace": ".trace"}
+_HOMES = {
+    "importance": ".analysis.importance",
+    "attend": ".attention",
+    "load": ".models.catalogue",
+    "Trace": ".trace",
+}
 
 
 def __getattr__(name: str) -> Any:

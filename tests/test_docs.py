@@ -10,7 +10,12 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.mark.parametrize(
     "name",
-    ["README.md", "docs/python.md", pytest.param("docs/own-model.md", marks=pytest.mark.real)],
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/explanations.md",
+        pytest.param("docs/own-model.md", marks=pytest.mark.real),
+    ],
 )
 def test_the_examples_run(name):
     examples = re.findall(

@@ -51,7 +51,8 @@ def open_chosen() -> None:
             return
         state.source = source
     except InputError as error:
-        state.refused = source, error
+        # A copy: the error's traceback would keep a half-loaded model in memory.
+        state.refused = source, InputError(str(error), error.zh)
         notices.refusal(error)
 
 

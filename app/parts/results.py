@@ -92,6 +92,12 @@ def translation(prediction: Prediction, first: Prediction | None = None) -> None
     st.html(f'<div class="output typed">{html or t("no_output")}</div>')
 
 
+def tint(strength: float) -> str:
+    """A background for a word: from -1, orange, to 1, blue."""
+    colour = "43,131,198" if strength >= 0 else "217,115,13"
+    return f"background:rgba({colour},{_STRONGEST_TINT * abs(strength):.2f})"
+
+
 def tinted(words: Sheet) -> None:
     """The sentence as typed, each word tinted by the attention that it receives."""
     text = words.keys.text
@@ -109,7 +115,7 @@ def tinted(words: Sheet) -> None:
         html += escape(text[end : word.start])
         html += (
             f'<span class="{word.kind}" title="{escape(title)}" '
-            f'style="background:rgba(43,131,198,{_STRONGEST_TINT * share / largest:.2f})">'
+            f'style="{tint(share / largest)}">'
             f"{escape(word.label)}</span>"
         )
         end = word.end

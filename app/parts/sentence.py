@@ -14,7 +14,7 @@ from ..strings import language, t
 from . import notices, own_model
 
 EXAMPLES: dict[str, list[str]] = json.loads((ASSETS / "examples.json").read_text(encoding="utf-8"))
-_ABOUT_ONE_TEXT = ("target", "step", "row", "column", "from", "to")
+_ABOUT_ONE_TEXT = ("target", "step", "row", "column", "from", "to", "class", "edit")
 
 
 def sentence_box() -> str:

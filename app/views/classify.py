@@ -1,4 +1,4 @@
-"""Two classifiers' views of one sentence, each soft and hard."""
+"""Two classifiers' views of one sentence, each soft and hard, and why they decided so."""
 
 from typing import Any
 
@@ -8,10 +8,12 @@ from attn_core.analysis.sheet import sheet
 from attn_core.figures.bars import word_bars
 from attn_core.trace import main_map
 
-from .. import runs
+from .. import runs, settings
 from ..components import figure
 from ..parts import costs, maps, notices, results, softness
 from ..parts.sentence import is_blank, sentence_box
+from ..parts.what_if import what_if
+from ..parts.why import why
 from ..runs import BILSTM, CLASSIFIER, OWN
 from ..strings import language, t
 
@@ -42,6 +44,18 @@ def page() -> None:
             )
     notices.line(t("hard.caveat"), quiet=True)
     notices.line(t("classify.caveat"), quiet=True)
+
+    with st.container(border=True):
+        notices.heading(t("why.title"), t("why.subtitle"))
+        decides = own is not None and own.task == "classification" and not own.untrained_head
+        offered = [*([OWN] if decides else []), CLASSIFIER, BILSTM]
+        controls = st.container(horizontal=True, vertical_alignment="bottom")
+        with controls:
+            model = settings.choice(
+                "model", t("model"), offered, offered[0], runs.title, resets=["class"], width=205
+            )
+        why(model, text, controls)
+    what_if(model, text)
 
 
 def _card(model: str, name: str, text: str, options: dict[str, dict[str, Any]]) -> None:

@@ -1,12 +1,13 @@
 """What every model offers, whatever its network."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..attention import Probe
 from ..errors import InputError, quoted
@@ -172,3 +173,24 @@ def as_text(what: str, value: object) -> str:
             f"这里需要一个字符串，不能是 {quoted(value)}。",
         )
     return value
+
+
+class Explainable(ABC):
+    """What a classifier offers so that its decision can be traced to words.
+
+    The outputs are a probability for each label, or else a single score.
+    """
+
+    labels: tuple[str, ...]
+
+    @abstractmethod
+    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
+        """(sources, outputs), run in batches. A source may have lost all of its words."""
+
+    @abstractmethod
+    def embed(self, source: Encoded) -> Tensor:
+        """The tokens' embeddings, (T, E)."""
+
+    @abstractmethod
+    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+        """(B, T, E) in place of the source's embeddings to (B, outputs), with gradients."""

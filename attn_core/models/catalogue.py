@@ -41,7 +41,7 @@ def load(
         isinstance(name, str)
         and not folder
         and "/" not in name
-        and difflib.get_close_matches(name, BUNDLED, cutoff=0.8)
+        and difflib.get_close_matches(name, BUNDLED, cutoff=0.6)
     ):
         raise hub.no_such_model(name)  # a slip of the pen, not worth asking the Hub about
 

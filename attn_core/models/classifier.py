@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from ..attention import Probe
-from ..text.tokenizer import END_ID, START_ID, Encoded, Special
+from ..intervention import Intervention
+from ..text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
 from ..text.tokens import END, START, Axis, Token
 from ..trace import Prediction
-from .base import Axes, Request
+from .base import Axes, Explainable, Request
 from .networks.interfaces import ClassifierNetwork
 from .own import OwnModel, by_length, pad_batch
 
@@ -19,7 +20,7 @@ _SENTENCE = Axis("", (Token("[sentence]", "special"),))  # the pooling map's sin
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Classifier(OwnModel[ClassifierNetwork]):
+class Classifier(OwnModel[ClassifierNetwork], Explainable):
     task = "classification"
 
     labels: tuple[str, ...]
@@ -31,12 +32,24 @@ class Classifier(OwnModel[ClassifierNetwork]):
         before, after = [Special(START_ID, START)], [Special(END_ID, END)]
         return self.tokenizer.encode(text, self.max_tokens, before=before, after=after)
 
-    @torch.inference_mode()
     def logits(self, texts: Sequence[str], **options: Any) -> Tensor:
         """Calibrated logits (texts, labels) for many texts, without their maps."""
-        intervention = self.intervention(**options)
-        logits = torch.empty(len(texts), len(self.labels))
-        for chosen, ids, real in by_length([self.read(text).ids for text in texts]):
+        return self._logits([self.read(text) for text in texts], self.intervention(**options))
+
+    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
+        return self._logits(sources, Intervention()).softmax(dim=-1)
+
+    def embed(self, source: Encoded) -> Tensor:
+        return self.network.embedding(torch.tensor(source.ids))
+
+    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+        real = torch.ones(embedded.shape[:2], dtype=torch.bool)
+        return (self.network.classify(embedded, real, Probe()) / self.calibration).softmax(dim=-1)
+
+    @torch.inference_mode()
+    def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Tensor:
+        logits = torch.empty(len(sources), len(self.labels))
+        for chosen, ids, real in by_length([source.ids or (PAD_ID,) for source in sources]):
             logits[chosen] = self.network(ids, real, Probe(intervention)).float()
         return logits / self.calibration
 

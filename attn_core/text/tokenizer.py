@@ -47,6 +47,12 @@ class Encoded:
     axis: Axis
     types: tuple[int, ...] = ()  # which sentence of a pair each token is in, for models that ask
 
+    def only(self, positions: Sequence[int]) -> "Encoded":
+        """These tokens alone. The rest are gone, not masked, so later ones move up."""
+        axis = Axis(self.axis.text, tuple(self.axis.tokens[i] for i in positions), self.axis.cut)
+        types = tuple(self.types[i] for i in positions) if self.types else ()
+        return Encoded(tuple(self.ids[i] for i in positions), axis, types)
+
     def padded(self, length: int, pad_id: int = PAD_ID) -> "Encoded":
         missing = max(0, length - len(self.ids))
         axis = Axis(self.axis.text, self.axis.tokens + (PAD,) * missing, self.axis.cut)

@@ -67,3 +67,17 @@ def test_clicking_a_cell_shows_the_runs_own_arithmetic(visit):
     expect(
         page.get_by_text(f"the weight: {trace['encoder'].weights[1, 2, 2, 4]:.1%}.")
     ).to_be_visible()
+
+
+def test_an_explanation_runs_on_a_click_and_an_edit_is_set_beside_the_sentence(visit):
+    page = visit("classify", text="The soup was good.")
+    expect(page.locator(".aligned")).to_have_count(0)
+    page.get_by_role("button", name="Explain this sentence").click()
+    expect(page.locator(".aligned tr")).to_have_count(4)
+    expect(page.locator(".aligned tr").last.locator("td")).to_have_text(
+        ["The", "soup", "was", "good", "."]
+    )
+    expect(plot(page, "deletion").locator(".scatter")).to_have_count(9)
+    page.locator(".st-key-w-edit input").fill("The soup was not good.")
+    expect(page.locator(".st-key-what-if1 .verdict")).to_contain_text("flipped")
+    expect(rows(page, "what-if1")).to_contain_text(["not"])

@@ -141,6 +141,13 @@ def test_a_wrong_config_is_refused_by_name(tmp_path, changes, says):
     assert tmp_path.name in str(caught.value)
 
 
+def test_a_known_architecture_opens_without_the_code_that_it_carries(tmp_path):
+    auto_map = {"AutoConfig": "code.Config", "AutoModel": "code.Model"}
+    edit_config(tiny.saved(tmp_path, "bert"), auto_map=auto_map)
+    (tmp_path / "code.py").write_text("raise SystemExit('remote code ran')")
+    assert ac.load(tmp_path).task == "classification"
+
+
 def test_a_lora_adapter_is_refused_with_the_cure(tmp_path):
     (tmp_path / "adapter_config.json").write_text("{}")
     with pytest.raises(ac.InputError, match="merge_and_unload"):

@@ -48,9 +48,7 @@ def test_a_bad_folder_is_explained(folder, file, content, says):
         ac.load(folder)
 
 
-@pytest.mark.parametrize(
-    "name", ["transformer-clasifier", "", "x" * 5000, "a\0b", None, ["a"]], ids=range(6)
-)
+@pytest.mark.parametrize("name", ["transformer", "", "x" * 5000, "a\0b", None, ["a"]], ids=range(6))
 def test_an_unknown_name_lists_the_bundled_ones(name):
     with pytest.raises(ac.InputError, match="transformer-classifier"):
         ac.load(name)

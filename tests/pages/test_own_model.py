@@ -101,3 +101,18 @@ def test_a_shared_server_opens_only_listed_models(visit, folders, monkeypatch, h
     assert refusal in text_of(visit("overview", own=folders["bert"]))
     assert refusal in text_of(visit("overview", own=folders["gpt2"], tokenizer=folders["bert"]))
     assert (refusal in text_of(visit("overview", own=folders["gpt2"]))) == (not listed)
+
+
+@pytest.mark.parametrize("family", ["bert", "bart-classifier"])
+def test_its_label_can_be_explained(visit, folders, family):
+    app = visit(
+        "classify",
+        own=folders[family],
+        text="a good film",
+        pair="the cat",
+        edit="a bad film",
+        lang="zh",
+    )
+    next(button for button in app.button if button.label == "解释这句话").click().run()
+    assert not app.exception
+    assert "逐词删除agoodfilmthecat" in text_of(app)

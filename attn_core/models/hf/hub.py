@@ -89,6 +89,7 @@ def fetch(name: str, file: str, progress: Progress | None = None) -> Path | None
 def fetch_weights(name: str, progress: Progress | None) -> None:
     if is_here(name) and not as_folder(name):
         return
+    fetch(name, "generation_config.json")
     for file in _WEIGHTS:
         if path := fetch(name, file, progress):
             for shard in _shards(path):

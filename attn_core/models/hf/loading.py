@@ -15,7 +15,8 @@ from torch import nn
 from ...errors import InputError, quoted
 from . import hub
 from .bridge import Live, Stock
-from .readers import Encoder, MaskFiller, SequenceClassifier
+from .classifier import SequenceClassifier
+from .readers import Encoder, MaskFiller
 from .tokens import HubTokenizer
 from .writers import LanguageModel, TextToText
 
@@ -109,7 +110,8 @@ def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
             f"{name} 以 float32 运行需要 {size / 1e9:.1f} GB 内存，"
             f"而可用的只有 {free / 1e9:.1f} GB。请换一个更小的模型。",
         )
-    options = {"trust_remote_code": False, "local_files_only": hub.is_here(name)}
+    # With the files fetched by us, transformers has no reason to ask the Hub for anything.
+    options = {"trust_remote_code": False, "local_files_only": True}
     hub.fetch_weights(name, progress)
     with _loading:
         network, report = network_type.from_pretrained(
@@ -137,7 +139,10 @@ def _config(name: str) -> Any:
     stored = json.loads(path.read_text(encoding="utf-8"))
     if hub.local_file(name, "adapter_config.json"):  # its base alone would be silently wrong
         raise _wrapped(name)
-    if stored.get("model_type") not in transformers.CONFIG_MAPPING or "auto_map" in stored:
+    # Many models that transformers now knows still carry the code that they first came with.
+    native = any(hasattr(transformers, each) for each in stored.get("architectures") or ())
+    known = stored.get("model_type") in transformers.CONFIG_MAPPING
+    if not known or ("auto_map" in stored and not native):
         raise InputError(
             f"{name} is of type {quoted(stored.get('model_type'))}, which needs code that is "
             "not in transformers. A model's own code is never run. Choose another model.",
@@ -199,7 +204,7 @@ def _has_fresh_head(network: Any) -> bool:
     return (True, True) in biases and (False, False) in biases and (False, True) not in biases
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def _runner(name: str, network: Any, tokens: HubTokenizer, kind: type[Encoder]) -> Live | Stock:
     if max(tokens.stock.get_vocab().values()) >= network.get_input_embeddings().num_embeddings:
         raise InputError(

@@ -1,4 +1,4 @@
-"""Hugging Face models that read a text once: encoders, classifiers and masked language models."""
+"""Hugging Face models that read a text once: encoders and masked language models."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -121,34 +121,6 @@ def token_prediction(logits: Tensor, step: Step, text: str, steps: tuple[Step, .
     return Prediction(
         step.candidates[0].token, probabilities, text, distribution=distribution, steps=steps
     )
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class SequenceClassifier(Encoder):
-    task = "classification"
-
-    labels: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if "encoder" in self.maps and not self.read_only and not self.untrained_head:
-            # Under a causal mask the first token sees only itself, whatever follows it.
-            one, other = (
-                self.run(text, mask="causal", detail=["logits"]).detail["output", 0, "logits"]
-                for text in ("a good film", "a very bad day")
-            )
-            self.reads_first_token = np.allclose(one, other, rtol=0, atol=1e-5)
-
-    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
-        kind, logits = self.config.problem_type, logits.double()
-        if len(logits) == 1 and kind != "multi_label_classification":
-            return Prediction(score=float(logits))
-        if kind == "regression":  # several scores, which are no probabilities
-            return Prediction()
-        shares = logits.sigmoid() if kind == "multi_label_classification" else logits.softmax(-1)
-        return Prediction(
-            self.labels[int(logits.argmax())], dict(zip(self.labels, shares.tolist(), strict=True))
-        )
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

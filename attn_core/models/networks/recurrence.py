@@ -11,6 +11,6 @@ def read_real_tokens(lstm: nn.LSTM, embedded: Tensor, real: Tensor) -> Tensor:
     """
     if real.all():  # nothing to skip, and the unpacked kernel is several times faster
         return lstm(embedded)[0]
-    lengths = real.sum(dim=1).cpu()
+    lengths = real.sum(dim=1).clamp(min=1).cpu()  # a row of padding alone is masked later
     packed = pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False)
     return pad_packed_sequence(lstm(packed)[0], batch_first=True, total_length=real.shape[1])[0]

@@ -1,0 +1,98 @@
+"""Whether a ranking of words can be believed: delete words in its order, and watch the output."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .importance import Decision
+
+TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)  # DeYoung et al. 2020
+CURVE_SHARES = (0, *TOP_SHARES, 0.75, 1)
+RANDOM_ORDERS = 5
+MARGIN = 0.02  # smaller differences in comprehensiveness count as none
+
+Finding = Literal["too_short", "spread", "chance", "weaker", "faithful"]
+
+
+@dataclass(frozen=True)
+class Report:
+    words: list[str]
+    scores: pd.DataFrame  # a row for each word, a column for each method
+    deleted: list[int]  # how many words each point of a curve has lost
+    curves: dict[str, np.ndarray]  # by method
+    random_curves: np.ndarray  # (orders, points)
+    measures: pd.DataFrame  # comprehensiveness and sufficiency, by method and for "random"
+    failed: dict[str, InputError]  # methods that gave no result
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """Spearman's rank correlation between the methods."""
+        return self.scores.rank().corr()
+
+    @property
+    def best(self) -> str:
+        return str(self.measures["comprehensiveness"].drop("random").idxmax())
+
+    @property
+    def finding(self) -> Finding:
+        """How attention did, by its gain in comprehensiveness over the random orders."""
+        gains = self.measures["comprehensiveness"] - self.measures["comprehensiveness"]["random"]
+        if len(self.scores) < 2:
+            return "too_short"
+        if gains[self.best] <= MARGIN:
+            return "spread"
+        if gains["attention"] <= MARGIN:
+            return "chance"
+        return "weaker" if gains["attention"] < 0.75 * gains[self.best] else "faithful"
+
+
+def examine(decision: Decision, progress: Callable[[float], object] = lambda _: None) -> Report:
+    scores, failed = {}, {}
+    for done, method in enumerate(decision.methods, start=1):
+        try:
+            scores[method] = decision.scores(method)
+        except InputError as error:
+            failed[method] = error
+        progress(0.6 * done / len(decision.methods))
+
+    count = len(decision.words)
+    chance = np.random.default_rng(0)
+    orders = [np.argsort(-each, kind="stable") for each in scores.values()]
+    orders += [chance.permutation(count) for _ in range(RANDOM_ORDERS)]
+    tops = [math.ceil(round(share * count, 6)) for share in TOP_SHARES]
+    deleted = sorted({math.ceil(round(share * count, 6)) for share in CURVE_SHARES})
+    # One request for all, so that texts of like length share a batch.
+    decision.without(
+        [order[:k] for order in orders for k in deleted]
+        + [order[k:] for order in orders for k in tops]
+    )
+    progress(1.0)
+
+    curves = np.array([decision.without([order[:k] for k in deleted]) for order in orders])
+    measures = pd.DataFrame(
+        {
+            "comprehensiveness": [
+                decision.output - decision.without([order[:k] for k in tops]).mean()
+                for order in orders
+            ],
+            "sufficiency": [
+                decision.output - decision.without([order[k:] for k in tops]).mean()
+                for order in orders
+            ],
+        },
+        index=[*scores, *["random"] * RANDOM_ORDERS],
+    )
+    return Report(
+        [word.label for word in decision.words],
+        pd.DataFrame(scores),
+        deleted,
+        dict(zip(scores, curves, strict=False)),
+        curves[len(scores) :],
+        measures.groupby(level=0, sort=False).mean(),
+        failed,
+    )

@@ -1,0 +1,137 @@
+"""Which words a classifier's decision rests on, by four methods that need not agree."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+
+from ..errors import InputError
+from ..models.base import Explainable, Model
+from ..models.options import one_of
+from ..text.words import group_words, merge
+from ..trace import main_map
+from .summaries import rollout
+
+METHODS = ("attention", "rollout", "leave-one-out", "integrated-gradients")
+# Integrated gradients must add up to the change in output within this, in probability or score.
+TOLERANCE = 0.01
+_STEPS = (16, 48, 144, 432)  # tried in turn until they do
+_GRADIENT_TOKENS = 1024  # in one batch
+
+
+def importance(
+    model: Model,
+    text: str,
+    method: str = "leave-one-out",
+    *,
+    label: str | None = None,
+    pair: str | None = None,
+) -> pd.DataFrame:
+    """A row for each word: word, start, end, score.
+
+    Signed scores are positive where a word supports `label`, by default the predicted one.
+    """
+    decision = Decision(model, text, label, pair)
+    rows = [(word.label, word.start, word.end) for word in decision.words]
+    return pd.DataFrame(rows, columns=["word", "start", "end"]).assign(
+        score=decision.scores(method)
+    )
+
+
+class Decision:
+    """One classifier's output for one text and label, and what it becomes without some words."""
+
+    def __init__(
+        self, model: Model, text: str, label: str | None = None, pair: str | None = None
+    ) -> None:
+        self.trace = model.run(text, pair=pair)
+        prediction = self.trace.prediction
+        if not isinstance(model, Explainable) or (
+            prediction.label is None and prediction.score is None
+        ):
+            raise InputError(
+                f"{model.name} gives no class or score to explain. Use a trained classifier.",
+                f"{model.name} 不给出可供解释的类别或得分。请使用训练过的分类器。",
+            )
+        self.model, self.classifier = model, model
+        self.label = prediction.label if label is None else one_of("label", label, model.labels)
+        self.column = 0 if self.label is None else model.labels.index(self.label)
+        self.source = model.read(text, pair)
+        groups = group_words(self.source.axis)
+        merged = merge(self.source.axis, groups).tokens
+        self.words = [word for word in merged if word.typed]
+        self.pieces = [group for group, word in zip(groups, merged, strict=True) if word.typed]
+        self._known: dict[frozenset[int], float] = {}
+        self.output = float(self.without([()])[0])
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """Those that this model allows."""
+        maps = self.model.maps
+        unfit = {"rollout": main_map(maps) == "pooling", "integrated-gradients": "cross" in maps}
+        return tuple(method for method in METHODS if not unfit.get(method))
+
+    def scores(self, method: str) -> np.ndarray:
+        if one_of("method", method, self.methods) == "leave-one-out":
+            return self.output - self.without([[word] for word in range(len(self.words))])
+        per_token = (
+            self.integrated_gradients()[0]
+            if method == "integrated-gradients"
+            else self._attention(method == "rollout")
+        )
+        return np.array([per_token[pieces].sum() for pieces in self.pieces], dtype=float)
+
+    def without(self, removals: Sequence[Collection[int]]) -> np.ndarray:
+        """The output with each set of words deleted. Each set runs only once."""
+        wanted = [frozenset(map(int, words)) for words in removals]
+        new = list(dict.fromkeys(words for words in wanted if words not in self._known))
+        sources = []
+        for words in new:
+            gone = {position for word in words for position in self.pieces[word]}
+            sources.append(
+                self.source.only([i for i in range(len(self.source.ids)) if i not in gone])
+            )
+        self._known.update(
+            zip(new, self.classifier.outputs(sources)[:, self.column].tolist(), strict=True)
+        )
+        return np.array([self._known[words] for words in wanted])
+
+    def integrated_gradients(self) -> tuple[np.ndarray, float]:
+        """A score for each token, and the output where the words' embeddings are 0."""
+        from captum.attr import IntegratedGradients  # slow to import, and seldom needed
+
+        embedded = self.classifier.embed(self.source).detach()[None]
+        special = torch.tensor([not token.typed for token in self.source.axis.tokens])
+        baseline = embedded * special.to(embedded)[:, None]
+
+        def forward(points: torch.Tensor) -> torch.Tensor:
+            return self.classifier.outputs_from(points, self.source)[:, self.column]
+
+        start = forward(baseline).item()
+        for steps in _STEPS:
+            batch = max(1, _GRADIENT_TOKENS // len(special))
+            found = IntegratedGradients(forward).attribute(
+                embedded, baseline, n_steps=steps, internal_batch_size=batch
+            )
+            scores = found[0].sum(dim=-1).detach().cpu().numpy()
+            if abs(scores.sum() - (self.output - start)) <= TOLERANCE:
+                return scores, start
+        raise InputError(
+            f"Integrated gradients did not converge on this text in {_STEPS[-1]} steps. "
+            "Use leave-one-out.",
+            f"积分梯度在这段文本上经过 {_STEPS[-1]} 步仍未收敛。请改用逐词删除。",
+        )
+
+    def _attention(self, rolled: bool) -> np.ndarray:
+        """What each token gets, in the last layer, from the rows that the classifier reads."""
+        name = main_map(self.model.maps)
+        weights = self.trace[name].weights
+        table = rollout(weights) if rolled else weights[-1].mean(axis=0)
+        return (
+            table[-1]
+            if name == "decoder"
+            else table[0]
+            if self.model.reads_first_token
+            else table.mean(axis=0)
+        )

@@ -1,0 +1,77 @@
+"""The deletion curve: a classifier's output as words are taken away."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..text.language import Language
+from . import theme
+from .theme import Spec
+from .wording import say
+
+# Each has a marker of its own too, so that colour is never the only cue.
+_STYLES = {
+    "attention": (theme.BLUE, "circle"),
+    "rollout": ("#3fb0c2", "square"),
+    "leave-one-out": (theme.ORANGE, "diamond"),
+    "integrated-gradients": ("#b4569e", "triangle-up"),
+}
+
+
+def deletion_curve(
+    deleted: Sequence[int],
+    curves: Mapping[str, np.ndarray],
+    random: np.ndarray,
+    language: Language = "en",
+    *,
+    score: bool = False,
+) -> go.Figure:
+    """The sooner a curve falls, the better its method found the deciding words."""
+    form = ".2f" if score else ".0%"
+    data: list[Spec] = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": list(deleted),
+            "y": curve,
+            "name": say("random", language),
+            "line": {"color": theme.GREY, "width": 1, "dash": "dot"},
+            "showlegend": index == 0,
+            "hoverinfo": "skip",
+        }
+        for index, curve in enumerate(random)
+    ]
+    for method, curve in curves.items():
+        colour, symbol = _STYLES[method]
+        data.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "x": list(deleted),
+                "y": curve,
+                "name": say(method, language),
+                "line": {"color": colour, "width": 2.5},
+                "marker": {"symbol": symbol, "size": 8},
+                "hovertemplate": f"{say(method, language)}: <b>%{{y:{form}}}</b><extra></extra>",
+            }
+        )
+    return theme.figure(
+        data,
+        {
+            "height": 340,
+            "margin": {"l": 60, "r": 10, "t": 36, "b": 44},
+            "showlegend": True,
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            "xaxis": {
+                "title": {"text": say("deleted", language)},
+                "tickvals": list(deleted),
+                "zeroline": False,
+            },
+            "yaxis": {
+                "title": {"text": say("legend.scores" if score else "probability", language)},
+                "tickformat": form,
+            }
+            | ({} if score else {"range": [-0.03, 1.03]}),
+        },
+    )

@@ -1,0 +1,97 @@
+"""A Hugging Face sequence classifier."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...attention import Probe
+from ...errors import InputError
+from ...text.tokenizer import Encoded
+from ...trace import Prediction
+from ..base import Explainable
+from .readers import Encoder
+
+BATCH_TOKENS = 1024  # a probe keeps every layer's weights, so batches stay small
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SequenceClassifier(Encoder, Explainable):
+    task = "classification"
+
+    labels: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "encoder" in self.maps and not self.read_only and not self.untrained_head:
+            # Under a causal mask the first token sees only itself, whatever follows it.
+            one, other = (
+                self.run(text, mask="causal", detail=["logits"]).detail["output", 0, "logits"]
+                for text in ("a good film", "a very bad day")
+            )
+            self.reads_first_token = np.allclose(one, other, rtol=0, atol=1e-5)
+
+    @torch.inference_mode()
+    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
+        # A decoder has no special token to stand for an empty text.
+        sources = [source if source.ids else self.encode(".") for source in sources]
+        results = torch.empty(len(sources), len(self.labels))
+        order = sorted(range(len(sources)), key=lambda index: len(sources[index].ids))
+        for length, group in groupby(order, lambda index: len(sources[index].ids)):  # no padding
+            for chosen in torch.tensor(list(group)).split(self._batch_size(length)):
+                batch = [sources[index] for index in chosen.tolist()]
+                results[chosen] = self._classify(
+                    batch, input_ids=torch.cat([self._batch(each.ids) for each in batch])
+                )
+        return results
+
+    def embed(self, source: Encoded) -> Tensor:
+        if "cross" in self.maps:
+            raise InputError(
+                f"{self.name} cannot be run from embeddings, so it has no gradients to integrate. "
+                "Use leave-one-out.",
+                f"{self.name} 不能从嵌入开始运行，无法计算积分梯度。请改用逐词删除。",
+            )
+        return self.runner.network.get_input_embeddings()(self._batch(source.ids))[0]
+
+    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+        parts = embedded.split(self._batch_size(len(source.ids)))
+        return torch.cat(
+            [self._classify([source] * len(part), inputs_embeds=part) for part in parts]
+        )
+
+    def _batch_size(self, length: int) -> int:
+        # Without a padding id, a decoder refuses more than one text at a time.
+        return (
+            1
+            if getattr(self.config, "pad_token_id", None) is None
+            else max(1, BATCH_TOKENS // length)
+        )
+
+    def _classify(self, batch: Sequence[Encoded], **inputs: Tensor) -> Tensor:
+        real = self._real(batch[0].axis).expand(len(batch), -1)
+        if batch[0].types and getattr(self.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = torch.cat([self._batch(each.types) for each in batch])
+        output = self.runner(
+            Probe(), dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
+        )
+        return self._shares(output.logits).cpu()
+
+    def _shares(self, logits: Tensor) -> Tensor:
+        if self.config.problem_type == "multi_label_classification":
+            return logits.sigmoid()
+        return logits if len(self.labels) == 1 else logits.softmax(dim=-1)
+
+    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
+        kind = self.config.problem_type
+        if len(logits) == 1 and kind != "multi_label_classification":
+            return Prediction(score=float(logits))
+        if kind == "regression":  # several scores, which are no probabilities
+            return Prediction()
+        shares = self._shares(logits.double()).tolist()
+        return Prediction(
+            self.labels[int(logits.argmax())], dict(zip(self.labels, shares, strict=True))
+        )
