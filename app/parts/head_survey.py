@@ -8,6 +8,7 @@ import streamlit as st
 from attn_core import Trace
 from attn_core.analysis.heads import head_effects, head_table, repetition, support
 from attn_core.figures.heads import Place, effect_map
+from attn_core.trace import Prediction
 
 from .. import runs, settings
 from ..components import figure
@@ -57,12 +58,13 @@ def effects(
     text: str,
     name: str,
     options: dict[str, Any],
+    prediction: Prediction,
     opened: Place | None,
     muted: Collection[Place],
     clicked: Callable[[int, int], None],
 ) -> None:
-    """Measured on a click, since it takes a pass for each head."""
-    loaded, prediction = runs.model(model), runs.run(model, text, **options).prediction
+    """Measured on a click, since it takes a pass for each head. `prediction` is under `options`."""
+    loaded = runs.model(model)
     if loaded.read_only or support(prediction, prediction) is None:
         return
     notices.heading(t("effects.title"))

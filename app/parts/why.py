@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from attn_core.figures.curves import deletion_curve
 from attn_core.figures.wording import say
 from attn_core.text.tokens import visible
+from attn_core.trace import Prediction
 
 from .. import runs, settings
 from ..components import figure
@@ -56,10 +57,10 @@ def why(model: str, text: str, controls: DeltaGenerator) -> None:
         st.session_state.why = key, report
         place.empty()
     if st.session_state.get("why", (None,))[0] == key:
-        _show(model, text, st.session_state.why[1])
+        _show(model, text, prediction, st.session_state.why[1])
 
 
-def _show(model: str, text: str, report: Report) -> None:
+def _show(model: str, text: str, prediction: Prediction, report: Report) -> None:
     measures, gains = report.measures, report.measures["comprehensiveness"]
     notices.notice(
         t(
@@ -83,14 +84,14 @@ def _show(model: str, text: str, report: Report) -> None:
             report.curves,
             report.random_curves,
             language(),
-            score=runs.run(model, text).prediction.score is not None,
+            score=prediction.score is not None,
         )
         figure.show("deletion", drawn, description=t("why.curve"))
         if not runs.model(model).read_only:
             notices.heading(t("why.uniform"), t("why.uniform.about"))
             results.outcome(
                 runs.run(model, text, temperature=math.inf).prediction,
-                runs.run(model, text).prediction,
+                prediction,
             )
     with right:
         names = {method: say(method, language()) for method in measures.index}

@@ -63,7 +63,9 @@ def page() -> None:
     with left:
         head_survey.pattern_table(model, trace, name)
     with right:
-        head_survey.effects(model, text, name, options | muting, opened, muted, clicked)
+        head_survey.effects(
+            model, text, name, options | muting, trace.prediction, opened, muted, clicked
+        )
 
 
 def _muted(model: str, name: str) -> set[Place]:

@@ -76,7 +76,7 @@ class Decision:
         if one_of("method", method, self.methods) == "leave-one-out":
             return self.output - self.without([[word] for word in range(len(self.words))])
         per_token = (
-            self.integrated_gradients()[0]
+            self._integrated_gradients()
             if method == "integrated-gradients"
             else self._attention(method == "rollout")
         )
@@ -97,8 +97,8 @@ class Decision:
         )
         return np.array([self._known[words] for words in wanted])
 
-    def integrated_gradients(self) -> tuple[np.ndarray, float]:
-        """A score for each token, and the output where the words' embeddings are 0."""
+    def _integrated_gradients(self) -> np.ndarray:
+        """A score for each token, from a baseline where the words' embeddings are 0."""
         from captum.attr import IntegratedGradients  # slow to import, and seldom needed
 
         embedded = self.classifier.embed(self.source).detach()[None]
@@ -109,14 +109,14 @@ class Decision:
             return self.classifier.outputs_from(points, self.source)[:, self.column]
 
         start = forward(baseline).item()
+        batch = max(1, _GRADIENT_TOKENS // len(special))
         for steps in _STEPS:
-            batch = max(1, _GRADIENT_TOKENS // len(special))
             found = IntegratedGradients(forward).attribute(
                 embedded, baseline, n_steps=steps, internal_batch_size=batch
             )
             scores = found[0].sum(dim=-1).detach().cpu().numpy()
             if abs(scores.sum() - (self.output - start)) <= TOLERANCE:
-                return scores, start
+                return scores
         raise InputError(
             f"Integrated gradients did not converge on this text in {_STEPS[-1]} steps. "
             "Use leave-one-out.",
@@ -128,10 +128,6 @@ class Decision:
         name = main_map(self.model.maps)
         weights = self.trace[name].weights
         table = rollout(weights) if rolled else weights[-1].mean(axis=0)
-        return (
-            table[-1]
-            if name == "decoder"
-            else table[0]
-            if self.model.reads_first_token
-            else table.mean(axis=0)
-        )
+        if name == "decoder":
+            return table[-1]
+        return table[0] if self.model.reads_first_token else table.mean(axis=0)
