@@ -6,9 +6,10 @@ from collections.abc import Sequence
 _allowed: tuple[str, ...] | None = None
 
 
-def configure(host: str, listed: Sequence[str]) -> None:
+def configure(host: str, listed: Sequence[str], shared: bool = False) -> None:
+    """A list of models marks a server as shared even on loopback, as it is behind a proxy."""
     global _allowed
-    _allowed = None if is_private(host, listed) else tuple(listed)
+    _allowed = tuple(listed) if shared or listed or not _is_loopback(host) else None
 
 
 def allowed_models() -> tuple[str, ...] | None:
@@ -16,9 +17,12 @@ def allowed_models() -> tuple[str, ...] | None:
     return _allowed
 
 
-def is_private(host: str, listed: Sequence[str]) -> bool:
-    """A list of models marks a server as shared even on loopback, as it is behind a proxy."""
+def is_private() -> bool:
+    return _allowed is None
+
+
+def _is_loopback(host: str) -> bool:
     try:
-        return not listed and (host == "localhost" or ipaddress.ip_address(host).is_loopback)
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False

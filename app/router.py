@@ -10,7 +10,7 @@ from . import settings
 from .components.address import show_in_address_bar
 from .parts import notices, own_model
 from .strings import choose_language, language, t
-from .views import classify, compare, heads, overview, steps, translate
+from .views import classify, compare, dataset, heads, overview, steps, trace, translate
 
 _HERE = Path(__file__).parent
 _STYLE = (_HERE / "style.css").read_text(encoding="utf-8")
@@ -24,7 +24,10 @@ PAGES = {
     "classify": classify.page,
     "translate": translate.page,
     "heads": heads.page,
+    "dataset": dataset.page,
+    "trace": trace.page,
 }
+_UNLISTED = ("trace",)  # opened by a file
 
 
 def main() -> None:
@@ -36,8 +39,16 @@ def main() -> None:
         choose_language()
         address = st.container(width=1)
     st.logo(_ICON, size="medium")
-    pages = [st.Page(page, title=t(f"page.{name}"), url_path=name) for name, page in PAGES.items()]
-    current = st.navigation(pages, position="top")
+    st.session_state.pages = {
+        name: st.Page(
+            page,
+            title=t(f"page.{name}"),
+            url_path=name,
+            visibility="hidden" if name in _UNLISTED else "visible",
+        )
+        for name, page in PAGES.items()
+    }
+    current = st.navigation(list(st.session_state.pages.values()), position="top")
     settings.enter(current.url_path or "overview")
     with st.container():
         own_model.open_chosen()

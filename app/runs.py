@@ -5,7 +5,8 @@ from __future__ import annotations
 import gc
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import psutil
@@ -28,6 +29,8 @@ OWN = "own"  # stands for the model that this visitor brought
 
 KEPT_MODELS = 2  # besides the bundled ones
 TRACE_BYTES = 2**30
+
+_CORES = psutil.cpu_count(logical=False) or 1
 
 
 class Source(NamedTuple):
@@ -82,8 +85,22 @@ def inputs(name: str) -> dict[str, Any]:
 
 def run(name: str, text: str, **options: Any) -> Trace:
     """`model.run`, remembered: choosing another layer or head runs nothing."""
-    key = st.session_state.source if name == OWN else name
-    return _run(model(name), key, text, json.dumps(inputs(name) | options, sort_keys=True))
+    asked = json.dumps(inputs(name) | options, sort_keys=True)
+    return _run(model(name), identity(name), text, asked)
+
+
+def identity(name: str) -> str | Source:
+    """What tells this model from other visitors' own."""
+    return st.session_state.source if name == OWN else name
+
+
+@contextmanager
+def computing(large: bool) -> Iterator[None]:
+    """One short text gains nothing from torch's threads, and visitors already share the cores."""
+    import torch
+
+    torch.set_num_threads(_CORES if large else 1)
+    yield
 
 
 def warm_up() -> None:
@@ -100,15 +117,11 @@ def _load(name: str) -> None:
 
 
 def _size(trace: Trace) -> int:
-    arrays = [*(attention.weights for attention in trace.maps.values()), *trace.detail.values()]
     # The floor bounds the number of small traces, at 256.
-    return max(TRACE_BYTES // 256, sum(array.nbytes for array in arrays) + 8 * len(trace.text))
+    return max(TRACE_BYTES // 256, trace.nbytes + 8 * len(trace.text))
 
 
 @cached(LRUCache(TRACE_BYTES, _size), key=lambda _, *rest: rest, lock=threading.Lock(), info=True)
 def _run(loaded: Model, key: str | Source, text: str, options: str) -> Trace:
-    import torch
-
-    # The bundled models are too small to gain from threads, and visitors already share the cores.
-    torch.set_num_threads(1 if key in BUNDLED else psutil.cpu_count(logical=False) or 1)
-    return loaded.run(text, **json.loads(options))
+    with computing(large=key not in BUNDLED):
+        return loaded.run(text, **json.loads(options))

@@ -9,6 +9,7 @@ import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import PurePosixPath
 from typing import Any
 
 import streamlit as st
@@ -19,7 +20,6 @@ from streamlit import net_util
 
 from attn_core import InputError
 from attn_core.figures.theme import BLUE, TEMPLATES
-from attn_core.files.sentences import MAX_MEGABYTES
 
 from . import hosting, router, runs
 from .components.figure import PLOTLY_FILE, PLOTLY_URL
@@ -28,7 +28,8 @@ _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
     "server.headless": True,
     "server.fileWatcherType": "none",
-    "server.maxUploadSize": MAX_MEGABYTES,
+    "server.maxUploadSize": 200,  # MB: a trace of BERT at 512 tokens fits
+    "client.disableDataExport": True,  # its CSV would let a text become a formula
     "logger.hideWelcomeMessage": True,
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
@@ -40,23 +41,29 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def serve(host: str, port: int | None, models: Sequence[str] = ()) -> None:
+def serve(
+    host: str,
+    port: int | None,
+    models: Sequence[str] = (),
+    base_path: str = "",
+    shared: bool = False,
+) -> None:
     _check_address(host, port)
-    hosting.configure(host, models)
+    hosting.configure(host, models, shared)
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     app = st.App(
         router.main,
-        routes=[Route(f"/{PLOTLY_URL}", _plotly)],
+        routes=[Route(str(PurePosixPath("/", base_path, PLOTLY_URL)), _plotly)],
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )
-    app.run(config=config(host, port, models))
+    app.run(config=config(host, port, base_path))
 
 
-def config(host: str, port: int | None, models: Sequence[str]) -> dict[str, Any]:
-    options = _CONFIG | {"server.address": host}
-    if hosting.is_private(host, models):
+def config(host: str, port: int | None, base_path: str) -> dict[str, Any]:
+    options = _CONFIG | {"server.address": host, "server.baseUrlPath": base_path}
+    if hosting.is_private():
         # Or a web page could reach this port under its own name, and open folders here.
         options["server.allowedHosts"] = ["localhost", "127.0.0.1", "::1", host]
     if port is not None:
@@ -87,7 +94,7 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
     shown = {"0.0.0.0": "localhost", "::": "localhost"}.get(
         host, f"[{host}]" if ":" in host else host
     )
-    url = f"http://{shown}:{port}"
+    url = f"http://{shown}:{port}/{st.get_option('server.baseUrlPath')}".rstrip("/")
     print(f"\n  Attention Lab is at {url}  (Ctrl+C stops it)\n", flush=True)
     desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     if desktop and sys.stdout.isatty():

@@ -67,6 +67,10 @@ def start_over(**values: object) -> None:
     put(**values)
 
 
+def start_over_on(page: str, **values: object) -> None:
+    st.session_state.settings[page] = {name: str(value) for name, value in values.items()}
+
+
 def start_over_everywhere() -> None:
     st.session_state.settings = {"": st.session_state.settings[""]}
 

@@ -10,19 +10,21 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from . import masks
+    from . import masks, plot
     from .analysis.importance import importance
     from .attention import attend
+    from .files.traces import load_trace
     from .models.catalogue import load
     from .trace import Trace
 
-__all__ = ["InputError", "Trace", "attend", "importance", "load", "masks"]
+__all__ = ["InputError", "Trace", "attend", "importance", "load", "load_trace", "masks", "plot"]
 
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
     "importance": ".analysis.importance",
     "attend": ".attention",
     "load": ".models.catalogue",
+    "load_trace": ".files.traces",
     "Trace": ".trace",
 }
 

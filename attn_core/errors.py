@@ -1,4 +1,7 @@
-"""The one exception for whatever a user can get wrong."""
+"""The one exception for whatever a user can get wrong, and the checks that many places need."""
+
+from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -13,3 +16,25 @@ def quoted(value: object, limit: int = 60) -> str:
     """A user's value as it should appear inside a message: in quotes, and never overlong."""
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(
+            f"{name} takes whole numbers from {least} to {most} here, not {quoted(value)}.",
+            f"{name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
+        )
+    return int(value)
+
+
+def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(
+            f"{name} cannot be {quoted(value)} for this model. Use: {', '.join(choices)}.",
+            f"这个模型的 {name} 不能是 {quoted(value)}。请使用：{'、'.join(choices)}。",
+        )
+    return value

@@ -38,5 +38,19 @@ class Intervention:
     def muted_heads(self, name: str, layer: int) -> list[int]:
         return [head for *place, head in self.mute if place == [name, layer]]
 
+    def changes(self) -> list[str]:
+        """What differs from the default, worded as `run`'s arguments."""
+        found = [f"mask {name}: {mask}" for name, mask in self.masks.items()]
+        found += [f"temperature {name}: {value:g}" for name, value in self.temperatures.items()]
+        others = {
+            "hard": ", ".join(sorted(self.hard)),
+            "seed": "" if self.seed is None else self.seed,
+            "layers": "" if self.layers is None else sorted(self.layers),
+            "mute": ", ".join(f"{name}:{a}.{b}" for name, a, b in sorted(self.mute)),
+            "padding": "" if len(self.padding) == len(PADDING_MASKS) else sorted(self.padding),
+            "mode": "" if self.mode == MODES[0] else self.mode,
+        }
+        return found + [f"{name}: {value}" for name, value in others.items() if value != ""]
+
     def masks_padding_keys(self, name: str) -> bool:
         return ("pooling" if name == "pooling" else "keys") in self.padding

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError, quoted
 from .intervention import Intervention
-from .text.tokens import Axis
+from .text.tokens import Axis, visible
 from .text.words import group_words, merge
 
 Floats = NDArray[np.float32]
 
+MAP_NAMES = ("encoder", "decoder", "pooling", "cross")
+
 
 def main_map(names: Collection[str]) -> str:
     """The map that `mask`, `hard` and `temperature` mean when they name none."""
-    return next(name for name in ("encoder", "decoder", "pooling", "cross") if name in names)
+    return next(name for name in MAP_NAMES if name in names)
 
 
 def no_such_map(name: object, names: Mapping[str, object]) -> InputError:
@@ -95,6 +98,14 @@ class Prediction:
     score: float | None = None  # of a model with a single output, such as a reranker
     steps: tuple[Step, ...] = field(default=(), repr=False)  # for each decoder row, or each [MASK]
 
+    def __str__(self) -> str:
+        if self.label is not None:
+            best = f"{visible(self.label)} {self.probabilities[self.label]:.1%}"
+            return f"{self.text} ({best})" if self.text else best
+        if self.score is not None:
+            return f"score {self.score:.3f}"
+        return "no prediction" if self.text is None else self.text
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
@@ -112,6 +123,12 @@ class Trace:
     def text(self) -> str:
         return self.source.text
 
+    @property
+    def nbytes(self) -> int:
+        """Of its arrays."""
+        maps = [each.weights.nbytes + each.allowed.nbytes for each in self.maps.values()]
+        return sum(maps) + sum(values.nbytes for values in self.detail.values())
+
     def __getitem__(self, name: str) -> AttentionMap:
         if name not in self.maps:
             raise no_such_map(name, self.maps)
@@ -119,6 +136,22 @@ class Trace:
 
     def __contains__(self, name: object) -> bool:
         return name in self.maps
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """To one file, which `ac.load_trace` and the app open. Its usual extension is .trace."""
+        from .files.traces import save_trace
+
+        save_trace(self, path)
+
+    def _repr_html_(self) -> str:
+        from .figures.markup import summary
+
+        return summary(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        from .figures.notebook import bundle
+
+        return bundle(self)
 
     def __repr__(self) -> str:
         result = self.prediction.label or self.prediction.text

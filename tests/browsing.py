@@ -56,3 +56,8 @@ def verdict(trace):
     label = trace.prediction.label
     probability = trace.prediction.probabilities[label]
     return label.capitalize() + (">99.9%" if probability >= 0.9995 else f"{probability:.1%}")
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)

@@ -6,15 +6,17 @@ const LARGEST_TILE = 160;
 const SMALLEST_LABEL = 9;
 const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, showTips: false };
 
-const page = (window.attnLab ??= { hosts: new Set(), plotly: null });
+const page = (window.attnLab ??= { hosts: new Set(), saved: new Set(), plotly: null });
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const host = parentElement.querySelector(".figure")?.host ?? create(parentElement);
-  Object.assign(host, { data, json: JSON.stringify(data), report: setTriggerValue });
+  Object.assign(host, { data, report: setTriggerValue });
   host.frame.style.minHeight = data.fill ? `${data.height}px` : "";
-  host.frame.setAttribute("aria-label", data.description);
+  host.plot.setAttribute("aria-label", data.description);
   host.frame.classList.toggle("clickable", data.clickable);
+  updateMenu(host);
   draw(host);
+  download(host);
 }
 
 function create(parent) {
@@ -23,7 +25,8 @@ function create(parent) {
   const host = { frame, plot: element(canvas, "plot"), mark: element(canvas, "mark") };
   frame.host = host;
   host.mark.hidden = true;
-  frame.setAttribute("role", "img");
+  host.menu = createMenu(host);
+  host.plot.setAttribute("role", "img");
   frame.addEventListener("click", (event) => click(host, event));
   host.resizing = new ResizeObserver(() => draw(host));
   host.resizing.observe(frame);
@@ -42,8 +45,8 @@ function release(host) {
   page.hosts.delete(host);
 }
 
-function element(parent, className) {
-  return parent.appendChild(Object.assign(document.createElement("div"), { className }));
+function element(parent, className, tag = "div") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className }));
 }
 
 function loadPlotly(src) {
@@ -60,13 +63,15 @@ async function draw(host) {
   await loadPlotly(host.data.plotly);
   const width = host.frame.clientWidth;
   const dark = getComputedStyle(host.frame).colorScheme === "dark";
-  const state = `${width} ${dark} ${host.json}`;
+  const state = `${width} ${dark} ${host.data.height} ${host.data.figure}`;
   if (!width || state === host.drawn) return;
-  const first = !host.drawn;
   host.drawn = state;
 
-  const { data, layout } = structuredClone(host.data.figure);
-  if (dark) layout.template = host.data.dark;
+  const { data, layout } = await unpack(host.data.figure);
+  if (state !== host.drawn) return; // a newer one has overtaken it
+  const first = !host.plot.layout;
+  host.frame.classList.toggle("grid", Boolean(layout.meta?.rows ?? layout.meta?.tiles));
+  layout.template = host.data.templates[dark ? "dark" : "light"];
   if (layout.meta?.rows) fitMap(data, layout, width, host.data.height ?? 600);
   else if (layout.meta?.tiles) fitSquares(layout, layout.meta.tiles, LARGEST_TILE, width, host.data.height);
   else layout.width = Math.min(width, layout.width ?? width);
@@ -127,7 +132,7 @@ function click(host, { clientX, clientY }) {
   const row = Math.floor(((clientY - top - margin.t) / (height - margin.t - margin.b)) * rows);
   const column = Math.floor(((clientX - left - margin.l) / (width - margin.l - margin.r)) * columns);
   const inside = column >= 0 && column < columns && row >= 0 && row < rows;
-  if (inside) host.report("click", [row, column]);
+  if (inside) host.report("click", { cell: [row, column] });
 }
 
 // The same place, or else the first token that shares characters with it: two models split one

@@ -1,43 +1,107 @@
-"""A Plotly figure that updates in place.
+"""A Plotly figure that updates in place, with a menu that saves it.
 
 `st.plotly_chart` shows a blank frame on every change and reports no click on a heatmap.
 """
 
+import base64
 import json
+import secrets
+import zlib
 from collections.abc import Callable
-from pathlib import Path
+from importlib import metadata, resources
+from typing import Any
 
-import plotly
-import plotly.graph_objects as go
+import numpy as np
+import streamlit as st
 
+from attn_core.figures.drawing import Drawing
+from attn_core.figures.standalone import standalone
 from attn_core.figures.theme import TEMPLATES
+from attn_core.files import pictures, spreadsheets, traces
 
+from ..strings import language, t
 from .mount import mount
 
-PLOTLY_FILE = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-PLOTLY_URL = f"attn-lab/plotly-{plotly.__version__}.min.js"  # the server's route to that file
+PLOTLY_FILE = resources.files("plotly") / "package_data" / "plotly.min.js"
+PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"  # the server's route to it
+
+MAX_SAVED_TRACE = 100 * 2**20  # bytes; it travels in one message
+_PACK_FROM = 50_000  # bytes
 
 
 def show(
     key: str,
-    figure: go.Figure,
+    drawing: Drawing,
     *,
     height: int | None = None,
     fill: bool = False,
     description: str = "",
     clicked: Callable[[int, int], None] | None = None,
+    saves: bool = True,
 ) -> None:
     """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
 
-    `clicked` gets a cell's row and column. `description` is for screen readers.
+    `clicked` gets a cell's row and column. `description` is for screen readers, and a title.
     """
+    formats = _formats(drawing) if saves else []
     data = {
-        "figure": json.loads(figure.to_json(validate=False)),
-        "dark": TEMPLATES["dark"],
+        "figure": _as_json(drawing),
+        "templates": TEMPLATES,
         "plotly": PLOTLY_URL,
         "height": height,
         "fill": fill,
         "description": description,
         "clickable": clicked is not None,
+        "save": {"label": t("save"), "formats": {each: t(f"save{each}") for each in formats}},
     }
-    mount("figure", f"figure-{key}", data, clicked and (lambda cell: clicked(*cell)))
+    if (suffix := st.session_state.pop(f"saving-{key}", None)) in formats:
+        data["file"] = _file(drawing, suffix, description) | {
+            "name": f"attention-{key}{suffix}",
+            "id": secrets.token_hex(4),
+        }
+
+    def report(event: dict[str, Any]) -> None:
+        if "save" in event:
+            st.session_state[f"saving-{key}"] = event["save"]
+        elif clicked:
+            clicked(*event["cell"])
+
+    mount("figure", f"figure-{key}", data, report)
+
+
+def _formats(drawing: Drawing) -> list[str]:
+    whole = drawing.trace is not None and drawing.trace.nbytes <= MAX_SAVED_TRACE
+    numbers = spreadsheets.SUFFIXES if drawing.numbers else ()
+    return [*pictures.SUFFIXES, *numbers, *[traces.SUFFIX] * whole]
+
+
+def _file(drawing: Drawing, suffix: str, title: str) -> dict[str, Any]:
+    """A file's content, or for PNG and SVG the figure that the browser draws into one."""
+    alone = standalone(drawing, language(), title)
+    if suffix in (".png", ".svg"):
+        scale = pictures.print_scale(alone.layout["width"], alone.layout["height"])
+        return {"figure": _as_json(alone), "format": suffix[1:], "scale": scale}
+    if suffix == ".html":
+        content = pictures.picture_bytes(alone.plotly(), suffix)
+    elif suffix == traces.SUFFIX and drawing.trace:
+        content = traces.trace_bytes(drawing.trace)
+    else:
+        content = spreadsheets.table_bytes(suffix, *drawing.table())
+    return {"content": base64.b64encode(content).decode()}
+
+
+def _as_json(drawing: Drawing) -> str:
+    return json.dumps({"data": drawing.data, "layout": drawing.layout}, default=_as_floats)
+
+
+def _as_floats(values: np.ndarray | np.generic) -> Any:
+    """An array as float32 bytes. A large one is deflated, which leaves little of a masked area."""
+    if isinstance(values, np.generic):
+        return values.item()
+    content = values.astype("<f4").tobytes()
+    packed = len(content) >= _PACK_FROM
+    return {
+        "floats": base64.b64encode(zlib.compress(content, 1) if packed else content).decode(),
+        "shape": values.shape,
+        "packed": packed,
+    }

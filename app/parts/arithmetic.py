@@ -4,6 +4,7 @@ import numpy as np
 
 from attn_core.analysis.sheet import Masked
 from attn_core.figures.bars import dimension_bars
+from attn_core.figures.tensors import cell_vectors
 from attn_core.figures.wording import say
 
 from ..components import figure
@@ -17,20 +18,16 @@ def arithmetic(inspection: Inspection, own_model: bool) -> None:
     (row, column), weights = inspection.cell(), inspection.weights
     query, key = weights.queries.labels[row], weights.keys.labels[column]
     pooling = inspection.map_name == "pooling"
-    if pooling:
-        vectors = {
-            "W": inspection.recorded("w")[:, 0],
-            "tanh(h)": inspection.recorded("tanh")[column],
-        }
-    else:
-        vectors = {"q": inspection.of_head("q")[row], "k": inspection.of_head("k")[column]}
-    products = np.multiply(*vectors.values())
+    vectors = cell_vectors(
+        inspection.trace, inspection.map_name, inspection.layer, inspection.head, row, column
+    )
+    *_, products = vectors.values()
     score, weight = inspection.of_head("scores")[row, column], weights.values[row, column]
 
     notices.heading(
         t("cell.word" if pooling else "cell.pair", query=query, key=key), t("cell.click")
     )
-    drawn = dimension_bars(vectors | {" × ".join(vectors): products}, language())
+    drawn = dimension_bars(vectors, language())
     figure.show("arithmetic", drawn, description=t("cell.click"))
     numbers = {"width": len(products), "total": products.sum(), "score": score}
     notices.line(

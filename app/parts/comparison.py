@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from attn_core import InputError, Trace
 from attn_core.analysis.sheet import Sheet, sees_future, sheet
 from attn_core.figures.bars import step_bars
-from attn_core.figures.heatmap import Scale, heatmap
+from attn_core.figures.heatmap import Scale, difference_limit, heatmap
 from attn_core.text.words import group_words
 
 from .. import runs
@@ -87,8 +86,7 @@ def show_maps(
     limit = 1.0
     if difference:
         sheets[1:] = [each.minus(sheets[0]) for each in sheets[1:]]
-        largest = max(np.abs(each.values).max() for each in sheets[1:])
-        limit = max(0.02, float(np.ceil(largest * 50) / 50))
+        limit = difference_limit(sheets[1:])
     with legend:
         maps.show_legend(sheets)
         if difference:

@@ -1,18 +1,16 @@
 """One head, or a summary of several, at full size."""
 
-from dataclasses import replace
-
 import numpy as np
 import streamlit as st
 
 from attn_core import Trace
 from attn_core.analysis.sheet import Sheet, sheet
-from attn_core.analysis.summaries import norm_weighted, rollout
+from attn_core.analysis.summaries import norm_sheet, rollout_sheet
 from attn_core.figures import lines
 from attn_core.figures.heatmap import heatmap
 from attn_core.figures.tensors import tensor_picture
 
-from .. import runs, settings
+from .. import settings
 from ..components import figure
 from ..strings import language, t
 from . import maps, notices
@@ -21,8 +19,10 @@ MAP_HEIGHT = 540
 MAX_VECTOR_ROWS = 128
 
 
-def head_view(model: str, trace: Trace, name: str, layer: int, head: int | None) -> None:
-    projection = runs.model(model).output_projection(name, layer)
+def head_view(
+    trace: Trace, name: str, layer: int, head: int | None, projection: np.ndarray | None = None
+) -> None:
+    """With the layer's output `projection`, the weights can be shown by norm too."""
     offered = [
         "weights",
         *(["rollout"] if name in ("encoder", "decoder") else []),
@@ -47,34 +47,11 @@ def head_view(model: str, trace: Trace, name: str, layer: int, head: int | None)
         )
         hide = settings.switch("hide_special", t("hide_special"))
 
-    attention, words = trace[name], maps.by_words()
+    words = maps.by_words()
     if summary == "rollout":
-        # Through several layers, a token reaches keys that one layer's mask forbids.
-        reached = (
-            rollout(
-                attention.allowed[: layer + 1].astype(np.float32) / np.float32(len(attention.keys))
-            )
-            > 0
-        )
-        shown = sheet(
-            _with(trace, name, layer, rollout(attention.weights[: layer + 1]), reached),
-            name,
-            layer,
-            0,
-            words=words,
-        )
+        shown = rollout_sheet(trace, name, layer, words)
     elif summary == "norms" and projection is not None:
-        norms = norm_weighted(
-            attention.weights[layer], trace.detail[name, layer, "v"], projection, head
-        )
-        shares = norms / np.maximum(norms.sum(axis=-1, keepdims=True), 1e-12)
-        shown = sheet(
-            _with(trace, name, layer, shares, attention.allowed[layer, 0]),
-            name,
-            layer,
-            0,
-            words=words,
-        )
+        shown = norm_sheet(trace, name, layer, head, projection, words)
     else:
         shown = sheet(trace, name, layer, head, words=words)
 
@@ -87,18 +64,10 @@ def head_view(model: str, trace: Trace, name: str, layer: int, head: int | None)
     _draw(shown, form, positions=not (words or hide))
     if (
         head is not None
-        and (name, layer, "q") in trace.detail
+        and {(name, layer, "q"), (name, layer, "k")} <= trace.detail.keys()
         and settings.switch("vectors", t("vectors"))
     ):
         _vectors(trace, name, layer, head, shown)
-
-
-def _with(trace: Trace, name: str, layer: int, values: np.ndarray, allowed: np.ndarray) -> Trace:
-    """The trace with this table in place of one map, so that it is merged and drawn alike."""
-    weights, allowed = (
-        np.broadcast_to(each, (layer + 1, 1, *each.shape)) for each in (values, allowed)
-    )
-    return replace(trace, maps={name: replace(trace[name], weights=weights, allowed=allowed)})
 
 
 def _draw(shown: Sheet, form: str, positions: bool) -> None:

@@ -50,20 +50,27 @@ def layer_and_head(
     model: str, name: str, prefix: str = "", *, mean: bool = True
 ) -> tuple[int, int | None]:
     """They open on the ones that show the most. A head of None is the mean over heads."""
-    size, (layer, head) = runs.model(model).maps[name], runs.model(model).focus.get(name, (0, 0))
-    if size.layers > 1:
+    loaded = runs.model(model)
+    return place(loaded.maps[name], loaded.focus.get(name, (0, 0)), prefix, mean=mean)
+
+
+def place(
+    size: tuple[int, int], default: tuple[int, int | None], prefix: str = "", *, mean: bool = True
+) -> tuple[int, int | None]:
+    (layers, count), (layer, head) = size, default
+    if layers > 1:
         layer = settings.choice(
             f"{prefix}layer",
             t("layer"),
-            range(size.layers),
+            range(layers),
             layer,
             lambda number: t("layer.number", number=number),
             label_visibility="collapsed",
             width=108,
         )
-    if size.heads == 1:
+    if count == 1:
         return layer, 0
-    heads: list[int | str] = [*(["mean"] if mean else []), *range(size.heads)]
+    heads: list[int | str] = [*(["mean"] if mean else []), *range(count)]
     chosen = settings.choice(
         f"{prefix}head",
         t("head"),
@@ -95,7 +102,10 @@ def show_legend(sheets: Sequence[Sheet], scale: Scale = "weights", limit: float 
     tokens = (token for each in sheets for token in (*each.queries.tokens, *each.keys.tokens))
     unknown = any(token.kind == "unknown" for token in tokens)
     figure.show(
-        f"legend-{scale}", legend(language(), scale, limit, unknown), description=t("legend")
+        f"legend-{scale}",
+        legend(language(), scale, limit, unknown),
+        description=t("legend"),
+        saves=False,
     )
 
 

@@ -2,20 +2,21 @@
 
 import difflib
 import math
+from collections.abc import Sequence
 from html import escape
 
 import streamlit as st
 
 from attn_core.analysis.heads import support
 from attn_core.analysis.sheet import Sheet
-from attn_core.text.tokens import visible
+from attn_core.figures import markup
+from attn_core.text.tokens import Axis, Token, visible
 from attn_core.text.words import word_starts
 from attn_core.trace import Prediction
 
 from ..strings import STRINGS, t
 
 _RUNNERS_UP = 4
-_STRONGEST_TINT = 0.62  # text stays legible on it in both themes
 
 
 def label_name(label: str) -> str:
@@ -46,11 +47,7 @@ def outcome(
         if first is not None:
             change = value - (support(first, first) or 0)
             note = f"{change:+z.2f}" if is_score else _points(change)
-        st.html(
-            f'<div class="verdict{" large" * large}"><b>{shown}</b>'
-            f'<span class="prose quiet">{t("score" if is_score else "fit")}</span>'
-            f"<small>{escape(note)}</small></div>"
-        )
+        figure_of_merit(shown, t("score" if is_score else "fit"), note, large)
 
 
 def _verdict(prediction: Prediction, first: Prediction | None, note: str, large: bool) -> None:
@@ -92,34 +89,25 @@ def translation(prediction: Prediction, first: Prediction | None = None) -> None
     st.html(f'<div class="output typed">{html or t("no_output")}</div>')
 
 
-def tint(strength: float) -> str:
-    """A background for a word: from -1, orange, to 1, blue."""
-    colour = "43,131,198" if strength >= 0 else "217,115,13"
-    return f"background:rgba({colour},{_STRONGEST_TINT * abs(strength):.2f})"
-
-
 def tinted(words: Sheet) -> None:
     """The sentence as typed, each word tinted by the attention that it receives."""
-    text = words.keys.text
-    shares = [
-        (word, share)
-        for word, share in zip(words.keys.tokens, words.received().tolist(), strict=True)
-        if word.typed
-    ]
-    largest = max(share for _, share in shares) or 1
-    html, end = "", shares[0][0].start
-    for word, share in shares:
-        if word.end <= end:  # a token that holds no character of its own
-            continue
-        title = t("tint.word", share=share) + (t("tint.unknown") if word.kind == "unknown" else "")
-        html += escape(text[end : word.start])
-        html += (
-            f'<span class="{word.kind}" title="{escape(title)}" '
-            f'style="{tint(share / largest)}">'
-            f"{escape(word.label)}</span>"
-        )
-        end = word.end
-    st.html(f'<div class="tinted typed">{html}</div>')
+    tinted_words(words.keys, words.received().tolist())
+
+
+def tinted_words(words: Axis, shares: Sequence[float]) -> None:
+    receives, unknown = t("tint.word", share="{:.1%}"), t("tint.unknown")
+
+    def title(word: Token, share: float) -> str:
+        return receives.format(share) + (unknown if word.kind == "unknown" else "")
+
+    st.html(f'<div class="tinted typed">{markup.tinted(words, shares, title)}</div>')
+
+
+def figure_of_merit(number: str, meaning: str, note: str = "", large: bool = True) -> None:
+    st.html(
+        f'<div class="verdict{" large" * large}"><b>{number}</b>'
+        f'<span class="prose quiet">{escape(meaning)}</span><small>{escape(note)}</small></div>'
+    )
 
 
 def _words(text: str) -> list[str]:

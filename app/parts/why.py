@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from attn_core.figures.curves import deletion_curve
+from attn_core.figures.markup import tint
 from attn_core.figures.wording import say
 from attn_core.text.tokens import visible
 from attn_core.trace import Prediction
@@ -114,8 +115,7 @@ def _tinted_rows(report: Report) -> None:
     for method, scores in report.scores.items():
         largest = scores.abs().max() or 1
         cells = "".join(
-            f'<td title="{score:+.3f}" style="{results.tint(score / largest)}">'
-            f"{escape(visible(word))}</td>"
+            f'<td title="{score:+.3f}" style="{tint(score / largest)}">{escape(visible(word))}</td>'
             for word, score in zip(report.words, scores, strict=True)
         )
         rows += f"<tr><th>{say(method, language())}</th>{cells}</tr>"

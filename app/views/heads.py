@@ -57,7 +57,7 @@ def page() -> None:
         )
         notices.line(t("thumbnails.about"), quiet=True)
     with right:
-        head_view(model, trace, name, layer, head)
+        head_view(trace, name, layer, head, runs.model(model).output_projection(name, layer))
 
     left, right = st.columns([2, 1], gap="medium")
     with left:

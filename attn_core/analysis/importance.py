@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ..errors import InputError
+from ..errors import InputError, one_of
 from ..models.base import Explainable, Model
-from ..models.options import one_of
 from ..text.words import group_words, merge
 from ..trace import main_map
-from .summaries import rollout
+from .summaries import read_rows, rollout
 
 METHODS = ("attention", "rollout", "leave-one-out", "integrated-gradients")
 # Integrated gradients must add up to the change in output within this, in probability or score.
@@ -128,6 +127,4 @@ class Decision:
         name = main_map(self.model.maps)
         weights = self.trace[name].weights
         table = rollout(weights) if rolled else weights[-1].mean(axis=0)
-        if name == "decoder":
-            return table[-1]
-        return table[0] if self.model.reads_first_token else table.mean(axis=0)
+        return read_rows(table, name, self.model.reads_first_token)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..masks import own
-from ..text.tokens import Axis
-from ..trace import AttentionMap, Floats, Trace
+from ..text.tokens import Axis, Token
+from ..trace import AttentionMap, Floats, Trace, main_map
 
 
 class Masked(IntEnum):
@@ -26,6 +28,16 @@ class Masked(IntEnum):
     PADDING_QUERY = 6
 
 
+class Origin(NamedTuple):
+    """What a sheet is of, for its title."""
+
+    trace: Trace
+    name: str
+    layer: int
+    head: int | None
+    summary: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     values: Floats  # (queries, keys)
@@ -35,6 +47,7 @@ class Sheet:
     mask: str = "own"
     centres: Floats | None = None
     corner: tuple[int, int] = (0, 0)  # the position of the first row and column, after a crop
+    origin: Origin | None = None
 
     def lines_up_with(self, other: Sheet) -> bool:
         return (self.queries, self.keys) == (other.queries, other.keys)
@@ -69,7 +82,8 @@ class Sheet:
         cells = np.ix_(rows, columns)
         total = float(self.values[rows].sum())
         share = 1 - float(self.values[cells].sum()) / total if total else 0.0
-        return Sheet(self.values[cells], self.masked[cells], queries, keys, self.mask), share
+        rest = Sheet(self.values[cells], self.masked[cells], queries, keys, self.mask)
+        return replace(rest, origin=self.origin), share
 
     def received(self) -> Floats:
         """The mean weight that each key gets from the rows that are not padding."""
@@ -97,7 +111,51 @@ def sheet(
         attention.key_axis,
         str(trace.intervention.mask(name, layer)),
         attention.centres,
+        origin=Origin(trace, name, layer, head),
     )
+
+
+def received_by_words(trace: Trace) -> tuple[Axis, list[float]]:
+    """The words that were read, and what each receives in the last layer, over all heads."""
+    name = main_map(trace.maps)
+    words = sheet(trace, name, len(trace[name].weights) - 1, words=True)
+    return words.keys, words.received().tolist()
+
+
+def foreign_sheet(
+    values: Any, queries: Sequence[object], keys: Sequence[object] | None, allowed: Any
+) -> Sheet:
+    """Weights that no run of ours made. Without `keys`, they are the queries."""
+    rows, columns = (
+        Axis("", tuple(Token(str(label), "text", at, at + 1) for at, label in enumerate(labels)))
+        for labels in (queries, queries if keys is None else keys)
+    )
+    try:
+        table = np.atleast_2d(_array(values).astype(np.float32))
+        seen = np.broadcast_to(True if allowed is None else _array(allowed), table.shape)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"The weights and the mask must be arrays of one shape: {error}"
+        ) from error
+    if table.shape != (len(rows), len(columns)) or not table.size:
+        raise InputError(
+            f"The weights have shape {table.shape}, and the labels ask for "
+            f"{(len(rows), len(columns))}. Give one layer and head, with a label for each row "
+            "and column."
+        )
+    if seen.dtype != bool:
+        raise InputError(f"allowed must be bool, True where a query may attend: got {seen.dtype}.")
+    if not ((table >= 0) & (table <= 1.001))[seen].all():
+        raise InputError("Weights lie between 0 and 1. Put scores through a softmax first.")
+    if (table[~seen] > 1e-6).any():
+        raise InputError("A masked cell has weight. Give the mask that the model really used.")
+    return Sheet(table, np.where(seen, Masked.NO, Masked.RULE).astype(np.int8), rows, columns)
+
+
+def _array(values: Any) -> np.ndarray:
+    if hasattr(values, "detach"):  # a tensor, perhaps with gradients, on a GPU or in bfloat16
+        values = (values.float() if values.is_floating_point() else values).detach().cpu().numpy()
+    return np.asarray(values)
 
 
 def sees_future(trace: Trace) -> bool:

@@ -1,8 +1,11 @@
 """Several heads or layers as one table."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..trace import Floats
+from ..trace import Floats, Trace
+from .sheet import Origin, Sheet, sheet
 
 
 def rollout(weights: Floats) -> Floats:
@@ -30,3 +33,41 @@ def norm_weighted(weights: Floats, values: Floats, projection: Floats, head: int
     by_key, alpha = added.transpose(1, 0, 2), weights.transpose(2, 1, 0)
     squares = (alpha @ (by_key @ by_key.transpose(0, 2, 1)) * alpha).sum(axis=-1)
     return np.sqrt(np.maximum(squares, 0)).T
+
+
+def read_rows(table: Floats, name: str, first_only: bool) -> Floats:
+    """What each key of a (queries, keys) table gets from the rows that a classifier reads."""
+    if name == "decoder":
+        return table[-1]
+    return table[0] if first_only else table.mean(axis=0)
+
+
+def rollout_sheet(trace: Trace, name: str, layer: int, words: bool) -> Sheet:
+    attention = trace[name]
+    # Through several layers, a token reaches keys that one layer's mask forbids.
+    even = attention.allowed[: layer + 1].astype(np.float32) / np.float32(len(attention.keys))
+    values, reached = rollout(attention.weights[: layer + 1]), rollout(even) > 0
+    return _in_place(Origin(trace, name, layer, None, "rollout"), values, reached, words)
+
+
+def norm_sheet(
+    trace: Trace, name: str, layer: int, head: int | None, projection: Floats, words: bool
+) -> Sheet:
+    """Each norm as a share of its row."""
+    attention = trace[name]
+    norms = norm_weighted(
+        attention.weights[layer], trace.detail[name, layer, "v"], projection, head
+    )
+    shares = norms / np.maximum(norms.sum(axis=-1, keepdims=True), 1e-12)
+    origin = Origin(trace, name, layer, head, "norms")
+    return _in_place(origin, shares, attention.allowed[layer, 0], words)
+
+
+def _in_place(origin: Origin, values: np.ndarray, allowed: np.ndarray, words: bool) -> Sheet:
+    """Puts the table in place of its map, so that it is merged and drawn alike."""
+    trace, name, layer = origin[:3]
+    weights, allowed = (
+        np.broadcast_to(each, (layer + 1, 1, *each.shape)) for each in (values, allowed)
+    )
+    changed = replace(trace, maps={name: replace(trace[name], weights=weights, allowed=allowed)})
+    return replace(sheet(changed, name, layer, 0, words=words), origin=origin)

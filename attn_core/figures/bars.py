@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..text.language import Language
 from ..text.tokens import Axis, Token
 from ..trace import Floats, Step
 from . import labels, theme
+from .drawing import Drawing
 from .theme import Spec
 from .wording import say
 
@@ -23,10 +23,11 @@ _LEGEND: Spec = {
 }
 
 
-def word_bars(axis: Axis, soft: Floats, hard: Floats, language: Language = "en") -> go.Figure:
+def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language = "en") -> Drawing:
     """Each word's share of attention: soft above, hard below, each on a scale that it fills."""
     size = labels.font_size(len(axis) * 2 // 3)
     (turned, upright), room = labels.column_labels(axis.tokens, size, "bottom")
+    first, upper = ("attention", "y") if hard is None else ("soft", "y2")
     data: list[Spec] = [
         {
             "type": "bar",
@@ -37,9 +38,10 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats, language: Language = "en")
             "hovertemplate": f"%{{x}}<br>{say(name, language)}: <b>%{{y:.1%}}</b><extra></extra>",
         }
         for name, values, y, colour in (
-            ("soft", soft, "y2", theme.BLUE),
+            (first, soft, upper, theme.BLUE),
             ("hard", hard, "y", theme.GREY),
         )
+        if values is not None
     ]
     data += [{"type": "scatter", "xaxis": x, "x": [], "y": []} for x in ("x2", "x3")]
 
@@ -53,7 +55,13 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats, language: Language = "en")
             "rangemode": "tozero",
         }
 
-    return theme.figure(
+    shares = (
+        {"yaxis": share(first, [0, 1], 5)}
+        if hard is None
+        else {"yaxis": share("hard", [0, 0.26], 3), "yaxis2": share(first, [0.36, 1], 5)}
+    )
+    columns = {"position": range(len(axis)), "token": axis.labels, first: soft}
+    return Drawing(
         data,
         {
             "height": 260 + room,
@@ -62,39 +70,46 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats, language: Language = "en")
             "xaxis": labels.hover_labels(axis.tokens, language) | {"range": turned["range"]},
             "xaxis2": turned | {"overlaying": "x"},
             "xaxis3": upright | {"overlaying": "x"},
-            "yaxis": share("hard", [0, 0.26], 3),
-            "yaxis2": share("soft", [0.36, 1], 5),
             "meta": {"words": len(axis)},
+            **shares,
         },
+        lambda: columns if hard is None else columns | {"hard": hard},
     )
 
 
 def probability_bars(
     names: Sequence[str], probabilities: Sequence[float], chosen: int | None = None
-) -> go.Figure:
+) -> Drawing:
     """A bar for each name. The chosen one stands out."""
     colours = [theme.BLUE if chosen in (None, row) else theme.GREY for row in range(len(names))]
-    return theme.figure([_bars(probabilities, colours), _numbers(probabilities)], _rows(names, 34))
+    return Drawing(
+        [_bars(probabilities, colours), _numbers(probabilities)],
+        _rows(names, 34),
+        lambda: {"name": names, "probability": probabilities},
+    )
 
 
 def step_bars(
     steps: Sequence[Step], first: Sequence[Step] | None, language: Language = "en"
-) -> go.Figure:
+) -> Drawing:
     """The probability that each decoder row gave the true next token, and the same in `first`."""
     probabilities = [step.probability for step in steps]
     data = [
         _bars(probabilities, theme.BLUE) | {"showlegend": False},
         _numbers(probabilities),
     ]
-    layout = _rows([step.token for step in steps], pitch=19)
+    tokens = [step.token for step in steps]
+    columns: Spec = {"position": range(len(steps)), "token": tokens, "probability": probabilities}
+    layout = _rows(tokens, pitch=19)
     layout["margin"]["t"] += 24
     layout["height"] += 24
     if first is not None:
+        columns["first_panel"] = [step.probability for step in first]
         data.append(
             {
                 "type": "scatter",
                 "name": say("first", language),
-                "x": [step.probability for step in first],
+                "x": columns["first_panel"],
                 "y": list(range(len(first))),
                 "mode": "markers",
                 "marker": {
@@ -106,7 +121,7 @@ def step_bars(
             }
         )
         layout |= {"showlegend": True, "legend": _LEGEND}
-    return theme.figure(data, layout)
+    return Drawing(data, layout, lambda: columns)
 
 
 def _bars(probabilities: Sequence[float], colours: str | list[str]) -> Spec:
@@ -145,7 +160,7 @@ def _rows(names: Sequence[str], pitch: int) -> Spec:
     }
 
 
-def dimension_bars(vectors: Mapping[str, np.ndarray], language: Language = "en") -> go.Figure:
+def dimension_bars(vectors: Mapping[str, np.ndarray], language: Language = "en") -> Drawing:
     """Vectors of one length, one under the other, so that each dimension is a column."""
     dimension = say("dimension", language)
     data: list[Spec] = []
@@ -185,4 +200,4 @@ def dimension_bars(vectors: Mapping[str, np.ndarray], language: Language = "en")
             }
         )
     layout["xaxis"] = {"anchor": f"y{suffix}", "tickfont": {"size": 10, "color": theme.GREY}}
-    return theme.figure(data, layout)
+    return Drawing(data, layout, lambda: {"dimension": range(len(vector)), **vectors})

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..text.language import Language
 from . import theme
+from .drawing import Drawing
 from .theme import Spec
 from .wording import say
 
@@ -26,7 +26,7 @@ def deletion_curve(
     language: Language = "en",
     *,
     score: bool = False,
-) -> go.Figure:
+) -> Drawing:
     """The sooner a curve falls, the better its method found the deciding words."""
     form = ".2f" if score else ".0%"
     data: list[Spec] = [
@@ -56,7 +56,7 @@ def deletion_curve(
                 "hovertemplate": f"{say(method, language)}: <b>%{{y:{form}}}</b><extra></extra>",
             }
         )
-    return theme.figure(
+    return Drawing(
         data,
         {
             "height": 340,
@@ -74,4 +74,5 @@ def deletion_curve(
             }
             | ({} if score else {"range": [-0.03, 1.03]}),
         },
+        lambda: {"words_deleted": deleted, **curves, "mean_of_random": random.mean(axis=0)},
     )

@@ -5,12 +5,12 @@ import io
 from collections.abc import Collection
 
 import numpy as np
-import plotly.graph_objects as go
 from PIL import Image, ImageColor
 
 from ..text.language import Language
 from ..trace import AttentionMap
 from . import theme
+from .drawing import Drawing, by_cell
 from .theme import Spec
 from .wording import say
 
@@ -25,7 +25,7 @@ def thumbnails(
     opened: Place | None,
     muted: Collection[Place],
     language: Language = "en",
-) -> go.Figure:
+) -> Drawing:
     """One image of bounded size, however many tokens: a subplot for each head takes seconds."""
     layers, heads = attention.weights.shape[:2]
     tile = min(160, IMAGE_PIXELS // max(layers, heads))
@@ -54,7 +54,8 @@ def thumbnails(
         "showscale": False,
         "hovertemplate": say("place", language) + "<extra></extra>",
     }
-    return theme.figure([cells, image, _crosses(muted)], _grid(layers, heads, opened, language))
+    layout, title = _grid(layers, heads, opened, language), say(f"map.{attention.name}", language)
+    return Drawing([cells, image, _crosses(muted)], layout, title=title)
 
 
 def effect_map(
@@ -64,7 +65,7 @@ def effect_map(
     language: Language = "en",
     *,
     score: bool = False,
-) -> go.Figure:
+) -> Drawing:
     """`effects` are changes of a probability, or of a `score`."""
     change = f"{say('place', language)}<br>{say('muting', language)}"
     form = "+.3f" if score else "+.2%"
@@ -82,7 +83,13 @@ def effect_map(
     layout["coloraxis"] = theme.signed_colours(float(np.abs(effects).max()) or 1e-4) | {
         "colorbar": bar
     }
-    return theme.figure([cells, _crosses(muted)], layout)
+    layers, heads = map(range, effects.shape)
+    return Drawing(
+        [cells, _crosses(muted)],
+        layout,
+        lambda: by_cell({"layer": layers}, {"head": heads}, change=effects),
+        say("effects.title", language),
+    )
 
 
 def _resized(cells: np.ndarray, size: int) -> np.ndarray:

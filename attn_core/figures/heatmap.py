@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..analysis.sheet import Masked, Sheet
 from ..text.language import Language
 from ..text.tokens import Axis
 from ..trace import Step
 from . import labels, theme
+from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
 from .wording import say
 
 Scale = Literal["weights", "difference", "scores"]
+
+FORMATS = {"weights": ".0%", "difference": "+.0%", "scores": ".1f"}
 
 _TITLE_ROOM = 20
 _NUMBERED_CELLS = 7  # up to this many rows and columns, cells show their numbers
@@ -32,7 +34,7 @@ def heatmap(
     steps: Sequence[Step] = (),
     rows_shown: int | None = None,
     marked: tuple[int, int | None] | None = None,
-) -> go.Figure:
+) -> Drawing:
     """`limit` ends a signed scale. `positions` numbers the tokens on hover.
 
     Rows from `rows_shown` on stay blank, so that a map can grow in place. `marked` outlines a
@@ -49,7 +51,7 @@ def heatmap(
         "hovertemplate": say(scale, language) + "<extra></extra>",
     }
     if max(rows, columns) <= _NUMBERED_CELLS:
-        cells |= _numbers(cells["z"], scale)
+        cells |= _cell_texts(cells["z"], scale)
     data = [cells, _hatching(shown, columns), *_explanations(masked, sheet.mask, language)]
     if sheet.centres is not None:
         data.append(_centres(sheet.centres[:shown] - sheet.corner[1]))
@@ -60,12 +62,55 @@ def heatmap(
         shapes.append(
             theme.outline(row, *((0, columns - 1) if column is None else (column, column)))
         )
-    colours = theme.weight_colours() if scale == "weights" else theme.signed_colours(limit)
     produced = [step.token for step in steps[sheet.corner[0] :][:rows]]
     layout = _frame(sheet, language, positions, produced, shown)
-    layout |= {"shapes": shapes, "coloraxis": colours | {"showscale": False}}
-    layout["meta"]["scale"] = scale
-    return theme.figure([*data, *_LABEL_CARRIERS], layout)
+    layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
+    layout["meta"] |= {"scale": scale, "masked": bool(masked.any())}
+    return Drawing(
+        [*data, *_LABEL_CARRIERS],
+        layout,
+        lambda: numbers(sheet, scale),
+        *titles(sheet, language),
+        trace=sheet.origin and sheet.origin.trace,
+    )
+
+
+def colours(scale: Scale, limit: float) -> Spec:
+    chosen = theme.weight_colours() if scale == "weights" else theme.signed_colours(limit)
+    return chosen | {"showscale": False}
+
+
+def difference_limit(changes: Sequence[Sheet]) -> float:
+    """The end of a scale that holds them all, in steps of two points."""
+    largest = max(np.abs(each.values).max() for each in changes)
+    return max(0.02, float(np.ceil(largest * 50) / 50))
+
+
+def numbers(sheet: Sheet, scale: Scale = "weights") -> Columns:
+    """With positions, so that repeated words can be told apart."""
+    rows, columns = (
+        {f"{name}_position": range(first, first + len(axis)), name: axis.labels}
+        for name, axis, first in zip(
+            ("query", "key"), (sheet.queries, sheet.keys), sheet.corner, strict=True
+        )
+    )
+    value = {"weights": "weight", "difference": "change", "scores": "score"}[scale]
+    return by_cell(rows, columns, **{value: sheet.values}, allowed=sheet.masked == Masked.NO)
+
+
+def titles(sheet: Sheet, language: Language) -> tuple[str, str]:
+    """Which map it is, and how it was made."""
+    if sheet.origin is None:
+        return "", ""
+    trace, name, layer, head, summary = sheet.origin
+    layers, heads = trace[name].weights.shape[:2]
+    place = [say("at.layer", language).format(layer)] * (layers > 1)
+    place += [say("at.mean" if head is None else "at.head", language).format(head)] * (heads > 1)
+    place += [say(f"at.{summary}", language)] if summary else []
+    return (
+        " · ".join([say(f"map.{name}", language), *place]),
+        " · ".join([trace.model, *trace.intervention.changes()]),
+    )
 
 
 # Plotly draws only the axes that some trace uses.
@@ -92,7 +137,7 @@ def _frame(
         "showarrow": False,
         "font": {"color": theme.GREY, "size": 12},
     }
-    titles = [
+    captions = [
         title
         | {"text": say("key", language), "x": 0.5, "y": 1, "yanchor": "bottom", "yshift": top_room},
         title
@@ -106,7 +151,7 @@ def _frame(
         },
     ]
     if len(queries) == 1:  # a pooling map's row is too low for its title
-        titles.pop()
+        captions.pop()
     return {
         "width": margin["l"] + cell * len(keys) + margin["r"],
         "height": margin["t"] + cell * len(queries) + margin["b"],
@@ -116,7 +161,7 @@ def _frame(
         "xaxis2": turned | {"overlaying": "x", "anchor": "y2"},
         "xaxis3": upright | {"overlaying": "x", "anchor": "y2"},
         "yaxis2": left | {"overlaying": "y", "anchor": "x2"},
-        "annotations": titles,
+        "annotations": captions,
         "meta": {"rows": _places(sheet.queries), "columns": _places(sheet.keys)},
     }
 
@@ -135,9 +180,10 @@ def _places(axis: Axis) -> list[list[Any]]:
     return places
 
 
-def _numbers(z: np.ndarray, scale: Scale) -> Spec:
-    form = {"weights": "{:.0%}", "difference": "{:+.0%}", "scores": "{:.1f}"}[scale]
-    text = [["" if np.isnan(value) else form.format(value) for value in row] for row in z]
+def _cell_texts(z: np.ndarray, scale: Scale) -> Spec:
+    text = [
+        ["" if np.isnan(value) else format(value, FORMATS[scale]) for value in row] for row in z
+    ]
     return {"text": text, "texttemplate": "%{text}", "textfont": {"size": 11}}
 
 

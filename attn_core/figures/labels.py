@@ -86,6 +86,15 @@ def unknown_mark(text: str) -> str:
     return f'<span style="color:{ORANGE}">{text}<sup>?</sup></span>'
 
 
+def fitted(text: str, ems: float) -> str:
+    """On one line, and cut to that width."""
+    whole = " ".join(text.split())
+    kept = whole[: int(3 * ems)]
+    while _ems(kept) > ems:
+        kept = kept[:-1]
+    return kept if kept == whole else kept[:-1] + "…"
+
+
 def _ticks(texts: dict[int, str], size: int) -> Spec:
     return {
         "type": "linear",

@@ -1,11 +1,11 @@
 """The legend that a row of heatmaps shares."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..text.language import Language
 from . import theme
-from .heatmap import Scale
+from .drawing import Drawing
+from .heatmap import FORMATS, Scale, colours
 from .labels import unknown_mark
 from .wording import say
 
@@ -14,13 +14,11 @@ _STEPS = 200
 
 def legend(
     language: Language = "en", scale: Scale = "weights", limit: float = 1.0, unknown: bool = False
-) -> go.Figure:
+) -> Drawing:
     """The colour scale, the hatching of masked cells and, if asked, the mark on unknown pieces."""
     low, high = (0.0, 1.0) if scale == "weights" else (-limit, limit)
     values = np.linspace(low, high, _STEPS, dtype=np.float32)
     ticks = np.linspace(low, high, 5).tolist()
-    form = {"weights": ".0%", "difference": "+.0%", "scores": ".1f"}[scale]
-    colours = theme.weight_colours() if scale == "weights" else theme.signed_colours(limit)
     note = {"xref": "paper", "yref": "paper", "y": 0.5, "yanchor": "middle", "showarrow": False}
     keys = say("masked", language)
     if unknown:
@@ -38,18 +36,18 @@ def legend(
         },
     ]
     right = 220 if unknown else 60
-    return theme.figure(
+    return Drawing(
         data,
         {
             "width": 430 + right,
             "height": 40,
             "margin": {"l": 125, "r": right, "t": 4, "b": 20},
             "hovermode": False,
-            "coloraxis": colours | {"showscale": False},
+            "coloraxis": colours(scale, limit),
             "xaxis": {
                 "domain": [0, 0.8],
                 "tickvals": ticks,
-                "tickformat": form,
+                "tickformat": FORMATS[scale],
                 "tickangle": 0,
                 "tickfont": {"size": 11},
                 "showgrid": False,

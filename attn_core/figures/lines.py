@@ -1,11 +1,12 @@
 """A map as lines between two columns of tokens."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..analysis.sheet import Sheet
 from ..text.language import Language
 from . import labels, theme
+from .drawing import Drawing
+from .heatmap import numbers, titles
 from .theme import Spec
 from .wording import say
 
@@ -14,7 +15,7 @@ FAINTEST = 0.02  # weaker lines would only blur the rest
 _STRENGTHS = 12  # lines of one strength share a trace
 
 
-def lines(sheet: Sheet, language: Language = "en") -> go.Figure:
+def lines(sheet: Sheet, language: Language = "en") -> Drawing:
     """Queries on the left, keys on the right. A line's width and opacity show its weight."""
     count = max(sheet.values.shape)
     size = labels.font_size(count)
@@ -45,7 +46,7 @@ def lines(sheet: Sheet, language: Language = "en") -> go.Figure:
         "showarrow": False,
         "font": {"color": theme.GREY, "size": 12},
     }
-    return theme.figure(
+    return Drawing(
         data,
         {
             "width": 420 + left_room + right_room,
@@ -61,4 +62,7 @@ def lines(sheet: Sheet, language: Language = "en") -> go.Figure:
                 | {"text": say("key", language), "x": 1, "xanchor": "right", "xshift": right_room},
             ],
         },
+        lambda: numbers(sheet),
+        *titles(sheet, language),
+        trace=sheet.origin and sheet.origin.trace,
     )

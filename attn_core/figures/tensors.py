@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..text.language import Language
 from ..text.tokens import Token
 from ..trace import Trace
 from . import labels, theme
+from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
 from .wording import say
 
@@ -22,7 +22,7 @@ def tensor_picture(
     *,
     pitch: int = 24,
     parts: int = 1,
-) -> go.Figure:
+) -> Drawing:
     """`values` is (rows, dimensions). Lines divide the dimensions into `parts`, as for heads."""
     pitch = max(3, min(pitch, _MAX_ROWS_HEIGHT // len(rows)))
     size = max(10, min(14, pitch - 3))
@@ -52,7 +52,7 @@ def tensor_picture(
         {"type": "line", "x0": x, "x1": x, "y0": -0.5, "y1": len(rows) - 0.5, "line": {"width": 3}}
         for x in (np.arange(1, parts) * width / parts - 0.5).tolist()
     ]
-    return theme.figure(
+    return Drawing(
         [cells],
         {
             "height": height + 30,
@@ -67,12 +67,29 @@ def tensor_picture(
             "yaxis": axis,
             "shapes": dividers,
         },
+        lambda: by_cell(_positions(rows), {"dimension": range(width)}, value=values),
     )
 
 
-def candidate_grid(trace: Trace, language: Language = "en") -> go.Figure:
+def cell_vectors(
+    trace: Trace, name: str, layer: int, head: int, row: int, column: int
+) -> dict[str, np.ndarray]:
+    """The two vectors whose dot product is a cell's score, then their products."""
+    detail = trace.detail
+    if name == "pooling":
+        pair = {"W": detail[name, 0, "w"][:, 0], "tanh(h)": detail[name, 0, "tanh"][column]}
+    else:
+        pair = {
+            "q": detail[name, layer, "q"][head, row],
+            "k": detail[name, layer, "k"][head, column],
+        }
+    return pair | {" × ".join(pair): np.multiply(*pair.values())}
+
+
+def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross") -> Drawing:
     """For each decoder row, its most probable next tokens: the visible part of (Tq, vocabulary)."""
-    steps, rows = trace.prediction.steps, trace["cross"].query_axis.tokens
+    steps = trace.prediction.steps
+    rows = trace[name].query_axis.tokens[: len(steps)]
     (axis,), room = labels.row_labels(rows, 14)
     cells: Spec = {
         "type": "heatmap",
@@ -92,7 +109,7 @@ def candidate_grid(trace: Trace, language: Language = "en") -> go.Figure:
     }
     ranks = range(len(steps[0].candidates))
     names = [say("rank", language).format(rank + 1) for rank in ranks]
-    return theme.figure(
+    return Drawing(
         [cells],
         {
             "height": 32 * len(rows) + 30,
@@ -107,4 +124,14 @@ def candidate_grid(trace: Trace, language: Language = "en") -> go.Figure:
             },
             "yaxis": axis,
         },
+        lambda: by_cell(
+            _positions(rows),
+            {"rank": [rank + 1 for rank in ranks]},
+            candidate=np.array([[each.token for each in step.candidates] for step in steps]),
+            probability=cells["z"],
+        ),
     )
+
+
+def _positions(rows: Sequence[Token]) -> Columns:
+    return {"position": range(len(rows)), "token": [token.label for token in rows]}

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 Spec = dict[str, Any]  # a part of a Plotly figure
 
@@ -74,13 +73,6 @@ HATCH: Spec = {
     "color": CLEAR,
     "pattern": {"shape": "/", "size": 6, "solidity": 0.16, "bgcolor": CLEAR},
 }
-
-
-def figure(data: list[Spec], layout: Spec) -> go.Figure:
-    # Validating costs more than a forward pass, on every keystroke. The tests validate instead.
-    return go.Figure(
-        {"data": data, "layout": {"template": TEMPLATES["light"], **layout}}, _validate=False
-    )
 
 
 def weight_colours() -> Spec:

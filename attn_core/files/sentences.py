@@ -1,15 +1,12 @@
-"""A .txt file as a list of sentences."""
+"""A file as sentences to step through."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
 
 import regex
 
-from ..errors import InputError
-from .decoding import decode
-
-MAX_MEGABYTES = 5
-MAX_SENTENCES = 100_000
+from .grid import MAX_ROWS, too_large
+from .table import Dataset
 
 _CLOSERS = r"""["'”’」』）)]*"""
 _ABBREVIATION = r"(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|No|e\.g|i\.e|[A-Z])|^\s*\d{1,3})"
@@ -21,23 +18,18 @@ _END = regex.compile(
 )
 
 
-def read_sentences(content: bytes) -> list[str]:
-    """A line break always ends a sentence; within a line, sentence-final punctuation does."""
-    if len(content) > MAX_MEGABYTES * 2**20:
-        raise InputError(
-            f"The file is larger than {MAX_MEGABYTES} MB. Upload a part of it.",
-            f"文件超过了 {MAX_MEGABYTES} MB，请上传其中一部分。",
-        )
-    text = decode(content).text.removesuffix("\x1a")  # the end mark that `copy` adds on Windows
-    sentences = list(islice(_split(text), MAX_SENTENCES + 1))
-    if len(sentences) > MAX_SENTENCES:
-        raise InputError(
-            f"The file has more than {MAX_SENTENCES:,} sentences. Upload a part of it.",
-            f"文件中的句子超过了 {MAX_SENTENCES:,} 个，请上传其中一部分。",
-        )
-    if not sentences:
-        raise InputError("The file holds no text. Choose another.", "文件里没有文字，请换一个。")
-    return sentences
+def sentences_of(dataset: Dataset) -> list[str]:
+    """A table's texts stay whole. A plain line is split at sentence-final punctuation."""
+    if not dataset.table.grid.lines:
+        return list(map(one_line, dataset.texts))
+    found = list(islice(chain.from_iterable(map(_split, dataset.texts)), MAX_ROWS + 1))
+    if len(found) > MAX_ROWS:
+        raise too_large(f"{MAX_ROWS:,} sentences", f"{MAX_ROWS:,} 个句子")
+    return found
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.strip().splitlines())
 
 
 def _split(text: str) -> Iterator[str]:

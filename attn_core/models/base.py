@@ -1,7 +1,7 @@
 """What every model offers, whatever its network."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
@@ -10,19 +10,20 @@ import torch
 from torch import Tensor
 
 from ..attention import Probe
-from ..errors import InputError, quoted
+from ..errors import InputError, quoted, whole_number
 from ..intervention import Intervention
 from ..masks import Mask
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace
 from .networks.interfaces import MapSize
-from .options import build_intervention, several, whole_number
+from .options import build_intervention, several
 
 Task = Literal[
     "classification", "translation", "text-to-text", "language-model", "fill-mask", "encoding"
 ]
 Axes = dict[str, tuple[Axis, Axis]]  # for each map, its queries and its keys
+Batch = tuple[list[int], Tensor, Probe]  # which sources ran, their outputs, and their maps
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,7 @@ class Model(ABC):
             padding=padding,
             mode=mode,
         )
-        self._check(
-            intervention,
-            target=target,
-            pair=pair,
-            direction=direction,
-            max_new_tokens=max_new_tokens,
-        )
+        self.check(target=target, pair=pair, direction=direction, max_new_tokens=max_new_tokens)
         source = self.read(text, pair)
         if pad_to is not None:
             source = self._padded(source, whole_number("pad_to", pad_to, 0, self.max_tokens))
@@ -109,7 +104,21 @@ class Model(ABC):
 
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments from `mask` to `mode`."""
-        return build_intervention(self.maps, self.modes, **options)
+        intervention = build_intervention(self.maps, self.modes, **options)
+        if self.read_only and intervention != Intervention():
+            raise InputError(
+                f"{self.name} is read-only: its attention can be seen, but not changed. "
+                "Use a model that goes through transformers' attention interface, such as BERT.",
+                f"{self.name} 是只读的：它的注意力可以查看，但不能修改。"
+                "请换一个使用 transformers 注意力接口的模型，例如 BERT。",
+            )
+        return intervention
+
+    def check(self, **arguments: object) -> None:
+        """Refuse those of `run`'s arguments that this model does not take."""
+        for name, value in arguments.items():
+            if value is not None and name not in self.takes:
+                raise self._not_taken(name)
 
     def read(self, text: str, pair: str | None = None) -> Encoded:
         """The tokens that the model would read. A text without any is refused."""
@@ -136,18 +145,6 @@ class Model(ABC):
 
     def _padded(self, source: Encoded, length: int) -> Encoded:
         return source.padded(length)
-
-    def _check(self, intervention: Intervention, **arguments: object) -> None:
-        for name, value in arguments.items():
-            if value is not None and name not in self.takes:
-                raise self._not_taken(name)
-        if self.read_only and intervention != Intervention():
-            raise InputError(
-                f"{self.name} is read-only: its attention can be seen, but not changed. "
-                "Use a model that goes through transformers' attention interface, such as BERT.",
-                f"{self.name} 是只读的：它的注意力可以查看，但不能修改。"
-                "请换一个使用 transformers 注意力接口的模型，例如 BERT。",
-            )
 
     def _not_taken(self, argument: str) -> InputError:
         return InputError(
@@ -184,8 +181,15 @@ class Explainable(ABC):
     labels: tuple[str, ...]
 
     @abstractmethod
+    def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
+        """Sources of like length at a time. A source may have lost all of its words."""
+
     def outputs(self, sources: Sequence[Encoded]) -> Tensor:
-        """(sources, outputs), run in batches. A source may have lost all of its words."""
+        """(sources, outputs)"""
+        results = torch.empty(len(sources), len(self.labels))
+        for chosen, outputs, _ in self.batches(sources, Intervention()):
+            results[chosen] = outputs
+        return results
 
     @abstractmethod
     def embed(self, source: Encoded) -> Tensor:

@@ -1,6 +1,6 @@
 """A text in, a probability for each label out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..intervention import Intervention
 from ..text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
 from ..text.tokens import END, START, Axis, Token
 from ..trace import Prediction
-from .base import Axes, Explainable, Request
+from .base import Axes, Batch, Explainable, Request
 from .networks.interfaces import ClassifierNetwork
 from .own import OwnModel, by_length, pad_batch
 
@@ -34,10 +34,14 @@ class Classifier(OwnModel[ClassifierNetwork], Explainable):
 
     def logits(self, texts: Sequence[str], **options: Any) -> Tensor:
         """Calibrated logits (texts, labels) for many texts, without their maps."""
-        return self._logits([self.read(text) for text in texts], self.intervention(**options))
+        sources, logits = list(map(self.read, texts)), torch.empty(len(texts), len(self.labels))
+        for chosen, found, _ in self._logits(sources, self.intervention(**options)):
+            logits[chosen] = found
+        return logits
 
-    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
-        return self._logits(sources, Intervention()).softmax(dim=-1)
+    def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
+        for chosen, logits, probe in self._logits(sources, intervention):
+            yield chosen, logits.softmax(dim=-1), probe
 
     def embed(self, source: Encoded) -> Tensor:
         return self.network.embedding(torch.tensor(source.ids))
@@ -47,11 +51,10 @@ class Classifier(OwnModel[ClassifierNetwork], Explainable):
         return (self.network.classify(embedded, real, Probe()) / self.calibration).softmax(dim=-1)
 
     @torch.inference_mode()
-    def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Tensor:
-        logits = torch.empty(len(sources), len(self.labels))
+    def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         for chosen, ids, real in by_length([source.ids or (PAD_ID,) for source in sources]):
-            logits[chosen] = self.network(ids, real, Probe(intervention)).float()
-        return logits / self.calibration
+            probe = Probe(intervention)
+            yield chosen, self.network(ids, real, probe).float() / self.calibration, probe
 
     def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
         source = request.source

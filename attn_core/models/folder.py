@@ -23,6 +23,8 @@ from .translator import Translator
 FORMAT = "attn-lab-model"
 VERSION = 1
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
+CARD = "README.md"  # for people; loading does not need it
+FILES = (CONFIG, TOKENIZER, WEIGHTS, CARD)
 
 _NETWORKS: dict[str, tuple[Any, Any]] = {
     TransformerClassifier.kind: (TransformerClassifier, TransformerSizes),

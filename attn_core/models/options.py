@@ -1,11 +1,11 @@
 """Check the arguments of `run` against a model, and turn them into an Intervention."""
 
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from .. import masks
-from ..errors import InputError, quoted
+from ..errors import InputError, one_of, quoted, whole_number
 from ..intervention import PADDING_MASKS, Intervention
 from ..trace import main_map, no_such_map
 from .networks.interfaces import MapSize
@@ -53,28 +53,6 @@ def build_intervention(
         ),
         mode=modes[0] if mode is None else one_of("mode", mode, modes),
     )
-
-
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(
-            f"{name} takes whole numbers from {least} to {most} here, not {quoted(value)}.",
-            f"{name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
-        )
-    return int(value)
-
-
-def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(
-            f"{name} cannot be {quoted(value)} for this model. Use: {', '.join(choices)}.",
-            f"这个模型的 {name} 不能是 {quoted(value)}。请使用：{'、'.join(choices)}。",
-        )
-    return value
 
 
 def several(value: Any) -> list[Any]:

@@ -15,6 +15,7 @@ from .networks.interfaces import Network
 N = TypeVar("N", bound=Network)
 
 BATCH_SIZE = 64
+BATCH_TOKENS = 1024  # a probe keeps every layer's weights, so batches stay small
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -42,6 +43,8 @@ def pad_batch(rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
 def by_length(rows: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
     """Batches of similar length, so that little is padding: (row numbers, ids, real)."""
     order = sorted(range(len(rows)), key=lambda index: len(rows[index]))
-    for start in range(0, len(order), BATCH_SIZE):
-        chosen = order[start : start + BATCH_SIZE]
+    start = 0
+    while chosen := order[start : start + BATCH_SIZE]:
+        chosen = chosen[: max(1, BATCH_TOKENS // len(rows[chosen[-1]]))]
+        start += len(chosen)
         yield chosen, *pad_batch([rows[index] for index in chosen])

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ..attention import Probe
+from ..errors import one_of
 from ..intervention import Intervention
 from ..text.language import DIRECTIONS, detect_direction
 from ..text.tokenizer import END_ID, PAD_ID, RESERVED, SPACE, START_ID, UNKNOWN_ID, Encoded, Special
@@ -17,7 +18,6 @@ from ..text.tokens import END, START, Axis, Token
 from ..trace import Candidate, Prediction, Step
 from .base import Axes, Request
 from .networks.interfaces import Memory, TranslatorNetwork
-from .options import one_of
 from .own import OwnModel, by_length, pad_batch
 
 # The decoder's first token tells it which language to write.

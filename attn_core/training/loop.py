@@ -29,6 +29,8 @@ class Schedule:
     warmup: float = 0.06  # the share of training over which the rate rises; then it falls to 0
     weight_decay: float = 0.01
     seed: int = 0
+    embedding_boost: float = 1.0  # multiplies the embeddings' rate
+    patience: int | None = None  # stop after this many epochs without a better dev score
 
     def rate_at(self, done: float) -> float:
         return self.rate * min(done / self.warmup, (1 - done) / (1 - self.warmup))
@@ -51,8 +53,18 @@ class _Progress:
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 
-def fit(task: Task[Example], schedule: Schedule, checkpoint: Path | None = None) -> list[float]:
-    """Train, and leave the network with its best weights on dev. Returns each epoch's dev score."""
+def fit(
+    task: Task[Example],
+    schedule: Schedule,
+    checkpoint: Path | None = None,
+    stepped: Callable[[float], object] = lambda _: None,
+    scored: Callable[[list[float]], object] = lambda _: None,
+) -> list[float]:
+    """Train, and leave the network with its best weights on dev. Returns each epoch's dev score.
+
+    `stepped` hears after each batch what share of the schedule is done, and `scored` after each
+    epoch the dev scores so far.
+    """
     network, progress = task.network, _Progress()
     optimizer = _optimizer(network, schedule)
     torch.manual_seed(schedule.seed)
@@ -60,14 +72,15 @@ def fit(task: Task[Example], schedule: Schedule, checkpoint: Path | None = None)
         progress = _resume(checkpoint, network, optimizer, schedule)
     saved_at, losses = time.monotonic(), []
 
-    while progress.epoch < schedule.epochs:
+    while progress.epoch < schedule.epochs and not _stalled(progress.scores, schedule.patience):
         network.train()
         batches = _batches(task, schedule, progress.epoch)
         for batch in batches[progress.batch :]:
             done = (progress.epoch + (progress.batch + 0.5) / len(batches)) / schedule.epochs
             losses.append(_step(task, optimizer, batch, schedule.rate_at(done)))
             progress.batch += 1
-            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            stepped(done)
+            if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 log.info("%.1f %% done, loss %.3f", 100 * done, sum(losses) / len(losses))
                 _save(checkpoint, network, optimizer, schedule, progress)
                 saved_at, losses = time.monotonic(), []
@@ -78,6 +91,7 @@ def fit(task: Task[Example], schedule: Schedule, checkpoint: Path | None = None)
         if score >= max(progress.scores, default=score):
             progress.best_weights = copy.deepcopy(network.state_dict())
         progress.scores.append(score)
+        scored(progress.scores)
         progress.epoch, progress.batch = progress.epoch + 1, 0
         _save(checkpoint, network, optimizer, schedule, progress)
 
@@ -86,11 +100,17 @@ def fit(task: Task[Example], schedule: Schedule, checkpoint: Path | None = None)
     return progress.scores
 
 
+def _stalled(scores: list[float], patience: int | None) -> bool:
+    if patience is None or len(scores) <= patience:
+        return False
+    return max(scores[-patience:]) <= max(scores[:-patience])
+
+
 def _step(
     task: Task[Example], optimizer: torch.optim.Optimizer, batch: Sequence[Example], rate: float
 ) -> float:
     for group in optimizer.param_groups:
-        group["lr"] = rate
+        group["lr"] = rate * group.get("boost", 1)
     # bfloat16 is several times faster where the processor has it, and far slower where not.
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
         loss = task.loss(batch)
@@ -116,9 +136,12 @@ def _batches(task: Task[Example], schedule: Schedule, epoch: int) -> list[Sequen
 
 
 def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
-    matrices = [p for p in network.parameters() if p.ndim > 1]
-    vectors = [p for p in network.parameters() if p.ndim <= 1]
-    groups: list[dict[str, Any]] = [{"params": matrices}, {"params": vectors, "weight_decay": 0.0}]
+    embeddings = {each.weight for each in network.modules() if isinstance(each, nn.Embedding)}
+    groups: list[dict[str, Any]] = [
+        {"params": list(embeddings), "boost": schedule.embedding_boost},
+        {"params": [p for p in network.parameters() if p.ndim > 1 and p not in embeddings]},
+        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+    ]
     return torch.optim.AdamW(
         groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
     )

@@ -62,7 +62,13 @@ def visit(browser, server):
         if not request.url.startswith((f"http://{server}/", "data:", "blob:")):
             faults.append(request.url)
 
-    def open_page(path="", locale="en-US", theme="light", **settings):
+    def open_page(
+        path="",
+        locale="en-US",
+        theme="light",
+        ready=".figure .hm image, .figure .bars path",
+        **settings,
+    ):
         contexts.append(
             browser.new_context(
                 viewport={"width": 1440, "height": 900}, locale=locale, color_scheme=theme
@@ -73,7 +79,7 @@ def visit(browser, server):
         page.on("request", stay_inside)
         page.on("pageerror", faults.append)
         page.goto(path if "://" in path else f"http://{server}/{path}?{urlencode(settings)}")
-        page.wait_for_selector(".figure .hm image, .figure .bars path", state="attached")
+        page.wait_for_selector(ready, state="attached")
         return page
 
     yield open_page

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from browsing import cells, choose, plot, point_at, rows, type_sentence, verdict
+from browsing import cells, choose, plot, point_at, rows, type_sentence, upload, verdict
 from support import AWKWARD, CHINESE, ENGLISH, drawn, model
 
 MAPS = ("encoder", "decoder", "cross")
@@ -124,13 +124,8 @@ def test_the_maps_follow_a_change_of_theme(visit):
 def test_a_files_sentences_can_be_stepped_through(visit):
     page = visit()
 
-    def upload(content):
-        page.locator("input[type=file]").set_input_files(
-            {"name": "a.txt", "mimeType": "text/plain", "buffer": content}
-        )
-
     page.get_by_role("button", name="File").click()
-    upload("菜很好吃。服务太差了！\r\nGood.".encode("gbk"))
+    upload(page, "a.txt", "菜很好吃。服务太差了！\r\nGood.".encode("gbk"))
     expect(page.locator(".tinted")).to_have_text("菜很好吃。")
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Next").click()
@@ -138,6 +133,6 @@ def test_a_files_sentences_can_be_stepped_through(visit):
     expect(page.get_by_text("of 3 sentences")).to_be_visible()
 
     page.get_by_role("button", name="File", exact=False).first.click()
-    upload(bytes(range(256)))
+    upload(page, "a.txt", bytes(range(256)))
     expect(page.locator(".notice.error")).to_contain_text("not a text file")
     expect(page.locator(".tinted")).to_have_text("服务太差了！")

@@ -40,14 +40,14 @@ def test_every_figure_is_valid_plotly(language):
         heads.effect_map(np.ones((2, 3)), None, [], language),
     ]
     for figure in figures:
-        checked = go.Figure(figure.to_dict())  # raises at any property that Plotly does not know
+        checked = figure.plotly()  # raises at any property that Plotly does not know
         assert len(checked.data) == len(figure.data) > 0
     assert go.layout.Template(TEMPLATES["dark"]).layout.paper_bgcolor != "#ffffff"
 
 
 def test_masked_cells_have_no_colour_and_say_why():
     causal = encoder("good", mask="causal")
-    cells, hatching, explanation = heatmap(causal).data[:3]
+    cells, hatching, explanation = heatmap(causal).plotly().data[:3]
     np.testing.assert_array_equal(cells.z, np.where(np.tri(3), causal.values, np.nan))
     assert hatching.marker.pattern.shape == "/"
     assert (np.isnan(explanation.z) == np.tri(3)).all()
@@ -55,14 +55,16 @@ def test_masked_cells_have_no_colour_and_say_why():
 
 
 def test_a_weight_of_zero_is_not_drawn_as_masked():
-    cells = heatmap(
-        sheet(model("transformer-classifier").run("good", hard=True), "encoder", 0, 0)
-    ).data[0]
+    cells = (
+        heatmap(sheet(model("transformer-classifier").run("good", hard=True), "encoder", 0, 0))
+        .plotly()
+        .data[0]
+    )
     assert sorted(np.unique(cells.z)) == [0, 1]
 
 
 def test_labels_keep_repeats_numbers_and_markup():
-    axis = heatmap(encoder("good good 2019 <&")).layout.yaxis2
+    axis = heatmap(encoder("good good 2019 <&")).plotly().layout.yaxis2
     assert [shown(tick) for tick in axis.ticktext] == [
         "[start]",
         "good",
@@ -77,7 +79,7 @@ def test_labels_keep_repeats_numbers_and_markup():
 
 
 def test_chinese_columns_stand_upright_and_unknown_pieces_are_marked():
-    layout = heatmap(encoder("但是 good 𠮷")).layout
+    layout = heatmap(encoder("但是 good 𠮷")).plotly().layout
     assert layout.xaxis3.tickangle == 0
     assert [shown(tick) for tick in layout.xaxis3.ticktext] == ["但<br>是", "𠮷?"]
     assert [shown(tick) for tick in layout.xaxis2.ticktext] == ["[start]", "good", "[end]"]
@@ -86,7 +88,7 @@ def test_chinese_columns_stand_upright_and_unknown_pieces_are_marked():
 @pytest.mark.parametrize("text", ["好", CHINESE, CHINESE * 20])
 def test_cells_are_square_and_the_scale_is_fixed(text):
     cross = sheet(model("transformer-translator").run(text, target="It is good."), "cross")
-    layout, (rows, columns) = heatmap(cross).layout, cross.values.shape
+    layout, (rows, columns) = heatmap(cross).plotly().layout, cross.values.shape
     across, down = (
         layout.width - layout.margin.l - layout.margin.r,
         layout.height - layout.margin.t - layout.margin.b,

@@ -1,11 +1,16 @@
 import pytest
 
 from attn_core import InputError
-from attn_core.files.sentences import read_sentences
+from attn_core.files.sentences import sentences_of
+from attn_core.files.table import read_dataset
 
 SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "谢谢", "滚", "不喜欢", "我的iPhone坏了"]
 TRADITIONAL = ["這家餐廳的服務很好。", "難吃", "我不喜歡這本書"]
 WESTERN = ["The café wasn’t bad.", "didn’t", "A naïve “idea” – £5", "crème brûlée"]
+
+
+def read_sentences(content, name="a.txt"):
+    return sentences_of(read_dataset(content, name))
 
 
 @pytest.mark.parametrize(
@@ -41,16 +46,19 @@ def test_splitting(text, sentences):
     assert read_sentences(text.encode()) == sentences
 
 
+def test_a_tables_texts_stay_whole():
+    assert read_sentences(b'text,label\n"Good. Bad.\nSo so.",1', "a.csv") == ["Good. Bad. So so."]
+
+
 @pytest.mark.parametrize(
     ("content", "says"),
     [
         (b"", "no text"),
         (b"\xef\xbb\xbf \r\n", "no text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a text file"),
-        (b"a" * (5 * 2**20 + 1), "larger than 5 MB"),
-        (b"a\n" * 100_001, "more than 100,000 sentences"),
+        ("好。".encode() * 1_000_001, "more than 1,000,000 sentences"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_refusals(content, says):
     with pytest.raises(InputError, match=says):

@@ -12,7 +12,8 @@ from attn_lab.strings import STRINGS
 from reading import figures, text_of
 from support import AWKWARD, CHINESE, model
 
-VIEWS = [(name, {}) for name in router.PAGES]
+TYPED = [name for name in router.PAGES if name not in ("dataset", "trace")]
+VIEWS = [(name, {}) for name in TYPED]
 VIEWS += [("translate", {"view": view}) for view in ("hard", "local")]
 VIEWS += [("compare", {"lesson": lesson}) for lesson in LESSONS if lesson != "masks"]
 VIEWS += [("steps", {"path": path, "stage": "scores"}) for path in PATHS]
@@ -31,7 +32,7 @@ def test_every_view_draws_any_text(visit, name, settings, text):
     assert not any("![a]" in element.value for element in app.markdown)
 
 
-@pytest.mark.parametrize("name", router.PAGES)
+@pytest.mark.parametrize("name", TYPED)
 @pytest.mark.parametrize("text", ["", " \u3000\u200b"])
 def test_blank_text_gets_a_prompt(visit, name, text):
     app = visit(name, text=text)
@@ -39,7 +40,7 @@ def test_blank_text_gets_a_prompt(visit, name, text):
     assert figures(app) == 0
 
 
-@pytest.mark.parametrize("name", router.PAGES)
+@pytest.mark.parametrize("name", TYPED)
 @pytest.mark.parametrize("junk", ["-7", "9" * 400, "nan", "<x>"], ids=range(4))
 def test_a_link_with_wrong_settings_still_opens(visit, name, junk):
     assert figures(visit(name, **dict.fromkeys(SETTINGS.split(), junk))) >= 2

@@ -1,6 +1,6 @@
 """A Hugging Face sequence classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,12 +10,12 @@ from torch import Tensor
 
 from ...attention import Probe
 from ...errors import InputError
+from ...intervention import Intervention
 from ...text.tokenizer import Encoded
 from ...trace import Prediction
-from ..base import Explainable
+from ..base import Batch, Explainable
+from ..own import BATCH_TOKENS
 from .readers import Encoder
-
-BATCH_TOKENS = 1024  # a probe keeps every layer's weights, so batches stay small
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -35,18 +35,15 @@ class SequenceClassifier(Encoder, Explainable):
             self.reads_first_token = np.allclose(one, other, rtol=0, atol=1e-5)
 
     @torch.inference_mode()
-    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
+    def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         # A decoder has no special token to stand for an empty text.
         sources = [source if source.ids else self.encode(".") for source in sources]
-        results = torch.empty(len(sources), len(self.labels))
         order = sorted(range(len(sources)), key=lambda index: len(sources[index].ids))
         for length, group in groupby(order, lambda index: len(sources[index].ids)):  # no padding
             for chosen in torch.tensor(list(group)).split(self._batch_size(length)):
-                batch = [sources[index] for index in chosen.tolist()]
-                results[chosen] = self._classify(
-                    batch, input_ids=torch.cat([self._batch(each.ids) for each in batch])
-                )
-        return results
+                batch, probe = [sources[index] for index in chosen.tolist()], Probe(intervention)
+                ids = torch.cat([self._batch(each.ids) for each in batch])
+                yield chosen.tolist(), self._classify(batch, probe, input_ids=ids), probe
 
     def embed(self, source: Encoded) -> Tensor:
         if "cross" in self.maps:
@@ -60,7 +57,7 @@ class SequenceClassifier(Encoder, Explainable):
     def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
         parts = embedded.split(self._batch_size(len(source.ids)))
         return torch.cat(
-            [self._classify([source] * len(part), inputs_embeds=part) for part in parts]
+            [self._classify([source] * len(part), Probe(), inputs_embeds=part) for part in parts]
         )
 
     def _batch_size(self, length: int) -> int:
@@ -71,12 +68,12 @@ class SequenceClassifier(Encoder, Explainable):
             else max(1, BATCH_TOKENS // length)
         )
 
-    def _classify(self, batch: Sequence[Encoded], **inputs: Tensor) -> Tensor:
+    def _classify(self, batch: Sequence[Encoded], probe: Probe, **inputs: Tensor) -> Tensor:
         real = self._real(batch[0].axis).expand(len(batch), -1)
         if batch[0].types and getattr(self.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = torch.cat([self._batch(each.types) for each in batch])
         output = self.runner(
-            Probe(), dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
+            probe, dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
         )
         return self._shares(output.logits).cpu()
 

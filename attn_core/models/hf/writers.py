@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from torch import Tensor
 
 from ...attention import Probe
+from ...errors import whole_number
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis, Token
 from ...trace import Prediction, Step
 from ..base import Axes, Request
-from ..options import whole_number
 from .readers import Encoder, token_prediction
 
 DEFAULT_NEW_TOKENS = 48  # for an encoder-decoder; a language model writes nothing unless asked

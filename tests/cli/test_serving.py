@@ -12,6 +12,9 @@ def test_help_and_masks_need_no_torch():
     program = (
         "import sys, attn_core, attn_core.cli, attn_lab.server\n"
         "attn_core.masks.parse('causal'), attn_core.Trace\n"
+        "for command in ('explain', 'batch', 'train', 'evaluate'):\n"
+        "    try: attn_core.cli.main([command, '--help'])\n"
+        "    except SystemExit as done: assert done.code == 0\n"
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
@@ -19,7 +22,7 @@ def test_help_and_masks_need_no_torch():
 
 def test_it_listens_on_loopback_and_sends_no_statistics(monkeypatch):
     started = []
-    monkeypatch.setattr(server, "serve", lambda *address: started.append(server.config(*address)))
+    monkeypatch.setattr(server.st.App, "run", lambda _, config: started.append(config))
     assert main([]) == 0
     assert started[0]["server.address"] == "127.0.0.1"
     assert started[0]["browser.gatherUsageStats"] is False

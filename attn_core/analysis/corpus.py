@@ -1,0 +1,154 @@
+"""Many texts through one classifier: each one's class and top words, and what they add up to."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..text.words import group_words, merge
+from ..trace import main_map
+from .summaries import read_rows
+
+if TYPE_CHECKING:
+    from ..intervention import Intervention
+    from ..models.base import Explainable, Model
+    from ..text.tokenizer import Encoded
+
+WINDOW = 2048  # texts that are sorted by length together; memory does not grow past them
+TOP_WORDS = 3
+_PRIOR = 2  # imagined occurrences at an even share, so that one lucky occurrence tops no list
+
+
+class Verdict(NamedTuple):
+    index: int  # type: ignore[assignment]
+    outputs: np.ndarray  # a probability for each label, or a single score
+    words: list[tuple[str, float]]  # each with its share of attention, as a multiple of an even one
+    cut: bool
+
+    @property
+    def top_words(self) -> str:
+        ranked = (word for word, _ in sorted(self.words, key=lambda each: -each[1]))
+        return ", ".join(list(dict.fromkeys(ranked))[:TOP_WORDS])
+
+
+def classifies(model: Model) -> bool:
+    """Whether it gives one of several labels."""
+    return len(getattr(model, "labels", ())) > 1 and not model.untrained_head
+
+
+def as_classifier(model: Model) -> Explainable:
+    if not classifies(model):
+        raise InputError(
+            f"{model.name} gives no class. Use a trained classifier.",
+            f"{model.name} 不给出类别。请使用训练过的分类器。",
+        )
+    return model  # type: ignore[return-value]
+
+
+def verdicts(
+    model: Model, texts: Sequence[str], intervention: Intervention, window: int = WINDOW
+) -> Iterator[list[Verdict]]:
+    """A batch at a time. Within each window of texts, the short ones come first."""
+    classifier, name = as_classifier(model), main_map(model.maps)
+    for start in range(0, len(texts), window):
+        sources = [model.encode(text) for text in texts[start : start + window]]
+        for chosen, outputs, probe in classifier.batches(sources, intervention):
+            tables = probe.weights[name, model.maps[name].layers - 1].mean(dim=1).cpu().numpy()
+            batch = []
+            for index, output, table in zip(chosen, outputs.numpy(), tables, strict=True):
+                source = sources[index]
+                length = max(1, len(source.ids))
+                received = read_rows(table[:length, :length], name, model.reads_first_token)
+                batch.append(
+                    Verdict(start + index, output, _words(source, received), source.axis.cut)
+                )
+            yield batch
+
+
+def in_order(batches: Iterable[list[Verdict]]) -> Iterator[Verdict]:
+    waiting: dict[int, Verdict] = {}
+    following = 0
+    for batch in batches:
+        waiting |= {verdict.index: verdict for verdict in batch}
+        while following in waiting:
+            yield waiting.pop(following)
+            following += 1
+
+
+def _words(source: Encoded, received: np.ndarray) -> list[tuple[str, float]]:
+    """Without punctuation, which heads often rest on."""
+    if not source.ids:
+        return []
+    groups = group_words(source.axis)
+    shares = np.add.reduceat(received, [group.start for group in groups]).tolist()
+    words = [
+        (word.label, share)
+        for word, share in zip(merge(source.axis, groups).tokens, shares, strict=True)
+        if word.typed and any(each.isalnum() or each >= "\U0001f000" for each in word.label)
+    ]
+    total = sum(share for _, share in words)
+    return [(word, share * len(words) / total) for word, share in words if share > 0]
+
+
+class Survey:
+    """The verdicts on a file so far. A prediction is a label's index, or -1 while it is missing."""
+
+    def __init__(self, model: Model, texts: Sequence[str], intervention: Intervention) -> None:
+        self.labels = as_classifier(model).labels
+        self.predictions = np.full(len(texts), -1)
+        self.probabilities = np.zeros(len(texts), dtype=np.float32)
+        self.top_words = [""] * len(texts)
+        self.done = self.cut = 0
+        self._lifts: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self._counts: dict[int, Counter[str]] = defaultdict(Counter)
+        self._batches = verdicts(model, texts, intervention)
+
+    @property
+    def finished(self) -> bool:
+        return self.done == len(self.predictions)
+
+    def advance(self) -> None:
+        """By one batch."""
+        for verdict in next(self._batches):
+            index, label = verdict.index, int(verdict.outputs.argmax())
+            self.predictions[index], self.probabilities[index] = label, verdict.outputs[label]
+            self.top_words[index] = verdict.top_words
+            self.done, self.cut = self.done + 1, self.cut + verdict.cut
+            for word, lift in verdict.words:
+                self._lifts[label][word.lower()] += lift
+                self._counts[label][word.lower()] += 1
+
+    def finish(self) -> Survey:
+        while not self.finished:
+            self.advance()
+        return self
+
+    def drawing_words(self, label: int, most: int = 12) -> list[tuple[str, float, int]]:
+        """In the texts predicted as `label`: (word, mean multiple of an even share, count)."""
+        counts = self._counts[label]
+        prior = max(_PRIOR, int((self.predictions == label).sum()) // 200)
+        lifts = {w: (s + prior) / (counts[w] + prior) for w, s in self._lifts[label].items()}
+        ranked = sorted(lifts, key=lambda word: -lifts[word])[:most]
+        return [(word, lifts[word], counts[word]) for word in ranked]
+
+
+def confusion(truths: np.ndarray, predictions: np.ndarray, classes: int) -> np.ndarray:
+    """(true, predicted) counts. A row with -1 for either is not counted."""
+    both = (truths >= 0) & (predictions >= 0)
+    cells = np.bincount(truths[both] * classes + predictions[both], minlength=classes**2)
+    return cells.reshape(classes, classes)
+
+
+def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """For each class of a confusion matrix. What would divide by 0 is 0."""
+    right, texts, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+    return {
+        "precision": right / np.maximum(1, predicted),
+        "recall": right / np.maximum(1, texts),
+        "f1": 2 * right / np.maximum(1, texts + predicted),
+        "texts": texts,
+    }

@@ -1,0 +1,36 @@
+"""The `attn-lab` command. Each subcommand is a module with a `run`, imported only when called."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+
+from ..errors import InputError
+from .arguments import parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    if options.command:
+        return exit_code(lambda: import_module(f".{options.command}", __name__).run(options))
+
+    from attn_lab.server import serve
+
+    shared = {"base_path": options.base_path, "shared": options.shared}
+    return exit_code(lambda: serve(options.host, options.port, options.allow_model, **shared))
+
+
+def exit_code(work: Callable[[], None]) -> int:
+    """Do a command's work. A user's mistake prints its message and gives 2."""
+    try:
+        work()
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0

@@ -1,0 +1,201 @@
+"""The command's flags. This imports nothing slow, so --help answers at once."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="attn-lab",
+        description="See how attention works, and change it. Alone, this starts the app.",
+        allow_abbrev=False,
+    )
+    _serving(main)
+    commands = main.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, about, groups in (
+        ("explain", "show one text's prediction and attention", (_explain, _model, _change, _run)),
+        ("batch", "predict for each text of a file", (_batch, _file, _model, _change, _writing)),
+        ("evaluate", "score a model on a labelled file", (_evaluate, _file, _model, _change)),
+        ("train", "train a classifier on a labelled file", (_train, _file)),
+    ):
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        for add in groups:
+            add(command)
+    return main
+
+
+def _serving(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--port", type=_port, help="default: 8501, or the next free one")
+    add(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on; 0.0.0.0 lets other computers in (default: %(default)s)",
+    )
+    add(
+        "--allow-model",
+        action="append",
+        default=[],
+        metavar="ID_OR_FOLDER",
+        help="offer visitors this model, and no unlisted one; repeat for more",
+    )
+    add("--shared", action="store_true", help="behind a proxy: visitors get only the listed models")
+    add("--base-path", type=_base_path, default="", metavar="PATH", help="serve under /PATH/")
+
+
+def _explain(command: argparse.ArgumentParser) -> None:
+    command.add_argument("text", metavar="TEXT", help="- reads standard input")
+    add = command.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the prediction, the words and the map as JSON")
+    add(
+        "--out",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the map as .png, .svg or .html, its numbers as .csv or .xlsx, or the whole .trace",
+    )
+    add("--map", help="encoder, decoder, cross or pooling (default: the main one)")
+    add("--layer", type=int, help="from 0 (default: the one that the app opens on)")
+    add("--head", type=_head, help="a number, or mean (default: the one that the app opens on)")
+    add("--words", action="store_true", help="merge the map's pieces into words")
+    add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
+
+
+def _batch(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--out", type=Path, metavar="FILE", help=".csv or .xlsx (default: CSV on standard output)")
+    add(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy this column of the file, such as an id; repeat for more",
+    )
+    _label_map(command)
+
+
+def _evaluate(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help="print the scores as JSON")
+    _label_map(command)
+
+
+def _label_map(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--label-map",
+        type=_label_pair,
+        action="append",
+        default=[],
+        metavar="YOURS=MODELS",
+        help="match a label by hand, such as 5=positive; repeat for more",
+    )
+
+
+def _train(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="the new model's folder")
+    add("--overwrite", action="store_true", help="replace a model that is already there")
+    add("--network", choices=("transformer", "bilstm"), default="transformer")
+    add("--scratch", action="store_true", help="start from random weights, not the bundled ones")
+    add("--epochs", type=_between(1, 1000), help="at most (default: by the size of the file)")
+    add("--seed", type=_between(0, 2**32 - 1), default=0)
+
+
+def _file(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "file", type=Path, metavar="FILE", help=".txt .csv .tsv .xlsx .json .jsonl"
+    )
+    add = command.add_argument_group("reading the file (detected unless given)").add_argument
+    add("--text-column", metavar="COLUMN", help="its name, or its number from 1")
+    add("--label-column", metavar="COLUMN", help="the same, or none")
+    add("--encoding", help="such as utf-8, utf-16, gbk, big5 or cp1252")
+    add("--separator", choices=("comma", "semicolon", "tab", "none"), help="none: a text a line")
+    add("--header", type=_between(0, 10**9), metavar="ROW", help="from 1; 0 if there is none")
+    add("--sheet", help="of a workbook")
+
+
+def _model(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("model").add_argument
+    add(
+        "--model",
+        default="transformer-classifier",
+        help="a bundled name, a folder or a Hugging Face id (default: %(default)s)",
+    )
+    add("--tokenizer", metavar="ID_OR_FOLDER", help="for a checkpoint saved without one")
+    add("--labels", type=_names, metavar="A,B", help="names for a Hugging Face model's labels")
+
+
+def _change(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("intervention").add_argument
+    add("--mask", action="append", metavar="[MAP=]MASK", help="such as 'causal & window(2)'")
+    add("--hard", action="store_true", help="give each row of the main map to one key")
+    add("--hard-maps", type=_names, metavar="MAP,…", help="the same for these maps")
+    add("--seed", type=int, help="draw hard attention's key instead of taking the largest")
+    add("--temperature", action="append", metavar="[MAP=]T", help="divides the scores")
+    add("--layers", type=_numbers, metavar="N,…", help="confine the above to these layers")
+    add("--mute", type=_heads, action="extend", metavar="[MAP:]LAYER.HEAD,…", help="zero heads")
+    add("--padding", type=_names, metavar="A,…", help="on: of keys, queries, pooling; or none")
+    add("--mode", help="global, local-m or local-p, for luong-translator")
+
+
+def _run(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("input").add_argument
+    add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
+    add("--target", metavar="TEXT", help="read this output instead of writing one")
+    add("--pad-to", type=int, metavar="N", help="pad the input to this many tokens")
+    add("--detail", action="store_true", help="keep the values between the maps, in a .trace")
+    _writing(command)
+
+
+def _writing(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("for models that write").add_argument
+    add("--direction", help="zh-en or en-zh (default: by the text)")
+    add("--max-new-tokens", type=int, metavar="N")
+
+
+def _between(least: int, most: int, what: str = "allowed") -> Callable[[str], int]:
+    def number(value: str) -> int:
+        if not value.isdecimal() or not least <= int(value) <= most:
+            raise argparse.ArgumentTypeError(
+                f"{value!r} is not {what}: use a number from {least} to {most}"
+            )
+        return int(value)
+
+    return number
+
+
+_port = _between(1, 65535, "a port")
+
+
+def _base_path(value: str) -> str:
+    if not re.fullmatch(r"(\w[\w.-]*/)*", f"{value.strip('/')}/".lstrip("/"), re.ASCII):
+        raise argparse.ArgumentTypeError(f"{value!r} is not a path such as /attention")
+    return value.strip("/")
+
+
+def _names(value: str) -> list[str]:
+    return [] if value == "none" else [name.strip() for name in re.split("[,，]", value)]
+
+
+def _numbers(value: str) -> list[int]:
+    return list(map(_between(0, 9999, "a layer"), _names(value)))
+
+
+def _head(value: str) -> int | str:
+    return value if value == "mean" else _between(0, 9999, "a head, or mean")(value)
+
+
+def _heads(value: str) -> list[tuple[str | None, int, int]]:
+    found = [re.fullmatch(r"(?:(\w+):)?(\d{1,4})[.:](\d{1,4})", each) for each in _names(value)]
+    if not all(found):
+        raise argparse.ArgumentTypeError(f"{value!r} is not a list of heads such as 0.3,cross:2.1")
+    return [(match[1], int(match[2]), int(match[3])) for match in found if match]
+
+
+def _label_pair(value: str) -> tuple[str, str]:
+    ours, sign, theirs = value.rpartition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a pair such as 5=positive")
+    return ours, theirs

@@ -1,0 +1,113 @@
+"""attn-lab batch"""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from ..analysis import corpus
+from ..errors import InputError, quoted
+from ..files import columns, spreadsheets
+from ..files.table import Dataset
+from ..files.writing import replacing
+from . import inputs, terminal
+
+if TYPE_CHECKING:
+    from ..models.base import Model
+
+Result = tuple[list[Any], bool]  # a text's cells, and whether it was cut
+
+
+def run(options: Namespace) -> None:
+    if out := options.out:
+        if out.suffix.lower() not in spreadsheets.SUFFIXES:
+            raise InputError(f"--out {quoted(out.name)} must end in .csv or .xlsx.")
+        if out.exists() and options.file.exists() and out.samefile(options.file):
+            raise InputError("--out is the file being read. Give the result another name.")
+    workbook = bool(out) and out.suffix.lower() == ".xlsx"
+    dataset = inputs.dataset(options)
+    kept = [columns.chosen(dataset.table.columns, name) for name in options.keep]
+    if workbook and not spreadsheets.fits_a_sheet(dataset.texts):
+        raise InputError("A text is longer than an Excel cell holds. Use a .csv for --out.")
+    model = inputs.model(options)
+    predict = _classified if corpus.classifies(model) else _written
+    names, results = predict(model, dataset, options)
+    header = ["text", *names]
+    for name in (dataset.table.columns[index] for index in kept):
+        header.append(f"file_{name}" if name in header else name)
+    rows = _rows(dataset, results, kept)
+
+    if out is None:
+        spreadsheets.write_csv(sys.stdout.buffer, header, rows, mark=_goes_to_a_file())
+        return
+    with replacing(out) as file:
+        if workbook:
+            spreadsheets.write_xlsx(file, header, rows, on_disk=True)
+        else:
+            spreadsheets.write_csv(file, header, rows)
+    terminal.remark(f"Saved {out}")
+
+
+def _rows(dataset: Dataset, results: Iterator[Result], kept: list[int]) -> Iterator[list[Any]]:
+    too_long = 0
+    with terminal.progress(len(dataset.texts), unit=" texts", smoothing=0) as bar:
+        for text, row, (cells, cut) in zip(dataset.texts, dataset.rows, results, strict=True):
+            yield [text, *cells, *(row[index] if index < len(row) else "" for index in kept)]
+            too_long += cut
+            bar.update()
+    if too_long:
+        terminal.remark(f"Texts too long for the model, of which it read the start: {too_long:,}.")
+
+
+def _classified(
+    model: Model, dataset: Dataset, options: Namespace
+) -> tuple[list[str], Iterator[Result]]:
+    model.check(direction=options.direction, max_new_tokens=options.max_new_tokens)
+    labels = corpus.as_classifier(model).labels
+    intervention = model.intervention(**inputs.intervention(options, model))
+    truths = inputs.true_labels(dataset, labels, options) if dataset.label_column else None
+
+    def results() -> Iterator[Result]:
+        for verdict in corpus.in_order(corpus.verdicts(model, dataset.texts, intervention)):
+            shares = [round(share, 4) for share in verdict.outputs.tolist()]
+            best = int(verdict.outputs.argmax())
+            cells: list[Any] = [labels[best], shares[best], verdict.top_words]
+            if truths:
+                truth = truths[verdict.index]
+                cells += [truth or dataset.labels[verdict.index], truth and truth == labels[best]]
+            yield [*cells, *shares], verdict.cut
+
+    names = ["prediction", "probability", "top_words", *(["label", "correct"] if truths else [])]
+    return [*names, *(f"p_{label}" for label in labels)], results()
+
+
+def _written(
+    model: Model, dataset: Dataset, options: Namespace
+) -> tuple[list[str], Iterator[Result]]:
+    """Any other model, a text at a time: its output, its next token or its score."""
+    asked = {"direction": options.direction, "max_new_tokens": options.max_new_tokens}
+    asked |= inputs.intervention(options, model)
+    if model.task == "encoding" or model.untrained_head:
+        raise InputError(f"{model.name} predicts nothing. Use a model with a trained output layer.")
+    model.run("a", **asked)  # a wrong option is refused before any row is written
+
+    def results() -> Iterator[Result]:
+        for text in dataset.texts:
+            trace = model.run(text, **asked)
+            found = trace.prediction
+            yield [found.text or found.label or found.score], trace.source.cut
+
+    return ["prediction"], results()
+
+
+def _goes_to_a_file() -> bool:
+    """Excel may open it, and needs the byte order mark. A pipe's reader would trip on it."""
+    with suppress(OSError):
+        found = os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(found.st_mode) and found.st_size == 0
+    return False

@@ -1,0 +1,69 @@
+"""attn-lab evaluate"""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from ..analysis import corpus
+from ..errors import InputError
+from . import inputs, terminal
+
+_MOST_IN_A_MATRIX = 20  # classes
+
+
+def run(options: Namespace) -> None:
+    dataset = inputs.dataset(options, labelled=True)
+    model = inputs.model(options)
+    labels = corpus.as_classifier(model).labels
+    intervention = model.intervention(**inputs.intervention(options, model))
+    truths = inputs.true_labels(dataset, labels, options)
+    rows = [
+        (t, labels.index(truth)) for t, truth in zip(dataset.texts, truths, strict=True) if truth
+    ]
+    if not rows:
+        raise InputError(
+            "None of the file's labels is one of the model's. Match them with --label-map, "
+            "or train a model on them."
+        )
+    texts, numbers = zip(*rows, strict=True)
+    survey = corpus.Survey(model, texts, intervention)
+    with terminal.progress(len(texts), unit=" texts", smoothing=0) as bar:
+        while not survey.finished:
+            survey.advance()
+            bar.update(survey.done - bar.n)
+
+    counts = corpus.confusion(np.array(numbers), survey.predictions, len(labels))
+    by_class = corpus.class_scores(counts)
+    occurring = (counts.sum(axis=0) + counts.sum(axis=1)) > 0
+    scores: dict[str, Any] = {
+        "model": model.name,
+        "scored": len(texts),
+        "not_scored": len(dataset.texts) - len(texts),
+        "cut": survey.cut,
+        "accuracy": float(np.trace(counts) / len(texts)),
+        "macro_f1": float(by_class["f1"][occurring].mean()),
+        "most_common_class": float(by_class["texts"].max() / len(texts)),
+    }
+    if options.json:
+        classes = {
+            label: {name: values[index].item() for name, values in by_class.items()}
+            for index, label in enumerate(labels)
+        }
+        print(json.dumps(scores | {"classes": classes, "confusion": counts.tolist()}))
+        return
+    terminal.show(
+        "Accuracy {accuracy:.1%} on {scored:,} texts, macro F1 {macro_f1:.1%}. Always answering "
+        "the most common class gets {most_common_class:.1%}.".format(**scores),
+        *([f"Texts of which the model read only the start: {survey.cut:,}."] * bool(survey.cut)),
+        "",
+    )
+    table = [
+        [label, *(f"{share:.1%}" for share in shares), f"{count:,.0f}"]
+        for label, *shares, count in zip(labels, *by_class.values(), strict=True)
+    ]
+    terminal.show(*terminal.aligned([["", "precision", "recall", "F1", "texts"], *table]))
+    if len(labels) <= _MOST_IN_A_MATRIX:
+        cells = [[label, *map(str, row)] for label, row in zip(labels, counts, strict=True)]
+        terminal.show("", *terminal.aligned([["label \\ predicted", *labels], *cells]))

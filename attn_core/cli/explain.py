@@ -1,0 +1,125 @@
+"""attn-lab explain"""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from typing import TYPE_CHECKING, Any
+
+from .. import plot
+from ..analysis.sheet import Sheet, sheet
+from ..errors import InputError, quoted, whole_number
+from ..figures.heatmap import titles
+from ..figures.markup import stretches
+from ..files import pictures, spreadsheets, traces
+from ..files.decoding import decode
+from ..text.tokens import visible
+from ..trace import Trace, main_map
+from . import inputs, terminal
+
+if TYPE_CHECKING:
+    from ..models.base import Model
+
+_SUFFIXES = (*pictures.SUFFIXES, *spreadsheets.SUFFIXES, traces.SUFFIX)
+_MOST_INPUT = 2**20  # bytes; far more than any model reads
+_MOST_LABELS, _BAR = 5, 24
+
+Place = tuple[str, int, int | None]
+
+
+def run(options: Namespace) -> None:
+    for path in options.out:
+        if path.suffix.lower() not in _SUFFIXES:
+            raise InputError(
+                f"--out {quoted(path.name)} must end in one of {', '.join(_SUFFIXES)}."
+            )
+    text = _standard_input() if options.text == "-" else options.text
+    model = inputs.model(options)
+    asked = ("pair", "target", "pad_to", "detail", "direction", "max_new_tokens")
+    trace = model.run(
+        text,
+        **inputs.intervention(options, model),
+        **{name: getattr(options, name) for name in asked},
+    )
+    place = _place(model, trace, options)
+    if trace.source.cut:
+        read = trace.source.characters_read
+        terminal.remark(f"The text is too long: only its first {read:,} characters were read.")
+    if options.json:
+        print(json.dumps(_described(trace, place, options.words)))
+    else:
+        _print(trace, sheet(trace, *place, words=True))
+    for path in options.out:
+        if path.suffix.lower() == traces.SUFFIX:
+            trace.save(path)
+        else:
+            figure = plot.heatmap(trace, *place, words=options.words, language=options.language)
+            plot.save(figure, path)
+        terminal.remark(f"Saved {path}")
+
+
+def _standard_input() -> str:
+    content = sys.stdin.buffer.read(_MOST_INPUT + 1)
+    if len(content) > _MOST_INPUT:
+        raise InputError("The input is larger than 1 MB. For a file of texts, use attn-lab batch.")
+    return decode(content).text.strip()
+
+
+def _place(model: Model, trace: Trace, options: Namespace) -> Place:
+    name = trace[options.map or main_map(model.maps)].name
+    size, (layer, head) = model.maps[name], model.focus.get(name, (0, 0))
+    if options.layer is not None:
+        layer = whole_number("--layer", options.layer, -size.layers, size.layers - 1) % size.layers
+    if options.head == "mean":
+        head = None
+    elif options.head is not None:
+        head = whole_number("--head", options.head, 0, size.heads - 1)
+    return name, layer, head
+
+
+def _print(trace: Trace, words: Sheet) -> None:
+    terminal.show(str(trace.prediction))
+    ranked = sorted(trace.prediction.probabilities.items(), key=lambda each: -each[1])
+    if others := ranked[1:_MOST_LABELS]:
+        terminal.show(" · ".join(f"{visible(label)} {share:.1%}" for label, share in others))
+    parts = list(stretches(words.keys, words.received().tolist()))
+    if terminal.has_colour():
+        tinted = (terminal.harmless(gap) + _tinted(word.label, to) for gap, word, _, to in parts)
+        print("\n" + "".join(tinted).encode(errors="replace").decode())
+    title, made = titles(words, "en")
+    terminal.show("", f"Attention received: {title}", made)
+    rows = [(visible(word.label), f"{share:.1%}") for _, word, share, _ in parts]
+    for line, (*_, strength) in zip(terminal.aligned(rows) if rows else [], parts, strict=True):
+        terminal.show(f"  {line}  {'█' * round(_BAR * strength)}".rstrip())
+
+
+def _tinted(word: str, strength: float) -> str:
+    """Dark ink on a blue of its own, so that it reads on any terminal."""
+    blue = ";".join(str(round(255 - strength * (255 - each))) for each in (90, 170, 230))
+    return f"\x1b[38;2;20;24;32;48;2;{blue}m{terminal.harmless(word)}\x1b[0m"
+
+
+def _described(trace: Trace, place: Place, by_words: bool) -> dict[str, Any]:
+    prediction = trace.prediction
+    words, shown = sheet(trace, *place, words=True), sheet(trace, *place, words=by_words)
+    return {
+        "model": trace.model,
+        "text": trace.text,
+        "cut": trace.source.cut,
+        "prediction": {
+            name: getattr(prediction, name)
+            for name in ("label", "probabilities", "text", "direction", "score")
+        },
+        "words": [
+            {"word": word.label, "start": word.start, "end": word.end, "attention": share}
+            for _, word, share, _ in stretches(words.keys, words.received().tolist())
+        ],
+        "map": dict(zip(("name", "layer", "head"), place, strict=True))
+        | {
+            "queries": shown.queries.labels,
+            "keys": shown.keys.labels,
+            "weights": shown.values.tolist(),
+            "allowed": (shown.masked == 0).tolist(),
+        },
+    }

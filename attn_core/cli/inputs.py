@@ -1,0 +1,98 @@
+"""From the flags that commands share to a dataset, a model and the options of a run."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError, quoted
+from ..files import account, columns
+from ..files.delimited import SEPARATORS
+from ..files.labels import match_labels
+from ..files.table import Choices, Dataset, dataset_of, read_bytes, read_table
+from ..trace import main_map
+from .terminal import remark
+
+if TYPE_CHECKING:
+    from ..models.base import Model
+
+
+def dataset(options: Namespace, labelled: bool = False) -> Dataset:
+    """Says on standard error how the file was read."""
+    choices = Choices(
+        options.encoding,
+        SEPARATORS.get(options.separator),
+        options.sheet,
+        options.header,
+        options.text_column,
+        options.label_column,
+    )
+    table = read_table(read_bytes(options.file), options.file.name, choices)
+    if len(table.text_candidates) > 1:
+        raise InputError(
+            f"The text could be in {columns.listed(table.text_candidates)}. "
+            "Choose one with --text-column."
+        )
+    found = dataset_of(table)
+    if labelled and len(table.label_candidates) > 1:
+        raise InputError(
+            f"The labels could be in {columns.listed(table.label_candidates)}. "
+            "Choose one with --label-column."
+        )
+    if labelled and not any(found.labels):
+        raise InputError(
+            f"Found no labels in the file's columns, {columns.listed(table.columns)}. "
+            "Add a column called label, or choose one with --label-column."
+        )
+    remark(*account.reading(found))
+    return found
+
+
+def true_labels(found: Dataset, known: tuple[str, ...], options: Namespace) -> list[str | None]:
+    """Each row's label as the model calls it. Says how they were matched."""
+    matched = match_labels(set(filter(None, found.labels)), known, dict(options.label_map))
+    remark(*account.matching(found, matched))
+    if None in matched.values():
+        remark(f"The model's labels are {columns.listed(known)}. --label-map matches by hand.")
+    return [matched[label] if label else None for label in found.labels]
+
+
+def model(options: Namespace) -> Model:
+    from ..models.catalogue import load  # imports torch, so files are checked first
+
+    return load(options.model, tokenizer=options.tokenizer, labels=options.labels)
+
+
+def intervention(options: Namespace, model: Model) -> dict[str, Any]:
+    """As keywords of `run`."""
+    main = main_map(model.maps)
+    temperatures = _by_map(options.temperature, main)
+    try:
+        numbers = {name: float(value) for name, value in temperatures.items()}
+    except ValueError as error:
+        raise InputError(
+            f"--temperature takes a number, not {quoted(options.temperature)}."
+        ) from error
+    return {
+        "mask": _by_map(options.mask, main),
+        "hard": [*([main] if options.hard else []), *(options.hard_maps or [])],
+        "seed": options.seed,
+        "temperature": numbers,
+        "layers": options.layers,
+        "mute": [(name or main, layer, head) for name, layer, head in options.mute or []],
+        "padding": options.padding,
+        "mode": options.mode,
+    }
+
+
+def _by_map(values: list[str] | None, main: str) -> dict[str, str]:
+    found = {}
+    for value in values or []:
+        name, _, rest = value.partition("=")
+        name, value = (name.strip(), rest) if rest and name.strip().isalpha() else (main, value)
+        if name in found:
+            raise InputError(
+                f"The {name} map is set twice. Join masks with &, or name a map: MAP=…"
+            )
+        found[name] = value
+    return found

@@ -1,0 +1,50 @@
+"""Printing. A file's or a model's text never reaches the terminal as control codes."""
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def show(*lines: str, file: TextIO | None = None) -> None:
+    file = file or sys.stdout
+    encoding = file.encoding or "utf-8"
+    for line in lines:
+        print(harmless(line).encode(encoding, "replace").decode(encoding), file=file, flush=True)
+
+
+def remark(*lines: str) -> None:
+    show(*lines, file=sys.stderr)
+
+
+def has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def progress(total: int, **style: Any) -> Any:
+    """On standard error. In a log, it writes only every ten seconds."""
+    return tqdm(total=total, mininterval=0.2 if sys.stderr.isatty() else 10, **style)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, the others to the right."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for first, *others in rows:
+        cells = [" " * (w - _width(c)) + c for c, w in zip(others, widths[1:], strict=True)]
+        lines.append("  ".join([first + " " * (widths[0] - _width(first)), *cells]))
+    return lines
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)

@@ -1,0 +1,155 @@
+"""Find a table's header, its text column and its label column: by name, else by content."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import regex
+
+from ..errors import InputError, quoted
+from . import names
+from .grid import Row, filled
+from .labels import polarity
+
+SAMPLE = 2000  # rows
+_HEADER_WITHIN = 20  # rows that are not empty
+_LONGEST_NAME = 60  # characters
+_NUMBER = regex.compile(r"[-+]?[\d.,:/ T%-]*\d[\d.,:/ Z%-]*")  # dates and times too
+_WORD = regex.compile(r"\p{Han}|\p{L}+")
+_CODE = regex.compile(r"[!-~]*[\d_/@][!-~]*")  # an id, an address
+_SENTENCE_MARK = regex.compile(r"[。！？，!]|\.$")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: list[str]  # a sample, without the empty ones
+
+    @property
+    def wordiness(self) -> float:
+        """Words in a cell, on average. Repeated cells count once, so a label scores little."""
+        words = (len(_WORD.findall(c[:400])) for c in set(self.cells) if not _CODE.fullmatch(c))
+        return sum(words) / max(1, len(self.cells))
+
+    @property
+    def is_categorical(self) -> bool:
+        kinds = set(self.cells)
+        if not kinds or fmean(map(len, kinds)) > 40:
+            return False
+        if len(self.cells) < 6 and not any(map(_NUMBER.fullmatch, kinds)):  # too few to repeat
+            return all(len(kind.split()) == 1 and not _CODE.fullmatch(kind) for kind in kinds)
+        return self.is_polar or 1 < len(kinds) <= len(self.cells) * 2 / 3
+
+    @property
+    def is_polar(self) -> bool:
+        return bool(self.cells) and all(polarity(cell) is not None for cell in self.cells)
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """Its index among `rows`, none of which is empty. Rows above it are titles."""
+    width = Counter(map(filled, rows)).most_common(1)[0][0]
+    # A title fills fewer cells than the table does.
+    wide = [i for i, row in enumerate(rows[:_HEADER_WITHIN]) if filled(row) >= min(2, width)]
+    named = [i for i in wide if names.known(rows[i]) and not _recurs(rows[i], rows)]
+    if width == 1:  # among plain texts, only the first few can be a title and a header
+        named = [i for i in named if i < 4 and (len(rows) > 1 or filled(rows[i]) > 1)]
+    if named:
+        return max(named, key=lambda index: names.known(rows[index]))
+    fullest = [i for i in wide if filled(rows[i]) + (rows[i][0] == "") >= width]
+    # Unknown names: the first row as wide as the table, if it is unlike the rows below it.
+    return next((i for i in fullest[:1] if _is_unlike(rows[i], rows[i + 1 :])), None)
+
+
+def _recurs(row: Row, rows: Sequence[Row]) -> bool:
+    """A value comes again in its column, which a name would not. A repeated header is no value."""
+    return any(
+        cell.strip() and cell == other
+        for each in rows
+        if each != row and filled(each) > 1
+        for cell, other in zip(row, each, strict=False)
+    )
+
+
+def _is_unlike(row: Row, below: Sequence[Row]) -> bool:
+    cells = [cell.strip() for cell in row]
+    if not below or any(len(c) > _LONGEST_NAME or _SENTENCE_MARK.search(c) for c in cells):
+        return False
+    given = cells[cells[0] == "" :]
+    if len(cells) > 1 and given == list(map(str, range(len(given)))):  # pandas' own names
+        return True
+    if any(_NUMBER.fullmatch(c) or polarity(c) is not None for c in cells) or _recurs(row, below):
+        return False
+    for cell, column in zip(cells, columns_of(cells, below), strict=False):
+        counts = Counter(column.cells).values()
+        numeric = bool(counts) and all(map(_NUMBER.fullmatch, column.cells))
+        if cell and (numeric or column.is_polar):
+            return True
+        # Where every class recurs, a value seen once is a name, unless beside a sentence.
+        if cell and counts and min(counts) > 1 and all(len(c.split()) <= 3 for c in cells):
+            return True
+    return all(len(cell.split()) <= 2 and len(cell) <= 20 for cell in cells) and any(
+        names.hints_at(cell, names.TEXT) and (len(cells) > 1 or "_" in cell) for cell in cells
+    )
+
+
+def columns_of(header: Row, rows: Sequence[Row]) -> list[Column]:
+    """A column without a name of its own goes by its number, from 1."""
+    width = max([len(header), *map(len, rows)])
+    given = [name.strip() for name in header] + [""] * (width - len(header))
+    given = [name or str(number) for number, name in enumerate(given, start=1)]
+    columns = []
+    for index, name in enumerate(given):
+        cells = [cell for row in rows if index < len(row) and (cell := row[index].strip())]
+        columns.append(Column(f"{name} ({index + 1})" if name in given[:index] else name, cells))
+    return columns
+
+
+def text_candidates(columns: Sequence[Column]) -> list[int]:
+    """One index if the choice is clear, and none if no column holds words."""
+    used = [index for index, column in enumerate(columns) if column.cells]
+    everywhere = list(range(len(columns)))
+    if named := _by_name(columns, used, names.TEXT) or _by_name(columns, everywhere, names.TEXT):
+        return named
+    others = [index for index in used if names.tier(columns[index].name, names.LABEL) is None]
+    wordiness = {index: columns[index].wordiness for index in others}
+    if len(used) > 1:  # beside other columns, numbers and ids are not the text
+        others = [index for index in others if wordiness[index]]
+    hinted = [i for i in others if wordiness[i] > 1 and names.hints_at(columns[i].name, names.TEXT)]
+    most = max((wordiness[index] for index in hinted or others), default=0)
+    close = [index for index in hinted or others if wordiness[index] >= most / 2]
+    return [index for index in close if not columns[index].is_categorical] or close
+
+
+def label_candidates(columns: Sequence[Column], text: int | None) -> list[int]:
+    others = [index for index, column in enumerate(columns) if column.cells and index != text]
+    if named := _by_name(columns, others, names.LABEL):
+        return named
+    found = [index for index in others if columns[index].is_categorical]
+    hinted = [index for index in found if names.hints_at(columns[index].name, names.LABEL)]
+    return hinted or found
+
+
+def chosen(columns: Sequence[str], wanted: str) -> int:
+    """A column by its name, in any case, or by its number from 1."""
+    for same in (str, names.plain):
+        for index, name in enumerate(columns):
+            if same(name) == same(wanted):
+                return index
+    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(columns):
+        return int(wanted) - 1
+    raise InputError(
+        f"The file has no column {quoted(wanted)}. Its columns are {listed(columns)}.",
+        f"文件中没有 {quoted(wanted)} 这一列。它的列有 {listed(columns)}。",
+    )
+
+
+def listed(values: Sequence[str], most: int = 12) -> str:
+    return ", ".join(map(quoted, values[:most])) + (", …" if len(values) > most else "")
+
+
+def _by_name(columns: Sequence[Column], among: list[int], role: tuple[str, ...]) -> list[int]:
+    # The second of two columns of one name is `text (2)`, and as good a candidate as the first.
+    bare = {index: regex.sub(r" \(\d+\)$", "", columns[index].name) for index in among}
+    tiers = {i: tier for i, name in bare.items() if (tier := names.tier(name, role)) is not None}
+    return [index for index, tier in tiers.items() if tier == min(tiers.values())]

@@ -1,0 +1,47 @@
+"""What people call their text and label columns."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# Each tier yields to those before it: beside `review`, a `title` is not the text.
+TEXT = (
+    "text texts sentence sentences review reviews comment comments content "
+    "文本 评论 評論 句子 内容 內容 正文 文字",
+    "question tweet message body headline title input document feedback "
+    "标题 標題 问题 問題 评价 評價 留言",
+)
+LABEL = (
+    "label labels 标签 標籤",
+    "sentiment polarity class category target 类别 類別 分类 分類 情感",
+    "cat topic intent gold 类型 類型 主题 主題",
+)
+
+_TIERS: dict[tuple[str, ...], dict[str, int]] = {
+    role: {name: tier for tier, names in enumerate(role) for name in names.split()}
+    for role in (TEXT, LABEL)
+}
+_LONGEST = 60  # characters
+
+
+def plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().strip('"*:').strip().casefold()
+
+
+def tier(name: str, role: tuple[str, ...]) -> int | None:
+    """0 for the surest names."""
+    return _TIERS[role].get(plain(name)) if len(name) <= _LONGEST else None
+
+
+def hints_at(name: str, role: tuple[str, ...]) -> bool:
+    """`review_text`, `ReviewText` and 评论内容 hold a known name."""
+    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return any(known in (words if known.isascii() else name) for known in _TIERS[role])
+
+
+def is_text_name(name: str) -> bool:
+    return tier(name, TEXT) is not None
+
+
+def known(row: Sequence[str]) -> int:
+    return sum(is_text_name(cell) or tier(cell, LABEL) is not None for cell in row)

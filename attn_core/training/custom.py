@@ -1,0 +1,152 @@
+"""Train a classifier on a user's own texts and labels."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+import torch
+
+from ..assets import model_folder
+from ..errors import InputError
+from ..files.columns import listed
+from ..models.classifier import Classifier
+from ..models.folder import load_folder
+from . import focus, tasks
+from .corpora import Labelled, key
+from .loop import Schedule, fit
+from .metrics import accuracy, best_calibration, scored
+from .vocabulary import extended
+
+MIN_ROWS, MIN_ROWS_A_CLASS = 20, 2
+DEV_SHARE, MOST_DEV_ROWS = 0.1, 5000
+FEWEST_STEPS, MOST_EPOCHS = 300, 30  # a small file gets more epochs
+FOCUS_TEXTS = 100
+SMOOTHING, DROPPED = 0.0, 0.0
+
+SCHEDULES = {
+    "transformer": Schedule(4, rate=2e-4, batch_size=32, patience=2),
+    "bilstm": Schedule(8, rate=3e-3, batch_size=32, patience=3),
+}
+SCRATCH_RATES = {"transformer": 3e-4, "bilstm": 3e-3}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: str = "transformer"  # a key of SCHEDULES
+    scratch: bool = False
+    epochs: int | None = None
+    seed: int = 0
+
+    def __str__(self) -> str:
+        start = "random weights" if self.scratch else f"the bundled {self.network}-classifier"
+        return f"A {self.network} classifier from {start}, with seed {self.seed}"
+
+
+@dataclass(frozen=True)
+class Splits:
+    labels: tuple[str, ...]
+    train: list[Labelled]
+    dev: list[Labelled]
+
+
+def split(texts: Sequence[str], labels: Sequence[str], seed: int = 0) -> Splits:
+    """Each class gives dev its share. Copies of a text stay on one side, or dev would flatter."""
+    names = _classes(labels)
+    numbers = {name: number for number, name in enumerate(names)}
+    copies: dict[str, list[Labelled]] = defaultdict(list)
+    for text, label in zip(texts, labels, strict=True):
+        copies[key(text) or text].append(Labelled(text, numbers[label]))
+    if len(copies) < MIN_ROWS:
+        raise InputError(
+            f"Training needs at least {MIN_ROWS} different labelled texts, and the file has "
+            f"{len(copies)}. Add more; some hundreds for each class work well."
+        )
+    by_class = defaultdict(list)
+    for rows in copies.values():
+        by_class[rows[0].label].append(rows)
+    share, chance = min(DEV_SHARE, MOST_DEV_ROWS / len(copies)), random.Random(seed)
+    splits = Splits(names, [], [])
+    for groups in by_class.values():
+        chance.shuffle(groups)
+        held = max(1, round(share * len(groups))) if len(groups) >= MIN_ROWS_A_CLASS else 0
+        splits.dev.extend(row for rows in groups[:held] for row in rows)
+        splits.train.extend(row for rows in groups[held:] for row in rows)
+    return splits
+
+
+def _classes(labels: Sequence[str]) -> tuple[str, ...]:
+    counts = Counter(labels)
+    if len(counts) < 2:
+        raise InputError(
+            f"Training needs at least two classes, and the file has only {listed(list(counts))}. "
+            "Add texts of another class, or choose another --label-column."
+        )
+    if len(counts) > max(10, len(labels) / MIN_ROWS_A_CLASS):
+        raise InputError(
+            f"The label column has {len(counts):,} different values in {len(labels):,} rows, too "
+            "many to be classes. Choose another --label-column, or add rows."
+        )
+    numeric = all(label.isdecimal() for label in counts)
+    return tuple(sorted(counts, key=lambda label: (len(label) * numeric, label)))
+
+
+def starting_model(splits: Splits, recipe: Recipe) -> Classifier:
+    """The bundled classifier of that kind, with a larger vocabulary and a new last layer."""
+    torch.manual_seed(recipe.seed)
+    bundled = cast(Classifier, load_folder(model_folder(f"{recipe.network}-classifier")))
+    tokenizer, embedding = extended(
+        bundled.tokenizer,
+        bundled.network.embedding.weight,
+        (row.text for row in splits.train),
+        bundled.max_tokens,
+    )
+    sizes = replace(bundled.network.sizes, vocabulary=len(tokenizer))
+    fresh = type(bundled.network)(sizes, len(splits.labels))
+    if recipe.scratch:
+        torch.nn.init.normal_(fresh.embedding.weight, std=0.1)
+        if recipe.network == "transformer":
+            torch.nn.init.normal_(fresh.get_parameter("positions"), std=0.02)
+    else:
+        body = {
+            name: weights
+            for name, weights in bundled.network.state_dict().items()
+            if not name.startswith("classifier.")
+        }
+        fresh.load_state_dict(fresh.state_dict() | body | {"embedding.weight": embedding})
+    return Classifier(name=fresh.kind, network=fresh, tokenizer=tokenizer, labels=splits.labels)
+
+
+def schedule_for(splits: Splits, recipe: Recipe) -> Schedule:
+    schedule = SCHEDULES[recipe.network]
+    steps = math.ceil(len(splits.train) / schedule.batch_size)
+    enough = min(MOST_EPOCHS, max(schedule.epochs, math.ceil(FEWEST_STEPS / steps)))
+    return replace(
+        schedule,
+        epochs=recipe.epochs or enough,
+        rate=SCRATCH_RATES[recipe.network] if recipe.scratch else schedule.rate,
+        patience=max(schedule.patience or 0, enough // 3),
+        seed=recipe.seed,
+    )
+
+
+def train(
+    model: Classifier,
+    splits: Splits,
+    schedule: Schedule,
+    stepped: Callable[[float], object] = lambda _: None,
+    report: Callable[[list[float]], object] = lambda _: None,
+) -> list[float]:
+    """Leaves the model at its best epoch, calibrated. Returns each epoch's dev accuracy."""
+    task = tasks.classification(
+        model, splits.train, lambda: accuracy(*scored(model, splits.dev)), SMOOTHING, DROPPED
+    )
+    scores = fit(task, schedule, stepped=stepped, scored=report)
+    # A small dev split without a mistake would ask for ever more confidence.
+    model.calibration = max(1.0, best_calibration(scored(model, splits.dev)))
+    if "encoder" in model.maps:
+        texts = [row.text for row in splits.dev[:: max(1, len(splits.dev) // FOCUS_TEXTS)]]
+        model.focus["encoder"] = focus.telling_head(model, "encoder", texts)
+    return scores
