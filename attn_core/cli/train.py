@@ -20,7 +20,7 @@ def run(options: Namespace) -> None:
 
     from ..models.folder import CARD, FILES, load_folder, save_model  # imports torch
     from ..training import custom
-    from ..training.baselines import bag_of_words_accuracy
+    from ..training.baselines import BagOfWords
     from ..training.metrics import accuracy, scored
 
     check_replaceable(options.out, FILES, options.overwrite)
@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
         terminal.remark(f"Fewer than {_FEW} texts are seldom enough for a class: {listed(small)}.")
     recipe = custom.Recipe(options.network, options.scratch, options.epochs, options.seed)
     model, schedule = custom.starting_model(splits, recipe), custom.schedule_for(splits, recipe)
-    baseline = bag_of_words_accuracy(splits.train, splits.dev)
+    baseline = BagOfWords(splits.train)
 
     form = "{percentage:3.0f}%|{bar}| {elapsed}, at most {remaining} to go"
     with terminal.progress(1, bar_format=form, smoothing=0, leave=False) as bar:
@@ -43,7 +43,9 @@ def run(options: Namespace) -> None:
             bar.clear()
             terminal.remark(f"Epoch {len(scores)} of {schedule.epochs}: dev {scores[-1]:.1f} %")
 
-        scores = custom.train(model, splits, schedule, lambda to: bar.update(to - bar.n), report)
+        scores = custom.train(
+            model, splits, baseline, schedule, lambda to: bar.update(to - bar.n), report
+        )
     if len(scores) < schedule.epochs:
         terminal.remark("Stopped early: dev no longer improves.")
 
@@ -52,7 +54,7 @@ def run(options: Namespace) -> None:
         reached = accuracy(*scored(load_folder(folder), splits.dev))  # type: ignore[arg-type]
         figures = [
             f"Dev accuracy: {reached:.1f} % on {len(splits.dev):,} held-out texts.",
-            f"Bag-of-words baseline (TF-IDF, linear SVM): {baseline:.1f} %.",
+            f"Bag-of-words baseline (TF-IDF, linear SVM): {baseline.accuracy(splits.dev):.1f} %.",
             "Dev also chose the best epoch, so score other texts for an unbiased figure."
             + " It is small, so both figures are rough." * (len(splits.dev) < _ROUGH),
         ]

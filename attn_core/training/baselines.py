@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -21,9 +22,22 @@ def _tf_idf() -> TfidfVectorizer:
     )
 
 
-def bag_of_words_accuracy(train: Sequence[Labelled], test: Sequence[Labelled]) -> float:
-    model = make_pipeline(_tf_idf(), LinearSVC(random_state=0)).fit(*zip(*train, strict=True))
-    return 100 * float(model.score(*zip(*test, strict=True)))
+class BagOfWords:
+    """TF-IDF and a linear SVM."""
+
+    def __init__(self, train: Sequence[Labelled]) -> None:
+        self._model = make_pipeline(_tf_idf(), LinearSVC(random_state=0))
+        self._model.fit(*zip(*train, strict=True))
+
+    def accuracy(self, rows: Sequence[Labelled]) -> float:
+        return 100 * float(self._model.score(*zip(*rows, strict=True)))
+
+    def margins(self, texts: Sequence[str], classes: int) -> np.ndarray:
+        """(texts, classes), and -inf for a class that it never saw."""
+        found = self._model.decision_function(texts)
+        margins = np.full((len(texts), classes), -np.inf)
+        margins[:, self._model.classes_] = found if found.ndim == 2 else np.c_[-found, found]
+        return margins
 
 
 def nearest_sentence_bleu(train: Sequence[Pair], test: Sequence[Pair], direction: str) -> float:

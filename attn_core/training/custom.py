@@ -14,23 +14,24 @@ from ..errors import InputError
 from ..files.columns import listed
 from ..models.classifier import Classifier
 from ..models.folder import load_folder
-from . import focus, tasks
+from . import focus
+from .baselines import BagOfWords
 from .corpora import Labelled, key
 from .loop import Schedule, fit
-from .metrics import accuracy, best_calibration, scored
+from .metrics import best_calibration, scored
+from .stretches import with_stretches
 from .vocabulary import extended
 
 MIN_ROWS, MIN_ROWS_A_CLASS = 20, 2
 DEV_SHARE, MOST_DEV_ROWS = 0.1, 5000
 FEWEST_STEPS, MOST_EPOCHS = 300, 30  # a small file gets more epochs
+SMALL_FILE, SMALL_BATCH = 1000, 16  # texts
 FOCUS_TEXTS = 100
-SMOOTHING, DROPPED = 0.0, 0.0
 
 SCHEDULES = {
-    "transformer": Schedule(4, rate=2e-4, batch_size=32, patience=2),
-    "bilstm": Schedule(8, rate=3e-3, batch_size=32, patience=3),
+    "transformer": Schedule(3, rate=2.5e-4, batch_size=64, patience=2),
+    "bilstm": Schedule(8, rate=3e-3, batch_size=64, patience=3),
 }
-SCRATCH_RATES = {"transformer": 3e-4, "bilstm": 3e-3}
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ def split(texts: Sequence[str], labels: Sequence[str], seed: int = 0) -> Splits:
         held = max(1, round(share * len(groups))) if len(groups) >= MIN_ROWS_A_CLASS else 0
         splits.dev.extend(row for rows in groups[:held] for row in rows)
         splits.train.extend(row for rows in groups[held:] for row in rows)
+    if not splits.dev or len({row.label for row in splits.train}) < 2:
+        raise InputError(
+            "Too many texts are copies of each other. Add different texts to each class."
+        )
     return splits
 
 
@@ -121,12 +126,13 @@ def starting_model(splits: Splits, recipe: Recipe) -> Classifier:
 
 def schedule_for(splits: Splits, recipe: Recipe) -> Schedule:
     schedule = SCHEDULES[recipe.network]
-    steps = math.ceil(len(splits.train) / schedule.batch_size)
+    size = SMALL_BATCH if len(splits.train) < SMALL_FILE else schedule.batch_size
+    steps = math.ceil(2 * len(splits.train) / size)  # each text, and a stretch of it
     enough = min(MOST_EPOCHS, max(schedule.epochs, math.ceil(FEWEST_STEPS / steps)))
     return replace(
         schedule,
         epochs=recipe.epochs or enough,
-        rate=SCRATCH_RATES[recipe.network] if recipe.scratch else schedule.rate,
+        batch_size=size,
         patience=max(schedule.patience or 0, enough // 3),
         seed=recipe.seed,
     )
@@ -135,14 +141,13 @@ def schedule_for(splits: Splits, recipe: Recipe) -> Schedule:
 def train(
     model: Classifier,
     splits: Splits,
+    baseline: BagOfWords,
     schedule: Schedule,
     stepped: Callable[[float], object] = lambda _: None,
     report: Callable[[list[float]], object] = lambda _: None,
 ) -> list[float]:
     """Leaves the model at its best epoch, calibrated. Returns each epoch's dev accuracy."""
-    task = tasks.classification(
-        model, splits.train, lambda: accuracy(*scored(model, splits.dev)), SMOOTHING, DROPPED
-    )
+    task = with_stretches(model, splits.train, splits.dev, baseline)
     scores = fit(task, schedule, stepped=stepped, scored=report)
     # A small dev split without a mistake would ask for ever more confidence.
     model.calibration = max(1.0, best_calibration(scored(model, splits.dev)))

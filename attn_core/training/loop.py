@@ -29,7 +29,6 @@ class Schedule:
     warmup: float = 0.06  # the share of training over which the rate rises; then it falls to 0
     weight_decay: float = 0.01
     seed: int = 0
-    embedding_boost: float = 1.0  # multiplies the embeddings' rate
     patience: int | None = None  # stop after this many epochs without a better dev score
 
     def rate_at(self, done: float) -> float:
@@ -110,7 +109,7 @@ def _step(
     task: Task[Example], optimizer: torch.optim.Optimizer, batch: Sequence[Example], rate: float
 ) -> float:
     for group in optimizer.param_groups:
-        group["lr"] = rate * group.get("boost", 1)
+        group["lr"] = rate
     # bfloat16 is several times faster where the processor has it, and far slower where not.
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
         loss = task.loss(batch)
@@ -136,12 +135,9 @@ def _batches(task: Task[Example], schedule: Schedule, epoch: int) -> list[Sequen
 
 
 def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
-    embeddings = {each.weight for each in network.modules() if isinstance(each, nn.Embedding)}
-    groups: list[dict[str, Any]] = [
-        {"params": list(embeddings), "boost": schedule.embedding_boost},
-        {"params": [p for p in network.parameters() if p.ndim > 1 and p not in embeddings]},
-        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
-    ]
+    matrices = [p for p in network.parameters() if p.ndim > 1]
+    vectors = [p for p in network.parameters() if p.ndim <= 1]
+    groups: list[dict[str, Any]] = [{"params": matrices}, {"params": vectors, "weight_decay": 0.0}]
     return torch.optim.AdamW(
         groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
     )

@@ -44,7 +44,7 @@ def measure(name: str, data: Path) -> dict[str, Any]:
     if isinstance(model, Classifier):
         sentiment = corpora.sentiment(data)
         entry["baseline"] = {
-            language: baselines.bag_of_words_accuracy(splits["train"], splits["test"])
+            language: baselines.BagOfWords(splits["train"]).accuracy(splits["test"])
             for language, splits in sentiment.items()
         }
     else:

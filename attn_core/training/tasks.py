@@ -22,22 +22,13 @@ UNPUNCTUATED = 0.25  # the share of sources that lose their full stop, as typed 
 
 
 def classification(
-    model: Classifier,
-    rows: Sequence[Labelled],
-    dev_score: Callable[[], float],
-    smoothing: float = 0.0,
-    dropped: float = 0.0,
+    model: Classifier, rows: Sequence[Labelled], dev_score: Callable[[], float]
 ) -> Task[tuple[Ids, int]]:
-    """`dropped` is the share of tokens that each step masks like padding."""
     encoded = [(ids, row.label) for row in rows if (ids := model.encode(row.text).ids)]
 
     def loss(batch: Sequence[tuple[Ids, int]]) -> Tensor:
         texts, labels = zip(*batch, strict=True)
-        ids, real = pad_batch(texts)
-        if dropped:
-            real = real & (torch.rand(real.shape) >= dropped)
-        logits = model.network(ids, real, Probe())
-        return F.cross_entropy(logits, torch.tensor(labels), label_smoothing=smoothing)
+        return F.cross_entropy(model.network(*pad_batch(texts), Probe()), torch.tensor(labels))
 
     return Task(model.network, lambda _: encoded, lambda row: len(row[0]), loss, dev_score)
 

@@ -13,9 +13,9 @@ from torch import Tensor
 from ..text.folding import fold
 from ..text.tokenizer import SPACE, UNKNOWN_ID, Tokenizer, beginning
 
-MIN_COUNT = 3  # of a word; a character is added even if it occurs once
-MIN_PIECES = 3  # a word in fewer pieces reads well enough as it is
-HAN_PIECES = 99
+# How often a word must occur, and into how many pieces it must fall. Most Chinese words have two
+# characters, and mean what neither does alone; other words' pieces serve them better.
+CHINESE_WORDS, OTHER_WORDS = (2, 2), (5, 3)
 MOST_NEW = 8_000
 
 _HAN = regex.compile(r"\p{Han}")
@@ -25,7 +25,7 @@ _WORD = regex.compile(rf"^{SPACE}[[\p{{L}}\p{{M}}]--\p{{Han}}]{{1,24}}$", regex.
 def extended(
     tokenizer: Tokenizer, embedding: Tensor, texts: Iterable[str], max_tokens: int
 ) -> tuple[Tokenizer, Tensor]:
-    """Adds unknown characters, and frequent words that fall into many pieces.
+    """Adds unknown characters, and repeated words that fall into pieces.
 
     Old pieces keep their ids. A new word starts from the mean of its old pieces' embeddings, and a
     new character near the mean of all.
@@ -53,11 +53,12 @@ def extended(
         for word in rjieba.cut(chunk) if _HAN.match(chunk) else _WORD.findall(chunk):
             words[word] += count
     for word, count in words.most_common():
-        if count < MIN_COUNT or len(vectors) >= MOST_NEW:
-            break
+        least_count, least_pieces = CHINESE_WORDS if _HAN.match(word) else OTHER_WORDS
+        if count < least_count or len(vectors) >= MOST_NEW:
+            continue
         pieces = tokenizer.pieces.model.tokenize(word)
         ids = [piece.id for piece in pieces]
-        if len(ids) >= (HAN_PIECES if _HAN.match(word) else MIN_PIECES) and UNKNOWN_ID not in ids:
+        if len(ids) >= least_pieces and UNKNOWN_ID not in ids:
             # A score just above its pieces' sum makes the whole word the likeliest reading.
             vocabulary.append([word, round(sum(scores[each.value] for each in pieces) + 1, 3)])
             vectors.append(embedding[ids].mean(dim=0))

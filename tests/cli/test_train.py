@@ -81,7 +81,7 @@ def test_dev_has_every_class_and_no_copy_of_a_training_text():
 def test_the_vocabulary_grows_and_old_pieces_keep_their_meaning():
     bundled = model("transformer-classifier")
     old, embedding = bundled.tokenizer, bundled.network.embedding.weight
-    new, grown = extended(old, embedding, ["xylophonist 犇"] * 3 + ["quixotically"], 128)
+    new, grown = extended(old, embedding, ["xylophonist"] * 5 + ["犇 quixotically"], 128)
     assert len(new) == len(grown) == len(old) + 2
     assert grown[: len(old)].equal(embedding)
     assert new.encode("good 好吃 quixotically", 128) == old.encode("good 好吃 quixotically", 128)
