@@ -6,7 +6,7 @@ import streamlit as st
 
 from attn_core import InputError
 
-from . import settings
+from . import live, settings
 from .components.address import show_in_address_bar
 from .parts import notices, own_model
 from .strings import choose_language, language, t
@@ -33,6 +33,7 @@ _UNLISTED = ("trace",)  # opened by a file
 def main() -> None:
     st.set_page_config(page_title="Attention Lab", page_icon=_ICON, layout="wide")
     settings.begin()
+    live.begin()
     st.html(f"<style>{_STYLE}</style>")
     with st.container(key="chrome", horizontal=True, vertical_alignment="center", wrap=False):
         own_model.chooser()
@@ -57,7 +58,13 @@ def main() -> None:
     except InputError as error:
         notices.refusal(error)
     with address:
-        show_in_address_bar(settings.in_use(), language())
+        _address()
+    live.end()
+
+
+@st.fragment(key=live.ADDRESS)
+def _address() -> None:
+    show_in_address_bar(settings.in_use(), language())
 
 
 def apologise(_: Exception) -> bool:

@@ -5,19 +5,19 @@ from __future__ import annotations
 import gc
 import json
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import psutil
 import streamlit as st
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 import attn_core as ac
 from attn_core.assets import BUNDLED
 from attn_core.trace import Trace
 
 from . import settings
+from .recent import CORES, Recent
 from .strings import t
 
 if TYPE_CHECKING:
@@ -28,9 +28,6 @@ TRANSLATOR, LUONG = "transformer-translator", "luong-translator"
 OWN = "own"  # stands for the model that this visitor brought
 
 KEPT_MODELS = 2  # besides the bundled ones
-TRACE_BYTES = 2**30
-
-_CORES = psutil.cpu_count(logical=False) or 1
 
 
 class Source(NamedTuple):
@@ -44,6 +41,9 @@ class Source(NamedTuple):
 _loading, _bringing = threading.Lock(), threading.Lock()
 _bundled: dict[str, Model] = {}
 _brought: LRUCache[Source, Model] = LRUCache(KEPT_MODELS)
+# The bundled models are too small to gain from torch's threads, so they run side by side instead.
+_small = Recent(megabytes=64, workers=CORES, threads=1)
+_large = Recent(megabytes=512, workers=1, threads=CORES)
 
 
 def model(name: str) -> Model:
@@ -85,8 +85,14 @@ def inputs(name: str) -> dict[str, Any]:
 
 def run(name: str, text: str, **options: Any) -> Trace:
     """`model.run`, remembered: choosing another layer or head runs nothing."""
-    asked = json.dumps(inputs(name) | options, sort_keys=True)
-    return _run(model(name), identity(name), text, asked)
+    return start(name, text, **options).result()
+
+
+def start(name: str, text: str, **options: Any) -> Future[Trace]:
+    """The same without waiting, so that a page's runs can share the cores."""
+    loaded, asked = model(name), inputs(name) | options
+    key = identity(name), text, json.dumps(asked, sort_keys=True)
+    return (_large if name == OWN else _small).get(key, lambda: loaded.run(text, **asked))
 
 
 def identity(name: str) -> str | Source:
@@ -94,18 +100,9 @@ def identity(name: str) -> str | Source:
     return st.session_state.source if name == OWN else name
 
 
-@contextmanager
-def computing(large: bool) -> Iterator[None]:
-    """One short text gains nothing from torch's threads, and visitors already share the cores."""
-    import torch
-
-    torch.set_num_threads(_CORES if large else 1)
-    yield
-
-
 def warm_up() -> None:
     """Load while the browser is still fetching the page."""
-    for name in BUNDLED:
+    for name in (CLASSIFIER, TRANSLATOR, BILSTM, LUONG):  # Overview's first
         _load(name)
 
 
@@ -114,14 +111,3 @@ def _load(name: str) -> None:
         if name not in _bundled:
             _bundled[name] = ac.load(name)
             gc.freeze()  # or every collection walks through all of torch again
-
-
-def _size(trace: Trace) -> int:
-    # The floor bounds the number of small traces, at 256.
-    return max(TRACE_BYTES // 256, trace.nbytes + 8 * len(trace.text))
-
-
-@cached(LRUCache(TRACE_BYTES, _size), key=lambda _, *rest: rest, lock=threading.Lock(), info=True)
-def _run(loaded: Model, key: str | Source, text: str, options: str) -> Trace:
-    with computing(large=key not in BUNDLED):
-        return loaded.run(text, **json.loads(options))

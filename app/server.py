@@ -8,7 +8,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -22,7 +22,7 @@ from attn_core import InputError
 from attn_core.figures.theme import BLUE, TEMPLATES
 
 from . import hosting, router, runs
-from .components.figure import PLOTLY_FILE, PLOTLY_URL
+from .components.scripts import SCRIPTS
 
 _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
@@ -54,7 +54,9 @@ def serve(
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     app = st.App(
         router.main,
-        routes=[Route(str(PurePosixPath("/", base_path, PLOTLY_URL)), _plotly)],
+        routes=[
+            Route(str(PurePosixPath("/", base_path, url)), partial(_script, url)) for url in SCRIPTS
+        ],
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )
@@ -103,15 +105,14 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
     yield
 
 
-def _plotly(request: Request) -> Response:
-    """plotly.js from the installed package, so that no page needs a CDN."""
+def _script(url: str, request: Request) -> Response:
     headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
-        return Response(PLOTLY_FILE.read_bytes(), headers=headers, media_type="text/javascript")
+        return Response(SCRIPTS[url](), headers=headers, media_type="text/javascript")
     headers["Content-Encoding"] = "gzip"
-    return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
+    return Response(_zipped(url), headers=headers, media_type="text/javascript")
 
 
 @cache
-def _zipped_plotly() -> bytes:
-    return gzip.compress(PLOTLY_FILE.read_bytes(), compresslevel=2)  # once, not for each visitor
+def _zipped(url: str) -> bytes:
+    return gzip.compress(SCRIPTS[url](), compresslevel=2)  # once, not for each visitor

@@ -6,7 +6,8 @@ link with a wrong value falls back to the default. Each page has its own, apart 
 
 import math
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -24,7 +25,7 @@ def begin() -> None:
         linked = st.query_params.to_dict()
         state.settings = {"": {name: linked.pop(name) for name in SHARED if name in linked}}
         state.linked, state.shown = linked, {}
-    state.read, state.suggested = {}, {}
+    state.read, state.suggested, state.folded = {}, {}, False
 
 
 def enter(page: str) -> None:
@@ -98,6 +99,18 @@ def read_flag(name: str, default: bool = False) -> bool:
     return bool(read_choice(name, (0, 1), int(default)))
 
 
+@contextmanager
+def popover(label: str, key: str) -> Iterator[bool]:
+    """Says whether it is open. Closed, its widgets give their values without being drawn."""
+    box = st.popover(label, key=key, on_change="rerun")
+    st.session_state.folded = not box.open
+    try:
+        with box:
+            yield bool(box.open)
+    finally:
+        st.session_state.folded = False
+
+
 def widget(
     draw: Callable[..., Any],
     key: str,
@@ -109,6 +122,8 @@ def widget(
 ) -> T:
     """Draw a widget that shows `value` and reports the user's changes. It holds no state itself."""
     state = st.session_state
+    if state.folded:
+        return value
     key = f"w-{key}"
     # Setting an unchanged value would send it to the browser, over newer keystrokes.
     if key not in state or state[key] != value:

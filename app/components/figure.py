@@ -8,7 +8,6 @@ import json
 import secrets
 import zlib
 from collections.abc import Callable
-from importlib import metadata, resources
 from typing import Any
 
 import numpy as np
@@ -16,14 +15,11 @@ import streamlit as st
 
 from attn_core.figures.drawing import Drawing
 from attn_core.figures.standalone import standalone
-from attn_core.figures.theme import TEMPLATES
 from attn_core.files import pictures, spreadsheets, traces
 
 from ..strings import language, t
 from .mount import mount
-
-PLOTLY_FILE = resources.files("plotly") / "package_data" / "plotly.min.js"
-PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"  # the server's route to it
+from .scripts import HOST_URL
 
 MAX_SAVED_TRACE = 100 * 2**20  # bytes; it travels in one message
 _PACK_FROM = 50_000  # bytes
@@ -46,8 +42,7 @@ def show(
     formats = _formats(drawing) if saves else []
     data = {
         "figure": _as_json(drawing),
-        "templates": TEMPLATES,
-        "plotly": PLOTLY_URL,
+        "script": HOST_URL,
         "height": height,
         "fill": fill,
         "description": description,

@@ -7,9 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-# A component is one module, so its files are joined.
-_PARTS = {"figure": ["figure", "arrays", "saving"]}
-
 
 def mount(name: str, key: str, data: Any, clicked: Callable[[Any], None] | None = None) -> None:
     """`clicked` gets what the script reports, before the page runs again."""
@@ -26,5 +23,4 @@ def mount(name: str, key: str, data: Any, clicked: Callable[[Any], None] | None 
 
 @cache
 def _script(name: str) -> str:
-    files = (Path(__file__).with_name(f"{part}.js") for part in _PARTS.get(name, [name]))
-    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+    return Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8")

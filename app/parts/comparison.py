@@ -17,7 +17,7 @@ from .. import runs
 from ..components import figure
 from ..components.words import clickable_words
 from ..strings import language, t
-from . import costs, maps, mask_panel, notices, results
+from . import maps, mask_panel, notices, results
 from .mask_panel import Panel
 
 MAP_HEIGHT = 400
@@ -30,42 +30,47 @@ class Outcome:
     map_place: DeltaGenerator
 
 
-def run_panel(
-    panel: Panel, text: str, shared: dict[str, Any], first: Trace | None, wide: bool
-) -> Outcome | None:
-    """`shared` holds the options that all panels have. None: the panel shows its error instead."""
-    fixed = "target" in shared
-    result = st.container()
-    map_place, steps = st.columns([3, 2]) if fixed and wide else (st.container(), st.container())
-    hiding = st.container()
-    try:
-        if panel.problem:
-            raise panel.problem
-        with hiding:
-            words = st.container()
-            mask_panel.pooling_switch(panel)
-        trace = runs.run(panel.model, text, **shared, **panel.options)
-    except InputError as error:
-        with result:
-            notices.refusal(error)
-        return None
+def run_panels(
+    places: Sequence[tuple[Panel, DeltaGenerator]], text: str, shared: dict[str, Any]
+) -> list[Outcome]:
+    """`shared` holds the options that all panels have. A panel that fails shows its error."""
+    for panel, _ in places:
+        if not panel.problem:
+            runs.start(panel.model, text, **shared, **panel.options)
+    outcomes: list[Outcome] = []
+    for panel, place in places:
+        with place:
+            try:
+                if panel.problem:
+                    raise panel.problem
+                trace = runs.run(panel.model, text, **shared, **panel.options)
+            except InputError as error:
+                notices.refusal(error)
+                continue
+            first = outcomes[0].trace if outcomes and outcomes[0].panel.number == 1 else None
+            outcomes.append(_show(panel, trace, first, shared, wide=len(places) == 2))
+    return outcomes
 
-    with result:
+
+def _show(
+    panel: Panel, trace: Trace, first: Trace | None, shared: dict[str, Any], wide: bool
+) -> Outcome:
+    with st.container():
         _prediction(panel, trace, first, shared)
-    with words:
-        clickable_words(
-            f"words{panel.number}", trace[panel.map_name].key_axis, panel.hidden, panel.toggle
-        )
-    if fixed:
+    if "target" in shared:
+        map_place, steps = st.columns([3, 2]) if wide else (st.container(), st.container())
         with steps:
             bars = step_bars(
                 trace.prediction.steps, first.prediction.steps if first else None, language()
             )
             notices.line(t("steps.title"), quiet=True)
             figure.show(f"steps{panel.number}", bars, description=t("steps.title"))
+    else:
+        map_place = st.container()
+    axis = trace[panel.map_name].key_axis
+    clickable_words(f"words{panel.number}", axis, panel.hidden, panel.toggle)
     if sees_future(trace):
         notices.notice(t("sees_future"), "warning")
-    costs.quote(panel.model, panel.options)
     return Outcome(panel, trace, map_place)
 
 

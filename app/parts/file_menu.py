@@ -25,16 +25,20 @@ def file_menu(set_text: SetText) -> None:
         else:
             _open(Upload(name, content), set_text)
 
-    menu = st.popover(t("file.open"), key="file-menu", on_change="rerun")
-    if menu.open:
-        with menu, st.container(width=480):
-            upload.uploader("upload", t("file.label"), [*table.SUFFIXES, traces.SUFFIX], got)
-            notices.line(upload.limits(), quiet=True)
-            if file := state.get("stepped_file"):
-                upload.how_it_was_read(file)
-                upload.overrides(file, lambda anew: _open(anew, set_text), labels=False)
+    with settings.popover(t("file.open"), "file-menu") as shown:
+        if shown:
+            _contents(got, set_text)
     if state.pop("to_trace", False):
         st.switch_page(state.pages["trace"])
+
+
+def _contents(got: Callable[[str, bytes], None], set_text: SetText) -> None:
+    with st.container(width=480):
+        upload.uploader("upload", t("file.label"), [*table.SUFFIXES, traces.SUFFIX], got)
+        notices.line(upload.limits(), quiet=True)
+        if file := st.session_state.get("stepped_file"):
+            upload.how_it_was_read(file)
+            upload.overrides(file, lambda anew: _open(anew, set_text), labels=False)
 
 
 def open_trace(name: str, content: bytes) -> bool:

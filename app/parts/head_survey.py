@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from attn_core import Trace
 from attn_core.analysis.heads import head_effects, head_table, repetition, support
 from attn_core.figures.heads import Place, effect_map
-from attn_core.trace import Prediction
+from attn_core.trace import AttentionMap, Prediction
 
 from .. import runs, settings
 from ..components import figure
@@ -16,6 +17,7 @@ from ..strings import language, t
 from . import notices
 
 _SHARES = ("previous", "next", "self", "special", "duplicate", "induction")
+_tables: WeakKeyDictionary[AttentionMap, Any] = WeakKeyDictionary()  # as long as their traces live
 
 
 def pattern_table(model: str, trace: Trace, name: str) -> None:
@@ -25,7 +27,9 @@ def pattern_table(model: str, trace: Trace, name: str) -> None:
         if name not in ("encoder", "decoder")
         else runs.run(model, **repetition(runs.model(model).maps, name))[name]
     )
-    table = head_table(trace[name], repeated)
+    if trace[name] not in _tables:
+        _tables[trace[name]] = head_table(trace[name], repeated)
+    table = _tables[trace[name]].copy()
     columns: dict[str, Any] = {}
     for column in table.columns:
         words: dict[str, Any] = {"label": t(f"column.{column}"), "help": t(f"column.{column}.help")}

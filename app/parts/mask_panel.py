@@ -71,7 +71,7 @@ def panel_controls(number: int, model: str, map_name: str, padded: bool) -> Pane
             live="500ms",
             autocomplete="off",
         )
-        with st.popover(t("more"), key=f"more{number}"):
+        with settings.popover(t("more"), f"more{number}"):
             _more(panel)
     with st.empty():
         if padded:

@@ -18,7 +18,9 @@ def chooser() -> None:
     allowed = hosting.allowed_models()
     if allowed == ():
         return
-    with st.popover(t("own.open"), key="own-model"):
+    with settings.popover(t("own.open"), "own-model") as shown:
+        if not shown:
+            return
         with st.form("own-form", border=False, width=420):
             if allowed is None:
                 for field in _FIELDS:

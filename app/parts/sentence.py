@@ -7,7 +7,7 @@ import streamlit as st
 from attn_core.assets import ASSETS
 from attn_core.text.folding import fold
 
-from .. import settings
+from .. import live, settings
 from ..strings import language, t
 from . import notices, own_model
 from .file_menu import file_bar, file_menu
@@ -25,7 +25,7 @@ def sentence_box() -> str:
             st.text_input,
             "text",
             text,
-            set_text,
+            _typed,
             t("sentence.label"),
             placeholder=t("sentence.label"),
             label_visibility="collapsed",
@@ -43,8 +43,7 @@ def sentence_box() -> str:
 
 def is_blank(text: str) -> bool:
     """If so, the page says what to do instead."""
-    blank = not fold(text.strip()[:1000]).text
-    if blank:
+    if blank := _blank(text):
         notices.notice(t("sentence.prompt"))
     return blank
 
@@ -53,6 +52,17 @@ def set_text(text: str) -> None:
     settings.put(text=text)
     settings.forget_on_every_page(*_ABOUT_ONE_TEXT)
     st.session_state.pop("file_problem", None)
+
+
+def _typed(text: str) -> None:
+    only_the_text = not _blank(text) and not st.session_state.get("file_problem")
+    set_text(text)
+    if only_the_text:
+        live.typed(text)
+
+
+def _blank(text: str) -> bool:
+    return not fold(text.strip()[:1000]).text
 
 
 def _examples() -> None:

@@ -6,10 +6,10 @@ import streamlit as st
 
 from attn_core.assets import BUNDLED
 
-from .. import runs, settings
-from ..parts import comparison, maps, notices, own_model, target
+from .. import live, runs, settings
+from ..parts import comparison, costs, maps, notices, own_model, target
 from ..parts.lessons import choose_lesson
-from ..parts.mask_panel import panel_controls
+from ..parts.mask_panel import panel_controls, pooling_switch
 from ..parts.sentence import is_blank, sentence_box
 from ..strings import t
 
@@ -41,36 +41,51 @@ def page() -> None:
             label_visibility="collapsed",
         )
         difference = settings.switch("difference", t("difference"), help=t("difference.help"))
-        shared = _padding(model, text)
+        padding = _padding()
     with st.container(horizontal=True, vertical_alignment="center"):
-        shared |= own_model.continuation(model)
+        shared: dict[str, Any] = own_model.continuation(model)
         if target.writes(model):
             shared |= _translation(model, map_name, text, difference)
 
-    cuts, outcomes = st.container(), list[comparison.Outcome]()
+    above, places = st.container(), []
     for number, column in enumerate(st.columns(count), start=1):
         with column.container(border=True, height="stretch", key=f"panel{number}"):
-            panel = panel_controls(number, model, map_name, padded="pad_to" in shared)
-            first = outcomes[0].trace if outcomes and outcomes[0].panel.number == 1 else None
-            if outcome := comparison.run_panel(panel, text, shared, first, wide=count == 2):
-                outcomes.append(outcome)
-    if outcomes:
-        with cuts:
+            panel = panel_controls(number, model, map_name, padded=padding > 0)
+            places.append((panel, st.container()))
+            if not panel.problem:
+                pooling_switch(panel)
+                costs.quote(model, panel.options)
+
+    def draw(text: str) -> None:
+        options = shared | _padded(model, text, padding)
+        outcomes = comparison.run_panels(places, text, options)
+        with above:
             notices.cuts(*(outcome.trace for outcome in outcomes))
-            comparison.show_maps(outcomes, layer, head, difference, legend)
+            if outcomes:
+                comparison.show_maps(outcomes, layer, head, difference, legend)
+            else:
+                legend.empty()
+
+    # A translation's box, and the word that this lesson hides, follow from the text.
+    live.follow_text(draw, lambda text: (target.writes(model) or lesson == "hide") and text)
     notices.line(t("compare.caveat"), quiet=True)
-    if any("hard" in outcome.panel.options for outcome in outcomes):
+    if any("hard" in panel.options for panel, _ in places):
         notices.line(t("hard.caveat"), quiet=True)
     if list(runs.model(model).maps) == ["pooling"]:
         notices.line(t("recurrent.caveat"), quiet=True)
-    with st.expander(t("syntax")):
-        st.markdown(t("syntax.table"))
+    if (syntax := st.expander(t("syntax"), key="syntax", on_change="rerun")).open:
+        syntax.markdown(t("syntax.table"))
 
 
-def _padding(model: str, text: str) -> dict[str, Any]:
-    with st.popover(t("padding")):
+def _padding() -> int:
+    with settings.popover(t("padding"), "padding") as shown:
         count = settings.slider("pad", t("padding.count"), 0, MAX_PADDING, 0, width=280)
-        notices.line(t("padding.help"), quiet=True)
+        if shown:
+            notices.line(t("padding.help"), quiet=True)
+    return count
+
+
+def _padded(model: str, text: str, count: int) -> dict[str, Any]:
     loaded = runs.model(model)
     return (
         {"pad_to": min(loaded.max_tokens, len(loaded.read(text, **runs.inputs(model)).ids) + count)}

@@ -5,8 +5,9 @@ import streamlit as st
 from attn_core import Trace
 from attn_core.analysis.sheet import sheet
 from attn_core.figures.heatmap import heatmap
+from attn_core.text.language import detect_direction
 
-from .. import runs
+from .. import live, runs
 from ..components import figure
 from ..parts import maps, notices, own_model, results, target
 from ..parts.sentence import is_blank, sentence_box
@@ -32,41 +33,46 @@ def page() -> None:
     with options:
         maps.unit_switch()
         asked = own_model.continuation(models[main])
-
-    traces: dict[str, Trace] = {}
-    for model in dict.fromkeys(models.values()):
-        traces[model] = runs.run(model, text, **target.options(model, text), **asked)
-        if model == models[main]:  # the class shows before the translation is ready
-            with right:
-                results.outcome(traces[model].prediction, note=runs.title(model), large=True)
-    with (above := st.container()):
-        notices.cuts(*traces.values())
-
-    cards = {
-        name: column.container(border=True, height="stretch")
-        for name, column in zip(models, st.columns(len(models)), strict=True)
-    }
-    places, sheets, pieces = {}, [], not maps.by_words()
-    for name, model in models.items():
-        with cards[name]:
-            places[name] = _introduce(name, model, text)
-        sheets.append(sheet(traces[model], name, *places[name], words=not pieces))
-
+        legend = st.container()
     with right:
-        results.tinted(sheet(traces[models[main]], main, *places[main], words=True))
+        verdict = st.container()
         notices.line(t("overview.tint"), quiet=True)
-    with options:
-        maps.show_legend(sheets)
-    with above:
-        sheets = maps.zoom(sheets)
 
-    for (name, model), shown in zip(models.items(), sheets, strict=True):
-        with cards[name]:
-            # A cross row looks for the token that it produces, so it names that one too.
-            steps = traces[model].prediction.steps if name == "cross" and pieces else ()
-            drawn = heatmap(shown, language=language(), positions=pieces, steps=steps)
-            figure.show(name, drawn, height=MAP_HEIGHT, fill=True, description=t(f"map.{name}"))
-            _under_the_map(name, model, text, traces[model])
+    above, cards, places = st.container(), {}, {}
+    for (name, model), column in zip(models.items(), st.columns(len(models)), strict=True):
+        with (card := column.container(border=True, height="stretch")):
+            cards[name], places[name] = card, _introduce(name, model, text)
+
+    def draw(text: str) -> None:
+        started = {
+            model: runs.start(model, text, **target.options(model, text), **asked)
+            for model in dict.fromkeys(models.values())
+        }
+        traces: dict[str, Trace] = {}
+        for model, run in started.items():
+            traces[model] = run.result()
+            if model == models[main]:  # the class shows before the translation is ready
+                with verdict:
+                    results.outcome(traces[model].prediction, note=runs.title(model), large=True)
+                    results.tinted(sheet(traces[model], main, *places[main], words=True))
+        pieces = not maps.by_words()
+        sheets = [
+            sheet(traces[models[name]], name, *places[name], words=not pieces) for name in models
+        ]
+        with legend:
+            maps.show_legend(sheets)
+        with above:
+            notices.cuts(*traces.values())
+            sheets = maps.zoom(sheets)
+        for (name, model), shown in zip(models.items(), sheets, strict=True):
+            with cards[name]:
+                # A cross row looks for the token that it produces, so it names that one too.
+                steps = traces[model].prediction.steps if name == "cross" and pieces else ()
+                drawn = heatmap(shown, language=language(), positions=pieces, steps=steps)
+                figure.show(name, drawn, height=MAP_HEIGHT, fill=True, description=t(f"map.{name}"))
+                _under_the_map(name, model, text, traces[model])
+
+    live.follow_text(draw, controls_need=detect_direction)
 
 
 def _introduce(name: str, model: str, text: str) -> tuple[int, int | None]:

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Collection
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PIL import Image, ImageColor
@@ -18,6 +19,7 @@ Place = tuple[int, int]  # layer, head
 
 IMAGE_PIXELS = 900  # along the longer side
 _SHADES = 32
+_images: WeakKeyDictionary[AttentionMap, str] = WeakKeyDictionary()  # a map never changes
 
 
 def thumbnails(
@@ -29,19 +31,9 @@ def thumbnails(
     """One image of bounded size, however many tokens: a subplot for each head takes seconds."""
     layers, heads = attention.weights.shape[:2]
     tile = min(160, IMAGE_PIXELS // max(layers, heads))
-    gap = max(1, tile // 24)
-    shades = np.zeros((layers, tile, heads, tile), dtype=np.uint8)
-    inner = slice(gap, tile - gap)
-    for layer in range(layers):
-        weights, allowed = (
-            _resized(each[layer], tile - 2 * gap) for each in (attention.weights, attention.allowed)
-        )
-        # Masked cells stay clear; an allowed one is faintly tinted even at weight 0.
-        shade = allowed * (2 + np.sqrt(weights) * (_SHADES - 3)).round()
-        shades[layer, inner, :, inner] = shade.transpose(1, 0, 2)
     image = {
         "type": "image",
-        "source": _png(shades.reshape(layers * tile, heads * tile)),
+        "source": _images.get(attention) or _images.setdefault(attention, _tiled(attention, tile)),
         **dict.fromkeys(("x0", "y0"), 0.5 / tile - 0.5),
         **dict.fromkeys(("dx", "dy"), 1 / tile),
         "hoverinfo": "skip",
@@ -92,10 +84,31 @@ def effect_map(
     )
 
 
+def _tiled(attention: AttentionMap, tile: int) -> str:
+    layers, heads = attention.weights.shape[:2]
+    gap = max(1, tile // 24)
+    shades = np.zeros((layers, tile, heads, tile), dtype=np.uint8)
+    inner = slice(gap, tile - gap)
+    for layer in range(layers):
+        weights, allowed = (
+            _resized(each[layer], tile - 2 * gap) for each in (attention.weights, attention.allowed)
+        )
+        # Masked cells stay clear; an allowed one is faintly tinted even at weight 0.
+        shade = allowed * (2 + np.sqrt(weights) * (_SHADES - 3)).round()
+        shades[layer, inner, :, inner] = shade.transpose(1, 0, 2)
+    return _png(shades.reshape(layers * tile, heads * tile))
+
+
 def _resized(cells: np.ndarray, size: int) -> np.ndarray:
     """To (..., size, size). Shrinking keeps each block's largest cell, so thin lines survive."""
     for axis in (-2, -1):
-        cells = np.maximum.reduceat(cells, np.arange(size) * cells.shape[axis] // size, axis=axis)
+        count = cells.shape[axis]
+        starts = np.arange(size) * count // size
+        ends = np.maximum(starts + 1, np.append(starts[1:], count))
+        largest = cells.take(starts, axis)
+        for step in range(1, int((ends - starts).max())):  # several times faster than reduceat
+            np.maximum(largest, cells.take(np.minimum(starts + step, ends - 1), axis), out=largest)
+        cells = largest
     return cells
 
 
@@ -104,7 +117,10 @@ def _png(shades: np.ndarray) -> str:
     image, file = Image.fromarray(shades), io.BytesIO()
     image.putpalette(ImageColor.getrgb(theme.BLUE) * _SHADES)
     image.save(
-        file, "PNG", transparency=bytes(255 * shade // (_SHADES - 1) for shade in range(_SHADES))
+        file,
+        "PNG",
+        compress_level=1,
+        transparency=bytes(255 * shade // (_SHADES - 1) for shade in range(_SHADES)),
     )
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 

@@ -7,8 +7,9 @@ import streamlit as st
 
 from attn_core.analysis.corpus import Survey
 
-from ... import runs
+from ... import hosting, runs
 from ...components.mount import mount
+from ...recent import CORES, use_threads
 from ...strings import t
 from .. import notices
 from .source import Desk
@@ -20,9 +21,10 @@ KEPT = 4  # surveys of one file
 def advance(desk: Desk, model: str, masks: Sequence[str]) -> list[Survey]:
     """A survey for each mask, once they are finished or cancelled. Until then, none."""
     found = [_survey(desk, model, mask) for mask in masks]
+    use_threads(CORES if hosting.is_private() else 1)  # one file must not stall a class
     deadline = time.monotonic() + SLICE_SECONDS
     while not desk.cancelled and time.monotonic() < deadline:
-        with desk.lock, runs.computing(large=True):
+        with desk.lock:
             behind = min(found, key=lambda survey: survey.done)
             if behind.finished:
                 break

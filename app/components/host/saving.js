@@ -1,4 +1,4 @@
-// A figure's save menu, and the download of what the server sends back. Part of figure.js.
+// A figure's save menu, and the download of what the server sends back.
 
 function createMenu(host) {
   const menu = element(host.frame, "save", "details");
@@ -27,14 +27,14 @@ function updateMenu({ menu, data: { save } }) {
   if (menu.firstChild.title !== save.label) menu.firstChild.title = menu.firstChild.ariaLabel = save.label;
 }
 
-async function download({ data: { file, templates, plotly } }) {
+async function download({ data: { file } }) {
   if (!file || page.saved.has(file.id)) return;
   page.saved.add(file.id);
   let content;
   if (file.figure) {
-    await loadPlotly(plotly);
+    await loadPlotly();
     const { data, layout } = await unpack(file.figure);
-    const figure = { data, layout: { ...layout, template: templates.light }, config: CONFIG };
+    const figure = { data, layout: { ...layout, template: TEMPLATES.light }, config: CONFIG };
     const options = { format: file.format, width: layout.width, height: layout.height, imageDataOnly: true };
     const image = await Plotly.toImage(figure, { ...options, scale: file.format === "png" ? file.scale : 1 });
     content = file.format === "png" ? bytes(image) : image;

@@ -1,4 +1,4 @@
-// Undoes figure.py's packing of arrays. Part of figure.js.
+// Undoes figure.py's packing of arrays.
 
 function bytes(base64) {
   const text = atob(base64);
