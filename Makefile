@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-real lint install
+.PHONY: run test test-real test-installed bench lint install
 
 # make run ARGS="--port 8600"
 run: $(READY)
@@ -13,6 +13,13 @@ test: $(READY)
 
 test-real: $(READY)
 	$(BIN)/pytest -m real $(ARGS)
+
+test-installed: $(READY)
+	$(BIN)/pytest -m installed $(ARGS)
+
+# make bench ARGS="keystroke recording"
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import streamlit as st
 from attn_core import InputError
 
 from . import live, settings
+from .components import figure
 from .components.address import show_in_address_bar
 from .parts import notices, own_model
 from .strings import choose_language, language, t
@@ -38,7 +39,8 @@ def main() -> None:
     with st.container(key="chrome", horizontal=True, vertical_alignment="center", wrap=False):
         own_model.chooser()
         choose_language()
-        address = st.container(width=1)
+        with (address := st.container(width=1, height=1, border=False)):
+            figure.prepare()
     st.logo(_ICON, size="medium")
     st.session_state.pages = {
         name: st.Page(

@@ -101,9 +101,13 @@ def identity(name: str) -> str | Source:
 
 
 def warm_up() -> None:
-    """Load while the browser is still fetching the page."""
-    for name in (CLASSIFIER, TRANSLATOR, BILSTM, LUONG):  # Overview's first
-        _load(name)
+    """Load Overview's models while the browser is still fetching the page."""
+    gc.disable()  # importing torch makes many objects, and no garbage
+    try:
+        for name in (CLASSIFIER, TRANSLATOR):
+            _load(name)
+    finally:
+        gc.enable()
 
 
 def _load(name: str) -> None:

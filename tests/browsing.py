@@ -1,6 +1,45 @@
-"""Reading and pointing at the app's figures in a browser."""
+"""Starting the app, and reading and pointing at its figures in a browser."""
 
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
 from playwright.sync_api import expect
+
+PATIENCE = 60  # seconds
+PROGRAM = Path(sys.executable).with_name("attn-lab")
+
+
+def missing(program):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"There is no {program} on PATH.")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@contextmanager
+def serving(folder, *flags, program=PROGRAM):
+    port, log = free_port(), folder / "server.log"
+    with log.open("w") as output:
+        command = [program, "--port", str(port), *flags]
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while "Attention Lab is at" not in log.read_text():
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        yield f"127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()
+    assert "Traceback" not in log.read_text(), log.read_text()
 
 
 def plot(page, key):
@@ -8,7 +47,7 @@ def plot(page, key):
 
 
 def rows(page, key):
-    return plot(page, key).locator(".y2tick text")
+    return page.locator(f".st-key-figure-{key} .labels .rows i")
 
 
 def cells(page, key):

@@ -12,4 +12,4 @@ def text_of(app):
 
 
 def figures(app):
-    return sum("figure" in each.proto.component_name for each in app.get("bidi_component"))
+    return sum("-figure-" in each.proto.id for each in app.get("bidi_component"))

@@ -64,6 +64,11 @@ def show(
     mount("figure", f"figure-{key}", data, report)
 
 
+def prepare() -> None:
+    """Have the browser fetch Plotly now, while the server is still loading a model."""
+    mount("figure", "plotly", {"script": HOST_URL})
+
+
 def _formats(drawing: Drawing) -> list[str]:
     whole = drawing.trace is not None and drawing.trace.nbytes <= MAX_SAVED_TRACE
     numbers = spreadsheets.SUFFIXES if drawing.numbers else ()

@@ -1,16 +1,12 @@
 """The real command, started in an empty folder, and Chromium pointed at it."""
 
-import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from browsing import PATIENCE, missing, serving
 
 QUIET = [
     "--disable-gpu",
@@ -18,7 +14,6 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
-PATIENCE = 60  # seconds
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -27,30 +22,15 @@ expect.set_options(timeout=PATIENCE * 1000)
 def browser():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH.")
+        missing("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(scope="package")
 def server(browser, tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    folder = tmp_path_factory.mktemp("elsewhere")
-    log = folder / "server.log"
-    with log.open("w") as output:
-        command = [Path(sys.executable).with_name("attn-lab"), "--port", str(port)]
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
-    try:
-        deadline = time.monotonic() + PATIENCE
-        while "Attention Lab is at" not in log.read_text():
-            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
-        yield f"127.0.0.1:{port}"
-    finally:
-        process.kill()
-        process.wait()
-    assert "Traceback" not in log.read_text(), log.read_text()
+    with serving(tmp_path_factory.mktemp("elsewhere")) as address:
+        yield address
 
 
 @pytest.fixture

@@ -5,10 +5,11 @@ import re
 import pytest
 
 from attn_core.assets import BUNDLED
-from attn_lab import router, runs
+from attn_lab import router
 from attn_lab.parts.lessons import LESSONS
 from attn_lab.stages import PATHS
 from attn_lab.strings import STRINGS
+from benchmarks import reruns
 from reading import figures, text_of
 from support import AWKWARD, CHINESE, model
 
@@ -87,12 +88,10 @@ def test_every_stage_shows_its_formula_shapes_and_values(visit, path, stage):
     assert text_of(app).count("shape (") == len(stage.values) <= figures(app)
 
 
-def test_choosing_a_layer_runs_no_model(visit):
-    app = visit("overview", text="A sentence for this test only.")
-    before = runs._run.cache_info().misses
-    next(box for box in app.selectbox if box.label == "Layer").select(2).run()
-    assert app.session_state.settings["overview"] == {"encoder_layer": "2"}
-    assert runs._run.cache_info().misses == before
+@pytest.mark.parametrize("name", TYPED)
+def test_choosing_a_layer_or_head_runs_no_model(name):
+    changes, runs = reruns.count(name)
+    assert changes >= 2 and runs == 0
 
 
 def test_each_string_has_both_languages_with_the_same_fields():

@@ -8,6 +8,7 @@ const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, 
 const page = { hosts: new Set(), saved: new Set(), plotly: null };
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  if (!data.figure) return void loadPlotly();
   const host = parentElement.querySelector(".figure")?.host ?? create(parentElement);
   Object.assign(host, { data, report: setTriggerValue });
   host.frame.style.minHeight = data.fill ? `${data.height}px` : "";

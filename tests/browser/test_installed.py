@@ -1,0 +1,60 @@
+"""The project as users install it, in a new environment outside the checkout."""
+
+import json
+import subprocess
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from attn_core.assets import BUNDLED
+from attn_core.figures.theme import BLUE
+from benchmarks.installing import installed
+from browsing import serving
+
+pytestmark = pytest.mark.installed
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def programs(request):
+    with installed(request.param) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def server(programs, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("elsewhere"), program=programs / "attn-lab") as address:
+        yield address
+
+
+def test_the_app_has_its_theme_and_keeps_to_itself(visit):
+    page = visit("dataset", ready=".heading", theme="dark")  # `visit` fails on any outside request
+    expect(page.locator(".stApp")).to_have_css("background-color", "rgb(16, 20, 27)")
+    button = page.get_by_role("button", name="Try the example")
+    expect(button).to_have_css(
+        "background-color", "rgb({}, {}, {})".format(*bytes.fromhex(BLUE[1:]))
+    )
+    button.click()
+    expect(page.locator(".verdict")).to_contain_text("of 60")
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("div.plot:has(image)")).to_have_count(4)
+    port = urlsplit(page.url).port
+    listening = [each.laddr for each in psutil.net_connections() if each.status == "LISTEN"]
+    assert [address.ip for address in listening if address.port == port] == ["127.0.0.1"]
+
+
+def test_every_model_and_command_runs(programs, tmp_path):
+    def run(program, *arguments):
+        command = [programs / program, *arguments]
+        return subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
+
+    for name in BUNDLED:
+        assert json.loads(run("attn-lab", "explain", "好吃", "--json", "--model", name))["words"]
+    (tmp_path / "a.tsv").write_text("".join(f"text number {n}\t{n % 2}\n" for n in range(30)))
+    run("attn-lab", "train", "a.tsv", "--out", "mine", "--network", "bilstm", "--epochs", "1")
+    run("attn-lab", "batch", "a.tsv", "--model", "mine", "--out", "a.xlsx")
+    assert b"on 30 texts" in run("attn-lab", "evaluate", "a.xlsx", "--model", "mine")
+    names = "from importlib.metadata import files; print(*{f.parts[0] for f in files('attn-lab')})"
+    tops = set(run("python", "-c", names).decode().split())
+    assert {top for top in tops if top.isidentifier()} == {"attn_core", "attn_lab"}
