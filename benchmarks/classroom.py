@@ -105,7 +105,10 @@ def main(seconds: int = 300) -> None:
     with serving(COMMAND, "--shared") as server:
         report(
             ["Visitors", "Sentences", "p50, ms", "p95, ms", "Peak memory in each fifth, MB"],
-            (asyncio.run(_lesson(server, *each, texts)) for each in ((1, seconds // 5), (30, seconds))),
+            (
+                asyncio.run(_lesson(server, *each, texts))
+                for each in ((1, seconds // 5), (30, seconds))
+            ),
         )
 
 

@@ -3,6 +3,10 @@
 import html
 import re
 
+from attn_lab import router
+
+TYPED = [name for name in router.PAGES if name not in ("dataset", "trace")]  # have a text box
+
 
 def text_of(app):
     bodies = (element.proto.body for element in app.get("html"))

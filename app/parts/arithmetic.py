@@ -38,4 +38,10 @@ def arithmetic(inspection: Inspection, own_model: bool) -> None:
     else:
         powers = np.exp(inspection.of_head("scores")[row].astype(float))
         total = powers[weights.masked[row] == Masked.NO].sum()
-        notices.line(t("cell.softmax", power=powers[column], total=total, weight=weight))
+        notices.line(
+            t("cell.softmax", power=_number(powers[column]), total=_number(total), weight=weight)
+        )
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"

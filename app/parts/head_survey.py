@@ -15,13 +15,13 @@ from .. import runs, settings
 from ..components import figure
 from ..strings import language, t
 from . import notices
+from .downloads import downloads
 
 _SHARES = ("previous", "next", "self", "special", "duplicate", "induction")
 _tables: WeakKeyDictionary[AttentionMap, Any] = WeakKeyDictionary()  # as long as their traces live
 
 
 def pattern_table(model: str, trace: Trace, name: str) -> None:
-    notices.heading(t("table.title"), t("table.about"))
     repeated = (
         None
         if name not in ("encoder", "decoder")
@@ -29,7 +29,11 @@ def pattern_table(model: str, trace: Trace, name: str) -> None:
     )
     if trace[name] not in _tables:
         _tables[trace[name]] = head_table(trace[name], repeated)
-    table = _tables[trace[name]].copy()
+    shares = _tables[trace[name]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notices.heading(t("table.title"), t("table.about"))
+        downloads("heads", list(shares), lambda: shares.itertuples(index=False))
+    table = shares.copy()
     columns: dict[str, Any] = {}
     for column in table.columns:
         words: dict[str, Any] = {"label": t(f"column.{column}"), "help": t(f"column.{column}.help")}

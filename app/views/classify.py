@@ -61,7 +61,7 @@ def page() -> None:
 def _card(model: str, name: str, text: str, options: dict[str, dict[str, Any]]) -> None:
     traces = {kind: runs.run(model, text, **chosen) for kind, chosen in options.items()}
     family = "pooling" if name == "pooling" else "encoder"
-    with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"title-{model}"):
         notices.heading(runs.title(model))
         layer, head = maps.layer_and_head(model, name)
     notices.line(t(f"classify.{family}"))

@@ -33,7 +33,7 @@ def page() -> None:
     with options:
         maps.unit_switch()
         asked = own_model.continuation(models[main])
-        legend = st.container()
+        legend = st.container(key="legend")
     with right:
         verdict = st.container()
         notices.line(t("overview.tint"), quiet=True)

@@ -96,4 +96,4 @@ def test_a_heads_effect_is_the_change_when_it_is_muted():
 def test_the_thumbnails_size_does_not_grow_with_the_text():
     noise = softmax(3 * np.random.default_rng(0).normal(size=(1, 12, 512, 512))).astype(np.float32)
     attention = built("a" * 511, np.broadcast_to(noise, (12, 12, 512, 512)))
-    assert len(thumbnails(attention, (0, 0), []).to_json()) < 1e6
+    assert len(thumbnails(attention, (0, 0), []).plotly().to_json()) < 1e6

@@ -107,7 +107,7 @@ def test_odd_texts_give_a_whole_report(name, text, words):
     assert np.isfinite(report.measures.to_numpy()).all()
     assert (report.finding == "too_short") == (words == 1)
     figure = deletion_curve(report.deleted, report.curves, report.random_curves)
-    assert len(type(figure)(figure.to_dict()).data) == len(report.curves) + 5
+    assert len(figure.plotly().data) == len(report.curves) + 5
 
 
 def test_of_a_cut_text_only_what_was_read_is_scored():

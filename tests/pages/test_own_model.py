@@ -4,8 +4,8 @@ import huggingface_hub
 import pytest
 
 import tiny
-from attn_lab import hosting, router, runs
-from reading import figures, text_of
+from attn_lab import hosting, runs
+from reading import TYPED, figures, text_of
 from support import CLASSIFIERS, TRANSLATORS
 
 FAMILIES = [
@@ -27,7 +27,7 @@ def folders(tmp_path_factory):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_page_opens_with_it(visit, folders, family):
-    for name in router.PAGES:
+    for name in TYPED:
         app = visit(
             name,
             own=folders[family],
@@ -40,13 +40,18 @@ def test_every_page_opens_with_it(visit, folders, family):
         assert figures(app) >= 2, name
         assert f"{folders[family]}: " in text_of(app), name
         assert ("is read-only" in text_of(app)) == (family == "mpnet" and name == "compare")
+    app = visit("dataset", own=folders[family], example=1)
+    offered = next(box for box in app.selectbox if box.label == "Model").options
+    assert (str(folders[family]) in offered) == (
+        family in ("bert", "mpnet") or "classifier" in family
+    )
     assert len(runs._brought) <= runs.KEPT_MODELS
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS + TRANSLATORS)
 def test_every_page_opens_with_a_folder_of_our_own_format(visit, name):
     folder = Path(__file__).parents[1] / "samples" / "model-v1" / name
-    for page in router.PAGES:
+    for page in TYPED:
         assert figures(visit(page, own=folder, text="good food")) >= 2, page
 
 

@@ -5,15 +5,13 @@ import re
 import pytest
 
 from attn_core.assets import BUNDLED
-from attn_lab import router
 from attn_lab.parts.lessons import LESSONS
 from attn_lab.stages import PATHS
 from attn_lab.strings import STRINGS
 from benchmarks import reruns
-from reading import figures, text_of
+from reading import TYPED, figures, text_of
 from support import AWKWARD, CHINESE, model
 
-TYPED = [name for name in router.PAGES if name not in ("dataset", "trace")]
 VIEWS = [(name, {}) for name in TYPED]
 VIEWS += [("translate", {"view": view}) for view in ("hard", "local")]
 VIEWS += [("compare", {"lesson": lesson}) for lesson in LESSONS if lesson != "masks"]

@@ -11,7 +11,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!data.figure) return void loadPlotly();
   const host = parentElement.querySelector(".figure")?.host ?? create(parentElement);
   Object.assign(host, { data, report: setTriggerValue });
-  host.frame.style.minHeight = data.fill ? `${data.height}px` : "";
+  host.frame.style.minHeight = data.fill ? `min(${data.height}px, 60vw)` : "";
   host.plot.setAttribute("aria-label", data.description);
   host.frame.classList.toggle("clickable", data.clickable);
   updateMenu(host);

@@ -31,7 +31,7 @@ def show(
     with left:
         with st.container(horizontal=True, vertical_alignment="center"):
             rows = listing.search(desk, flipped[np.argsort(-sureness, kind="stable")])
-            listing.downloads(desk, "flips", columns, rows)
+            listing.save(desk, "flips", columns, rows)
         listing.table(desk, columns, rows, listing.compare_with(model, masks))
     with right:
         with st.container(border=True):

@@ -15,6 +15,7 @@ from attn_core.files.sentences import one_line
 from ... import runs, settings
 from ...strings import t
 from .. import notices, results, sentence
+from ..downloads import downloads
 from .source import Desk
 
 MOST_SHOWN, LONGEST_SHOWN = 5000, 500  # rows, and characters of a text
@@ -43,24 +44,15 @@ def search(desk: Desk, rows: np.ndarray) -> np.ndarray:
     return rows[[wanted in texts[row].casefold() for row in rows]] if wanted else rows
 
 
-def downloads(desk: Desk, name: str, columns: Columns, rows: np.ndarray) -> None:
-    """Made on the click, with all of `rows`."""
+def save(desk: Desk, name: str, columns: Columns, rows: np.ndarray) -> None:
+    """All of `rows`, shown or not."""
     texts = desk.texts
-    for suffix in spreadsheets.SUFFIXES:
-
-        def content(suffix: str = suffix) -> bytes:
-            cells = ([texts[row], *(cell(row) for cell in columns.values())] for row in rows)
-            return spreadsheets.table_bytes(suffix, ["text", *columns], cells)
-
-        too_long = suffix == ".xlsx" and not spreadsheets.fits_a_sheet(texts)
-        st.download_button(
-            t(f"dataset.download{suffix}"),
-            content,
-            file_name=f"{PurePath(desk.upload.name).stem}-{name}{suffix}",
-            on_click="ignore",
-            disabled=too_long,
-            help=t("dataset.too_long") if too_long else None,
-        )
+    downloads(
+        f"{PurePath(desk.upload.name).stem}-{name}",
+        ["text", *columns],
+        lambda: ([texts[row], *(cell(row) for cell in columns.values())] for row in rows),
+        spreadsheets.fits_a_sheet(texts),
+    )
 
 
 def table(desk: Desk, columns: Columns, rows: np.ndarray, opening: Callable[[], None]) -> None:

@@ -47,7 +47,7 @@ def show(
                 columns["correct"] = lambda row: (
                     bool(truths[row] == predicted[row]) if truths[row] >= 0 else None
                 )
-            listing.downloads(desk, "predictions", columns, rows)
+            listing.save(desk, "predictions", columns, rows)
         listing.table(desk, columns, rows, listing.compare_with(model, masks))
     with right:
         with st.container(border=True):
