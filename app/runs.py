@@ -16,8 +16,8 @@ import attn_core as ac
 from attn_core.assets import BUNDLED
 from attn_core.trace import Trace
 
-from . import settings
-from .recent import CORES, Recent
+from . import hosting, settings
+from .recent import CORES, Recent, use_threads
 from .strings import t
 
 if TYPE_CHECKING:
@@ -100,6 +100,11 @@ def identity(name: str) -> str | Source:
     return st.session_state.source if name == OWN else name
 
 
+def before_long_work() -> None:
+    """For work in the visitor's own thread. It gets all cores, unless it would stall a class."""
+    use_threads(CORES if hosting.is_private() else 1)
+
+
 def warm_up() -> None:
     """Load Overview's models while the browser is still fetching the page."""
     gc.disable()  # importing torch makes many objects, and no garbage
@@ -107,6 +112,7 @@ def warm_up() -> None:
         for name in (CLASSIFIER, TRANSLATOR):
             _load(name)
     finally:
+        gc.freeze()  # or every collection walks through all of torch again
         gc.enable()
 
 
@@ -114,4 +120,3 @@ def _load(name: str) -> None:
     with _loading:
         if name not in _bundled:
             _bundled[name] = ac.load(name)
-            gc.freeze()  # or every collection walks through all of torch again

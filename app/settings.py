@@ -99,10 +99,14 @@ def read_flag(name: str, default: bool = False) -> bool:
     return bool(read_choice(name, (0, 1), int(default)))
 
 
+def redraw_all() -> None:
+    """As a callback, it reruns the whole page even if a keystroke arrives with its change."""
+
+
 @contextmanager
 def popover(label: str, key: str) -> Iterator[bool]:
     """Says whether it is open. Closed, its widgets give their values without being drawn."""
-    box = st.popover(label, key=key, on_change="rerun")
+    box = st.popover(label, key=key, on_change=redraw_all)
     st.session_state.folded = not box.open
     try:
         with box:

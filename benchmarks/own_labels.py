@@ -24,7 +24,7 @@ def main() -> None:
         start = time.perf_counter()
         subprocess.run([COMMAND, "train", files.train, "--out", folder], check=True)
         seconds = time.perf_counter() - start
-        scoring = [COMMAND, "evaluate", files.test, "--model", folder, "--json"]
+        scoring: list[str | Path] = [COMMAND, "evaluate", files.test, "--model", folder, "--json"]
         accuracy = json.loads(subprocess.check_output(scoring))["accuracy"]
 
     train, test = (read_dataset(path.read_bytes(), path.name) for path in (files.train, files.test))

@@ -23,7 +23,7 @@ def count(page: str) -> tuple[int, int]:
 
     with mock.patch.object(router, "PAGES", {page: router.PAGES[page]} | router.PAGES):
         app = AppTest.from_function(_script, default_timeout=120).run()
-        keys = [box.key for box in app.selectbox if box.label in ("Layer", "Head")]
+        keys = [str(box.key) for box in app.selectbox if box.label in ("Layer", "Head")]
         with mock.patch.object(Model, "run", autospec=True, side_effect=Model.run) as run:
             for box in map(app.selectbox, keys):
                 assert not box.select(0 if box.value else 1).run().exception

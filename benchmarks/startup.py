@@ -16,7 +16,7 @@ _MAPS = "document.querySelectorAll('div.plot:has(image)').length >= 4"  # three,
 
 def main() -> None:
     with installed("wheel") as programs, chromium() as browser:
-        importing = [programs / "python", "-c", "import torch, streamlit"]
+        importing = [str(programs / "python"), "-c", "import torch, streamlit"]
         times = [
             (
                 *_start(browser, programs),

@@ -33,8 +33,6 @@ def workbook(*sheets):
         sheet = book.create_sheet(f"S{number}")
         for row in rows:
             sheet.append(row)
-        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
-            cell.data_type = "s"
     book.save(file)
     return file.getvalue()
 

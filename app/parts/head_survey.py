@@ -84,6 +84,7 @@ def effects(
             t("effects.measure", count=loaded.maps[name].layers * loaded.maps[name].heads)
         ):
             return
+        runs.before_long_work()
         bar = place.progress(0.0)
         st.session_state.effects = key, head_effects(loaded, text, name, bar.progress, **options)
         place.empty()

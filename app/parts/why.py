@@ -51,6 +51,7 @@ def why(model: str, text: str, controls: DeltaGenerator) -> None:
         from attn_core.analysis.faithfulness import examine  # imports torch
         from attn_core.analysis.importance import Decision
 
+        runs.before_long_work()
         bar = place.progress(0.0)
         report = examine(
             Decision(runs.model(model), text, label, **runs.inputs(model)), bar.progress

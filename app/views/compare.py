@@ -73,7 +73,7 @@ def page() -> None:
         notices.line(t("hard.caveat"), quiet=True)
     if list(runs.model(model).maps) == ["pooling"]:
         notices.line(t("recurrent.caveat"), quiet=True)
-    if (syntax := st.expander(t("syntax"), key="syntax", on_change="rerun")).open:
+    if (syntax := st.expander(t("syntax"), key="syntax", on_change=settings.redraw_all)).open:
         syntax.markdown(t("syntax.table"))
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from ..errors import InputError, quoted
 from .grid import MAX_UNPACKED_MEGABYTES, Grid, Row, as_cell, check_size, collect, too_large
 
 _SAMPLE = 200  # rows of each sheet
+_FORMULA = re.compile(rb"</f>(<v>[^<])?")  # and the start of its stored value
 
 
 def read_workbook(content: bytes, sheet: str | None) -> Grid:
@@ -24,9 +26,13 @@ def read_workbook(content: bytes, sheet: str | None) -> Grid:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 2**20:
                 limit = f"{MAX_UNPACKED_MEGABYTES} MB"
                 raise too_large(f"{limit} when unpacked", f"解压后 {limit} 的上限")
+            # A script that saves the text `=)` writes a formula without a value. That is the text.
+            parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+            formulas = (found for name in parts for found in _FORMULA.finditer(archive.read(name)))
+            calculated = any(found[1] for found in formulas)
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that we skip
             book = openpyxl.load_workbook(
-                io.BytesIO(content), read_only=True, data_only=True, keep_links=False
+                io.BytesIO(content), read_only=True, data_only=calculated, keep_links=False
             )
             sheets = {each.title: each for each in book.worksheets}
             sheet = _fullest(sheets) if sheet is None else _named(sheet, sheets)

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from browsing import cells, choose, click_cell, plot, point_at, rows, verdict
+from browsing import cells, choose, click_cell, plot, point_at, rows, type_sentence, verdict
 from support import CHINESE, model
 
 TEXT = "I didn’t like it."
@@ -77,3 +77,19 @@ def test_the_difference_of_two_decoders_on_a_fixed_target(visit):
     first_row = cells(page, "panel2")[0]
     assert first_row[0] < 0 < first_row[1]
     assert abs(sum(first_row)) < 1e-4
+
+
+def test_typing_redraws_the_panels_and_leaves_the_controls_working(visit):
+    page, classifier = visit("compare", text="good", panels=2), model("transformer-classifier")
+    for text in ("bad food", "", "very good food"):  # a blank text takes the panels away
+        page.locator(".st-key-w-text input").fill(text)
+        expect(page.locator(".verdict")).to_have_count(2 if text else 0)
+    type_sentence(page, "not good")
+    expect(rows(page, "panel2")).to_have_text(["[start]", "not", "good", "[end]"])
+    page.locator(".st-key-panel2").get_by_role("button", name="not", exact=True).click()
+    expect(page.locator(".st-key-w-expression2 input")).to_have_value("own & causal & hide(1)")
+    type_sentence(page, "so good")
+    expect(page.locator(".verdict").last).to_contain_text(
+        verdict(classifier.run("so good", mask="causal & hide(1)"))
+    )
+    expect(page).to_have_url(re.compile("text=so.good.*hide"))

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from attn_core.cli import main
-from attn_lab import server
+from attn_lab import hosting, server
 
 
 def test_help_and_masks_need_no_torch():
@@ -26,6 +26,15 @@ def test_it_listens_on_loopback_and_sends_no_statistics(monkeypatch):
     assert main([]) == 0
     assert started[0]["server.address"] == "127.0.0.1"
     assert started[0]["browser.gatherUsageStats"] is False
+
+
+def test_shared_offers_only_the_bundled_models_under_any_name(monkeypatch):
+    started = []
+    monkeypatch.setattr(hosting, "_allowed", None)  # restored afterwards
+    monkeypatch.setattr(server.st.App, "run", lambda _, config: started.append(config))
+    assert main([]) == main(["--shared", "--base-path", "/a/b/"]) == 0
+    assert ["server.allowedHosts" in config for config in started] == [True, False]
+    assert (hosting.allowed_models(), started[1]["server.baseUrlPath"]) == ((), "a/b")
 
 
 def test_a_busy_port_is_explained(capsys):

@@ -2,6 +2,7 @@ import io
 import zipfile
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as some
 
@@ -171,6 +172,15 @@ def test_the_row_limit_holds_in_every_format(name, monkeypatch):
 def test_a_workbooks_numbers_read_as_they_are_shown():
     dataset = read(saved_workbook([("text", "label"), (2019, 1.0), (0.5, True)]), "a.xlsx")
     assert (dataset.texts, dataset.labels) == (["2019", "0.5"], ["1", "TRUE"])
+
+
+def test_a_calculated_formula_gives_its_value():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_formula("A1", '="go"&"od"', value="good")
+        sheet.write_formula("A2", '=""', value="")
+    assert read(file.getvalue(), "a.xlsx").texts == ["good"]
 
 
 TEXT = some.text(some.sampled_from('ab好 ,;\t"\n=0'), min_size=1).filter(str.strip)

@@ -7,9 +7,8 @@ import streamlit as st
 
 from attn_core.analysis.corpus import Survey
 
-from ... import hosting, runs
+from ... import runs
 from ...components.mount import mount
-from ...recent import CORES, use_threads
 from ...strings import t
 from .. import notices
 from .source import Desk
@@ -21,7 +20,7 @@ KEPT = 4  # surveys of one file
 def advance(desk: Desk, model: str, masks: Sequence[str]) -> list[Survey]:
     """A survey for each mask, once they are finished or cancelled. Until then, none."""
     found = [_survey(desk, model, mask) for mask in masks]
-    use_threads(CORES if hosting.is_private() else 1)  # one file must not stall a class
+    runs.before_long_work()
     deadline = time.monotonic() + SLICE_SECONDS
     while not desk.cancelled and time.monotonic() < deadline:
         with desk.lock:

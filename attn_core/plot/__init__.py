@@ -1,0 +1,31 @@
+"""Every figure of the app, as one call that returns a Plotly figure. docs/figures.md lists them.
+
+Where a call takes them: `name` is a map, by default the main one. `layer` counts from 0, or from
+the end if negative. A `head` of None is the mean over heads. `words` merges pieces into words.
+"""
+
+from .maps import difference, heads, heatmap, lines, norms, received, rollout, weights
+from .shared import save
+from .studies import class_words, confusion, deletion, head_effects
+from .values import arithmetic, candidates, probabilities, steps, tensor
+
+__all__ = [
+    "arithmetic",
+    "candidates",
+    "class_words",
+    "confusion",
+    "deletion",
+    "difference",
+    "head_effects",
+    "heads",
+    "heatmap",
+    "lines",
+    "norms",
+    "probabilities",
+    "received",
+    "rollout",
+    "save",
+    "steps",
+    "tensor",
+    "weights",
+]

@@ -1,0 +1,78 @@
+"""Checking the arguments that the calls share, and finishing and saving their figures."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from ..analysis.sheet import Sheet
+from ..errors import InputError, quoted, whole_number
+from ..figures import heatmap as heatmaps
+from ..figures.drawing import Drawing
+from ..figures.standalone import standalone
+from ..files import pictures, spreadsheets
+from ..files.writing import replacing
+from ..text.language import Language
+from ..trace import Trace, main_map
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+def save(figure: go.Figure, path: str | os.PathLike[str]) -> None:
+    """By extension: the picture as .png, .svg or .html, or its numbers as .csv or .xlsx."""
+    suffix = Path(path).suffix.lower()
+    drawing: Drawing | None = getattr(figure, "_drawing", None)
+    if suffix in pictures.SUFFIXES:
+        content = pictures.picture_bytes(figure, suffix)
+    elif suffix in spreadsheets.SUFFIXES and drawing and drawing.numbers:
+        content = spreadsheets.table_bytes(suffix, *drawing.table())
+    else:
+        offered = pictures.SUFFIXES + (spreadsheets.SUFFIXES if drawing and drawing.numbers else ())
+        raise InputError(
+            f"This figure cannot be saved as {quoted(Path(path).name)}. "
+            f"End the name in one of: {', '.join(offered)}."
+        )
+    with replacing(path) as file:
+        file.write(content)
+
+
+def finished(drawing: Drawing, language: str, title: str = "") -> go.Figure:
+    figure = standalone(drawing, known_language(language), title).plotly()
+    figure._drawing = drawing  # for `save`
+    return figure
+
+
+def map_figure(shown: Sheet, language: str, title: str = "", **options: Any) -> go.Figure:
+    drawn = heatmaps.heatmap(shown, language=known_language(language), **options)
+    return finished(drawn, language, title)
+
+
+def known_language(language: str) -> Language:
+    if language not in ("en", "zh"):
+        raise InputError(f"language is en or zh, not {quoted(language)}.")
+    return cast(Language, language)
+
+
+def place(
+    trace: Trace, name: str | None, layer: int = -1, head: int | None = None
+) -> tuple[str, int, int | None]:
+    if not isinstance(trace, Trace):
+        raise InputError(f"This needs a trace from model.run, not {quoted(trace)}.")
+    name = main_map(trace.maps) if name is None else name
+    layers, count = trace[name].weights.shape[:2]
+    layer = whole_number("layer", layer, -layers, layers - 1) % layers
+    return name, layer, None if head is None else whole_number("head", head, 0, count - 1)
+
+
+def recorded(trace: Trace, name: str, layer: int, stage: str) -> np.ndarray:
+    if (name, layer, stage) not in trace.detail:
+        kept = [each for *at, each in trace.detail if at == [name, layer]]
+        raise InputError(
+            f"The trace has no {quoted(stage)} in layer {layer} of {name}. "
+            + (f"It has: {', '.join(kept)}." if kept else "Run the model with detail=True.")
+        )
+    return trace.detail[name, layer, stage]

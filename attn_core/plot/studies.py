@@ -1,0 +1,91 @@
+"""Figures that take many runs or many texts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..analysis import corpus
+from ..analysis.heads import head_effects as _head_effects
+from ..analysis.heads import support
+from ..errors import InputError, one_of, quoted
+from ..figures import curves, dataset
+from ..figures import heads as head_figures
+from .shared import finished, known_language, place
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from ..models.base import Model
+
+
+def head_effects(
+    model: Model, text: str, name: str | None = None, *, language: str = "en", **options: Any
+) -> go.Figure:
+    """How far muting each head moves the prediction. `options` are those of `run`."""
+    trace = model.run(text, **options)
+    if support(trace.prediction, trace.prediction) is None:
+        raise InputError(f"{model.name} predicts nothing here, so no head has an effect on it.")
+    if model.task in ("translation", "text-to-text"):  # every run must read the same target
+        options["target"] = trace.prediction.text
+    effects = _head_effects(model, text, place(trace, name)[0], lambda _: None, **options)
+    score = trace.prediction.score is not None
+    drawn = head_figures.effect_map(effects, None, (), known_language(language), score=score)
+    return finished(drawn, language)
+
+
+def deletion(
+    model: Model,
+    text: str,
+    *,
+    label: str | None = None,
+    pair: str | None = None,
+    language: str = "en",
+) -> go.Figure:
+    """A classifier's output as words are deleted, in the order of each method of importance."""
+    from ..analysis.faithfulness import examine  # imports torch
+    from ..analysis.importance import Decision
+
+    decision = Decision(model, text, label, pair)
+    report = examine(decision)
+    drawn = curves.deletion_curve(
+        report.deleted,
+        report.curves,
+        report.random_curves,
+        known_language(language),
+        score=decision.label is None,
+    )
+    return finished(drawn, language)
+
+
+def confusion(
+    labels: Iterable[object], predictions: Iterable[object], *, language: str = "en"
+) -> go.Figure:
+    """The confusion matrix of true labels and predicted ones."""
+    both = [list(map(str, each)) for each in (labels, predictions)]
+    if not both[0] or len(both[0]) != len(both[1]):
+        raise InputError(
+            f"There are {len(both[0])} labels and {len(both[1])} predictions. Give one of each "
+            "for every text."
+        )
+    names, numbers = np.unique(both, return_inverse=True)
+    counts = corpus.confusion(numbers[0], numbers[1], len(names))
+    return finished(
+        dataset.confusion_matrix(counts, names.tolist(), known_language(language)), language
+    )
+
+
+def class_words(
+    model: Model, texts: Iterable[str], label: str, *, language: str = "en", **options: Any
+) -> go.Figure:
+    """The words that draw most attention in the texts predicted as `label`."""
+    listed = [texts] if isinstance(texts, str) else list(texts)
+    for text in listed:
+        model.read(text)
+    survey = corpus.Survey(model, listed, model.intervention(**options))
+    index = survey.labels.index(one_of("label", label, survey.labels))
+    if not (words := survey.finish().drawing_words(index)):
+        raise InputError(f"None of these texts is predicted as {quoted(label)}.")
+    return finished(dataset.drawing_words(words, label, known_language(language)), language)

@@ -1,0 +1,98 @@
+"""Figures of what a run computed on the way, and of what it predicted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..analysis.sheet import Masked, sheet
+from ..errors import InputError, whole_number
+from ..figures import bars, tensors
+from ..text.tokens import Token
+from ..trace import Trace
+from .shared import finished, known_language, map_figure, place, recorded
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+def probabilities(trace: Trace, step: int | None = None) -> go.Figure:
+    """A bar for each label, or with `step` for that decoder row's best candidates."""
+    if step is None and trace.prediction.probabilities:
+        shares = list(trace.prediction.probabilities.items())
+    else:
+        found = _steps(trace)
+        shares = list(found[whole_number("step", step, 0, len(found) - 1)].candidates)
+    names, values = zip(*shares, strict=True)
+    return finished(bars.probability_bars(names, values), "en")
+
+
+def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") -> go.Figure:
+    """The probability of each token that was written, and marks for the same in `baseline`."""
+    found, first = _steps(trace), baseline and _steps(baseline)
+    if first and [step.token for step in first] != [step.token for step in found]:
+        raise InputError("The two traces wrote different tokens. Run both with the same target.")
+    return finished(bars.step_bars(found, first or None, known_language(language)), language)
+
+
+def candidates(trace: Trace, *, language: str = "en") -> go.Figure:
+    """For each decoder row, its most probable next tokens."""
+    _steps(trace)
+    name = "cross" if "cross" in trace else "decoder"
+    return finished(tensors.candidate_grid(trace, known_language(language), name), language)
+
+
+def tensor(
+    trace: Trace,
+    stage: str,
+    name: str | None = None,
+    layer: int = -1,
+    head: int = 0,
+    *,
+    language: str = "en",
+) -> go.Figure:
+    """A value that `detail` recorded, such as `q`, `scores` or `output`."""
+    name, layer, _ = place(trace, name, layer, head)
+    values, attention = recorded(trace, name, layer, stage), trace[name]
+    values = values[head % len(values)] if values.ndim == 3 else np.atleast_2d(values)
+    if stage in ("scores", "softmax", "visible"):
+        shown = replace(sheet(trace, name, layer, head), values=values.astype(np.float32))
+        if stage != "scores":
+            return map_figure(shown, language)
+        unmasked = replace(shown, masked=np.full_like(shown.masked, Masked.NO))
+        return map_figure(
+            unmasked, language, scale="scores", limit=float(np.abs(values).max()) or 1.0
+        )
+    of_keys = stage in ("k", "v", "source") or name == "pooling"
+    rows = (attention.key_axis if of_keys else attention.query_axis).tokens
+    if len(values) != len(rows):  # one vector for the whole sentence
+        values, rows = values.reshape(1, -1), (Token(stage),)
+    return finished(tensors.tensor_picture(values, rows, known_language(language)), language, stage)
+
+
+def arithmetic(
+    trace: Trace,
+    query: int,
+    key: int,
+    name: str | None = None,
+    layer: int = -1,
+    head: int = 0,
+    *,
+    language: str = "en",
+) -> go.Figure:
+    """The two vectors behind one cell's score, and their products. The trace needs `detail`."""
+    name, layer, _ = place(trace, name, layer, head)
+    recorded(trace, name, layer, "tanh" if name == "pooling" else "q")
+    recorded(trace, name, layer, "w" if name == "pooling" else "k")
+    rows, columns = trace[name].weights.shape[2:]
+    cell = whole_number("query", query, 0, rows - 1), whole_number("key", key, 0, columns - 1)
+    vectors = tensors.cell_vectors(trace, name, layer, head, *cell)
+    return finished(bars.dimension_bars(vectors, known_language(language)), language)
+
+
+def _steps(trace: Trace) -> Any:
+    if not trace.prediction.steps:
+        raise InputError(f"{trace.model} wrote nothing here. Use a translator or language model.")
+    return trace.prediction.steps
