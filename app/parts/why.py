@@ -19,6 +19,7 @@ from .. import runs, settings
 from ..components import figure
 from ..strings import language, t
 from . import notices, results
+from .downloads import downloads
 
 if TYPE_CHECKING:
     from attn_core.analysis.faithfulness import Report
@@ -76,7 +77,11 @@ def _show(model: str, text: str, prediction: Prediction, report: Report) -> None
     for error in report.failed.values():
         notices.refusal(error)
     _tinted_rows(report)
-    notices.line(t("why.tint"), quiet=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notices.line(t("why.tint"), quiet=True)
+        rows = list(zip(report.words, report.scores.itertuples(), strict=True))
+        header = ["word", "position", *report.scores]
+        downloads("importance", header, lambda: ([word, *scores] for word, scores in rows))
 
     left, right = st.columns([3, 2], gap="medium")
     with left:

@@ -8,7 +8,17 @@ from itertools import islice
 
 from ..errors import InputError
 from . import names
-from .grid import MAX_MEGABYTES, Grid, Row, check_size, collect, filled, with_newlines
+from .grid import (
+    MAX_LINES,
+    MAX_MEGABYTES,
+    Grid,
+    Row,
+    check_size,
+    collect,
+    filled,
+    too_large,
+    with_newlines,
+)
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "none": ""}  # none: one text a line
 
@@ -24,8 +34,10 @@ def read_delimited(text: str, suffix: str, separator: str | None) -> Grid:
     text = with_newlines(text)
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1] if separator is None else separator
+    if (lines := text.count("\n")) > MAX_LINES:
+        raise too_large(f"{MAX_LINES:,} lines", f"{MAX_LINES:,} 行")
     if '"' not in text:  # then every line is a row, and they need not be parsed to be counted
-        check_size(text.count("\n") - 1, 0, 0)
+        check_size(lines - 1, 0, 0)
     table = suffix in (".csv", ".tsv")
     if separator is None:
         separator = _detect(text, "\t,;" if table else "\t", table)

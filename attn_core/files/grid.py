@@ -8,6 +8,7 @@ from ..errors import InputError
 MAX_MEGABYTES = 100
 MAX_UNPACKED_MEGABYTES = 400  # of a workbook
 MAX_ROWS = 1_000_000
+MAX_LINES = 5_000_000  # of a text file, whose quoted cells may hold line breaks
 MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000
 

@@ -112,3 +112,10 @@ def test_a_trace_displays_itself_with_its_text_escaped():
     html = bundle["text/html"]
     assert html == trace._repr_html_()
     assert trace.prediction.label in html and "&lt;" in html and "<s>" not in html
+
+
+def test_a_picture_without_chrome_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "none"))
+    with pytest.raises(ac.InputError, match=r"Install one, or save as \.html"):
+        plot.save(plot.heatmap(READ), tmp_path / "a.png")
+    assert list(tmp_path.iterdir()) == []

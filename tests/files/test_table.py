@@ -142,6 +142,7 @@ def test_between_two_label_columns_none_is_taken():
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), {}, "old Office file"),
         ("a.csv", "a," * 1001, {}, "more than 1,000 columns"),
         ("a.txt", "a\n" * 1_000_002, {}, "more than 1,000,000 rows"),
+        ("a.csv", '"' + "\n" * 5_000_001, {}, "more than 5,000,000 lines"),
         ("a.txt", bytes(100 * 2**20 + 1), {}, "more than 100 MB"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
