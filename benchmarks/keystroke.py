@@ -15,7 +15,7 @@ import attn_core as ac
 from .harness import COMMAND, chromium, lap, milliseconds, new_page, report, serving
 from .sentences import sentences
 
-TOKENS, WARM_UP, KEYSTROKES = 24, 3, 11
+TOKENS, WARM_UP, KEYSTROKES = 24, 3, 15
 MASKS = (None, "causal", "window(2)")  # what Compare masks opens on
 ECHO = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("echo_page.py"))),

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from attn_core.figures.wording import say
 from attn_core.text.language import Language
+from attn_core.trace import MAP_NAMES
 
 from .. import settings
 
@@ -16,6 +18,8 @@ STRINGS: dict[str, list[str]] = {
     for path in sorted(Path(__file__).parent.glob("*.toml"))
     for key, texts in tomllib.loads(path.read_text(encoding="utf-8")).items()
 }
+# Saved figures carry these names too.
+STRINGS |= {f"map.{name}": [say(f"map.{name}", each) for each in LANGUAGES] for name in MAP_NAMES}
 
 
 def language() -> Language:

@@ -31,7 +31,8 @@ def heatmap(
     language: str = "en",
 ) -> go.Figure:
     """One map, with its masked cells hatched."""
-    shown = sheet(trace, *place(trace, name, layer, head), words=words)
+    name, layer, head = place(trace, name, layer, head)
+    shown = sheet(trace, name, layer, head, words=words)
     produced = trace.prediction.steps if name == "cross" and not words else ()
     return map_figure(shown, language, positions=not words, steps=produced)
 
