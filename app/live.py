@@ -40,12 +40,15 @@ def follow_text(
     def fragment() -> None:
         if state.live_ready and not state.pop("live_typed", False):
             st.rerun()  # one of its own widgets changed a setting, which any control may show
+        text = settings.get("text") or ""
         try:
-            draw(settings.get("text") or "")
+            draw(text)
         except InputError as error:
+            state.live_offer = None  # containers that it did not reach have no place kept
             notices.refusal(error)
+        else:
+            state.live_offer = _Offer(controls_need, controls_need(text))
 
-    state.live_offer = _Offer(controls_need, controls_need(settings.get("text") or ""))
     fragment()
 
 

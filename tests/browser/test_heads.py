@@ -35,3 +35,11 @@ def test_a_folder_opens_on_every_page_with_its_own_labels(visit, tmp_path):
         page.get_by_role("link", name=name).click()
         expect(rows(page, key)).to_have_text(trace["encoder"].queries)
         expect(page.locator(".verdict").first).to_contain_text(verdict(trace))
+
+
+def test_typing_goes_on_after_a_text_that_the_model_refuses(visit, tmp_path):
+    page = visit(own=tiny.saved(tmp_path, "bert"), text="\ufffd", ready=".notice.error")
+    for text in ("good", "\ufffd", "food"):  # its tokenizer drops that character
+        page.locator(".st-key-w-text input").fill(text)
+        expect(page.locator(".notice.error")).to_have_count(int(text == "\ufffd"))
+    expect(rows(page, "encoder")).to_have_text(["<s>", "food", "</s>"])

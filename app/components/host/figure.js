@@ -81,10 +81,13 @@ async function draw(host) {
   const first = !host.plot.layout;
   host.frame.classList.toggle("grid", Boolean(layout.meta?.rows ?? layout.meta?.tiles));
   layout.template = TEMPLATES[dark ? "dark" : "light"];
-  if (!layout.meta?.rows) host.labels.innerHTML = host.labelled = "";
-  if (layout.meta?.rows) data = moveLabels(host, data, layout, fitMap(data, layout, width, host.data.height ?? 600));
-  else if (layout.meta?.tiles) fitSquares(layout, layout.meta.tiles, LARGEST_TILE, width, host.data.height);
-  else layout.width = Math.min(width, layout.width ?? width);
+  if (layout.meta?.rows) {
+    data = moveLabels(host, data, layout, fitMap(data, layout, width, host.data.height ?? 600));
+  } else {
+    host.labels.innerHTML = host.labelled = "";
+    if (layout.meta?.tiles) fitSquares(layout, layout.meta.tiles, LARGEST_TILE, width, host.data.height);
+    else layout.width = Math.min(width, layout.width ?? width);
+  }
   if (layout.meta?.words) {
     thin([layout.xaxis2, layout.xaxis3], (width - layout.margin.l - layout.margin.r) / layout.meta.words);
   }
