@@ -42,9 +42,7 @@ def test_every_page_opens_with_it(visit, folders, family):
         assert ("is read-only" in text_of(app)) == (family == "mpnet" and name == "compare")
     app = visit("dataset", own=folders[family], example=1)
     offered = next(box for box in app.selectbox if box.label == "Model").options
-    assert (str(folders[family]) in offered) == (
-        family in ("bert", "mpnet") or "classifier" in family
-    )
+    assert (str(folders[family]) in offered) == (family == "bert" or "classifier" in family)
     assert len(runs._brought) <= runs.KEPT_MODELS
 
 
