@@ -210,6 +210,21 @@ def switch(
     return widget(draw, name, read_flag(name, default), _storing(name), label, **style)
 
 
+def optional_text(name: str, label: str) -> str:
+    """A box that is empty by default, and shows its label as the placeholder."""
+    return widget(
+        st.text_input,
+        name,
+        get(name) or "",
+        lambda value: put(**{name: value or None}),
+        label,
+        placeholder=label,
+        label_visibility="collapsed",
+        live="300ms",
+        autocomplete="off",
+    )
+
+
 def _storing(name: str, resets: Sequence[str] = ()) -> Callable[[Any], None]:
     def store(value: Any) -> None:
         forget(*resets)

@@ -11,6 +11,10 @@ class InputError(ValueError):
         super().__init__(message)
         self.zh = zh or message
 
+    def detached(self) -> "InputError":
+        """A copy to keep. Its traceback would hold a file or a half-loaded model in memory."""
+        return InputError(str(self), self.zh)
+
 
 def quoted(value: object, limit: int = 60) -> str:
     """A user's value as it should appear inside a message: in quotes, and never overlong."""

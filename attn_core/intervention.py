@@ -35,6 +35,10 @@ class Intervention:
     def is_hard(self, name: str, layer: int) -> bool:
         return name in self.hard and self.reaches(name, layer)
 
+    def muted_places(self, name: str) -> list[tuple[int, int]]:
+        """(layer, head) of each muted head in that map."""
+        return [(layer, head) for each, layer, head in self.mute if each == name]
+
     def muted_heads(self, name: str, layer: int) -> list[int]:
         return [head for *place, head in self.mute if place == [name, layer]]
 

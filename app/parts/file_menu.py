@@ -45,7 +45,7 @@ def open_trace(name: str, content: bytes) -> bool:
     try:
         st.session_state.saved_trace = name, traces.trace_from(content)
     except InputError as error:
-        st.session_state.file_problem = InputError(str(error), error.zh)
+        st.session_state.file_problem = error.detached()
         return False
     st.session_state.pop("file_problem", None)
     st.session_state.settings.pop("trace", None)
@@ -69,7 +69,7 @@ def _open(file: Upload, set_text: SetText) -> None:
         try:
             state.sentences = sentences_of(file.dataset)
         except InputError as error:
-            state.file_problem = error
+            state.file_problem = error.detached()
         else:
             _go_to(1, set_text)
 

@@ -53,8 +53,7 @@ def open_chosen() -> None:
             return
         state.source = source
     except InputError as error:
-        # A copy: the error's traceback would keep a half-loaded model in memory.
-        state.refused = source, InputError(str(error), error.zh)
+        state.refused = source, error.detached()
         notices.refusal(error)
 
 
@@ -81,16 +80,7 @@ def inputs() -> None:
         if getattr(model, flag):
             notices.notice(t(f"own.{flag}"), "warning")
     if "pair" in model.takes and model.task in ("classification", "encoding"):
-        settings.widget(
-            st.text_input,
-            "pair",
-            settings.get("pair") or "",
-            lambda value: settings.put(pair=value or None),
-            t("own.pair"),
-            placeholder=t("own.pair"),
-            label_visibility="collapsed",
-            live="300ms",
-        )
+        settings.optional_text("pair", t("own.pair"))
 
 
 def continuation(name: str, default: int = 0) -> dict[str, int]:

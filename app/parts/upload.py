@@ -34,13 +34,13 @@ class Upload:
             self.table = read_table(self.content, self.name, self.choices)
             self.dataset = dataset_of(self.table)
         except InputError as error:
-            self.problem = InputError(str(error), error.zh)  # its traceback would hold the rows
+            self.problem = error.detached()
 
 
 def uploader(
     key: str, label: str, suffixes: Sequence[str], got: Callable[[str, bytes], object]
 ) -> None:
-    """It empties itself after each file, so the file outlives the page and is held only once."""
+    """It empties itself after each file, which `got` keeps, so that the file outlives the page."""
     state = st.session_state
     widget = f"{key}-{state.get('uploads', 0)}"
 
@@ -65,9 +65,7 @@ def how_it_was_read(upload: Upload) -> None:
 def overrides(upload: Upload, replace: Callable[[Upload], None], labels: bool) -> None:
     """`replace` gets the file as read anew."""
 
-    def choose(
-        name: str, options: dict[Any, str], resets: Sequence[str] = (), width: int = 150
-    ) -> None:
+    def choose(name: str, options: dict[Any, str], resets: Sequence[str] = ()) -> None:
         def store(value: Any) -> None:
             changes = dict.fromkeys(resets) | {name: None if value == _AUTO else values[value]}
             replace(Upload(upload.name, upload.content, upload.choices._replace(**changes)))
@@ -81,7 +79,7 @@ def overrides(upload: Upload, replace: Callable[[Upload], None], labels: bool) -
             current if current in values and getattr(upload.choices, name) is not None else _AUTO,
             store,
             lambda key: options[values[key]] if key else t("file.detect"),
-            width=width,
+            width=150,
         )
 
     table, columns = upload.table, ("text", "label")

@@ -53,7 +53,7 @@ def page() -> None:
     left, right = (column.container(border=True, height="stretch") for column in st.columns(2))
     with left:
         results.outcome(trace.prediction)
-        muted = [(at, each) for of, at, each in trace.intervention.mute if of == name]
+        muted = trace.intervention.muted_places(name)
         figure.show(
             "thumbnails",
             thumbnails(trace[name], None if head is None else (layer, head), muted, language()),

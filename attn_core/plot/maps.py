@@ -120,7 +120,7 @@ def lines(
 def heads(trace: Trace, name: str | None = None, *, language: str = "en") -> go.Figure:
     """Every layer and head as a thumbnail."""
     name = place(trace, name)[0]
-    muted = [(layer, head) for each, layer, head in trace.intervention.mute if each == name]
+    muted = trace.intervention.muted_places(name)
     return finished(
         head_figures.thumbnails(trace[name], None, muted, known_language(language)), language
     )

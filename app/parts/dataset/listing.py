@@ -29,17 +29,7 @@ Columns = Mapping[str, Cell]
 
 def search(desk: Desk, rows: np.ndarray) -> np.ndarray:
     """Draws the box, and keeps the rows whose text holds what it says."""
-    wanted = settings.widget(
-        st.text_input,
-        "find",
-        settings.get("find") or "",
-        lambda value: settings.put(find=value or None),
-        t("dataset.find"),
-        placeholder=t("dataset.find"),
-        label_visibility="collapsed",
-        live="300ms",
-        autocomplete="off",
-    ).casefold()
+    wanted = settings.optional_text("find", t("dataset.find")).casefold()
     texts = desk.texts
     return rows[[wanted in texts[row].casefold() for row in rows]] if wanted else rows
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from cachetools import LRUCache
 from streamlit.delta_generator import DeltaGenerator
 
 from attn_core.analysis.corpus import Survey, as_classifier
@@ -22,6 +23,7 @@ from .. import notices, results, upload
 from ..upload import Upload
 
 MOST_LABELS_BY_HAND = 24
+KEPT_SURVEYS = 4  # of one file, by model and mask
 _EXAMPLE = ASSETS / "example-reviews.csv"
 
 
@@ -31,7 +33,7 @@ class Desk:
 
     upload: Upload
     example: bool = False
-    surveys: dict[Any, Survey] = field(default_factory=dict)  # by model and mask
+    surveys: LRUCache[Any, Survey] = field(default_factory=lambda: LRUCache(KEPT_SURVEYS))
     by_hand: dict[str, str | None] = field(default_factory=dict)  # labels that the user matched
     cancelled: bool = False
     opened: int | None = None  # the text that was clicked
@@ -130,8 +132,9 @@ def _uploader() -> None:
 
 def _replace(desk: Desk, anew: Upload) -> None:
     """Another label column needs no new predictions."""
-    same = anew.dataset is not None and anew.dataset.texts == desk.texts
-    st.session_state.desk = Desk(anew, desk.example, desk.surveys if same else {}, lock=desk.lock)
+    fresh = st.session_state.desk = Desk(anew, desk.example, lock=desk.lock)
+    if fresh.texts == desk.texts:
+        fresh.surveys = desk.surveys
 
 
 def _close() -> None:

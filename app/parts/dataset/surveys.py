@@ -14,7 +14,6 @@ from .. import notices
 from .source import Desk
 
 SLICE_SECONDS = 1.0
-KEPT = 4  # surveys of one file
 
 
 def advance(desk: Desk, model: str, masks: Sequence[str]) -> list[Survey]:
@@ -49,10 +48,7 @@ def advance(desk: Desk, model: str, masks: Sequence[str]) -> list[Survey]:
 
 def _survey(desk: Desk, model: str, mask: str) -> Survey:
     loaded, key = runs.model(model), (runs.identity(model), mask)
-    survey = desk.surveys.pop(key, None) or Survey(
-        loaded, desk.texts, loaded.intervention(mask=None if mask == "own" else mask)
-    )
-    desk.surveys[key] = survey  # the newest comes last
-    for old in list(desk.surveys)[:-KEPT]:
-        del desk.surveys[old]
-    return survey
+    if key not in desk.surveys:
+        intervention = loaded.intervention(mask=None if mask == "own" else mask)
+        desk.surveys[key] = Survey(loaded, desk.texts, intervention)
+    return desk.surveys[key]
