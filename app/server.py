@@ -19,7 +19,7 @@ from starlette.routing import Route
 from streamlit import net_util
 
 from attn_core import InputError
-from attn_core.figures.theme import BLUE, TEMPLATES
+from attn_core.drawings.theme import BLUE, TEMPLATES
 
 from . import hosting, router, runs
 from .components.scripts import SCRIPTS

@@ -7,15 +7,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .display import Displayed
 from .errors import InputError
 
 if TYPE_CHECKING:
     from . import masks, plot
     from .analysis.importance import importance
     from .attention import attend
-    from .files.traces import load_trace
     from .models.catalogue import load
-    from .trace import Trace
+    from .trace import Trace, load_trace
 
 __all__ = ["InputError", "Trace", "attend", "importance", "load", "load_trace", "masks", "plot"]
 
@@ -24,7 +24,7 @@ _HOMES = {
     "importance": ".analysis.importance",
     "attend": ".attention",
     "load": ".models.catalogue",
-    "load_trace": ".files.traces",
+    "load_trace": ".trace",
     "Trace": ".trace",
 }
 
@@ -35,3 +35,7 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+Displayed.html_of = lambda trace: import_module(".drawings.markup", __name__).summary(trace)
+Displayed.bundle_of = lambda trace: import_module(".drawings.notebook", __name__).bundle(trace)

@@ -9,7 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside this package; a checkout keeps them beside it.
 ASSETS = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "assets"
 
-FIGURES = ASSETS / "figures.json"
+MEASUREMENTS = ASSETS / "measurements.json"
 
 BUNDLED = {
     "transformer-classifier": "classification",
@@ -26,4 +26,4 @@ def model_folder(name: str) -> Path:
 @cache
 def measured() -> dict[str, Any]:
     """The bundled models' test figures, as `python -m attn_core.training measure` wrote them."""
-    return json.loads(FIGURES.read_text(encoding="utf-8"))
+    return json.loads(MEASUREMENTS.read_text(encoding="utf-8"))

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from attn_core.files.table import read_dataset
+from attn_core.tables.table import read_dataset
 from attn_core.training.baselines import BagOfWords
 from attn_core.training.corpora import Labelled
 from attn_core.training.custom import split

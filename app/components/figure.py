@@ -13,9 +13,11 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from attn_core.figures.drawing import Drawing
-from attn_core.figures.standalone import standalone
-from attn_core.files import pictures, spreadsheets, traces
+from attn_core.drawings import pictures
+from attn_core.drawings.drawing import Drawing
+from attn_core.drawings.standalone import standalone
+from attn_core.tables import spreadsheets
+from attn_core.trace import TRACE_SUFFIX
 
 from ..strings import language, t
 from .mount import mount
@@ -72,7 +74,7 @@ def prepare() -> None:
 def _formats(drawing: Drawing) -> list[str]:
     whole = drawing.trace is not None and drawing.trace.nbytes <= MAX_SAVED_TRACE
     numbers = spreadsheets.SUFFIXES if drawing.numbers else ()
-    return [*pictures.SUFFIXES, *numbers, *[traces.SUFFIX] * whole]
+    return [*pictures.SUFFIXES, *numbers, *[TRACE_SUFFIX] * whole]
 
 
 def _file(drawing: Drawing, suffix: str, title: str) -> dict[str, Any]:
@@ -83,8 +85,8 @@ def _file(drawing: Drawing, suffix: str, title: str) -> dict[str, Any]:
         return {"figure": _as_json(alone), "format": suffix[1:], "scale": scale}
     if suffix == ".html":
         content = pictures.picture_bytes(alone.plotly(), suffix)
-    elif suffix == traces.SUFFIX and drawing.trace:
-        content = traces.trace_bytes(drawing.trace)
+    elif suffix == TRACE_SUFFIX and drawing.trace:
+        content = drawing.trace.to_bytes()
     else:
         content = spreadsheets.table_bytes(suffix, *drawing.table())
     return {"content": base64.b64encode(content).decode()}

@@ -5,7 +5,7 @@ import zlib
 from importlib import metadata, resources
 from pathlib import Path
 
-from attn_core.figures.theme import TEMPLATES
+from attn_core.drawings.theme import TEMPLATES
 
 _PLOTLY = resources.files("plotly") / "package_data" / "plotly.min.js"
 _PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from attn_core.analysis.sheet import Masked
-from attn_core.figures.bars import dimension_bars
-from attn_core.figures.tensors import cell_vectors
-from attn_core.figures.wording import say
+from attn_core.drawings.bars import dimension_bars
+from attn_core.drawings.tensors import cell_vectors
+from attn_core.drawings.wording import say
+from attn_core.trace.slices import Masked
 
 from ..components import figure
 from ..strings import language, t

@@ -8,10 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from attn_core import InputError, Trace
-from attn_core.analysis.sheet import Sheet, sees_future, sheet
-from attn_core.figures.bars import step_bars
-from attn_core.figures.heatmap import Scale, difference_limit, heatmap
+from attn_core.drawings.bars import step_bars
+from attn_core.drawings.heatmap import Scale, difference_limit, heatmap
 from attn_core.text.words import group_words
+from attn_core.trace.slices import MapSlice, map_slice, sees_future
 
 from .. import runs
 from ..components import figure
@@ -83,26 +83,28 @@ def show_maps(
 ) -> None:
     """With `difference`, every panel but the first shows its change from the first."""
     words = maps.by_words()
-    sheets = [sheet(each.trace, each.panel.map_name, layer, head, words=words) for each in outcomes]
-    difference = difference and len(sheets) > 1 and outcomes[0].panel.number == 1
-    if difference and not all(each.lines_up_with(sheets[0]) for each in sheets):
+    slices = [
+        map_slice(each.trace, each.panel.map_name, layer, head, words=words) for each in outcomes
+    ]
+    difference = difference and len(slices) > 1 and outcomes[0].panel.number == 1
+    if difference and not all(each.lines_up_with(slices[0]) for each in slices):
         notices.notice(t("difference.impossible"))
         difference = False
     limit = 1.0
     if difference:
-        sheets[1:] = [each.minus(sheets[0]) for each in sheets[1:]]
-        limit = difference_limit(sheets[1:])
+        slices[1:] = [each.minus(slices[0]) for each in slices[1:]]
+        limit = difference_limit(slices[1:])
     with legend:
-        maps.show_legend(sheets)
+        maps.show_legend(slices)
         if difference:
             maps.show_legend([], "difference", limit)
-    for index, (outcome, shown) in enumerate(zip(outcomes, maps.zoom(sheets), strict=True)):
+    for index, (outcome, shown) in enumerate(zip(outcomes, maps.zoom(slices), strict=True)):
         scale: Scale = "difference" if difference and index else "weights"
         with outcome.map_place:
             _map(outcome, shown, scale, limit)
 
 
-def _map(outcome: Outcome, shown: Sheet, scale: Scale, limit: float) -> None:
+def _map(outcome: Outcome, shown: MapSlice, scale: Scale, limit: float) -> None:
     panel, words = outcome.panel, maps.by_words()
     groups = group_words(outcome.trace[panel.map_name].key_axis)
 

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from attn_core import Trace
-from attn_core.analysis.sheet import sheet
-from attn_core.figures.bars import probability_bars
-from attn_core.figures.heatmap import heatmap
+from attn_core.drawings.bars import probability_bars
+from attn_core.drawings.heatmap import heatmap
 from attn_core.text.tokens import visible
 from attn_core.trace import Candidate, Prediction
+from attn_core.trace.slices import map_slice
 
 from .. import runs, settings
 from ..components import figure
@@ -52,20 +52,20 @@ def decoding_loop(model: str, text: str) -> None:
 
     names = [name for name in ("decoder", "cross") if name in trace]
     *columns, last = st.columns([3] * len(names) + [2])
-    sheets = []
+    slices = []
     for name, column in zip(names, columns, strict=True):
         # Under the causal mask, row t of the finished map is exactly what step t computed.
         with column.container(border=True, height="stretch"):
             notices.heading(t(f"map.{name}"), t("loop.rows"))
             with st.container(horizontal=True):
-                sheets.append(sheet(trace, name, *maps.layer_and_head(model, name, f"{name}_")))
+                slices.append(map_slice(trace, name, *maps.layer_and_head(model, name, f"{name}_")))
             drawn = heatmap(
-                sheets[-1], language=language(), steps=steps, rows_shown=row + 1, marked=(row, None)
+                slices[-1], language=language(), steps=steps, rows_shown=row + 1, marked=(row, None)
             )
             figure.show(f"loop-{name}", drawn, height=MAP_HEIGHT, description=t(f"map.{name}"))
     with last.container(border=True, height="stretch"):
         _candidates(trace, row)
-    maps.show_legend(sheets)
+    maps.show_legend(slices)
 
 
 def _player(count: int) -> int:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from attn_core.files import spreadsheets
+from attn_core.tables import spreadsheets
 
 from ..strings import t
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from attn_core import InputError
-from attn_core.files import table, traces
-from attn_core.files.sentences import sentences_of
+from attn_core.tables import table
+from attn_core.tables.sentences import sentences_of
+from attn_core.trace import TRACE_SUFFIX, trace_from
 
 from .. import settings
 from ..strings import t
@@ -20,7 +21,7 @@ def file_menu(set_text: SetText) -> None:
     state = st.session_state
 
     def got(name: str, content: bytes) -> None:
-        if name.lower().endswith(traces.SUFFIX):
+        if name.lower().endswith(TRACE_SUFFIX):
             state.to_trace = open_trace(name, content)
         else:
             _open(Upload(name, content), set_text)
@@ -34,7 +35,7 @@ def file_menu(set_text: SetText) -> None:
 
 def _contents(got: Callable[[str, bytes], None], set_text: SetText) -> None:
     with st.container(width=480):
-        upload.uploader("upload", t("file.label"), [*table.SUFFIXES, traces.SUFFIX], got)
+        upload.uploader("upload", t("file.label"), [*table.SUFFIXES, TRACE_SUFFIX], got)
         notices.line(upload.limits(), quiet=True)
         if file := st.session_state.get("stepped_file"):
             upload.how_it_was_read(file)
@@ -43,7 +44,7 @@ def _contents(got: Callable[[str, bytes], None], set_text: SetText) -> None:
 
 def open_trace(name: str, content: bytes) -> bool:
     try:
-        st.session_state.saved_trace = name, traces.trace_from(content)
+        st.session_state.saved_trace = name, trace_from(content)
     except InputError as error:
         st.session_state.file_problem = error.detached()
         return False

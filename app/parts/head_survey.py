@@ -8,7 +8,7 @@ import streamlit as st
 
 from attn_core import Trace
 from attn_core.analysis.heads import head_effects, head_table, repetition, support
-from attn_core.figures.heads import Place, effect_map
+from attn_core.drawings.heads import Place, effect_map
 from attn_core.trace import AttentionMap, Prediction
 
 from .. import runs, settings

@@ -4,11 +4,11 @@ import numpy as np
 import streamlit as st
 
 from attn_core import Trace
-from attn_core.analysis.sheet import Sheet, sheet
-from attn_core.analysis.summaries import norm_sheet, rollout_sheet
-from attn_core.figures import lines
-from attn_core.figures.heatmap import heatmap
-from attn_core.figures.tensors import tensor_picture
+from attn_core.analysis.summaries import norm_slice, rollout_slice
+from attn_core.drawings import lines
+from attn_core.drawings.heatmap import heatmap
+from attn_core.drawings.tensors import tensor_picture
+from attn_core.trace.slices import MapSlice, map_slice
 
 from .. import settings
 from ..components import figure
@@ -49,11 +49,11 @@ def head_view(
 
     words = maps.by_words()
     if summary == "rollout":
-        shown = rollout_sheet(trace, name, layer, words)
+        shown = rollout_slice(trace, name, layer, words)
     elif summary == "norms" and projection is not None:
-        shown = norm_sheet(trace, name, layer, head, projection, words)
+        shown = norm_slice(trace, name, layer, head, projection, words)
     else:
-        shown = sheet(trace, name, layer, head, words=words)
+        shown = map_slice(trace, name, layer, head, words=words)
 
     about = t(f"summary.{summary}.about", layer=layer)
     if hide:
@@ -70,7 +70,7 @@ def head_view(
         _vectors(trace, name, layer, head, shown)
 
 
-def _draw(shown: Sheet, form: str, positions: bool) -> None:
+def _draw(shown: MapSlice, form: str, positions: bool) -> None:
     if form == "map":
         figure.show(
             "head",
@@ -86,7 +86,7 @@ def _draw(shown: Sheet, form: str, positions: bool) -> None:
         notices.line(t("lines.about", faintest=lines.FAINTEST), quiet=True)
 
 
-def _vectors(trace: Trace, name: str, layer: int, head: int, shown: Sheet) -> None:
+def _vectors(trace: Trace, name: str, layer: int, head: int, shown: MapSlice) -> None:
     """For the pieces in the stretch of text that the map shows."""
     attention = trace[name]
     for stage, axis, part in (

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from attn_core import Trace
-from attn_core.analysis.sheet import Masked, Sheet, sheet
-from attn_core.figures.bars import probability_bars
-from attn_core.figures.heatmap import Scale, heatmap
-from attn_core.figures.tensors import candidate_grid, tensor_picture
+from attn_core.drawings.bars import probability_bars
+from attn_core.drawings.heatmap import Scale, heatmap
+from attn_core.drawings.tensors import candidate_grid, tensor_picture
 from attn_core.text.tokens import Token
+from attn_core.trace.slices import MapSlice, Masked, map_slice
 
 from .. import settings
 from ..components import figure
@@ -29,8 +29,8 @@ class Inspection:
     head: int
 
     @property
-    def weights(self) -> Sheet:
-        return sheet(self.trace, self.map_name, self.layer, self.head)
+    def weights(self) -> MapSlice:
+        return map_slice(self.trace, self.map_name, self.layer, self.head)
 
     def recorded(
         self, name: str, map_name: str | None = None, layer: int | None = None

@@ -4,8 +4,8 @@ import numpy as np
 import streamlit as st
 
 from attn_core import masks
-from attn_core.analysis.sheet import sheet
 from attn_core.text.words import group_words
+from attn_core.trace.slices import map_slice
 
 from .. import runs, settings
 from ..runs import CLASSIFIER, TRANSLATOR
@@ -49,7 +49,7 @@ def choose_lesson(text: str) -> str | None:
 def _telling_word(text: str) -> range:
     """Of the few words that draw most attention, the one that the class depends on most."""
     trace = runs.run(CLASSIFIER, text)
-    words = sheet(trace, "encoder", len(trace["encoder"].weights) - 1, words=True)
+    words = map_slice(trace, "encoder", len(trace["encoder"].weights) - 1, words=True)
     pieces = group_words(trace.source)
     ranked = [
         pieces[index] for index in np.argsort(-words.received()) if words.keys.tokens[index].typed

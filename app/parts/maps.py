@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from attn_core.analysis.sheet import Sheet
-from attn_core.figures.heatmap import Scale
-from attn_core.figures.legend import legend
+from attn_core.drawings.heatmap import Scale
+from attn_core.drawings.legend import legend
 from attn_core.trace import main_map
+from attn_core.trace.slices import MapSlice
 
 from .. import runs, settings
 from ..components import figure
@@ -98,8 +98,8 @@ def unit_switch(default: str = "pieces") -> None:
     )
 
 
-def show_legend(sheets: Sequence[Sheet], scale: Scale = "weights", limit: float = 1.0) -> None:
-    tokens = (token for each in sheets for token in (*each.queries.tokens, *each.keys.tokens))
+def show_legend(slices: Sequence[MapSlice], scale: Scale = "weights", limit: float = 1.0) -> None:
+    tokens = (token for each in slices for token in (*each.queries.tokens, *each.keys.tokens))
     unknown = any(token.kind == "unknown" for token in tokens)
     figure.show(
         f"legend-{scale}",
@@ -109,12 +109,12 @@ def show_legend(sheets: Sequence[Sheet], scale: Scale = "weights", limit: float 
     )
 
 
-def zoom(sheets: Sequence[Sheet]) -> list[Sheet]:
+def zoom(slices: Sequence[MapSlice]) -> list[MapSlice]:
     """For a long text, a slider that cuts all maps down to one stretch of it."""
-    longest = max(max(each.values.shape) for each in sheets)
+    longest = max(max(each.values.shape) for each in slices)
     with st.empty():
         if longest < ZOOM_FROM:
-            return list(sheets)
+            return list(slices)
         first = settings.read_number("from", 0, longest - 1, 0)
         last = settings.read_number("to", first, longest - 1, longest - 1)
         settings.widget(
@@ -132,4 +132,4 @@ def zoom(sheets: Sequence[Sheet]) -> list[Sheet]:
         start = first * length // longest
         return slice(start, max(start + 1, -(-(last + 1) * length // longest)))
 
-    return [each.crop(*map(stretch, each.values.shape)) for each in sheets]
+    return [each.crop(*map(stretch, each.values.shape)) for each in slices]

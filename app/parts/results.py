@@ -8,11 +8,11 @@ from html import escape
 import streamlit as st
 
 from attn_core.analysis.heads import support
-from attn_core.analysis.sheet import Sheet
-from attn_core.figures import markup
+from attn_core.drawings import markup
 from attn_core.text.tokens import Axis, Token, visible
 from attn_core.text.words import word_starts
 from attn_core.trace import Prediction
+from attn_core.trace.slices import MapSlice
 
 from ..strings import STRINGS, t
 
@@ -89,7 +89,7 @@ def translation(prediction: Prediction, first: Prediction | None = None) -> None
     st.html(f'<div class="output typed">{html or t("no_output")}</div>')
 
 
-def tinted(words: Sheet) -> None:
+def tinted(words: MapSlice) -> None:
     """The sentence as typed, each word tinted by the attention that it receives."""
     tinted_words(words.keys, words.received().tolist())
 

@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from attn_core import InputError
-from attn_core.files import account, grid
-from attn_core.files.decoding import ENCODINGS
-from attn_core.files.delimited import SEPARATORS
-from attn_core.files.table import NO_COLUMN, Choices, Dataset, Table, dataset_of, read_table
+from attn_core.tables import account, grid
+from attn_core.tables.charsets import ENCODINGS
+from attn_core.tables.delimited import SEPARATORS
+from attn_core.tables.table import NO_COLUMN, Choices, Dataset, Table, dataset_of, read_table
 
 from .. import settings
 from ..strings import language, t

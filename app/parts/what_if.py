@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from attn_core.analysis.sheet import sheet
-from attn_core.figures.heatmap import heatmap
+from attn_core.drawings.heatmap import heatmap
 from attn_core.trace import main_map
+from attn_core.trace.slices import map_slice
 
 from .. import runs, settings
 from ..components import figure
@@ -35,7 +35,7 @@ def what_if(model: str, text: str) -> None:
         place = maps.layer_and_head(model, name, "edit_")
     traces = [runs.run(model, each) for each in (text, edited)]
     notices.cuts(traces[1])
-    sheets = [sheet(trace, name, *place, words=maps.by_words("words")) for trace in traces]
+    slices = [map_slice(trace, name, *place, words=maps.by_words("words")) for trace in traces]
     for number, column in enumerate(st.columns(2)):
         with column.container(border=True, height="stretch", key=f"what-if{number}"):
             results.outcome(
@@ -43,8 +43,8 @@ def what_if(model: str, text: str) -> None:
             )
             figure.show(
                 f"what-if{number}",
-                heatmap(sheets[number], language=language(), positions=False),
+                heatmap(slices[number], language=language(), positions=False),
                 height=MAP_HEIGHT,
                 description=t(f"map.{name}"),
             )
-    maps.show_legend(sheets)
+    maps.show_legend(slices)

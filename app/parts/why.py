@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from attn_core.figures.curves import deletion_curve
-from attn_core.figures.markup import tint
-from attn_core.figures.wording import say
+from attn_core.drawings.curves import deletion_curve
+from attn_core.drawings.markup import tint
+from attn_core.drawings.wording import say
 from attn_core.text.tokens import visible
 from attn_core.trace import Prediction
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from attn_core.figures.wording import say
+from attn_core.drawings.wording import say
 from attn_core.text.language import Language
 from attn_core.trace import MAP_NAMES
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from attn_core.analysis.sheet import sheet
-from attn_core.figures.bars import word_bars
+from attn_core.drawings.bars import word_bars
 from attn_core.trace import main_map
+from attn_core.trace.slices import map_slice
 
 from .. import runs, settings
 from ..components import figure
@@ -66,7 +66,8 @@ def _card(model: str, name: str, text: str, options: dict[str, dict[str, Any]]) 
         layer, head = maps.layer_and_head(model, name)
     notices.line(t(f"classify.{family}"))
     soft, hard = (
-        sheet(trace, name, layer, head, words=maps.by_words("words")) for trace in traces.values()
+        map_slice(trace, name, layer, head, words=maps.by_words("words"))
+        for trace in traces.values()
     )
     bars = word_bars(soft.keys, soft.received(), hard.received(), language())
     figure.show(model, bars, description=t(f"classify.{family}"))

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from attn_core.figures.heads import Place, thumbnails
+from attn_core.drawings.heads import Place, thumbnails
 
 from .. import runs, settings
 from ..components import figure

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from attn_core import Trace
-from attn_core.analysis.sheet import sheet
-from attn_core.figures.heatmap import heatmap
+from attn_core.drawings.heatmap import heatmap
 from attn_core.text.language import detect_direction
+from attn_core.trace.slices import map_slice
 
 from .. import live, runs
 from ..components import figure
@@ -54,17 +54,18 @@ def page() -> None:
             if model == models[main]:  # the class shows before the translation is ready
                 with verdict:
                     results.outcome(traces[model].prediction, note=runs.title(model), large=True)
-                    results.tinted(sheet(traces[model], main, *places[main], words=True))
+                    results.tinted(map_slice(traces[model], main, *places[main], words=True))
         pieces = not maps.by_words()
-        sheets = [
-            sheet(traces[models[name]], name, *places[name], words=not pieces) for name in models
+        slices = [
+            map_slice(traces[models[name]], name, *places[name], words=not pieces)
+            for name in models
         ]
         with legend:
-            maps.show_legend(sheets)
+            maps.show_legend(slices)
         with above:
             notices.cuts(*traces.values())
-            sheets = maps.zoom(sheets)
-        for (name, model), shown in zip(models.items(), sheets, strict=True):
+            slices = maps.zoom(slices)
+        for (name, model), shown in zip(models.items(), slices, strict=True):
             with cards[name]:
                 # A cross row looks for the token that it produces, so it names that one too.
                 steps = traces[model].prediction.steps if name == "cross" and pieces else ()

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from attn_core.analysis.sheet import sheet
-from attn_core.figures.heads import thumbnails
-from attn_core.files import traces
-from attn_core.trace import main_map
+from attn_core.drawings.heads import thumbnails
+from attn_core.trace import TRACE_SUFFIX, main_map
+from attn_core.trace.slices import map_slice
 
 from .. import settings
 from ..components import figure
@@ -23,7 +22,7 @@ def page() -> None:
     with left:
         notices.heading(t("page.trace"), name)
     with right if trace else left:
-        upload.uploader("trace", t("trace.open"), [traces.SUFFIX], open_trace)
+        upload.uploader("trace", t("trace.open"), [TRACE_SUFFIX], open_trace)
         if problem := st.session_state.pop("file_problem", None):
             notices.refusal(problem)
     if trace is None:
@@ -47,7 +46,7 @@ def page() -> None:
             layer, head = maps.place((layers, heads), (layers - 1, None))
             maps.unit_switch()
     with words:
-        results.tinted(sheet(trace, name, layer, head, words=True))
+        results.tinted(map_slice(trace, name, layer, head, words=True))
     notices.cuts(trace)
 
     left, right = (column.container(border=True, height="stretch") for column in st.columns(2))

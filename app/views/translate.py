@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from attn_core.analysis.sheet import sheet
-from attn_core.figures.heatmap import heatmap
+from attn_core.drawings.heatmap import heatmap
+from attn_core.trace.slices import map_slice
 
 from .. import runs, settings
 from ..components import figure
@@ -81,9 +81,9 @@ def _side_by_side(
     direction = target.direction(model, text)
     traces = [runs.run(model, text, **direction, **options) for options in variants.values()]
     notices.cuts(*traces)
-    sheets = [sheet(trace, "cross", *place) for trace in traces]
+    slices = [map_slice(trace, "cross", *place) for trace in traces]
     for name, trace, shown, column in zip(
-        variants, traces, maps.zoom(sheets), st.columns(len(traces)), strict=True
+        variants, traces, maps.zoom(slices), st.columns(len(traces)), strict=True
     ):
         with column.container(border=True, height="stretch", key=f"variant-{name}"):
             notices.heading(t(f"variant.{name}"), runs.title(model))
@@ -94,5 +94,5 @@ def _side_by_side(
                 f"variant-{name}", drawn, height=MAP_HEIGHT, description=t(f"variant.{name}")
             )
             costs.quote(model, variants[name])
-    maps.show_legend(sheets)
+    maps.show_legend(slices)
     notices.line(t("rows.read_produced"), quiet=True)

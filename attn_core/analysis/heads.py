@@ -34,7 +34,7 @@ def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) ->
     between queries and keys, so it gets only `special` and `entropy`.
     """
     layers, heads, queries, keys = attention.weights.shape
-    rows = _own_rows(attention)
+    rows = _typed_rows(attention)
     special = np.array([token.kind == "special" for token in attention.key_axis.tokens])
     columns = {"layer": np.arange(layers).repeat(heads), "head": np.tile(np.arange(heads), layers)}
     self_attention = attention.name in ("encoder", "decoder")
@@ -45,7 +45,7 @@ def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) ->
     columns["special"] = _share(attention, rows & special)
     if self_attention and repeated is not None:
         labels = np.array(repeated.keys)
-        earlier_copy = np.tril((labels[:, None] == labels) & _own_rows(repeated), -1)
+        earlier_copy = np.tril((labels[:, None] == labels) & _typed_rows(repeated), -1)
         columns["duplicate"] = _share(repeated, earlier_copy)
         columns["induction"] = _share(repeated, np.roll(earlier_copy, 1, axis=1))
     bits = [-(w * np.log2(np.maximum(w, 1e-30))).sum(axis=-1) for w in attention.weights]
@@ -55,7 +55,7 @@ def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) ->
     return pd.DataFrame(columns)
 
 
-def _own_rows(attention: AttentionMap) -> np.ndarray:
+def _typed_rows(attention: AttentionMap) -> np.ndarray:
     """(queries, 1): the rows of typed tokens, or all where there is none."""
     typed = np.array([[token.typed] for token in attention.query_axis.tokens])
     return typed | ~typed.any()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..trace import Floats, Trace
-from .sheet import Origin, Sheet, sheet
+from ..trace.slices import MapSlice, Origin, map_slice
 
 
 def rollout(weights: Floats) -> Floats:
@@ -42,7 +42,7 @@ def read_rows(table: Floats, name: str, first_only: bool) -> Floats:
     return table[0] if first_only else table.mean(axis=0)
 
 
-def rollout_sheet(trace: Trace, name: str, layer: int, words: bool) -> Sheet:
+def rollout_slice(trace: Trace, name: str, layer: int, words: bool) -> MapSlice:
     attention = trace[name]
     # Through several layers, a token reaches keys that one layer's mask forbids.
     even = attention.allowed[: layer + 1].astype(np.float32) / np.float32(len(attention.keys))
@@ -50,9 +50,9 @@ def rollout_sheet(trace: Trace, name: str, layer: int, words: bool) -> Sheet:
     return _in_place(Origin(trace, name, layer, None, "rollout"), values, reached, words)
 
 
-def norm_sheet(
+def norm_slice(
     trace: Trace, name: str, layer: int, head: int | None, projection: Floats, words: bool
-) -> Sheet:
+) -> MapSlice:
     """Each norm as a share of its row."""
     attention = trace[name]
     norms = norm_weighted(
@@ -63,11 +63,11 @@ def norm_sheet(
     return _in_place(origin, shares, attention.allowed[layer, 0], words)
 
 
-def _in_place(origin: Origin, values: np.ndarray, allowed: np.ndarray, words: bool) -> Sheet:
+def _in_place(origin: Origin, values: np.ndarray, allowed: np.ndarray, words: bool) -> MapSlice:
     """Puts the table in place of its map, so that it is merged and drawn alike."""
     trace, name, layer = origin[:3]
     weights, allowed = (
         np.broadcast_to(each, (layer + 1, 1, *each.shape)) for each in (values, allowed)
     )
     changed = replace(trace, maps={name: replace(trace[name], weights=weights, allowed=allowed)})
-    return replace(sheet(changed, name, layer, 0, words=words), origin=origin)
+    return replace(map_slice(changed, name, layer, 0, words=words), origin=origin)

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis import corpus
 from ..errors import InputError, quoted
-from ..files import columns, spreadsheets
-from ..files.table import Dataset
-from ..files.writing import replacing
+from ..saving import replacing
+from ..tables import columns, spreadsheets
+from ..tables.table import Dataset
 from . import inputs, terminal
 
 if TYPE_CHECKING:

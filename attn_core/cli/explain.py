@@ -8,20 +8,21 @@ from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
 from .. import plot
-from ..analysis.sheet import Sheet, sheet
+from ..drawings import pictures
+from ..drawings.heatmap import titles
+from ..drawings.markup import stretches
 from ..errors import InputError, quoted, whole_number
-from ..figures.heatmap import titles
-from ..figures.markup import stretches
-from ..files import pictures, spreadsheets, traces
-from ..files.decoding import decode
+from ..tables import spreadsheets
+from ..tables.charsets import decode
 from ..text.tokens import visible
-from ..trace import Trace, main_map
+from ..trace import TRACE_SUFFIX, Trace, main_map
+from ..trace.slices import MapSlice, map_slice
 from . import inputs, terminal
 
 if TYPE_CHECKING:
     from ..models.base import Model
 
-_SUFFIXES = (*pictures.SUFFIXES, *spreadsheets.SUFFIXES, traces.SUFFIX)
+_SUFFIXES = (*pictures.SUFFIXES, *spreadsheets.SUFFIXES, TRACE_SUFFIX)
 _MOST_INPUT = 2**20  # bytes; far more than any model reads
 _MOST_LABELS, _BAR = 5, 24
 
@@ -49,9 +50,9 @@ def run(options: Namespace) -> None:
     if options.json:
         print(json.dumps(_described(trace, place, options.words)))
     else:
-        _print(trace, sheet(trace, *place, words=True))
+        _print(trace, map_slice(trace, *place, words=True))
     for path in options.out:
-        if path.suffix.lower() == traces.SUFFIX:
+        if path.suffix.lower() == TRACE_SUFFIX:
             trace.save(path)
         else:
             figure = plot.heatmap(trace, *place, words=options.words, language=options.language)
@@ -78,7 +79,7 @@ def _place(model: Model, trace: Trace, options: Namespace) -> Place:
     return name, layer, head
 
 
-def _print(trace: Trace, words: Sheet) -> None:
+def _print(trace: Trace, words: MapSlice) -> None:
     terminal.show(str(trace.prediction))
     ranked = sorted(trace.prediction.probabilities.items(), key=lambda each: -each[1])
     if others := ranked[1:_MOST_LABELS]:
@@ -102,7 +103,7 @@ def _tinted(word: str, strength: float) -> str:
 
 def _described(trace: Trace, place: Place, by_words: bool) -> dict[str, Any]:
     prediction = trace.prediction
-    words, shown = sheet(trace, *place, words=True), sheet(trace, *place, words=by_words)
+    words, shown = map_slice(trace, *place, words=True), map_slice(trace, *place, words=by_words)
     return {
         "model": trace.model,
         "text": trace.text,

@@ -6,10 +6,10 @@ from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, quoted
-from ..files import account, columns
-from ..files.delimited import SEPARATORS
-from ..files.labels import match_labels
-from ..files.table import Choices, Dataset, dataset_of, read_bytes, read_table
+from ..tables import account, columns
+from ..tables.delimited import SEPARATORS
+from ..tables.labels import match_labels
+from ..tables.table import Choices, Dataset, dataset_of, read_bytes, read_table
 from ..trace import main_map
 from .terminal import remark
 

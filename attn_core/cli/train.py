@@ -4,8 +4,8 @@ import shlex
 from argparse import Namespace
 from collections import Counter
 
-from ..files.columns import listed
-from ..files.writing import check_replaceable, replacing_folder
+from ..saving import check_replaceable, replacing_folder
+from ..tables.columns import listed
 from . import inputs, terminal
 
 _FEW = 10  # training texts in a class
@@ -18,7 +18,7 @@ def run(options: Namespace) -> None:
     if unlabelled := len(dataset.texts) - len(rows):
         terminal.remark(f"Rows without a label, left out: {unlabelled:,}.")
 
-    from ..models.folder import CARD, FILES, load_folder, save_model  # imports torch
+    from ..models.bundled.folder import CARD, FILES, load_folder, save_model  # imports torch
     from ..training import custom
     from ..training.baselines import BagOfWords
     from ..training.metrics import accuracy, scored

@@ -27,7 +27,7 @@ Batch = tuple[list[int], Tensor, Probe]  # which sources ran, their outputs, and
 
 
 @dataclass(frozen=True)
-class Request:
+class RunInput:
     """What a run asks for, beyond its intervention."""
 
     source: Encoded
@@ -96,7 +96,7 @@ class Model(ABC):
         )
         with torch.inference_mode():
             prediction, axes = self._predict(
-                Request(source, target, direction, max_new_tokens), probe
+                RunInput(source, target, direction, max_new_tokens), probe
             )
         maps = {name: self._recorded(name, probe, *axes[name]) for name in self.maps}
         values = {place: value[0].cpu().numpy().copy() for place, value in probe.values.items()}
@@ -138,7 +138,7 @@ class Model(ABC):
         """W_O as (heads · head width, model width), if that attention layer has one."""
 
     @abstractmethod
-    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]: ...
+    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]: ...
 
     def _encode_pair(self, text: str, pair: str) -> Encoded:
         raise self._not_taken("pair")

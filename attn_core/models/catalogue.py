@@ -10,7 +10,7 @@ from torch import nn
 from ..assets import BUNDLED, model_folder
 from ..errors import InputError
 from .base import Model
-from .folder import is_own_folder, load_folder
+from .bundled.folder import is_bundled_format, load_folder
 from .hf import hub
 
 
@@ -28,7 +28,7 @@ def load(
     """
     bundled = isinstance(name, str) and name in BUNDLED
     folder = model_folder(str(name)) if bundled else hub.as_folder(name)
-    if folder and is_own_folder(folder):
+    if folder and is_bundled_format(folder):
         if tokenizer is not None or labels is not None:
             raise InputError(
                 f"{name} has its own tokenizer and labels. Leave those arguments out.",

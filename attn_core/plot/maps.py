@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..analysis.sheet import foreign_sheet, sheet
-from ..analysis.summaries import norm_sheet, rollout_sheet
+from ..analysis.summaries import norm_slice, rollout_slice
+from ..drawings import bars
+from ..drawings import heads as head_figures
+from ..drawings import heatmap as heatmaps
+from ..drawings import lines as line_figures
 from ..errors import InputError
-from ..figures import bars
-from ..figures import heads as head_figures
-from ..figures import heatmap as heatmaps
-from ..figures import lines as line_figures
 from ..trace import Trace
+from ..trace.slices import foreign_slice, map_slice
 from .shared import finished, known_language, map_figure, place, recorded
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def heatmap(
 ) -> go.Figure:
     """One map, with its masked cells hatched."""
     name, layer, head = place(trace, name, layer, head)
-    shown = sheet(trace, name, layer, head, words=words)
+    shown = map_slice(trace, name, layer, head, words=words)
     produced = trace.prediction.steps if name == "cross" and not words else ()
     return map_figure(shown, language, positions=not words, steps=produced)
 
@@ -47,7 +47,7 @@ def weights(
     language: str = "en",
 ) -> go.Figure:
     """Weights from elsewhere: an array or tensor (queries, keys), and its labels."""
-    return map_figure(foreign_sheet(values, queries, keys, allowed), language, title)
+    return map_figure(foreign_slice(values, queries, keys, allowed), language, title)
 
 
 def difference(
@@ -62,7 +62,7 @@ def difference(
 ) -> go.Figure:
     """The change from `baseline`, which read the same tokens."""
     one, other = (
-        sheet(each, *place(each, name, layer, head), words=words) for each in (trace, baseline)
+        map_slice(each, *place(each, name, layer, head), words=words) for each in (trace, baseline)
     )
     change = one.minus(other)
     limit = heatmaps.difference_limit([change])
@@ -81,7 +81,7 @@ def rollout(
     name, layer, _ = place(trace, name, layer)
     if name not in ("encoder", "decoder"):
         raise InputError(f"Rollout needs self-attention, not {name}. Use encoder or decoder.")
-    return map_figure(rollout_sheet(trace, name, layer, words), language, positions=not words)
+    return map_figure(rollout_slice(trace, name, layer, words), language, positions=not words)
 
 
 def norms(
@@ -99,7 +99,7 @@ def norms(
     recorded(trace, name, layer, "v")
     if (projection := model.output_projection(name, layer)) is None:
         raise InputError(f"{model.name} has no output projection in {name}. Use heatmap.")
-    shown = norm_sheet(trace, name, layer, head, projection, words)
+    shown = norm_slice(trace, name, layer, head, projection, words)
     return map_figure(shown, language, positions=not words)
 
 
@@ -113,7 +113,7 @@ def lines(
     language: str = "en",
 ) -> go.Figure:
     """One map as lines from queries to keys."""
-    shown = sheet(trace, *place(trace, name, layer, head), words=words)
+    shown = map_slice(trace, *place(trace, name, layer, head), words=words)
     return finished(line_figures.lines(shown, known_language(language)), language)
 
 
@@ -137,13 +137,15 @@ def received(
     language: str = "en",
 ) -> go.Figure:
     """The attention that each word receives, and below it the same in the run `hard`."""
-    sheets = [
-        sheet(each, *place(each, name, layer, head), words=words) for each in (trace, hard) if each
+    slices = [
+        map_slice(each, *place(each, name, layer, head), words=words)
+        for each in (trace, hard)
+        if each
     ]
-    if sheets[0].keys != sheets[-1].keys:
+    if slices[0].keys != slices[-1].keys:
         raise InputError("The two traces have different tokens. Run both on the same text.")
-    shares = [each.received() for each in sheets]
+    shares = [each.received() for each in slices]
     drawn = bars.word_bars(
-        sheets[0].keys, shares[0], shares[1] if hard else None, known_language(language)
+        slices[0].keys, shares[0], shares[1] if hard else None, known_language(language)
     )
     return finished(drawn, language)

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ..analysis.sheet import Sheet
+from ..drawings import heatmap as heatmaps
+from ..drawings import pictures
+from ..drawings.drawing import Drawing
+from ..drawings.standalone import standalone
 from ..errors import InputError, quoted, whole_number
-from ..figures import heatmap as heatmaps
-from ..figures.drawing import Drawing
-from ..figures.standalone import standalone
-from ..files import pictures, spreadsheets
-from ..files.writing import replacing
+from ..saving import replacing
+from ..tables import spreadsheets
 from ..text.language import Language
 from ..trace import Trace, main_map
+from ..trace.slices import MapSlice
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -46,7 +47,7 @@ def finished(drawing: Drawing, language: str, title: str = "") -> go.Figure:
     return figure
 
 
-def map_figure(shown: Sheet, language: str, title: str = "", **options: Any) -> go.Figure:
+def map_figure(shown: MapSlice, language: str, title: str = "", **options: Any) -> go.Figure:
     drawn = heatmaps.heatmap(shown, language=known_language(language), **options)
     return finished(drawn, language, title)
 

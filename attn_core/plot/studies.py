@@ -10,9 +10,9 @@ import numpy as np
 from ..analysis import corpus
 from ..analysis.heads import head_effects as _head_effects
 from ..analysis.heads import support
+from ..drawings import curves, dataset
+from ..drawings import heads as head_figures
 from ..errors import InputError, one_of, quoted
-from ..figures import curves, dataset
-from ..figures import heads as head_figures
 from .shared import finished, known_language, place
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..analysis.sheet import Masked, sheet
+from ..drawings import bars, tensors
 from ..errors import InputError, whole_number
-from ..figures import bars, tensors
 from ..text.tokens import Token
 from ..trace import Trace
+from ..trace.slices import Masked, map_slice
 from .shared import finished, known_language, map_figure, place, recorded
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def tensor(
     values, attention = recorded(trace, name, layer, stage), trace[name]
     values = values[head % len(values)] if values.ndim == 3 else np.atleast_2d(values)
     if stage in ("scores", "softmax", "visible"):
-        shown = replace(sheet(trace, name, layer, head), values=values.astype(np.float32))
+        shown = replace(map_slice(trace, name, layer, head), values=values.astype(np.float32))
         if stage != "scores":
             return map_figure(shown, language)
         unmasked = replace(shown, masked=np.full_like(shown.masked, Masked.NO))

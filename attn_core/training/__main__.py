@@ -6,7 +6,7 @@ import logging
 import sys
 from pathlib import Path
 
-from ..assets import BUNDLED, FIGURES
+from ..assets import BUNDLED, MEASUREMENTS
 from ..cli import exit_code
 from ..errors import InputError
 
@@ -51,10 +51,10 @@ def _measure(options: argparse.Namespace) -> None:
     from .measure import measure
     from .tables import documents, with_tables
 
-    figures = json.loads(FIGURES.read_text(encoding="utf-8")) if FIGURES.exists() else {}
+    figures = json.loads(MEASUREMENTS.read_text(encoding="utf-8")) if MEASUREMENTS.exists() else {}
     for name in options.only or BUNDLED:
         figures[name] = measure(name, options.data)
-        FIGURES.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
+        MEASUREMENTS.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
     for path in documents() if figures.keys() >= BUNDLED.keys() else ():
         path.write_text(with_tables(path.read_text(encoding="utf-8"), figures), encoding="utf-8")
 

@@ -11,9 +11,9 @@ import torch
 
 from ..assets import model_folder
 from ..errors import InputError
-from ..files.columns import listed
-from ..models.classifier import Classifier
-from ..models.folder import load_folder
+from ..models.bundled.classifier import Classifier
+from ..models.bundled.folder import load_folder
+from ..tables.columns import listed
 from . import focus
 from .baselines import BagOfWords
 from .corpora import Labelled, key

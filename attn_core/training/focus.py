@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ..models.base import Model
-from ..models.translator import Translator
+from ..models.bundled.translator import Translator
 from ..text.language import DIRECTIONS
 from ..trace import AttentionMap
 from .corpora import Pair

@@ -36,7 +36,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Task(Generic[Example]):
+class Objective(Generic[Example]):
     network: nn.Module
     examples: Callable[[random.Random], Sequence[Example]]  # for one epoch
     length: Callable[[Example], Any]  # examples that sort together share a batch
@@ -53,7 +53,7 @@ class _Progress:
 
 
 def fit(
-    task: Task[Example],
+    objective: Objective[Example],
     schedule: Schedule,
     checkpoint: Path | None = None,
     stepped: Callable[[float], object] = lambda _: None,
@@ -64,7 +64,7 @@ def fit(
     `stepped` hears after each batch what share of the schedule is done, and `scored` after each
     epoch the dev scores so far.
     """
-    network, progress = task.network, _Progress()
+    network, progress = objective.network, _Progress()
     optimizer = _optimizer(network, schedule)
     torch.manual_seed(schedule.seed)
     if checkpoint and checkpoint.exists():
@@ -73,10 +73,10 @@ def fit(
 
     while progress.epoch < schedule.epochs and not _stalled(progress.scores, schedule.patience):
         network.train()
-        batches = _batches(task, schedule, progress.epoch)
+        batches = _batches(objective, schedule, progress.epoch)
         for batch in batches[progress.batch :]:
             done = (progress.epoch + (progress.batch + 0.5) / len(batches)) / schedule.epochs
-            losses.append(_step(task, optimizer, batch, schedule.rate_at(done)))
+            losses.append(_step(objective, optimizer, batch, schedule.rate_at(done)))
             progress.batch += 1
             stepped(done)
             if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
@@ -85,7 +85,7 @@ def fit(
                 saved_at, losses = time.monotonic(), []
 
         network.eval()
-        score = task.dev_score()
+        score = objective.dev_score()
         log.info("epoch %d of %d: dev %.2f", progress.epoch + 1, schedule.epochs, score)
         if score >= max(progress.scores, default=score):
             progress.best_weights = copy.deepcopy(network.state_dict())
@@ -106,26 +106,31 @@ def _stalled(scores: list[float], patience: int | None) -> bool:
 
 
 def _step(
-    task: Task[Example], optimizer: torch.optim.Optimizer, batch: Sequence[Example], rate: float
+    objective: Objective[Example],
+    optimizer: torch.optim.Optimizer,
+    batch: Sequence[Example],
+    rate: float,
 ) -> float:
     for group in optimizer.param_groups:
         group["lr"] = rate
     # bfloat16 is several times faster where the processor has it, and far slower where not.
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-        loss = task.loss(batch)
+        loss = objective.loss(batch)
     optimizer.zero_grad()
     loss.backward()
-    nn.utils.clip_grad_norm_(task.network.parameters(), 1.0)
+    nn.utils.clip_grad_norm_(objective.network.parameters(), 1.0)
     optimizer.step()
     return loss.item()
 
 
-def _batches(task: Task[Example], schedule: Schedule, epoch: int) -> list[Sequence[Example]]:
+def _batches(
+    objective: Objective[Example], schedule: Schedule, epoch: int
+) -> list[Sequence[Example]]:
     """The same for the same seed and epoch, so that a resumed run goes on where it stopped."""
     chance = random.Random(f"{schedule.seed} {epoch}")
-    examples = list(task.examples(chance))
+    examples = list(objective.examples(chance))
     chance.shuffle(examples)
-    examples.sort(key=task.length)
+    examples.sort(key=objective.length)
     size = schedule.batch_size
     batches: list[Sequence[Example]] = [
         examples[i : i + size] for i in range(0, len(examples), size)

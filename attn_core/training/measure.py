@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..assets import model_folder
-from ..models.classifier import Classifier
-from ..models.folder import WEIGHTS, load_folder
+from ..models.bundled.classifier import Classifier
+from ..models.bundled.folder import WEIGHTS, load_folder
 from ..text.language import DIRECTIONS
 from . import baselines, corpora
 from .metrics import accuracy, bleu, calibration_error, scored
@@ -38,7 +38,7 @@ def weights_digest(name: str) -> str:
 
 
 def measure(name: str, data: Path) -> dict[str, Any]:
-    """One model's entry in figures.json."""
+    """One model's entry in measurements.json."""
     model = load_folder(model_folder(name))
     entry: dict[str, Any] = {"weights_sha256": weights_digest(name), "costs": {}}
     if isinstance(model, Classifier):

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..models.classifier import Classifier
-from ..models.translator import Translator
+from ..models.bundled.classifier import Classifier
+from ..models.bundled.translator import Translator
 from .corpora import Labelled, Pair
 
 

@@ -12,14 +12,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..attention import Probe
-from ..models.classifier import Classifier
-from ..models.own import pad_batch
+from ..models.batching import pad_batch
+from ..models.bundled.classifier import Classifier
 from ..text.tokenizer import beginning
 from .baselines import BagOfWords
 from .corpora import Labelled
-from .loop import Task
+from .loop import Objective
 from .metrics import accuracy, scored
-from .tasks import Ids
+from .objectives import Ids
 
 SHORTEST, LONGEST = 0.15, 0.6  # as shares of a text
 JOINED = 0.6  # the share that is followed by a stretch of another text
@@ -36,7 +36,7 @@ def with_stretches(
     rows: Sequence[Labelled],
     dev: Sequence[Labelled],
     baseline: BagOfWords,
-) -> Task[Example]:
+) -> Objective[Example]:
     """Each epoch holds every text, and a new stretch of each, until the baseline is outgrown."""
     outgrown_at, scores = baseline.accuracy(dev) + LEAD, [0.0]
     certain = torch.eye(len(model.labels))
@@ -70,4 +70,4 @@ def with_stretches(
         scores.append(accuracy(*scored(model, dev)))
         return scores[-1]
 
-    return Task(model.network, examples, lambda example: len(example[0]), loss, dev_score)
+    return Objective(model.network, examples, lambda example: len(example[0]), loss, dev_score)

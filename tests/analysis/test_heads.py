@@ -4,11 +4,11 @@ import pytest
 import attn_core as ac
 import tiny
 from attn_core.analysis.heads import head_effects, head_table, support
-from attn_core.analysis.sheet import sheet
 from attn_core.analysis.summaries import norm_weighted, rollout
-from attn_core.figures.heads import thumbnails
+from attn_core.drawings.heads import thumbnails
 from attn_core.text.tokens import START, Axis, Token
 from attn_core.trace import AttentionMap
+from attn_core.trace.slices import map_slice
 from support import CHINESE, model, softmax
 
 
@@ -76,7 +76,7 @@ def test_the_output_projection_is_found(family, name, path):
 
 
 def test_hiding_special_tokens_states_their_share():
-    whole = sheet(model("transformer-classifier").run("good food"), "encoder")
+    whole = map_slice(model("transformer-classifier").run("good food"), "encoder")
     rest, share = whole.without_special_tokens()
     assert rest.keys.labels == rest.queries.labels == ["good", "food"]
     assert share == pytest.approx(whole.values[1:3][:, [0, 3]].sum() / 2, abs=1e-6)

@@ -8,8 +8,8 @@ import tiny
 from attn_core.analysis.faithfulness import examine
 from attn_core.analysis.importance import TOLERANCE, Decision
 from attn_core.attention import Site
-from attn_core.figures.curves import deletion_curve
-from attn_core.models.classifier import Classifier
+from attn_core.drawings.curves import deletion_curve
+from attn_core.models.bundled.classifier import Classifier
 from attn_core.models.networks.bilstm_classifier import BiLstmSizes
 from attn_core.models.networks.interfaces import ClassifierNetwork, MapSize
 from support import CHINESE, CLASSIFIERS, ENGLISH, model

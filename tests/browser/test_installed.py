@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from attn_core.assets import BUNDLED
-from attn_core.figures.theme import BLUE
+from attn_core.drawings.theme import BLUE
 from benchmarks.installing import installed
 from browsing import serving
 

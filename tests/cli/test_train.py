@@ -44,7 +44,7 @@ def test_a_model_is_neither_overwritten_unasked_nor_left_half_made(command, monk
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    for place in ("training.loop._step", "models.folder.save_config"):
+    for place in ("training.loop._step", "models.bundled.folder.save_config"):
         with monkeypatch.context() as patch:
             patch.setattr(f"attn_core.{place}", interrupt)
             train(command, flags=f"{quick} --overwrite --seed 1", code=130)

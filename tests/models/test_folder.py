@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import attn_core as ac
-from attn_core.models.folder import VERSION, save_model
+from attn_core.models.bundled.folder import VERSION, save_model
 from support import CLASSIFIERS, TRANSLATORS, output
 
 # Tiny untrained models, as each released version of the format stored them. Never regenerate one.

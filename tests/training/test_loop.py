@@ -3,15 +3,15 @@ import torch
 from torch import nn
 
 import attn_core as ac
-from attn_core.models.classifier import Classifier
-from attn_core.models.folder import save_model
+from attn_core.models.bundled.classifier import Classifier
+from attn_core.models.bundled.folder import save_model
+from attn_core.models.bundled.translator import Translator
 from attn_core.models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from attn_core.models.networks.layers import TransformerSizes
 from attn_core.models.networks.transformer_translator import TransformerTranslator
-from attn_core.models.translator import Translator
-from attn_core.training import loop, tasks
+from attn_core.training import loop, objectives
 from attn_core.training.corpora import Labelled, Pair
-from attn_core.training.loop import Schedule, Task, fit
+from attn_core.training.loop import Objective, Schedule, fit
 from attn_core.training.recipes.translators import joint_vocabulary
 
 PAIRS = [Pair("好吃。", "It is good."), Pair("太慢了，再见！", "Too slow, bye!")]
@@ -33,7 +33,7 @@ def toy(stop_after=None, scores=(1, 2, 3)):
         x = torch.tensor(batch, dtype=torch.float32)[:, None]
         return (network(x) - x).square().mean()
 
-    return Task(network, lambda _: range(8), lambda x: 0, loss, lambda: next(scores))
+    return Objective(network, lambda _: range(8), lambda x: 0, loss, lambda: next(scores))
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
@@ -55,7 +55,7 @@ def test_the_best_epoch_on_dev_is_kept():
         seen.append(base.network[0].weight.clone())
         return [1, 5, 2][len(seen) - 1]
 
-    fit(Task(base.network, base.examples, base.length, base.loss, score), SCHEDULE)
+    fit(Objective(base.network, base.examples, base.length, base.loss, score), SCHEDULE)
     assert base.network[0].weight.equal(seen[1])
     assert not seen[1].equal(seen[2])
 
@@ -67,7 +67,7 @@ def test_a_tiny_classifier_learns_and_reopens(tmp_path):
     rows = [
         Labelled(text, label) for label, pair in zip((1, 0), PAIRS, strict=True) for text in pair
     ]
-    fit(tasks.classification(model, rows * 20, lambda: 0), Schedule(2, 0.05, 8))
+    fit(objectives.classification(model, rows * 20, lambda: 0), Schedule(2, 0.05, 8))
     save_model(model, tmp_path)
     assert [ac.load(tmp_path).run(row.text).prediction.label for row in rows] == [
         "good",
@@ -81,6 +81,6 @@ def test_a_tiny_translator_learns_both_directions():
     tokenizer = joint_vocabulary(PAIRS, 130)
     network = TransformerTranslator(TransformerSizes(len(tokenizer), 32, 1, 32, 2, 32, dropout=0))
     model = Translator(name="tiny", network=network, tokenizer=tokenizer)
-    fit(tasks.translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
+    fit(objectives.translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
     for zh, en in PAIRS:
         assert (model.run(zh).prediction.text, model.run(en).prediction.text) == (en, zh)

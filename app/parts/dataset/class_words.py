@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from attn_core.analysis.corpus import Survey
-from attn_core.figures.dataset import drawing_words
+from attn_core.drawings.dataset import drawing_words
 
 from ...components import figure
 from ...strings import language, t

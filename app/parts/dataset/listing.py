@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from attn_core.analysis.sheet import received_by_words
-from attn_core.files import spreadsheets
-from attn_core.files.sentences import one_line
+from attn_core.tables import spreadsheets
+from attn_core.tables.sentences import one_line
+from attn_core.trace.slices import received_by_words
 
 from ... import runs, settings
 from ...strings import t

@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from attn_core.analysis.corpus import Survey, class_scores, confusion
-from attn_core.figures.bars import probability_bars
-from attn_core.figures.dataset import confusion_matrix
+from attn_core.drawings.bars import probability_bars
+from attn_core.drawings.dataset import confusion_matrix
 
 from ... import settings
 from ...components import figure

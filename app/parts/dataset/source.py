@@ -14,8 +14,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from attn_core.analysis.corpus import Survey, as_classifier
 from attn_core.assets import ASSETS
-from attn_core.files import account, table
-from attn_core.files.labels import match_labels
+from attn_core.tables import account, table
+from attn_core.tables.labels import match_labels
 
 from ... import runs, settings
 from ...strings import language, t

@@ -14,7 +14,7 @@ from ...intervention import Intervention
 from ...text.tokenizer import Encoded
 from ...trace import Prediction
 from ..base import Batch, Explainable
-from ..own import BATCH_TOKENS
+from ..batching import BATCH_TOKENS
 from .readers import Encoder
 
 

@@ -10,9 +10,8 @@ from torch import Tensor
 from ...attention import Probe
 from ...text.tokenizer import Encoded
 from ...text.tokens import Axis, Token
-from ...trace import Candidate, Prediction, Step
-from ..base import Axes, Model, Request, Task
-from ..translator import CANDIDATES
+from ...trace import CANDIDATES, Candidate, Prediction, Step
+from ..base import Axes, Model, RunInput, Task
 from .bridge import Live, Stock, main_output
 from .tokens import HubTokenizer
 
@@ -61,8 +60,8 @@ class Encoder(Model):
             raise self._not_taken("pad_to")
         return source.padded(length, pad_id or 0)
 
-    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
-        source = request.source
+    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
+        source = given.source
         # BART's classifier feeds its decoder the text itself, shifted by one.
         shifted = Axis(source.axis.text, (Token("[start]", "special"), *source.axis.tokens[:-1]))
         axes = self._axes(source.axis, shifted if "cross" in self.maps else source.axis)

@@ -14,7 +14,7 @@ from ...errors import whole_number
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis, Token
 from ...trace import Prediction, Step
-from ..base import Axes, Request
+from ..base import Axes, RunInput
 from .readers import Encoder, token_prediction
 
 DEFAULT_NEW_TOKENS = 48  # for an encoder-decoder; a language model writes nothing unless asked
@@ -46,11 +46,11 @@ class Writer(Encoder):
             written.append(best)
         return written, False
 
-    def _limit(self, request: Request, default: int, used: int) -> int:
+    def _limit(self, given: RunInput, default: int, used: int) -> int:
         asked = (
             default
-            if request.max_new_tokens is None
-            else whole_number("max_new_tokens", request.max_new_tokens, 0, self.max_tokens)
+            if given.max_new_tokens is None
+            else whole_number("max_new_tokens", given.max_new_tokens, 0, self.max_tokens)
         )
         return min(asked, self.max_tokens - used)
 
@@ -71,13 +71,13 @@ class LanguageModel(Writer):
     task = "language-model"
     takes = ("target", "max_new_tokens")
 
-    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
-        padded = request.source
+    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
+        padded = given.source
         length = sum(token.kind != "padding" for token in padded.axis.tokens)
         prompt = Encoded(
             padded.ids[:length], replace(padded.axis, tokens=padded.axis.tokens[:length])
         )
-        read, text = self._continued(prompt, request, probe)
+        read, text = self._continued(prompt, given, probe)
         padded = read if length == len(padded.ids) else self._padded(read, len(padded.ids))
         axes = self._axes(padded.axis, padded.axis)
         logits = self._forward(padded, axes, probe).logits
@@ -87,11 +87,11 @@ class LanguageModel(Writer):
         steps = self._steps(logits[0], read, None)
         return token_prediction(logits[0, len(steps) - 1], steps[-1], text, steps), axes
 
-    def _continued(self, prompt: Encoded, request: Request, probe: Probe) -> tuple[Encoded, str]:
+    def _continued(self, prompt: Encoded, given: RunInput, probe: Probe) -> tuple[Encoded, str]:
         """All that the model reads, and the part of it that follows the prompt."""
         start = prompt.axis.text[: prompt.axis.characters_read]
-        if request.target is not None:
-            return self.encode(start + request.target), request.target
+        if given.target is not None:
+            return self.encode(start + given.target), given.target
 
         def next_logits(written: list[int]) -> Tensor:
             ids = (*prompt.ids, *written)
@@ -100,7 +100,7 @@ class LanguageModel(Writer):
                 Encoded(ids, axis), self._axes(axis, axis), Probe(probe.intervention)
             ).logits[0, -1]
 
-        ids, _ = self._greedy(next_logits, self._limit(request, 0, len(prompt.ids)))
+        ids, _ = self._greedy(next_logits, self._limit(given, 0, len(prompt.ids)))
         if not ids:
             return prompt, ""
         text, tokens = self.tokenizer.written(prompt.ids, ids, len(start))
@@ -112,12 +112,10 @@ class TextToText(Writer):
     task = "text-to-text"
     takes = ("target", "pair", "max_new_tokens")
 
-    def _predict(self, request: Request, probe: Probe) -> tuple[Prediction, Axes]:
-        source = request.source
+    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
+        source = given.source
         output = (
-            self._generated(request, probe)
-            if request.target is None
-            else self._given(request.target)
+            self._generated(given, probe) if given.target is None else self._given(given.target)
         )
         axes = self._axes(source.axis, output.axis)
         logits = self._forward(
@@ -140,8 +138,8 @@ class TextToText(Writer):
         axis = replace(encoded.axis, tokens=(START, *encoded.axis.tokens[:length]))
         return Encoded((*self._start(), *encoded.ids[:length]), axis)
 
-    def _generated(self, request: Request, probe: Probe) -> Encoded:
-        source, forced = request.source, self._setting("forced_bos_token_id")
+    def _generated(self, given: RunInput, probe: Probe) -> Encoded:
+        source, forced = given.source, self._setting("forced_bos_token_id")
         start: Sequence[int] = (*self._start(), *forced)
         memory: dict[str, tuple[Tensor]] = {}  # after the first step, the encoder's output
 
@@ -154,6 +152,6 @@ class TextToText(Writer):
             memory["encoder_outputs"] = (output.encoder_last_hidden_state,)
             return output.logits[0, -1]
 
-        ids, ended = self._greedy(next_logits, self._limit(request, DEFAULT_NEW_TOKENS, len(start)))
+        ids, ended = self._greedy(next_logits, self._limit(given, DEFAULT_NEW_TOKENS, len(start)))
         text, tokens = self.tokenizer.written([], [*forced, *ids])
         return Encoded((*start, *ids), Axis(text, (START, *tokens), cut=not ended))

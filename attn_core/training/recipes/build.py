@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from ...models.classifier import Classifier
-from ...models.folder import load_folder, save_config, save_model
-from ...models.translator import Translator
+from ...models.bundled.classifier import Classifier
+from ...models.bundled.folder import load_folder, save_config, save_model
+from ...models.bundled.translator import Translator
 from .. import corpora, focus
 from ..metrics import best_calibration, scored
 from . import classifiers, translators

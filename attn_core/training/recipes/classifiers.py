@@ -5,12 +5,12 @@ from statistics import mean
 
 import torch
 
-from ...models.classifier import Classifier
+from ...models.bundled.classifier import Classifier
 from ...models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ...models.networks.interfaces import ClassifierNetwork
 from ...models.networks.transformer_classifier import TransformerClassifier
 from ...text.tokenizer import Tokenizer
-from .. import corpora, tasks
+from .. import corpora, objectives
 from ..loop import Schedule, fit
 from ..metrics import accuracy, scored
 from . import minilm
@@ -57,6 +57,8 @@ def _train(
         name=network.kind, network=network, tokenizer=tokenizer, labels=corpora.LABELS
     )
     dev = [splits["dev"] for splits in corpora.sentiment(data).values()]
-    task = tasks.classification(model, rows, lambda: mean(accuracy(*scored(model, d)) for d in dev))
-    fit(task, schedule, work / "checkpoint.pt")
+    objective = objectives.classification(
+        model, rows, lambda: mean(accuracy(*scored(model, d)) for d in dev)
+    )
+    fit(objective, schedule, work / "checkpoint.pt")
     return model

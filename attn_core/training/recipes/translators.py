@@ -6,15 +6,15 @@ from statistics import mean
 
 import tokenizers
 
+from ...models.bundled.translator import Translator
 from ...models.networks.interfaces import TranslatorNetwork
 from ...models.networks.layers import TransformerSizes
 from ...models.networks.luong_translator import LuongSizes, LuongTranslator
 from ...models.networks.transformer_translator import TransformerTranslator
-from ...models.translator import Translator
 from ...text.folding import fold
 from ...text.language import DIRECTIONS
 from ...text.tokenizer import RESERVED, UNKNOWN_ID, Tokenizer, splitter
-from .. import corpora, tasks
+from .. import corpora, objectives
 from ..loop import Schedule, fit
 from ..metrics import bleu
 
@@ -73,5 +73,5 @@ def _train(network: TranslatorNetwork, schedule: Schedule, data: Path, work: Pat
     def dev_score() -> float:
         return mean(bleu(model, dev, way, mode=mode) for way in DIRECTIONS for mode in model.modes)
 
-    fit(tasks.translation(model, splits["train"], dev_score), schedule, work / "checkpoint.pt")
+    fit(objectives.translation(model, splits["train"], dev_score), schedule, work / "checkpoint.pt")
     return model

@@ -1,0 +1,1 @@
+"""Traces as drawings: Plotly's specs, with the numbers behind them."""

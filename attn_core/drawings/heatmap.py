@@ -1,0 +1,240 @@
+"""A masked heatmap: a row is a query, a column a key, and masked cells are hatched."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from ..text.language import Language
+from ..text.tokens import Axis
+from ..trace import Step
+from ..trace.slices import MapSlice, Masked
+from . import theme, ticks
+from .drawing import Columns, Drawing, by_cell
+from .theme import Spec
+from .wording import say
+
+Scale = Literal["weights", "difference", "scores"]
+
+FORMATS = {"weights": ".0%", "difference": "+.0%", "scores": ".1f"}
+
+_TITLE_ROOM = 20
+_NUMBERED_CELLS = 7  # up to this many rows and columns, cells show their numbers
+_RULED_CELLS = 40  # and up to this many, lines part them
+
+
+def heatmap(
+    sliced: MapSlice,
+    *,
+    language: Language = "en",
+    scale: Scale = "weights",
+    limit: float = 1.0,
+    positions: bool = True,
+    steps: Sequence[Step] = (),
+    rows_shown: int | None = None,
+    marked: tuple[int, int | None] | None = None,
+) -> Drawing:
+    """`limit` ends a signed scale. `positions` numbers the tokens on hover.
+
+    Rows from `rows_shown` on stay blank, so that a map can grow in place. `marked` outlines a
+    cell, or with no column a row. With `steps`, each row also names the token that it produced.
+    """
+    rows, columns = sliced.values.shape
+    shown = rows if rows_shown is None else rows_shown
+    values, masked = sliced.values[:shown], sliced.masked[:shown]
+    cells: Spec = {
+        "type": "heatmap",
+        "z": np.where(masked == Masked.NO, values, np.nan).astype(np.float32),
+        "coloraxis": "coloraxis",
+        "hoverongaps": False,
+        "hovertemplate": say(scale, language) + "<extra></extra>",
+    }
+    if max(rows, columns) <= _NUMBERED_CELLS:
+        cells |= _cell_texts(cells["z"], scale)
+    data = [cells, _hatching(shown, columns), *_explanations(masked, sliced.mask, language)]
+    if sliced.centres is not None:
+        data.append(_centres(sliced.centres[:shown] - sliced.corner[1]))
+
+    shapes = [_lines(rows, columns)] if max(rows, columns) <= _RULED_CELLS else []
+    if marked is not None:
+        row, column = marked
+        shapes.append(
+            theme.outline(row, *((0, columns - 1) if column is None else (column, column)))
+        )
+    produced = [step.token for step in steps[sliced.corner[0] :][:rows]]
+    layout = _frame(sliced, language, positions, produced, shown)
+    layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
+    layout["meta"] |= {"scale": scale, "masked": bool(masked.any())}
+    return Drawing(
+        [*data, *_LABEL_CARRIERS],
+        layout,
+        lambda: numbers(sliced, scale),
+        *titles(sliced, language),
+        trace=sliced.origin and sliced.origin.trace,
+    )
+
+
+def colours(scale: Scale, limit: float) -> Spec:
+    chosen = theme.weight_colours() if scale == "weights" else theme.signed_colours(limit)
+    return chosen | {"showscale": False}
+
+
+def difference_limit(changes: Sequence[MapSlice]) -> float:
+    """The end of a scale that holds them all, in steps of two points."""
+    largest = max(np.abs(each.values).max() for each in changes)
+    return max(0.02, float(np.ceil(largest * 50) / 50))
+
+
+def numbers(sliced: MapSlice, scale: Scale = "weights") -> Columns:
+    """With positions, so that repeated words can be told apart."""
+    rows, columns = (
+        {f"{name}_position": range(first, first + len(axis)), name: axis.labels}
+        for name, axis, first in zip(
+            ("query", "key"), (sliced.queries, sliced.keys), sliced.corner, strict=True
+        )
+    )
+    value = {"weights": "weight", "difference": "change", "scores": "score"}[scale]
+    return by_cell(rows, columns, **{value: sliced.values}, allowed=sliced.masked == Masked.NO)
+
+
+def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
+    """Which map it is, and how it was made."""
+    if sliced.origin is None:
+        return "", ""
+    trace, name, layer, head, summary = sliced.origin
+    layers, heads = trace[name].weights.shape[:2]
+    place = [say("at.layer", language).format(layer)] * (layers > 1)
+    place += [say("at.mean" if head is None else "at.head", language).format(head)] * (heads > 1)
+    place += [say(f"at.{summary}", language)] if summary else []
+    return (
+        " · ".join([say(f"map.{name}", language), *place]),
+        " · ".join([trace.model, *trace.intervention.changes()]),
+    )
+
+
+# Plotly draws only the axes that some trace uses.
+_LABEL_CARRIERS: list[Spec] = [
+    {"type": "scatter", "xaxis": x, "yaxis": "y2", "x": [], "y": []} for x in ("x2", "x3")
+]
+
+
+def _frame(
+    sliced: MapSlice, language: Language, positions: bool, produced: Sequence[str], shown: int
+) -> Spec:
+    """Axes and margins, sized so that cells come out square."""
+    queries, keys = sliced.queries.tokens, sliced.keys.tokens
+    size = ticks.font_size(max(len(queries), len(keys)))
+    (left,), left_room = ticks.row_labels(queries, size, produced)
+    (turned, upright), top_room = ticks.column_labels(keys, size, "top")
+    left |= {"tickvals": left["tickvals"][:shown], "ticktext": left["ticktext"][:shown]}
+    first_row, first_column = sliced.corner if positions else (None, None)
+    margin = {"l": left_room + _TITLE_ROOM, "t": top_room + _TITLE_ROOM, "r": 14, "b": 4}
+    cell = max(size + 2, min(48, 480 // max(len(queries), len(keys))))
+    title = {
+        "xref": "paper",
+        "yref": "paper",
+        "showarrow": False,
+        "font": {"color": theme.GREY, "size": 12},
+    }
+    captions = [
+        title
+        | {"text": say("key", language), "x": 0.5, "y": 1, "yanchor": "bottom", "yshift": top_room},
+        title
+        | {
+            "text": say("query", language),
+            "x": 0,
+            "y": 0.5,
+            "xanchor": "right",
+            "xshift": -left_room,
+            "textangle": -90,
+        },
+    ]
+    if len(queries) == 1:  # a pooling map's row is too low for its title
+        captions.pop()
+    return {
+        "width": margin["l"] + cell * len(keys) + margin["r"],
+        "height": margin["t"] + cell * len(queries) + margin["b"],
+        "margin": margin,
+        "xaxis": ticks.hover_labels(keys, language, first_column) | {"range": turned["range"]},
+        "yaxis": ticks.hover_labels(queries, language, first_row) | {"range": left["range"]},
+        "xaxis2": turned | {"overlaying": "x", "anchor": "y2"},
+        "xaxis3": upright | {"overlaying": "x", "anchor": "y2"},
+        "yaxis2": left | {"overlaying": "y", "anchor": "x2"},
+        "annotations": captions,
+        "meta": {"rows": _places(sliced.queries), "columns": _places(sliced.keys)},
+    }
+
+
+def _places(axis: Axis) -> list[list[Any]]:
+    """(what text, from, to) for each token. A page finds the same token in other maps by these."""
+    text = str(zlib.crc32(axis.text.encode(errors="replace")))
+    places = []
+    for index, token in enumerate(axis.tokens):
+        repeat = axis.tokens[:index].count(token) if not token.typed else 0
+        places.append(
+            [text, token.start, token.end]
+            if token.typed
+            else [text + token.label, repeat, repeat + 1]
+        )
+    return places
+
+
+def _cell_texts(z: np.ndarray, scale: Scale) -> Spec:
+    text = [
+        ["" if np.isnan(value) else format(value, FORMATS[scale]) for value in row] for row in z
+    ]
+    return {"text": text, "texttemplate": "%{text}", "textfont": {"size": 11}}
+
+
+def _hatching(rows: int, columns: int) -> Spec:
+    """One bar behind the whole map. It shows through the masked cells, which have no colour."""
+    return {
+        "type": "bar",
+        "x": [(columns - 1) / 2],
+        "width": columns,
+        "base": -0.5,
+        "y": [rows],
+        "marker": theme.HATCH,
+        "hoverinfo": "skip",
+        "zorder": -1,
+    }
+
+
+def _explanations(masked: np.ndarray, mask: str, language: Language) -> list[Spec]:
+    """An invisible layer for each reason, so that hover explains a masked cell."""
+    layers = []
+    for reason in map(Masked, np.unique(masked[masked != Masked.NO])):
+        lines = [say("cannot", language), say(reason.name, language)]
+        if mask != "own" and reason not in (Masked.PADDING_KEY, Masked.PADDING_QUERY):
+            lines.append(f"<i>{ticks.as_text(mask if len(mask) <= 40 else mask[:39] + '…')}</i>")
+        layers.append(
+            {
+                "type": "heatmap",
+                "z": np.where(masked == reason, 0, np.nan).astype(np.float32),
+                "opacity": 0,
+                "showscale": False,
+                "hoverongaps": False,
+                "hovertemplate": "<br>".join(lines) + "<extra></extra>",
+            }
+        )
+    return layers
+
+
+def _centres(centres: np.ndarray) -> Spec:
+    return {
+        "type": "scatter",
+        "name": "p",
+        "x": centres,
+        "y": np.arange(len(centres), dtype=np.float32),
+        "mode": "lines+markers",
+        "line": {"color": theme.ORANGE, "width": 1.5},
+        "marker": {"symbol": "diamond", "size": 8, "line": {"color": "white", "width": 1}},
+        "hoverinfo": "skip",
+    }
+
+
+def _lines(rows: int, columns: int) -> Spec:
+    across = [f"M-0.5,{row - 0.5}L{columns - 0.5},{row - 0.5}" for row in range(rows + 1)]
+    down = [f"M{column - 0.5},-0.5L{column - 0.5},{rows - 0.5}" for column in range(columns + 1)]
+    return {"type": "path", "path": "".join(across + down)}

@@ -1,0 +1,1 @@
+"""The bundled models, and those trained from them: classifiers, translators and their folders."""

@@ -1,0 +1,66 @@
+"""A text in, a probability for each label out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ...attention import Probe
+from ...intervention import Intervention
+from ...text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
+from ...text.tokens import END, START, Axis, Token
+from ...trace import Prediction
+from ..base import Axes, Batch, Explainable, RunInput
+from ..batching import by_length, pad_batch
+from ..networks.interfaces import ClassifierNetwork
+from .base import BundledModel
+
+_SENTENCE = Axis("", (Token("[sentence]", "special"),))  # the pooling map's single query
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Classifier(BundledModel[ClassifierNetwork], Explainable):
+    task = "classification"
+
+    labels: tuple[str, ...]
+    calibration: float = 1.0  # divides the logits; fitted on dev so that 80 % means 80 %
+
+    def encode(self, text: str) -> Encoded:
+        if not self.network.special_tokens:
+            return self.tokenizer.encode(text, self.max_tokens)
+        before, after = [Special(START_ID, START)], [Special(END_ID, END)]
+        return self.tokenizer.encode(text, self.max_tokens, before=before, after=after)
+
+    def logits(self, texts: Sequence[str], **options: Any) -> Tensor:
+        """Calibrated logits (texts, labels) for many texts, without their maps."""
+        sources, logits = list(map(self.read, texts)), torch.empty(len(texts), len(self.labels))
+        for chosen, found, _ in self._logits(sources, self.intervention(**options)):
+            logits[chosen] = found
+        return logits
+
+    def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
+        for chosen, logits, probe in self._logits(sources, intervention):
+            yield chosen, logits.softmax(dim=-1), probe
+
+    def embed(self, source: Encoded) -> Tensor:
+        return self.network.embedding(torch.tensor(source.ids))
+
+    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+        real = torch.ones(embedded.shape[:2], dtype=torch.bool)
+        return (self.network.classify(embedded, real, Probe()) / self.calibration).softmax(dim=-1)
+
+    @torch.inference_mode()
+    def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
+        for chosen, ids, real in by_length([source.ids or (PAD_ID,) for source in sources]):
+            probe = Probe(intervention)
+            yield chosen, self.network(ids, real, probe).float() / self.calibration, probe
+
+    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
+        source = given.source
+        logits = self.network(*pad_batch([source.ids]), probe)[0] / self.calibration
+        probabilities = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
+        prediction = Prediction(self.labels[int(logits.argmax())], probabilities)
+        axis = source.axis
+        return prediction, {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}

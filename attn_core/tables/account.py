@@ -1,0 +1,87 @@
+"""Say how a file was read, so that no guess and no dropped row goes unseen."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from ..errors import quoted
+from ..text.language import Language
+from .charsets import encoding_name
+from .columns import listed
+from .delimited import SEPARATORS
+from .table import Dataset
+
+_WORDS = {
+    "texts": ("Texts: {:,}", "文本：{:,} 条"),
+    "comma": ("separated by commas", "逗号分隔"),
+    "semicolon": ("separated by semicolons", "分号分隔"),
+    "tab": ("separated by tabs", "制表符分隔"),
+    "lines": ("one text a line", "每行一条"),
+    "sheet": ("sheet {} of {}", "工作表 {}（共 {} 个）"),
+    "header": ("header in row {}", "表头在第 {} 行"),
+    "no_header": ("no header", "没有表头"),
+    "text": ("text in column {}", "文本在 {} 列"),
+    "label": ("labels in column {}", "标签在 {} 列"),
+    "labels?": (
+        "The labels could be in {}, so none are used until you choose.",
+        "标签可能在 {} 中的任何一列，选定之前不使用标签。",
+    ),
+    "title": ("Rows above the header, left out: {:,}.", "表头上方的 {:,} 行已略去。"),
+    "empty": ("Empty rows, left out: {:,}.", "{:,} 个空行已略去。"),
+    "no_text": ("Rows without a text, left out: {:,}.", "{:,} 行没有文本，已略去。"),
+    "repeated_header": ("Repeats of the header, left out: {:,}.", "{:,} 行重复的表头已略去。"),
+    "surplus": (
+        "Rows with too many cells, whose surplus was read as part of the text: {:,}.",
+        "{:,} 行的单元格过多，多出的部分已并入文本。",
+    ),
+    "stray_quotes": (
+        "Rows whose quotes do not pair up, read as they stand: {:,}.",
+        "{:,} 行的引号不成对，已按原样读取。",
+    ),
+    "matched": ("Labels: {}.", "标签：{}。"),
+    "unmatched": (
+        "Rows not scored, since the model has no label for {1}: {0:,}.",
+        "模型没有与 {1} 对应的标签，这 {0:,} 行不计分。",
+    ),
+    "unlabelled": ("Rows not scored, since they have no label: {:,}.", "{:,} 行没有标签，不计分。"),
+}
+_MOST_LABELS = 12
+
+
+def reading(dataset: Dataset, language: Language = "en") -> list[str]:
+    """A line on the file's form, then one for each kind of row that needs a word."""
+
+    def say(key: str, *values: object) -> str:
+        return _WORDS[key][language == "zh"].format(*values)
+
+    table, grid = dataset.table, dataset.table.grid
+    form = [say("texts", len(dataset.texts))]
+    form += [encoding_name(grid.encoding)] if grid.encoding else []
+    form += [say("sheet", quoted(grid.sheet), len(grid.sheets))] if len(grid.sheets) > 1 else []
+    form += [say(name) for name, mark in SEPARATORS.items() if mark == grid.separator]
+    if grid.lines:
+        form.append(say("lines"))
+    else:
+        if not grid.names:
+            form.append(say("header", table.header) if table.header else say("no_header"))
+        form.append(say("text", quoted(dataset.text_column)))
+        form += [say("label", quoted(dataset.label_column))] if dataset.label_column else []
+    lines = [" · ".join(form), *(say(reason, count) for reason, count in dataset.counts.items())]
+    if len(table.label_candidates) > 1:
+        lines.append(say("labels?", listed(table.label_candidates)))
+    return lines
+
+
+def matching(
+    dataset: Dataset, matched: Mapping[str, str | None], language: Language = "en"
+) -> list[str]:
+    """Which of the file's labels is which of the model's, and the rows that have none."""
+    zh, counts = language == "zh", Counter(dataset.labels)
+    pairs = [f"{quoted(ours)} → {theirs}" for ours, theirs in sorted(matched.items()) if theirs]
+    shown = ", ".join(pairs[:_MOST_LABELS]) + (", …" if len(pairs) > _MOST_LABELS else "")
+    lines = [_WORDS["matched"][zh].format(shown)] if pairs else []
+    if unmatched := sorted(ours for ours, theirs in matched.items() if theirs is None):
+        rows = sum(counts[label] for label in unmatched)
+        lines.append(_WORDS["unmatched"][zh].format(rows, listed(unmatched)))
+    if dataset.label_column and counts[None]:
+        lines.append(_WORDS["unlabelled"][zh].format(counts[None]))
+    return lines

@@ -1,0 +1,182 @@
+"""One layer and head of a map: the two-dimensional table that a heatmap draws."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..masks import own
+from ..text.tokens import Axis, Token
+from .maps import AttentionMap, Floats, main_map
+from .trace import Trace
+
+
+class Masked(IntEnum):
+    """Why a cell is masked."""
+
+    NO = 0
+    RULE = 1
+    FUTURE = 2
+    HIDDEN = 3
+    WINDOW = 4
+    PADDING_KEY = 5
+    PADDING_QUERY = 6
+
+
+class Origin(NamedTuple):
+    """What a slice is of, for its title."""
+
+    trace: Trace
+    name: str
+    layer: int
+    head: int | None
+    summary: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class MapSlice:
+    values: Floats  # (queries, keys)
+    masked: NDArray[np.int8]  # a Masked for each cell
+    queries: Axis
+    keys: Axis
+    mask: str = "own"
+    centres: Floats | None = None
+    corner: tuple[int, int] = (0, 0)  # the position of the first row and column, after a crop
+    origin: Origin | None = None
+
+    def lines_up_with(self, other: MapSlice) -> bool:
+        return (self.queries, self.keys) == (other.queries, other.keys)
+
+    def minus(self, other: MapSlice) -> MapSlice:
+        """The change from `other`. A cell stays masked only where it is masked in both."""
+        if not self.lines_up_with(other):
+            raise InputError("The two maps have different tokens. Run both with the same target.")
+        masked = np.where(other.masked != Masked.NO, self.masked, Masked.NO).astype(np.int8)
+        return replace(self, values=self.values - other.values, masked=masked)
+
+    def crop(self, rows: slice, columns: slice) -> MapSlice:
+        top, left = rows.start or 0, columns.start or 0
+        return replace(
+            self,
+            values=self.values[rows, columns],
+            masked=self.masked[rows, columns],
+            queries=replace(self.queries, tokens=self.queries.tokens[rows]),
+            keys=replace(self.keys, tokens=self.keys.tokens[columns]),
+            centres=None if self.centres is None else self.centres[rows],
+            corner=(self.corner[0] + top, self.corner[1] + left),
+        )
+
+    def without_special_tokens(self) -> tuple[MapSlice, float]:
+        """And the share of the remaining rows that they held. Nothing is rescaled."""
+
+        def typed(axis: Axis) -> tuple[Axis, list[int]]:
+            kept = [index for index, token in enumerate(axis.tokens) if token.typed] or [0]
+            return replace(axis, tokens=tuple(axis.tokens[index] for index in kept)), kept
+
+        (queries, rows), (keys, columns) = typed(self.queries), typed(self.keys)
+        cells = np.ix_(rows, columns)
+        total = float(self.values[rows].sum())
+        share = 1 - float(self.values[cells].sum()) / total if total else 0.0
+        rest = MapSlice(self.values[cells], self.masked[cells], queries, keys, self.mask)
+        return replace(rest, origin=self.origin), share
+
+    def received(self) -> Floats:
+        """The mean weight that each key gets from the rows that are not padding."""
+        rows = [token.kind != "padding" for token in self.queries.tokens]
+        return self.values[rows].mean(axis=0)
+
+
+def map_slice(
+    trace: Trace, name: str, layer: int = 0, head: int | None = None, *, words: bool = False
+) -> MapSlice:
+    """`head=None` is the mean over the layer's heads."""
+    attention = trace[name]
+    heads = attention.weights[layer]
+    values = heads.mean(axis=0) if head is None else heads[head]
+    # Merge only the chosen table into words, not every layer and head.
+    attention = replace(
+        attention, weights=values[None, None], allowed=attention.allowed[layer, None]
+    )
+    if words:
+        attention = attention.by_word()
+    return MapSlice(
+        attention.weights[0, 0],
+        _reasons(trace, attention, layer),
+        attention.query_axis,
+        attention.key_axis,
+        str(trace.intervention.mask(name, layer)),
+        attention.centres,
+        origin=Origin(trace, name, layer, head),
+    )
+
+
+def received_by_words(trace: Trace) -> tuple[Axis, list[float]]:
+    """The words that were read, and what each receives in the last layer, over all heads."""
+    name = main_map(trace.maps)
+    words = map_slice(trace, name, len(trace[name].weights) - 1, words=True)
+    return words.keys, words.received().tolist()
+
+
+def foreign_slice(
+    values: Any, queries: Sequence[object], keys: Sequence[object] | None, allowed: Any
+) -> MapSlice:
+    """Weights that no run of ours made. Without `keys`, they are the queries."""
+    rows, columns = (
+        Axis("", tuple(Token(str(label), "text", at, at + 1) for at, label in enumerate(labels)))
+        for labels in (queries, queries if keys is None else keys)
+    )
+    try:
+        table = np.atleast_2d(_array(values).astype(np.float32))
+        seen = np.broadcast_to(True if allowed is None else _array(allowed), table.shape)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"The weights and the mask must be arrays of one shape: {error}"
+        ) from error
+    if table.shape != (len(rows), len(columns)) or not table.size:
+        raise InputError(
+            f"The weights have shape {table.shape}, and the labels ask for "
+            f"{(len(rows), len(columns))}. Give one layer and head, with a label for each row "
+            "and column."
+        )
+    if seen.dtype != bool:
+        raise InputError(f"allowed must be bool, True where a query may attend: got {seen.dtype}.")
+    if not ((table >= 0) & (table <= 1.001))[seen].all():
+        raise InputError("Weights lie between 0 and 1. Put scores through a softmax first.")
+    if (table[~seen] > 1e-6).any():
+        raise InputError("A masked cell has weight. Give the mask that the model really used.")
+    return MapSlice(table, np.where(seen, Masked.NO, Masked.RULE).astype(np.int8), rows, columns)
+
+
+def _array(values: Any) -> np.ndarray:
+    if hasattr(values, "detach"):  # a tensor, perhaps with gradients, on a GPU or in bfloat16
+        values = (values.float() if values.is_floating_point() else values).detach().cpu().numpy()
+    return np.asarray(values)
+
+
+def sees_future(trace: Trace) -> bool:
+    return "decoder" in trace and bool(np.triu(trace["decoder"].allowed, 1).any())
+
+
+def _reasons(trace: Trace, attention: AttentionMap, layer: int) -> NDArray[np.int8]:
+    change, allowed = trace.intervention, attention.allowed[0, 0]
+    pad_rows = np.array([token.kind == "padding" for token in attention.query_axis.tokens])[:, None]
+    pad_columns = np.array([token.kind == "padding" for token in attention.key_axis.tokens])
+    later = np.triu(np.ones_like(allowed), 1)
+    self_attention = attention.name in ("encoder", "decoder")
+    unchanged = change.mask(attention.name, layer) == own
+    reasons = {  # the first that applies
+        Masked.NO: allowed,
+        Masked.PADDING_QUERY: pad_rows & ("queries" in change.padding),
+        Masked.PADDING_KEY: pad_columns & change.masks_padding_keys(attention.name),
+        Masked.WINDOW: unchanged and change.mode != "global",
+        Masked.FUTURE: later & (self_attention and not (allowed & later).any()),
+        Masked.HIDDEN: ~allowed.any(axis=0),
+    }
+    conditions = np.broadcast_arrays(*reasons.values())
+    return np.select(conditions, list(reasons), Masked.RULE).astype(np.int8)

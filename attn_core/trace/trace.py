@@ -1,0 +1,70 @@
+"""What one run of a model produced: its maps and its prediction."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..display import Displayed
+from ..errors import quoted
+from ..intervention import Intervention
+from ..saving import replacing
+from ..text.tokens import Axis
+from . import file
+from .maps import AttentionMap, no_such_map
+from .prediction import Prediction
+
+
+@dataclass(frozen=True, eq=False)
+class Trace(Displayed):
+    """A run's result. It records how it was made and does not need its model."""
+
+    model: str
+    source: Axis
+    intervention: Intervention
+    maps: Mapping[str, AttentionMap]
+    prediction: Prediction
+    # With `detail=True`, the values between the maps, keyed by (map, layer, stage).
+    detail: Mapping[tuple[str, int, str], np.ndarray] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+    @property
+    def nbytes(self) -> int:
+        """Of its arrays."""
+        maps = [each.weights.nbytes + each.allowed.nbytes for each in self.maps.values()]
+        return sum(maps) + sum(values.nbytes for values in self.detail.values())
+
+    def __getitem__(self, name: str) -> AttentionMap:
+        if name not in self.maps:
+            raise no_such_map(name, self.maps)
+        return self.maps[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.maps
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """To one file, which `ac.load_trace` and the app open. Its usual extension is .trace."""
+        content = self.to_bytes()
+        with replacing(path) as opened:
+            opened.write(content)
+
+    def to_bytes(self) -> bytes:
+        """What `save` writes."""
+        return file.packed(file.Contents(*(getattr(self, part) for part in file.Contents._fields)))
+
+    def __repr__(self) -> str:
+        result = self.prediction.label or self.prediction.text
+        return f"<Trace of {self.model}: {quoted(self.text)} → {result!r}; {', '.join(self.maps)}>"
+
+
+def load_trace(path: str | os.PathLike[str]) -> Trace:
+    """Open a file that `trace.save` wrote. It needs neither its model nor torch."""
+    return trace_from(file.read(path))
+
+
+def trace_from(content: bytes) -> Trace:
+    return Trace(*file.unpacked(content))

@@ -1,0 +1,111 @@
+import math
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+import attn_core as ac
+import tiny
+from attn_core import masks
+from attn_core.intervention import Intervention
+from attn_core.text.tokens import Token
+from attn_core.trace import trace_from
+from attn_core.trace.file import MAX_MEGABYTES, VERSION
+from support import AWKWARD, CHINESE, model
+
+# As each released version of the format stored them. Never regenerate one.
+SAMPLES = Path(__file__).parents[1] / "samples"
+SAMPLE = (SAMPLES / "trace-v1" / "classifier.trace").read_bytes()
+
+
+def assert_same(one, other):
+    for name in ("model", "source", "intervention", "prediction"):
+        assert getattr(one, name) == getattr(other, name)
+    np.testing.assert_equal(one.prediction.distribution, other.prediction.distribution)
+    np.testing.assert_equal(dict(one.detail), dict(other.detail))
+    assert list(one.maps) == list(other.maps)
+    for name in one.maps:
+        np.testing.assert_equal(vars(one[name]), vars(other[name]))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("transformer-classifier", {"mask": "causal", "mute": [("encoder", 0, 1)], "layers": [1]}),
+        ("bilstm-classifier", {"hard": True, "seed": 0, "pad_to": 90, "padding": []}),
+        ("transformer-translator", {"temperature": math.inf}),
+        ("luong-translator", {"mode": "local-p"}),
+    ],
+)
+def test_a_trace_comes_back_whole(name, options, tmp_path):
+    trace = model(name).run(CHINESE + AWKWARD + "\ud83d", detail=True, **options)
+    trace.save(tmp_path / "a.trace")
+    assert_same(ac.load_trace(str(tmp_path / "a.trace")), trace)
+
+
+def test_a_language_models_trace_comes_back_whole():
+    trace = ac.load(tiny.network("gpt2"), tokenizer=tiny.tokenizer()).run("a good", detail=True)
+    assert_same(trace_from(trace.to_bytes()), trace)
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_every_version_opens_as_it_was_saved(version):
+    trace = ac.load_trace(SAMPLES / f"trace-v{version}" / "classifier.trace")
+    assert trace["encoder"].keys == ["[start]", "好", "good", "[end]", "[pad]"]
+    assert trace.intervention == Intervention(
+        masks={"encoder": masks.causal},
+        temperatures={"encoder": 2.0},
+        mute=frozenset([("encoder", 0, 1)]),
+    )
+    assert trace["encoder"].weights[0, :2, 0, 0].tolist() == [1, 0]
+    assert str(trace.prediction) == "positive 96.5%"
+    assert trace.detail["pooling", 0, "logits"].shape == (2,)
+
+    trace = ac.load_trace(SAMPLES / f"trace-v{version}" / "translator.trace")
+    assert (trace.prediction.text, trace.prediction.direction) == ("Thanks.", "zh-en")
+    assert trace.prediction.steps[-1].candidates[0].token == "[end]"
+    assert trace["cross"].centres.tolist() == pytest.approx([0.53, 1.096, 1.53], abs=1e-3)
+
+
+def test_opening_and_drawing_need_no_torch():
+    program = (
+        "import sys, attn_core as ac\n"
+        "ac.plot.heatmap(ac.load_trace(sys.argv[1]))\n"
+        "sys.exit('torch' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, SAMPLES / "trace-v1" / "classifier.trace"]
+    assert subprocess.run(command, check=False).returncode == 0
+
+
+@given(some.integers(0, len(SAMPLE) - 1), some.booleans())
+def test_any_damage_is_noticed(place, cut):
+    flipped = SAMPLE[:place] + bytes([SAMPLE[place] ^ 0x10]) + SAMPLE[place + 1 :]
+    with pytest.raises(ac.InputError, match="damaged"):
+        trace_from(SAMPLE[:place] if cut else flipped)
+
+
+def test_parts_that_do_not_fit_are_refused_despite_a_right_checksum():
+    trace = trace_from(SAMPLE)
+    marked = replace(trace.source, tokens=(Token("a", '"><b>'),))
+    short = {"encoder": replace(trace["encoder"], weights=trace["encoder"].weights[..., 1:])}
+    for wrong in (replace(trace, source=marked), replace(trace, maps=short)):
+        with pytest.raises(ac.InputError, match="damaged"):
+            trace_from(wrong.to_bytes())
+
+
+def test_a_newer_oversized_or_missing_file_is_explained(tmp_path):
+    path = tmp_path / "a.trace"
+    with pytest.raises(ac.InputError, match="Cannot read"):
+        ac.load_trace(path)
+    path.write_bytes(SAMPLE.replace(b'"version":"1"', b'"version":"9"'))
+    with pytest.raises(ac.InputError, match=r"version 9.*Upgrade"):
+        ac.load_trace(path)
+    with path.open("wb") as file:
+        file.truncate(MAX_MEGABYTES * 2**20 + 1)
+    with pytest.raises(ac.InputError, match="at most 2,048 MB"):
+        ac.load_trace(path)
