@@ -7,6 +7,8 @@ import torch
 import transformers as hf
 from tokenizers import decoders, models, normalizers, pre_tokenizers, processors, trainers
 
+import attn_core as ac
+
 CORPUS = ["The cat sat on the mat, and the food was good.", "a very bad film day!", "菜很好吃，吗?"]
 SPECIAL = {
     "pad_token": "<pad>",
@@ -119,6 +121,11 @@ def tokenizer(kind="wordpiece"):
         )
     inputs = ["input_ids", "token_type_ids", "attention_mask"]
     return hf.PreTrainedTokenizerFast(tokenizer_object=pieces, model_input_names=inputs, **SPECIAL)
+
+
+@cache
+def model(family):
+    return ac.load(network(family), tokenizer=tokenizer())
 
 
 def saved(folder, family, **changes):

@@ -35,7 +35,7 @@ def run(options: Namespace) -> None:
     if workbook and not spreadsheets.fits_a_sheet(dataset.texts):
         raise InputError("A text is longer than an Excel cell holds. Use a .csv for --out.")
     model = inputs.model(options)
-    predict = _classified if corpus.classifies(model) else _written
+    predict = _classified if model.can_classify else _written
     names, results = predict(model, dataset, options)
     header = ["text", *names]
     for name in (dataset.table.columns[index] for index in kept):
@@ -92,7 +92,7 @@ def _written(
     """Any other model, a text at a time: its output, its next token or its score."""
     asked = {"direction": options.direction, "max_new_tokens": options.max_new_tokens}
     asked |= inputs.intervention(options, model)
-    if model.task == "encoding" or model.untrained_head:
+    if not model.can_predict:
         raise InputError(f"{model.name} predicts nothing. Use a model with a trained output layer.")
     model.run("a", **asked)  # a wrong option is refused before any row is written
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,12 +16,10 @@ from ..masks import Mask
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace
+from .capabilities import Capabilities
 from .networks.interfaces import MapSize
 from .options import build_intervention, several
 
-Task = Literal[
-    "classification", "translation", "text-to-text", "language-model", "fill-mask", "encoding"
-]
 Axes = dict[str, tuple[Axis, Axis]]  # for each map, its queries and its keys
 Batch = tuple[list[int], Tensor, Probe]  # which sources ran, their outputs, and their maps
 
@@ -37,11 +35,8 @@ class RunInput:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Model(ABC):
+class Model(Capabilities, ABC):
     """Runs keep their state in a Probe of their own, so threads can share one model."""
-
-    task: ClassVar[Task]
-    takes: ClassVar[tuple[str, ...]] = ()  # which of target, pair, direction and max_new_tokens
 
     name: str
     maps: Mapping[str, MapSize] = field(init=False)

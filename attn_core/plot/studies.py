@@ -28,7 +28,7 @@ def head_effects(
     trace = model.run(text, **options)
     if support(trace.prediction, trace.prediction) is None:
         raise InputError(f"{model.name} predicts nothing here, so no head has an effect on it.")
-    if model.task in ("translation", "text-to-text"):  # every run must read the same target
+    if model.can_rewrite:  # every run must read the same target
         options["target"] = trace.prediction.text
     effects = _head_effects(model, text, place(trace, name)[0], lambda _: None, **options)
     score = trace.prediction.score is not None

@@ -11,7 +11,8 @@ from ...attention import Probe
 from ...text.tokenizer import Encoded
 from ...text.tokens import Axis, Token
 from ...trace import CANDIDATES, Candidate, Prediction, Step
-from ..base import Axes, Model, RunInput, Task
+from ..base import Axes, Model, RunInput
+from ..capabilities import Task
 from .bridge import Live, Stock, main_output
 from .tokens import HubTokenizer
 

@@ -1,0 +1,62 @@
+"""What a model can do, by name, so that no caller works it out from flags."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+from .networks.interfaces import MapSize
+
+Task = Literal[
+    "classification", "translation", "text-to-text", "language-model", "fill-mask", "encoding"
+]
+
+
+class Capabilities:
+    task: ClassVar[Task]
+    takes: ClassVar[tuple[str, ...]] = ()  # which of target, pair, direction and max_new_tokens
+    maps: Mapping[str, MapSize]
+    read_only: bool
+    untrained_head: bool
+
+    @property
+    def can_intervene(self) -> bool:
+        """Masks and the other edits reach its attention."""
+        return not self.read_only
+
+    @property
+    def can_predict(self) -> bool:
+        """It gives an answer beside its maps."""
+        return self.task != "encoding" and not self.untrained_head
+
+    @property
+    def can_explain(self) -> bool:
+        """It gives a class or a score, which can be traced to words."""
+        return self.task == "classification" and self.can_predict
+
+    @property
+    def can_classify(self) -> bool:
+        """It gives one of several labels."""
+        return self.can_explain and len(getattr(self, "labels", ())) > 1
+
+    @property
+    def can_rewrite(self) -> bool:
+        """It writes a second text from the first, such as a translation, or reads a `target`."""
+        return self.task in ("translation", "text-to-text")
+
+    @property
+    def can_continue(self) -> bool:
+        """It writes on after the text, for `max_new_tokens`."""
+        return self.task == "language-model"
+
+    @property
+    def can_show_decoding(self) -> bool:
+        """It chooses a token at each row of a decoder's map."""
+        return "decoder" in self.maps and "target" in self.takes and self.can_predict
+
+    @property
+    def can_choose_direction(self) -> bool:
+        return "direction" in self.takes
+
+    @property
+    def can_judge_pairs(self) -> bool:
+        """A second text, `pair`, is an ordinary input for it."""
+        return "pair" in self.takes and self.task in ("classification", "encoding")
