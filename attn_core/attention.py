@@ -14,6 +14,7 @@ from torch import Tensor
 from . import masks
 from .errors import InputError
 from .intervention import Intervention
+from .pacing import pause
 
 Weigh = Callable[[Tensor, Tensor | None], Tensor]
 
@@ -89,6 +90,7 @@ class Site:
 
         `own` is the model's own rule, such as a decoder's triangle; `falloff` is local-p's bell.
         """
+        pause(scores)
         change, place = self.probe.intervention, (self.name, self.layer)
 
         allowed = self._rule(scores, own)

@@ -26,13 +26,13 @@ LAYERS = [
     "attn_core.trace",
     "attn_core.intervention",
     "attn_core.masks  attn_core.text  attn_core.saving",
-    "attn_core.errors  attn_core.assets  attn_core.display",
+    "attn_core.errors  attn_core.assets  attn_core.display  attn_core.pacing",
 ]
 # A library, and the parts that must not reach it, even through other modules.
 WITHOUT = {
     "streamlit": "attn_core",
     "torch": "attn_core.drawings  attn_core.tables  attn_core.trace  attn_core.intervention "
-    "attn_core.masks  attn_core.text  attn_core.errors",
+    "attn_core.masks  attn_core.text  attn_core.errors  attn_core.pacing",
 }
 # `attn-lab` without a subcommand starts the app.
 EXCEPTIONS = {("attn_core.cli", "attn_lab.server")}

@@ -36,12 +36,11 @@ class Verdict(NamedTuple):
 
 
 def classifies(model: Model) -> bool:
-    """Whether it gives one of several labels."""
-    return len(getattr(model, "labels", ())) > 1 and not model.untrained_head
+    return model.can_classify
 
 
 def as_classifier(model: Model) -> Explainable:
-    if not classifies(model):
+    if not model.can_classify:
         raise InputError(
             f"{model.name} gives no class. Use a trained classifier.",
             f"{model.name} 不给出类别。请使用训练过的分类器。",
@@ -105,15 +104,19 @@ class Survey:
         self.done = self.cut = 0
         self._lifts: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         self._counts: dict[int, Counter[str]] = defaultdict(Counter)
-        self._batches = verdicts(model, texts, intervention)
+        self._job = model, texts, intervention
+        self._batches: Iterator[list[Verdict]] | None = None
 
     @property
     def finished(self) -> bool:
         return self.done == len(self.predictions)
 
     def advance(self) -> None:
-        """By one batch."""
-        for verdict in next(self._batches):
+        """By one batch. If that is stopped, the next call takes it up again."""
+        batches, self._batches = self._batches or self._remaining(), None
+        batch = next(batches)
+        self._batches = batches  # only now: a generator that was stopped is spent
+        for verdict in batch:
             index, label = verdict.index, int(verdict.outputs.argmax())
             self.predictions[index], self.probabilities[index] = label, verdict.outputs[label]
             self.top_words[index] = verdict.top_words
@@ -121,6 +124,12 @@ class Survey:
             for word, lift in verdict.words:
                 self._lifts[label][word.lower()] += lift
                 self._counts[label][word.lower()] += 1
+
+    def _remaining(self) -> Iterator[list[Verdict]]:
+        model, texts, intervention = self._job
+        missing = np.flatnonzero(self.predictions < 0).tolist()
+        for batch in verdicts(model, [texts[index] for index in missing], intervention):
+            yield [verdict._replace(index=missing[verdict.index]) for verdict in batch]
 
     def finish(self) -> Survey:
         while not self.finished:

@@ -17,6 +17,7 @@ from transformers.masking_utils import eager_mask
 from transformers.pytorch_utils import Conv1D
 
 from ...attention import Probe, Site
+from ...pacing import pause
 from ..networks.interfaces import MapSize
 
 NAME = "attn_lab"
@@ -100,6 +101,12 @@ class Stock:
         else:
             self.fields = {}
         self.maps = {name: _size(list(output[field])) for name, field in self.fields.items()}
+
+    def pause_at_layers(self) -> None:
+        """It has no sites, which is where other models pause."""
+        stacks = (each for each in self.network.modules() if isinstance(each, nn.ModuleList))
+        for layer in {layer for stack in stacks for layer in stack}:
+            layer.register_forward_pre_hook(lambda _, inputs: pause(*inputs[:1]))
 
     def __call__(self, probe: Probe, reals: Reals, **inputs: Any) -> Any:
         output = self.network(**inputs, output_attentions=True)

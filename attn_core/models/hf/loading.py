@@ -219,4 +219,5 @@ def _runner(name: str, network: Any, tokens: HubTokenizer, kind: type[Encoder]) 
     try:
         return Live(stock, sample)
     except Exception:  # whatever went wrong, the stock weights are still right
+        stock.pause_at_layers()
         return stock
