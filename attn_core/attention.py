@@ -1,20 +1,22 @@
-"""Scores to weights: the one place where an intervention acts.
+"""Attention, and its site: the one place where an intervention acts.
 
 Shapes: B batch, H heads, Tq queries, Tk keys, D the width of one head.
 """
 
 import math
-import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from . import masks
+from .effects import Place, edited
 from .errors import InputError
-from .intervention import Intervention
+from .intervention import key_padding
 from .pacing import pause
+from .probe import Probe
+
+__all__ = ["Probe", "Site", "attend", "masked_softmax"]
 
 Weigh = Callable[[Tensor, Tensor | None], Tensor]
 
@@ -41,101 +43,79 @@ def attend(
     return weights @ v, weights
 
 
-def harden(weights: Tensor, seed: int | None = None) -> Tensor:
-    """Give one key the whole row: the largest, or with a seed, one drawn by its weight."""
-    if seed is None:
-        chosen = weights.argmax(dim=-1, keepdim=True)
-    else:
-        # One random number per (head, query), whatever the batch and the lengths, so that
-        # padding and later decoding steps do not change an earlier draw.
-        heads, queries = weights.shape[-3:-1]
-        draws = torch.stack([_uniform(seed + head, queries) for head in range(heads)])
-        running = weights.cumsum(dim=-1)
-        point = draws[..., None].to(weights) * running[..., -1:]
-        chosen = (running > point).byte().argmax(dim=-1, keepdim=True)
-    one_hot = torch.zeros_like(weights).scatter(-1, chosen, 1.0)
-    return one_hot * (weights > 0)  # a row without keys stays empty
-
-
-@dataclass
-class Probe:
-    """The state of one forward pass: what it changes and what it saw. A model holds none."""
-
-    intervention: Intervention = field(default_factory=Intervention)
-    detail: bool | frozenset[str] = False  # which values between the maps to keep: all, or these
-    # Keyed by (map, layer). A site that runs again, as in decoding, replaces its record.
-    weights: dict[tuple[str, int], Tensor] = field(default_factory=dict)
-    allowed: dict[tuple[str, int], Tensor] = field(default_factory=dict)
-    values: dict[tuple[str, int, str], Tensor] = field(default_factory=dict)
-    centres: dict[str, Tensor] = field(default_factory=dict)  # local attention's p, by map
-
-    def note(self, name: str, layer: int, **values: Tensor) -> None:
-        for stage, value in values.items() if self.detail else ():
-            if self.detail is True or stage in (self.detail or ()):
-                self.values[name, layer, stage] = value
-
-
-@dataclass(frozen=True)
-class Site:
-    """One attention layer during one forward pass."""
+class Site(NamedTuple):
+    """One attention layer during one pass. Its queries stand from position `probe.start` on."""
 
     probe: Probe
     name: str  # encoder, decoder, cross or pooling
     layer: int
-    real_queries: Tensor  # (B, Tq), False at padding
+    real_queries: Tensor  # (B, T) from position 0, False at padding
     real_keys: Tensor  # (B, Tk)
+
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, own: Tensor | None) -> Tensor:
+        """The whole step, from Q, K and V to the mixed values (B, H, Tq, D)."""
+        self.note(k=k, v=v)
+        mixed, _ = attend(self.hook("q", q), k, v, own, weigh=self.weigh)
+        return self.hook("mixed", mixed)
 
     def weigh(self, scores: Tensor, own: Tensor | None, falloff: Tensor | None = None) -> Tensor:
         """Turn scores (B, H, Tq, Tk) into the weights that the model goes on to use.
 
-        `own` is the model's own rule, such as a decoder's triangle; `falloff` is local-p's bell.
+        `own` is the model's own rule, such as a decoder's triangle, or None if it allows all.
+        `falloff` is local-p's bell.
         """
         pause(scores)
-        change, place = self.probe.intervention, (self.name, self.layer)
-
-        allowed = self._rule(scores, own)
-        if change.masks_padding_keys(self.name):  # key masking, before the softmax
-            allowed = allowed & self.real_keys[:, None, None, :]
-        if (temperature := change.temperature(*place)) != 1:
-            scores = scores / temperature
+        allowed = self._rule(own, scores)  # a mask acts here
+        if not self.real_keys.all():  # key masking, before the softmax
+            real = self._edited(f"real {key_padding(self.name)}", self.real_keys[:, None, None, :])
+            allowed = real if allowed is None else allowed & real
+        scores = self.hook("scores", scores)  # a temperature, here
         weights = masked_softmax(scores, allowed)
-        self.note(scores=scores, visible=allowed, softmax=weights)
+        if self.probe.detail:
+            self.note(visible=_spread(allowed, scores), softmax=weights)
 
         if falloff is not None:
             weights = weights * falloff
-        if change.is_hard(*place):
-            weights = harden(weights, self._seed())
-        if "queries" in change.padding:  # query masking, after the softmax
-            real = self.real_queries[:, None, :, None]
-            weights, allowed = weights * real, allowed & real
-        if muted := change.muted_heads(*place):
-            weights = weights.index_fill(1, torch.tensor(muted, device=weights.device), 0.0)
+        weights = self._edited("weights", weights)  # hardening and muting, here
+        if not self.real_queries.all():  # query masking, after the softmax
+            rows = self.probe.positions(scores.shape[2])
+            real = self._edited("real queries", self.real_queries[:, None, rows, None])
+            weights, allowed = weights * real, real if allowed is None else allowed & real
 
-        self.probe.weights[place], self.probe.allowed[place] = weights, allowed
+        self.probe.weights[self.name, self.layer] = weights
+        self.probe.allowed[self.name, self.layer] = _spread(allowed, scores)
         return weights
+
+    def hook(self, stage: str, value: Tensor) -> Tensor:
+        """A value (B, H, Tq, ·) passes through: it is edited, noted, and handed back."""
+        value = self._edited(stage, value)
+        self.note(**{stage: value})
+        return value
 
     def note(self, **values: Tensor) -> None:
         """Keep values on the way, if the run asked for detail."""
-        self.probe.note(self.name, self.layer, **values)
+        if self.probe.detail:
+            self.probe.note(self.name, self.layer, **values)
 
-    def _rule(self, scores: Tensor, own: Tensor | None) -> Tensor:
-        batch, _, queries, keys = scores.shape
-        if own is None:
-            own = scores.new_ones((), dtype=torch.bool)
-        own = own.expand(batch, 1, queries, keys)
-        mask = self.probe.intervention.mask(self.name, self.layer)
-        if mask == masks.own:
+    def _edited(self, stage: str, value: Tensor) -> Tensor:
+        if edits := self.probe.edits(self.name, self.layer, stage):
+            return edited(value, edits, Place(self.name, self.layer, self.probe.start))
+        return value
+
+    def _rule(self, own: Tensor | None, scores: Tensor) -> Tensor | None:
+        if not (edits := self.probe.edits(self.name, self.layer, "rule")):
             return own
-        grid = torch.from_numpy(mask.allowed(queries, keys, own.cpu().numpy()))
-        return grid.to(own.device).expand_as(own)
-
-    def _seed(self) -> int | None:
-        seed = self.probe.intervention.seed
-        return None if seed is None else zlib.crc32(f"{seed} {self.name} {self.layer}".encode())
+        rule = _spread(own, scores)
+        by_head = any(edit.where.heads is not None for _, edit in edits)
+        return self._edited("rule", rule.expand_as(scores) if by_head else rule)
 
 
-def _uniform(seed: int, count: int) -> Tensor:
-    return torch.rand(count, generator=torch.Generator().manual_seed(seed))
+def _spread(allowed: Tensor | None, scores: Tensor) -> Tensor:
+    """As (B, 1, Tq, Tk), or with H where the heads differ. It copies nothing."""
+    batch, _, queries, keys = scores.shape
+    if allowed is None:
+        allowed = scores.new_ones((), dtype=torch.bool)
+    return allowed.expand(batch, allowed.shape[1] if allowed.ndim == 4 else 1, queries, keys)
 
 
 def _as_boolean(allowed: Tensor, device: torch.device) -> Tensor:

@@ -1,30 +1,110 @@
-"""What a run changes inside the forward pass."""
+"""What a run changes inside the forward pass: a tuple of edits, and its short forms."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
 
-from .masks import Mask, own
+import numpy as np
+
+from .edits import Edit, Hard, Local, Masking, Mute, PaddingOff, Temperature, What, Where
+from .masks import Mask, causal, own
 
 PADDING_MASKS = ("keys", "queries", "pooling")
 MODES = ("global", "local-m", "local-p")
 
+W = TypeVar("W", bound=What)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, init=False)
 class Intervention:
-    """The default changes nothing. Masks, hardness and temperatures are keyed by map name."""
+    """Edits act in their order. The default has none.
 
-    masks: Mapping[str, Mask] = field(default_factory=dict)
-    hard: frozenset[str] = frozenset()
-    seed: int | None = None  # hard attention draws with this seed; without one it takes the argmax
-    temperatures: Mapping[str, float] = field(default_factory=dict)
-    layers: frozenset[int] | None = None  # confines masks, hardness and temperatures
-    mute: frozenset[tuple[str, int, int]] = frozenset()  # (map, layer, head)
-    padding: frozenset[str] = frozenset(PADDING_MASKS)  # the padding masks that are on
-    mode: str = "global"  # one of MODES, for a network that was trained with local attention
+    The other arguments are short forms for edits, and the properties of the same names read them
+    back. Masks, hardness and temperatures are keyed by map name, and `layers` confines those three.
+    """
+
+    edits: tuple[Edit, ...]
+
+    def __init__(
+        self,
+        masks: Mapping[str, Mask] | None = None,
+        hard: Collection[str] = (),
+        seed: int | None = None,
+        temperatures: Mapping[str, float] | None = None,
+        layers: Iterable[int] | None = None,
+        mute: Collection[tuple[str, int, int]] = (),
+        padding: Collection[str] = PADDING_MASKS,
+        mode: str = MODES[0],
+        *,
+        edits: Iterable[Edit] = (),
+    ) -> None:
+        # Sorted, so that the order of a dict or a set makes no difference to equality.
+        whats: list[tuple[str | None, What]] = [
+            *((name, Masking(mask)) for name, mask in sorted((masks or {}).items())),
+            *((name, Temperature(value)) for name, value in sorted((temperatures or {}).items())),
+            *((name, Hard(seed)) for name in sorted(hard)),
+        ]
+        if layers is not None and not whats:  # nothing to confine, but a trace still says so
+            whats = [(None, What())]
+        confined = None if layers is None else frozenset(layers)
+        found = [Edit(Where(name, confined), what) for name, what in whats]
+        for name, layer in sorted({head[:2] for head in mute}):
+            heads = frozenset(head[2] for head in mute if head[:2] == (name, layer))
+            found.append(Edit(Where(name, frozenset([layer]), heads), Mute()))
+        found += [Edit(Where(), PaddingOff(name)) for name in PADDING_MASKS if name not in padding]
+        found += [Edit(Where("cross"), Local(mode))] if mode != MODES[0] else []
+        object.__setattr__(self, "edits", (*found, *edits))
+
+    @property
+    def masks(self) -> dict[str, Mask]:
+        return {where.map: what.mask for where, what in self._all(Masking) if where.map}
+
+    @property
+    def hard(self) -> frozenset[str]:
+        return frozenset(where.map for where, _ in self._all(Hard) if where.map)
+
+    @property
+    def seed(self) -> int | None:
+        return next((what.seed for _, what in self._all(Hard)), None)
+
+    @property
+    def temperatures(self) -> dict[str, float]:
+        return {where.map: what.value for where, what in self._all(Temperature) if where.map}
+
+    @property
+    def layers(self) -> frozenset[int] | None:
+        confined = (Masking, Temperature, Hard, What)
+        return next((where.layers for where, what in self.edits if type(what) in confined), None)
+
+    @property
+    def mute(self) -> frozenset[tuple[str, int, int]]:
+        """(map, layer, head)"""
+        return frozenset(
+            (where.map, layer, head)
+            for where, _ in self._all(Mute)
+            if where.map
+            for layer in where.layers or ()
+            for head in where.heads or ()
+        )
+
+    @property
+    def padding(self) -> frozenset[str]:
+        """The padding masks that are on."""
+        return frozenset(PADDING_MASKS) - {what.name for _, what in self._all(PaddingOff)}
+
+    @property
+    def mode(self) -> str:
+        return next((what.mode for _, what in self._all(Local)), MODES[0])
+
+    @property
+    def without_short_form(self) -> list[Edit]:
+        """The edits that the properties above do not describe."""
+        confined = self.masks, self.hard, self.seed, self.temperatures, self.layers
+        short = Intervention(*confined, self.mute, self.padding, self.mode)
+        return [edit for edit in self.edits if edit not in short.edits]
 
     def reaches(self, name: str, layer: int) -> bool:
-        # Pooling happens once, after all the layers, so `layers` does not confine it.
-        return self.layers is None or layer in self.layers or name == "pooling"
+        return Where(layers=self.layers).reaches(name, layer)
 
     def mask(self, name: str, layer: int) -> Mask:
         return self.masks.get(name, own) if self.reaches(name, layer) else own
@@ -40,7 +120,23 @@ class Intervention:
         return [(layer, head) for each, layer, head in self.mute if each == name]
 
     def muted_heads(self, name: str, layer: int) -> list[int]:
-        return [head for *place, head in self.mute if place == [name, layer]]
+        return [head for each, head in self.muted_places(name) if each == layer]
+
+    def masks_padding_keys(self, name: str) -> bool:
+        return key_padding(name) in self.padding
+
+    def sees_ahead(self, given: int, length: int) -> bool:
+        """Whether a decoder's row may see a token that is written after it.
+
+        Of `length` tokens, the first `given` are there from the start.
+        """
+        return any(
+            np.triu(what.mask.allowed(length, length, causal.allowed(length, length)), 1)[
+                :, given:
+            ].any()
+            for where, what in self._all(Masking)
+            if where.map in (None, "decoder")
+        )
 
     def changes(self) -> list[str]:
         """What differs from the default, worded as `run`'s arguments."""
@@ -53,8 +149,14 @@ class Intervention:
             "mute": ", ".join(f"{name}:{a}.{b}" for name, a, b in sorted(self.mute)),
             "padding": "" if len(self.padding) == len(PADDING_MASKS) else sorted(self.padding),
             "mode": "" if self.mode == MODES[0] else self.mode,
+            "edits": self.without_short_form or "",
         }
         return found + [f"{name}: {value}" for name, value in others.items() if value != ""]
 
-    def masks_padding_keys(self, name: str) -> bool:
-        return ("pooling" if name == "pooling" else "keys") in self.padding
+    def _all(self, kind: type[W]) -> Iterator[tuple[Where, W]]:
+        return ((where, what) for where, what in self.edits if isinstance(what, kind))
+
+
+def key_padding(name: str) -> str:
+    """Which of PADDING_MASKS keeps padding out of that map's keys."""
+    return "pooling" if name == "pooling" else "keys"

@@ -25,6 +25,48 @@ def softmax(scores):
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
+def assert_same_run(one, other):
+    """Equal but for rounding."""
+    assert (one.source, one.intervention) == (other.source, other.intervention)
+    assert one.prediction.text == other.prediction.text
+    assert one.prediction.label == other.prediction.label
+    np.testing.assert_allclose(output(one), output(other), atol=1e-5)
+    assert list(one.maps) == list(other.maps)
+    for ours, theirs in zip(one.maps.values(), other.maps.values(), strict=True):
+        assert (ours.query_axis, ours.key_axis) == (theirs.query_axis, theirs.key_axis)
+        np.testing.assert_array_equal(ours.allowed, theirs.allowed, strict=True)
+        np.testing.assert_allclose(ours.weights, theirs.weights, rtol=0, atol=1e-5)
+        assert not (ours.weights * ~ours.allowed).any()
+        assert (ours.centres is None) == (theirs.centres is None)
+        if ours.centres is not None:
+            np.testing.assert_allclose(ours.centres, theirs.centres, atol=1e-4)
+    assert one.detail.keys() == other.detail.keys()
+    for place, values in one.detail.items():
+        np.testing.assert_allclose(values, other.detail[place], rtol=1e-4, atol=1e-4, strict=True)
+
+
+def changes_of_each_kind(subject):
+    """Keywords of `run`: every kind of intervention, in each of the model's maps."""
+    changes = [{}]
+    for name, size in subject.maps.items():
+        rules = ["own & hide(1)", "~full"]
+        if name != "pooling":
+            rules += ["own & window(1)", "causal & (dilated(2) | anchor(0))", "causal & block(3)"]
+            rules += ["full", "window(1)", "prefix(3)"]
+        changes += [{"mask": {name: rule}} for rule in rules]
+        changes += [
+            {"mask": {name: rules[-1]}, "layers": [size.layers - 1]},
+            {"hard": [name]},
+            {"hard": [name], "seed": 3},
+            {"temperature": {name: 3}},
+            {"mute": [(name, size.layers - 1, 0)]},
+        ]
+    changes += [{"pad_to": 16, "padding": on} for on in (None, [], ["keys"], ["queries"])]
+    return changes + [
+        {"mode": mode, **change} for mode in subject.modes[1:] for change in changes[:4]
+    ]
+
+
 def output(trace):
     """What a model predicted, as numbers."""
     prediction = trace.prediction

@@ -23,8 +23,9 @@ LAYERS = [
     "attn_core.models",
     "attn_core.models.networks",
     "attn_core.attention",
-    "attn_core.trace",
+    "attn_core.trace  attn_core.probe  attn_core.effects",
     "attn_core.intervention",
+    "attn_core.edits",
     "attn_core.masks  attn_core.text  attn_core.saving",
     "attn_core.errors  attn_core.assets  attn_core.display  attn_core.pacing",
 ]

@@ -33,26 +33,22 @@ def stop(work, after):
         work()
 
 
-def opened(name):
-    return model(name) if name in CLASSIFIERS + TRANSLATORS else tiny.model(name)
-
-
 @pytest.mark.parametrize("name", [*CLASSIFIERS, "bert", "gpt2", "mpnet"])
 def test_a_run_pauses_at_each_attention_layer(name):
-    subject = opened(name)
+    subject = tiny.any_model(name)
     assert pauses(lambda: subject.run("good")) == sum(size.layers for size in subject.maps.values())
 
 
 @pytest.mark.parametrize("name", [*TRANSLATORS, "t5"])
 def test_writing_pauses_at_each_token(name):
-    subject = opened(name)
+    subject = tiny.any_model(name)
     steps = len(subject.run(CHINESE).prediction.steps)
     assert pauses(lambda: subject.run(CHINESE)) >= steps * subject.maps["cross"].layers > 1
 
 
 @pytest.mark.parametrize("name", ["transformer-classifier", "bert"])
 def test_gradients_pause_and_can_be_stopped(name):
-    subject = opened(name)
+    subject = tiny.any_model(name)
     source = subject.read("good food")
 
     def gradient():
@@ -66,7 +62,7 @@ def test_gradients_pause_and_can_be_stopped(name):
 
 @pytest.mark.parametrize("name", [*CLASSIFIERS, *TRANSLATORS, "bert", "bart"])
 def test_a_stopped_run_leaves_nothing_behind(name):
-    subject = opened(name)
+    subject = tiny.any_model(name)
     before = output(subject.run(ENGLISH))
 
     def work():

@@ -8,6 +8,8 @@ import transformers as hf
 from tokenizers import decoders, models, normalizers, pre_tokenizers, processors, trainers
 
 import attn_core as ac
+import support
+from attn_core.assets import BUNDLED
 
 CORPUS = ["The cat sat on the mat, and the food was good.", "a very bad film day!", "菜很好吃，吗?"]
 SPECIAL = {
@@ -126,6 +128,11 @@ def tokenizer(kind="wordpiece"):
 @cache
 def model(family):
     return ac.load(network(family), tokenizer=tokenizer())
+
+
+def any_model(name):
+    """A bundled model, or a tiny one."""
+    return support.model(name) if name in BUNDLED else model(name)
 
 
 def saved(folder, family, **changes):

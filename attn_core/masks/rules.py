@@ -44,13 +44,14 @@ class Mask(ABC):
 
     _precedence: ClassVar[int] = 3
 
-    def allowed(self, queries: int, keys: int, own: Grid | None = None) -> Grid:
+    def allowed(self, queries: int, keys: int, own: Grid | None = None, *, start: int = 0) -> Grid:
         """True where q may attend to k, shaped (..., queries, keys).
 
         `own` is the model's own rule, which the mask `own` stands for; by default it allows all.
+        `start` is the position of the first query.
         """
         everything = np.ones((queries, keys), dtype=bool)
-        q, k = np.arange(queries)[:, None], np.arange(keys)[None, :]
+        q, k = np.arange(start, start + queries)[:, None], np.arange(keys)[None, :]
         return everything & self._allows(q, k, everything if own is None else own)
 
     @property

@@ -1,24 +1,31 @@
 """What every model offers, whatever its network."""
 
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..attention import Probe
-from ..errors import InputError, quoted, whole_number
+from ..edits import Edit
+from ..errors import InputError, one_of, quoted, whole_number
 from ..intervention import Intervention
 from ..masks import Mask
+from ..probe import Probe
+from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace
 from .capabilities import Capabilities
 from .networks.interfaces import MapSize
 from .options import build_intervention, several
+
+# In one batch of `run_each`, so that it takes no more memory than one long text does.
+TOKENS_AT_ONCE = 512
 
 Axes = dict[str, tuple[Axis, Axis]]  # for each map, its queries and its keys
 Batch = tuple[list[int], Tensor, Probe]  # which sources ran, their outputs, and their maps
@@ -32,6 +39,8 @@ class RunInput:
     target: str | None = None
     direction: str | None = None
     max_new_tokens: int | None = None
+    draft: str | None = None
+    detail: bool | frozenset[str] = False
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -68,39 +77,36 @@ class Model(Capabilities, ABC):
         mode: str | None = None,
         max_new_tokens: int | None = None,
         detail: bool | Iterable[str] = False,
+        draft: str | None = None,
+        edits: Iterable[Edit] | None = None,
     ) -> Trace:
         """Run the model on one text, changed as asked. docs/python.md explains each argument."""
-        intervention = self.intervention(
-            mask=mask,
-            hard=hard,
-            seed=seed,
-            temperature=temperature,
-            layers=layers,
-            mute=mute,
-            padding=padding,
-            mode=mode,
-        )
-        self.check(target=target, pair=pair, direction=direction, max_new_tokens=max_new_tokens)
-        source = self.read(text, pair)
-        if pad_to is not None:
-            source = self._padded(source, whole_number("pad_to", pad_to, 0, self.max_tokens))
-        if target is not None:
-            as_text("target", target)
-        probe = Probe(
-            intervention, detail if isinstance(detail, bool) else frozenset(several(detail))
-        )
-        with torch.inference_mode():
-            prediction, axes = self._predict(
-                RunInput(source, target, direction, max_new_tokens), probe
-            )
-        maps = {name: self._recorded(name, probe, *axes[name]) for name in self.maps}
-        values = {place: value[0].cpu().numpy().copy() for place, value in probe.values.items()}
-        return Trace(self.name, source.axis, intervention, maps, prediction, values)
+        keywords = {name: value for name, value in locals().items() if name in _KEYWORDS}
+        return self.run_each(text, [keywords])[0]
+
+    def run_each(self, text: str, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
+        """`[run(text, **each) for each in changes]`, but sooner.
+
+        Runs that differ only in their intervention share a batch, and equal ones run once.
+        """
+        read = cache(partial(self.read, text))
+        runs = [self._checked(read, **keywords) for keywords in _listed(changes)]
+        groups: dict[tuple[RunInput, str], list[Intervention]] = {}
+        for given, intervention in dict.fromkeys(runs):
+            groups.setdefault((given, intervention.mode), []).append(intervention)
+        traces: dict[tuple[RunInput, Intervention], Trace] = {}
+        for (given, _), group in groups.items():
+            size = self._rows_at_once(given) if len(group) > 1 else 1
+            for start in range(0, len(group), size):
+                probe = Probe(*group[start : start + size], detail=given.detail)
+                with torch.inference_mode():
+                    traces |= {(given, each.intervention): each for each in self._run(given, probe)}
+        return [traces[run] for run in runs]
 
     def intervention(self, **options: Any) -> Intervention:
-        """The checked form of `run`'s arguments from `mask` to `mode`."""
+        """The checked form of `run`'s arguments that change the forward pass."""
         intervention = build_intervention(self.maps, self.modes, **options)
-        if self.read_only and intervention != Intervention():
+        if self.read_only and intervention.edits:
             raise InputError(
                 f"{self.name} is read-only: its attention can be seen, but not changed. "
                 "Use a model that goes through transformers' attention interface, such as BERT.",
@@ -133,7 +139,57 @@ class Model(Capabilities, ABC):
         """W_O as (heads · head width, model width), if that attention layer has one."""
 
     @abstractmethod
-    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]: ...
+    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+        """A trace for each of the probe's interventions, in any order."""
+
+    def _checked(
+        self,
+        read: Callable[[str | None], Encoded],
+        *,
+        pad_to: Any = None,
+        target: Any = None,
+        pair: Any = None,
+        direction: Any = None,
+        max_new_tokens: Any = None,
+        draft: Any = None,
+        detail: Any = False,
+        **options: Any,
+    ) -> tuple[RunInput, Intervention]:
+        intervention = self.intervention(**options)
+        texts = {"target": target, "pair": pair, "draft": draft}
+        self.check(**texts, direction=direction, max_new_tokens=max_new_tokens)
+        for name, value in texts.items():
+            if value is not None:
+                as_text(name, value)
+        source = read(pair)
+        if pad_to is not None:
+            source = self._padded(source, whole_number("pad_to", pad_to, 0, self.max_tokens))
+        if direction is not None:
+            one_of("direction", direction, DIRECTIONS)
+        if max_new_tokens is not None and target is None:
+            max_new_tokens = whole_number("max_new_tokens", max_new_tokens, 0, self.max_tokens)
+        else:
+            max_new_tokens = None
+        stages = detail if isinstance(detail, bool) else frozenset(map(str, several(detail)))
+        return RunInput(source, target, direction, max_new_tokens, draft, stages), intervention
+
+    def _rows_at_once(self, given: RunInput) -> int:
+        target = () if given.target is None else self.encode(given.target).ids
+        tokens = len(given.source.ids) + len(target) + (given.max_new_tokens or 0)
+        return max(1, TOKENS_AT_ONCE // tokens)
+
+    def _trace(
+        self, given: RunInput, probe: Probe, row: int, prediction: Prediction, axes: Axes
+    ) -> Trace:
+        """One row of the batch. Its arrays are copies, so it does not keep the batch alive."""
+        maps = {name: self._recorded(name, probe, row, *axes[name]) for name in self.maps}
+        # A value that is the same for all rows, such as the position vectors, has only one.
+        values = {
+            place: value[row % len(value)].cpu().numpy().copy()
+            for place, value in probe.values.items()
+        }
+        intervention = probe.interventions[row]
+        return Trace(self.name, given.source.axis, intervention, maps, prediction, values)
 
     def _encode_pair(self, text: str, pair: str) -> Encoded:
         raise self._not_taken("pair")
@@ -147,15 +203,41 @@ class Model(Capabilities, ABC):
             f"{self.name} 不接受 {argument} 参数，请去掉它。",
         )
 
-    def _recorded(self, name: str, probe: Probe, queries: Axis, keys: Axis) -> AttentionMap:
+    def _recorded(
+        self, name: str, probe: Probe, row: int, queries: Axis, keys: Axis
+    ) -> AttentionMap:
         places = [(name, layer) for layer in range(self.maps[name].layers)]
-        weights = torch.cat([probe.weights[place] for place in places]).cpu().numpy()
-        allowed = torch.cat([probe.allowed[place] for place in places]).cpu().numpy()
-        centres = probe.centres[name][0].numpy() if name in probe.centres else None
-        return AttentionMap(name, weights, allowed, queries, keys, centres)
+        weights = torch.stack([probe.weights[place][row] for place in places])
+        rules = torch.broadcast_tensors(*(probe.allowed[place][row] for place in places))
+        centres = probe.centres[name][row].numpy().copy() if name in probe.centres else None
+        allowed = torch.stack(rules).cpu().numpy()
+        return AttentionMap(name, weights.cpu().numpy(), allowed, queries, keys, centres)
 
     def __repr__(self) -> str:
         return f"<{self.task} model {self.name}>"
+
+
+_KEYWORDS = tuple(inspect.signature(Model.run).parameters)[2:]
+
+
+def _listed(changes: Any) -> list[Mapping[str, Any]]:
+    listed = several(changes)
+    if isinstance(changes, Mapping) or not all(isinstance(each, Mapping) for each in listed):
+        example = '[{}, {"mask": "causal"}]'
+        raise InputError(
+            f"changes takes a list of dicts, such as {example}; found {quoted(changes)}.",
+            f"changes 应是字典的列表，例如 {example}；收到的是 {quoted(changes)}。",
+        )
+    if unknown := [name for each in listed for name in each if name not in _KEYWORDS]:
+        raise InputError(
+            f"run has no keyword {quoted(unknown[0])}. Use: {', '.join(_KEYWORDS)}.",
+            f"run 没有 {quoted(unknown[0])} 这个参数。请使用：{'、'.join(_KEYWORDS)}。",
+        )
+    return listed
+
+
+def axes_of(read: Axis, written: Axis) -> Axes:
+    return {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
 
 
 def as_text(what: str, value: object) -> str:

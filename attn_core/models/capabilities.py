@@ -12,7 +12,7 @@ Task = Literal[
 
 class Capabilities:
     task: ClassVar[Task]
-    takes: ClassVar[tuple[str, ...]] = ()  # which of target, pair, direction and max_new_tokens
+    takes: ClassVar[tuple[str, ...]] = ()  # of target, pair, direction, max_new_tokens and draft
     maps: Mapping[str, MapSize]
     read_only: bool
     untrained_head: bool

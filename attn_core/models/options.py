@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 from .. import masks
+from ..edits import Edit
 from ..errors import InputError, one_of, quoted, whole_number
 from ..intervention import PADDING_MASKS, Intervention
 from ..trace import main_map, no_such_map
@@ -27,6 +28,7 @@ def build_intervention(
     mute: Any = None,
     padding: Any = None,
     mode: Any = None,
+    edits: Any = None,
 ) -> Intervention:
     rules = {name: _mask(name, value) for name, value in _by_map(mask, maps).items()}
     hardened = _hard(hard, maps)
@@ -52,6 +54,7 @@ def build_intervention(
             for name in (PADDING_MASKS if padding is None else several(padding))
         ),
         mode=modes[0] if mode is None else one_of("mode", mode, modes),
+        edits=[_edit(edit, maps) for edit in several(edits)],
     )
 
 
@@ -105,6 +108,21 @@ def _temperature(value: Any) -> float:
             "温度趋于 0 的情形请用硬注意力。",
         )
     return float(value)
+
+
+def _edit(value: Any, maps: Maps) -> Edit:
+    if not isinstance(value, Edit):
+        raise InputError(
+            f"edits takes a list of Edit(where, what); found {quoted(value)}.",
+            f"edits 应是 Edit(where, what) 的列表；收到的是 {quoted(value)}。",
+        )
+    where = value.where
+    sizes = maps.values() if where.map is None else [maps[_known(where.map, maps)]]
+    for layer in where.layers or ():
+        whole_number("layers", layer, 0, max(size.layers for size in sizes) - 1)
+    for head in where.heads or ():
+        whole_number("heads", head, 0, max(size.heads for size in sizes) - 1)
+    return value
 
 
 def _head(value: Any, maps: Maps) -> tuple[str, int, int]:

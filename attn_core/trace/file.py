@@ -76,6 +76,11 @@ def unpacked(content: bytes) -> Contents:
 
 def _description(trace: Contents) -> dict[str, Any]:
     change, prediction = trace.intervention, trace.prediction
+    if change.without_short_form:
+        raise InputError(
+            "A trace file cannot hold these edits. Run with mask, hard, temperature or mute.",
+            "记录文件无法保存这些 edits。请改用 mask、hard、temperature 或 mute 运行。",
+        )
     return {
         "model": trace.model,
         "source": asdict(trace.source),

@@ -11,8 +11,8 @@ from ...attention import Probe
 from ...intervention import Intervention
 from ...text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
 from ...text.tokens import END, START, Axis, Token
-from ...trace import Prediction
-from ..base import Axes, Batch, Explainable, RunInput
+from ...trace import Prediction, Trace
+from ..base import Batch, Explainable, RunInput
 from ..batching import by_length, pad_batch
 from ..networks.interfaces import ClassifierNetwork
 from .base import BundledModel
@@ -57,10 +57,10 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
             probe = Probe(intervention)
             yield chosen, self.network(ids, real, probe).float() / self.calibration, probe
 
-    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
-        source = given.source
-        logits = self.network(*pad_batch([source.ids]), probe)[0] / self.calibration
-        probabilities = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
-        prediction = Prediction(self.labels[int(logits.argmax())], probabilities)
-        axis = source.axis
-        return prediction, {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}
+    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+        axis, batch = given.source.axis, pad_batch([given.source.ids] * len(probe.interventions))
+        axes = {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}
+        for row, logits in enumerate(self.network(*batch, probe) / self.calibration):
+            shares = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
+            prediction = Prediction(self.labels[int(logits.argmax())], shares)
+            yield self._trace(given, probe, row, prediction, axes)

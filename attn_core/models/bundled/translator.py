@@ -1,8 +1,9 @@
 """Chinese to English and back, one token at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import regex
@@ -11,7 +12,6 @@ from torch import Tensor
 
 from ...attention import Probe
 from ...errors import one_of
-from ...intervention import Intervention
 from ...text.language import DIRECTIONS, detect_direction
 from ...text.tokenizer import (
     END_ID,
@@ -24,9 +24,10 @@ from ...text.tokenizer import (
     Special,
 )
 from ...text.tokens import END, START, Axis, Token
-from ...trace import CANDIDATES, Candidate, Prediction, Step
-from ..base import Axes, RunInput
+from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
+from ..base import RunInput, axes_of
 from ..batching import by_length, pad_batch
+from ..generate import Written, generate, of_equal_length
 from ..networks.interfaces import Memory, TranslatorNetwork
 from .base import BundledModel
 
@@ -39,7 +40,7 @@ _ASCII_MARK = regex.compile(r"[?!;()]|(?<!\d)[,:]|[,:](?!\d)")
 @dataclass(eq=False, repr=False, kw_only=True)
 class Translator(BundledModel[TranslatorNetwork]):
     task = "translation"
-    takes = ("target", "direction")
+    takes = ("target", "direction", "draft")
 
     def encode(self, text: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens, after=[Special(END_ID, END)])
@@ -56,63 +57,59 @@ class Translator(BundledModel[TranslatorNetwork]):
         direction = one_of("direction", direction, DIRECTIONS)
         results = [""] * len(texts)
         for chosen, ids, real in by_length([self.read(text).ids for text in texts]):
-            memory = self.network.encode(ids, real, Probe(intervention))
-            outputs = self._greedy(memory, direction, intervention)
+            probe = Probe(intervention)
+            outputs = self._generated(self.network.encode(ids, real, probe), direction, probe)
             for index, output in zip(chosen, outputs, strict=True):
                 results[index] = self._written(output, direction).axis.text
         return results
 
-    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
-        source, target, direction = given.source, given.target, given.direction
-        if direction is None:
-            direction = detect_direction(source.axis.text)
-        direction = one_of("direction", direction, DIRECTIONS)
-        memory = self.network.encode(*pad_batch([source.ids]), probe)
-        if target is None:
-            output = self._written(
-                self._greedy(memory, direction, probe.intervention)[0], direction
-            )
+    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+        source, rows = given.source, len(probe.interventions)
+        direction = given.direction or detect_direction(source.axis.text)
+        memory = self.network.encode(*pad_batch([source.ids] * rows), probe)
+        if given.target is None:
+            written = self._generated(memory, direction, probe, given.draft)
+            outputs = [self._written(ids, direction) for ids in written]
         else:
-            output = self.encode_target(target, direction)
+            outputs = [self.encode_target(given.target, direction)] * rows
         # One pass over the whole output gives the maps and every row's next-token probabilities.
-        states = self.network.decode(*pad_batch([output.ids]), memory, probe)
-        logits = self._logits(states)
-        probe.note("cross", self.maps["cross"].layers - 1, final=states, logits=logits)
-        steps = self._steps(logits[0].softmax(-1), output, direction)
-        read, written = source.axis, output.axis
-        axes = {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
-        return Prediction(text=written.text, direction=direction, steps=steps), axes
+        for chosen, part in of_equal_length(outputs, probe):
+            batch = pad_batch([outputs[row].ids for row in chosen])
+            states = self.network.decode(*batch, Memory(*(each[chosen] for each in memory)), part)
+            logits = self._logits(states)
+            part.note("cross", self.maps["cross"].layers - 1, final=states, logits=logits)
+            for row, output in enumerate(outputs[row] for row in chosen):
+                steps = self._steps(logits[row].softmax(-1), output, direction)
+                prediction = Prediction(text=output.axis.text, direction=direction, steps=steps)
+                yield self._trace(given, part, row, prediction, axes_of(source.axis, output.axis))
 
-    def _greedy(self, memory: Memory, direction: str, change: Intervention) -> list[list[int]]:
-        """Each step runs the decoder on all that it has written, and appends the best token.
+    def _generated(
+        self, memory: Memory, direction: str, probe: Probe, draft: str | None = None
+    ) -> list[Written]:
+        def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
+            return self._logits(self.network.decode(ids, real, memory, probe)[:, -last:])
 
-        An output ends with END_ID unless it ran into its length limit.
-        """
-        limits = (2 * memory.real.sum(dim=1) + 10).clamp(max=self.max_tokens - 1)
-        written = torch.full((len(limits), 1), DIRECTION_IDS[direction])
-        rows = torch.arange(len(limits))  # those still being written
-        outputs: list[list[int]] = [[] for _ in rows]
-        while len(rows):
-            real = torch.ones_like(written, dtype=torch.bool)
-            states = self.network.decode(written, real, memory, Probe(change))
-            best = self._logits(states[:, -1]).argmax(dim=-1)
-            for row, id_ in zip(rows.tolist(), best.tolist(), strict=True):
-                outputs[row].append(id_)
-            going = (best != END_ID) & (written.shape[1] < limits[rows])
-            written = torch.cat([written, best[:, None]], dim=1)[going]
-            rows, memory = rows[going], Memory(memory.states[going], memory.real[going])
-        return outputs
+        limits = (2 * memory.real.sum(dim=1) + 10).clamp(max=self.max_tokens - 1).tolist()
+        start = torch.full((len(limits), 1), DIRECTION_IDS[direction])
+        # A recurrent decoder's state cannot be wound back to where a draft went wrong.
+        drafted = (
+            self.encode_target(draft, direction).ids if draft and "decoder" in self.maps else ()
+        )
+        return generate(read, start, limits, [END_ID], probe, draft=drafted)
 
     def _logits(self, states: Tensor) -> Tensor:
         """Over the vocabulary, less the tokens that spell nothing."""
-        silent = [PAD_ID, UNKNOWN_ID, START_ID, *DIRECTION_IDS.values()]
-        if (space := self.tokenizer.pieces.token_to_id(SPACE)) is not None:
-            silent.append(space)
-        return self.network.project(states).index_fill(-1, torch.tensor(silent), -math.inf)
+        return self.network.project(states).index_fill_(-1, self._silent, -math.inf)
 
-    def _written(self, output: list[int], direction: str) -> Encoded:
+    @cached_property
+    def _silent(self) -> Tensor:
+        space = self.tokenizer.pieces.token_to_id(SPACE)
+        silent = [PAD_ID, UNKNOWN_ID, START_ID, *DIRECTION_IDS.values()]
+        return torch.tensor(silent if space is None else [*silent, space])
+
+    def _written(self, output: Written, direction: str) -> Encoded:
         """Generated ids as a text, labelled by offset like a typed one."""
-        ids = [id_ for id_ in output if id_ != END_ID]
+        ids = output.ids
         pieces = [self.tokenizer.spell(id_) for id_ in ids]
         pieces[:1] = [piece.lstrip() for piece in pieces[:1]]
         text = _in_style("".join(pieces), direction)
@@ -121,7 +118,7 @@ class Translator(BundledModel[TranslatorNetwork]):
             end += len(piece)
             start = end - len(piece.lstrip())
             tokens.append(Token(text[start:end], "text", start, end))
-        axis = Axis(text, tuple(tokens), cut=END_ID not in output)
+        axis = Axis(text, tuple(tokens), cut=not output.ended)
         return Encoded((DIRECTION_IDS[direction], *ids), axis)
 
     def _steps(self, probabilities: Tensor, output: Encoded, direction: str) -> tuple[Step, ...]:

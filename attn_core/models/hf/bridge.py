@@ -25,7 +25,9 @@ TOLERANCE = 1e-4  # against the stock model, relative to the size of its output
 
 Reals = dict[str, tuple[Tensor, Tensor]]  # for each map, which queries and keys are not padding
 # Set for the length of one forward pass. Each thread has its own.
-_site_of: ContextVar[Callable[[nn.Module, Tensor, Tensor | None], Site]] = ContextVar("site_of")
+_site_of: ContextVar[Callable[[nn.Module, Tensor, Tensor, Tensor | None], Site]] = ContextVar(
+    "site_of"
+)
 
 
 def _attention(
@@ -41,16 +43,18 @@ def _attention(
 ) -> tuple[Tensor, Tensor]:
     if (group := query.shape[1] // key.shape[1]) > 1:  # several query heads share one K and V
         key, value = key.repeat_interleave(group, dim=1), value.repeat_interleave(group, dim=1)
-    scores = query @ key.mT * (query.shape[-1] ** -0.5 if scaling is None else scaling)
+    own = None if attention_mask is None else attention_mask == 0  # the mask is 0 or very negative
+    site = _site_of.get()(module, query, key, own)
+    site.note(k=key, v=value)
+    scores = (
+        site.hook("q", query) @ key.mT * (query.shape[-1] ** -0.5 if scaling is None else scaling)
+    )
     if softcap is not None:  # Gemma 2
         scores = torch.tanh(scores / softcap) * softcap
     if position_bias is not None:  # T5
         scores = scores + position_bias
-    own = None if attention_mask is None else attention_mask == 0  # the mask is 0 or very negative
-    site = _site_of.get()(module, scores, own)
     weights = site.weigh(scores, own)
-    mixed = weights @ value
-    site.note(q=query, k=key, v=value, mixed=mixed)
+    mixed = site.hook("mixed", weights @ value)
     return mixed.transpose(1, 2).contiguous(), weights
 
 
@@ -161,7 +165,7 @@ class Live:
         encoder = set(self.network.get_encoder().modules()) if two_parts else set()
         probe = Probe()
 
-        def site_of(module: nn.Module, scores: Tensor, own: Tensor | None) -> Site:
+        def site_of(module: nn.Module, q: Tensor, k: Tensor, own: Tensor | None) -> Site:
             causal = own is not None and not own.triu(1).any()
             name = (
                 "decoder"
@@ -172,7 +176,7 @@ class Live:
             )
             self.names[module] = name
             layer = sum(each == name for each, _ in probe.weights)
-            reals = (scores.new_ones(1, size, dtype=torch.bool) for size in scores.shape[-2:])
+            reals = (q.new_ones(1, each.shape[2], dtype=torch.bool) for each in (q, k))
             return Site(probe, name, layer, *reals)
 
         def projected(module: nn.Module, _: object) -> None:

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...intervention import Intervention
 from ...text.tokenizer import Encoded
 from ...trace import Prediction
-from ..base import Batch, Explainable
+from ..base import Batch, Explainable, RunInput
 from ..batching import BATCH_TOKENS
 from .readers import Encoder
 
@@ -42,7 +42,7 @@ class SequenceClassifier(Encoder, Explainable):
         for length, group in groupby(order, lambda index: len(sources[index].ids)):  # no padding
             for chosen in torch.tensor(list(group)).split(self._batch_size(length)):
                 batch, probe = [sources[index] for index in chosen.tolist()], Probe(intervention)
-                ids = torch.cat([self._batch(each.ids) for each in batch])
+                ids = self._ids(batch)
                 yield chosen.tolist(), self._classify(batch, probe, input_ids=ids), probe
 
     def embed(self, source: Encoded) -> Tensor:
@@ -59,6 +59,9 @@ class SequenceClassifier(Encoder, Explainable):
         return torch.cat(
             [self._classify([source] * len(part), Probe(), inputs_embeds=part) for part in parts]
         )
+
+    def _rows_at_once(self, given: RunInput) -> int:
+        return min(super()._rows_at_once(given), self._batch_size(len(given.source.ids)))
 
     def _batch_size(self, length: int) -> int:
         # Without a padding id, a decoder refuses more than one text at a time.

@@ -1,5 +1,6 @@
 """Hugging Face models that read a text once: encoders and masked language models."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,8 +11,8 @@ from torch import Tensor
 from ...attention import Probe
 from ...text.tokenizer import Encoded
 from ...text.tokens import Axis, Token
-from ...trace import CANDIDATES, Candidate, Prediction, Step
-from ..base import Axes, Model, RunInput
+from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
+from ..base import Model, RunInput, axes_of
 from ..capabilities import Task
 from .bridge import Live, Stock, main_output
 from .tokens import HubTokenizer
@@ -61,34 +62,37 @@ class Encoder(Model):
             raise self._not_taken("pad_to")
         return source.padded(length, pad_id or 0)
 
-    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
+    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
         source = given.source
         # BART's classifier feeds its decoder the text itself, shifted by one.
         shifted = Axis(source.axis.text, (Token("[start]", "special"), *source.axis.tokens[:-1]))
-        axes = self._axes(source.axis, shifted if "cross" in self.maps else source.axis)
-        logits = main_output(self._forward(source, axes, probe))
+        written = shifted if "cross" in self.maps else source.axis
+        sources = [source] * len(probe.interventions)
+        logits = main_output(self._forward(sources, self._real(written), probe))
         probe.note("output", 0, logits=logits)
-        return (Prediction() if self.untrained_head else self._interpret(logits[0], source)), axes
+        for row, each in enumerate(logits):
+            prediction = Prediction() if self.untrained_head else self._interpret(each, source)
+            yield self._trace(given, probe, row, prediction, axes_of(source.axis, written))
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
         return Prediction()
 
-    def _axes(self, read: Axis, written: Axis) -> Axes:
-        return {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
-
-    def _forward(self, source: Encoded, axes: Axes, probe: Probe, **extra: Any) -> Any:
-        inputs = {
-            "input_ids": self._batch(source.ids),
-            "attention_mask": self._real(source.axis).long(),
-        }
-        if "pooling" not in probe.intervention.padding:  # the model itself uses it only to pool
-            inputs["attention_mask"].fill_(1)
+    def _forward(
+        self, sources: Sequence[Encoded], written: Tensor, probe: Probe, **extra: Any
+    ) -> Any:
+        """Sources that are padded alike. `written` says which of a decoder's tokens are real."""
+        source, rows = sources[0], len(sources)
+        read, written = self._real(source.axis).expand(rows, -1), written.expand(rows, -1)
+        # The model itself uses its padding mask only to pool.
+        pools_all = self._batch(["pooling" not in each.padding for each in probe.interventions]).T
+        inputs = {"input_ids": self._ids(sources), "attention_mask": (read | pools_all).long()}
         if source.types and getattr(self.config, "type_vocab_size", 0) > 1:
-            inputs["token_type_ids"] = self._batch(source.types)
-        reals = {
-            name: (self._real(queries), self._real(keys)) for name, (queries, keys) in axes.items()
-        }
+            inputs["token_type_ids"] = self._batch(source.types).expand(rows, -1)
+        reals = {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
         return self.runner(probe, reals, **inputs, **extra)
+
+    def _ids(self, rows: Sequence[Encoded]) -> Tensor:
+        return self._batch([row.ids for row in rows])[0]
 
     def _batch(self, values: Any) -> Tensor:
         return torch.tensor([values], device=self.runner.network.device)

@@ -1,20 +1,23 @@
-"""Hugging Face models that write: causal language models and encoder-decoders.
+"""Hugging Face models that write: causal language models and encoder-decoders."""
 
-Decoding is greedy. It keeps no key-value cache, which is wrong once a mask lets a row see ahead.
-"""
-
+import inspect
 import math
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import torch
 from torch import Tensor
+from transformers import DynamicCache, EncoderDecoderCache
 
-from ...attention import Probe
-from ...errors import whole_number
+from ...probe import Probe
 from ...text.tokenizer import Encoded
-from ...text.tokens import START, Axis, Token
-from ...trace import Prediction, Step
-from ..base import Axes, RunInput
+from ...text.tokens import PAD, START, Axis
+from ...trace import Prediction, Step, Trace
+from ..base import RunInput, axes_of
+from ..generate import Read, Written, generate, of_equal_length
+from .bridge import TOLERANCE
 from .readers import Encoder, token_prediction
 
 DEFAULT_NEW_TOKENS = 48  # for an encoder-decoder; a language model writes nothing unless asked
@@ -22,46 +25,73 @@ DEFAULT_NEW_TOKENS = 48  # for an encoder-decoder; a language model writes nothi
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Writer(Encoder):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._arguments = set(inspect.signature(self.runner.network.forward).parameters)
+        self.caches = not self.read_only and "decoder" in self.maps
+        self.caches = self.caches and self._cache_is_right()
+
+    @abstractmethod
+    def _reader(self, source: Encoded, probe: Probe) -> Read: ...
+
+    @torch.inference_mode()
+    def _cache_is_right(self) -> bool:
+        """We keep every layer's keys whole, which does not suit a model with other state."""
+        source, probe = self.encode("a good film, a bad day"), Probe()
+        ids = self._ids([source])[:, :4]
+        real = torch.ones_like(ids, dtype=torch.bool)
+        try:
+            whole = self._reader(source, Probe())(ids, real, 1)
+            probe.cache, read = {}, self._reader(source, probe)
+            read(ids[:, :-1], real[:, :-1], 1)
+            probe.start = ids.shape[1] - 1
+            error = (read(ids[:, -1:], real, 1) - whole).abs().max()
+        except Exception:  # whatever went wrong, reading all the tokens at each step is right
+            return False
+        return bool(error <= TOLERANCE * whole.abs().max())
+
+    def _past(self, probe: Probe) -> dict[str, Any]:
+        """The arguments that give the model its cache.
+
+        Built without the config, it drops no key outside a sliding window, which a mask may lift.
+        """
+        if probe.cache is None or not self.caches:
+            return {}
+        if not probe.start:
+            probe.cache["decoder"] = DynamicCache()
+        past = probe.cache["decoder"]
+        if "cross" in self.maps:
+            past = EncoderDecoderCache(past, probe.cache.setdefault("cross", DynamicCache()))
+        return {
+            "cache" if "cache" in self._arguments else "past_key_values": past,
+            "use_cache": True,
+        }
+
     def _setting(self, name: str) -> list[int]:
         """A token id or several from the model's generation settings."""
         value = getattr(self.runner.network.generation_config, name, None)
         value = getattr(self.config, name, None) if value is None else value
         return [] if value is None else value if isinstance(value, list) else [value]
 
-    def _greedy(
-        self, next_logits: Callable[[list[int]], Tensor], most: int
-    ) -> tuple[list[int], bool]:
-        """The new ids, and whether the model ended them itself."""
-        banned = [
-            ids[0]
-            for ids in self.runner.network.generation_config.bad_words_ids or ()
-            if len(ids) == 1
-        ]
-        written: list[int] = []
-        while len(written) < most:
-            logits = next_logits(written)
-            logits[banned] = -math.inf
-            if (best := int(logits.argmax())) in self._setting("eos_token_id"):
-                return written, True
-            written.append(best)
-        return written, False
-
-    def _limit(self, given: RunInput, default: int, used: int) -> int:
-        asked = (
-            default
-            if given.max_new_tokens is None
-            else whole_number("max_new_tokens", given.max_new_tokens, 0, self.max_tokens)
+    def _generated(
+        self, read: Read, start: Sequence[int], most: int, probe: Probe
+    ) -> list[Written]:
+        unwanted = self.runner.network.generation_config.bad_words_ids or ()
+        banned = self._batch([ids[0] for ids in unwanted if len(ids) == 1])[0].long()
+        rows = len(probe.interventions)
+        return generate(
+            lambda *tokens: read(*tokens).index_fill_(-1, banned, -math.inf),
+            self._batch(start).expand(rows, -1),
+            [min(most, self.max_tokens - len(start))] * rows,
+            self._setting("eos_token_id"),
+            probe,
+            caches=self.caches,
         )
-        return min(asked, self.max_tokens - used)
 
     def _steps(self, logits: Tensor, read: Encoded, last: int | None) -> tuple[Step, ...]:
         """Each row against the token that follows it. `last` follows the last row, if known."""
         following = zip([*read.ids[1:], last], [*read.axis.labels[1:], None], strict=True)
         return tuple(self._step(row, *token) for row, token in zip(logits, following, strict=False))
-
-
-def _unlabelled(count: int) -> Axis:
-    return Axis("", (Token(""),) * count)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -71,40 +101,52 @@ class LanguageModel(Writer):
     task = "language-model"
     takes = ("target", "max_new_tokens")
 
-    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
-        padded = given.source
-        length = sum(token.kind != "padding" for token in padded.axis.tokens)
-        prompt = Encoded(
-            padded.ids[:length], replace(padded.axis, tokens=padded.axis.tokens[:length])
-        )
-        read, text = self._continued(prompt, given, probe)
-        padded = read if length == len(padded.ids) else self._padded(read, len(padded.ids))
-        axes = self._axes(padded.axis, padded.axis)
-        logits = self._forward(padded, axes, probe).logits
-        probe.note("output", 0, logits=logits)
-        if self.untrained_head:
-            return Prediction(), axes
-        steps = self._steps(logits[0], read, None)
-        return token_prediction(logits[0, len(steps) - 1], steps[-1], text, steps), axes
+    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+        source = given.source
+        prompt = source.only([at for at, token in enumerate(source.axis.tokens) if token != PAD])
+        reads, texts = zip(*self._continued(prompt, given, probe), strict=True)
+        for chosen, part in of_equal_length(reads, probe):
+            batch = [reads[row] for row in chosen]
+            if prompt != source:
+                batch = [self._padded(each, len(source.ids)) for each in batch]
+            logits = self._forward(batch, self._real(batch[0].axis), part).logits
+            part.note("output", 0, logits=logits)
+            for row, index in enumerate(chosen):
+                axis, prediction = batch[row].axis, Prediction()
+                if not self.untrained_head:
+                    steps = self._steps(logits[row], reads[index], None)
+                    last = logits[row, len(steps) - 1]
+                    prediction = token_prediction(last, steps[-1], texts[index], steps)
+                yield self._trace(given, part, row, prediction, axes_of(axis, axis))
 
-    def _continued(self, prompt: Encoded, given: RunInput, probe: Probe) -> tuple[Encoded, str]:
-        """All that the model reads, and the part of it that follows the prompt."""
+    def _continued(
+        self, prompt: Encoded, given: RunInput, probe: Probe
+    ) -> list[tuple[Encoded, str]]:
+        """For each row, all that the model reads, and the part of it that follows the prompt."""
         start = prompt.axis.text[: prompt.axis.characters_read]
         if given.target is not None:
-            return self.encode(start + given.target), given.target
+            return [(self.encode(start + given.target), given.target)] * len(probe.interventions)
 
-        def next_logits(written: list[int]) -> Tensor:
-            ids = (*prompt.ids, *written)
-            axis = _unlabelled(len(ids))
-            return self._forward(
-                Encoded(ids, axis), self._axes(axis, axis), Probe(probe.intervention)
-            ).logits[0, -1]
+        def continued(ids: Sequence[int]) -> tuple[Encoded, str]:
+            if not ids:
+                return prompt, ""
+            text, tokens = self.tokenizer.written(prompt.ids, ids, len(start))
+            axis = Axis(start + text, prompt.axis.tokens + tokens)
+            return Encoded((*prompt.ids, *ids), axis), text
 
-        ids, _ = self._greedy(next_logits, self._limit(given, 0, len(prompt.ids)))
-        if not ids:
-            return prompt, ""
-        text, tokens = self.tokenizer.written(prompt.ids, ids, len(start))
-        return Encoded((*prompt.ids, *ids), Axis(start + text, prompt.axis.tokens + tokens)), text
+        read, most = self._reader(prompt, probe), given.max_new_tokens or 0
+        return [continued(each.ids) for each in self._generated(read, prompt.ids, most, probe)]
+
+    def _reader(self, source: Encoded, probe: Probe) -> Read:
+        thrifty = "logits_to_keep" in self._arguments
+
+        def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
+            extra = self._past(probe) | ({"logits_to_keep": last} if thrifty else {})
+            reals = dict.fromkeys(self.maps, (real, real))
+            output = self.runner(probe, reals, input_ids=ids, attention_mask=real.long(), **extra)
+            return output.logits[:, -last:]
+
+        return read
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -112,20 +154,29 @@ class TextToText(Writer):
     task = "text-to-text"
     takes = ("target", "pair", "max_new_tokens")
 
-    def _predict(self, given: RunInput, probe: Probe) -> tuple[Prediction, Axes]:
+    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
         source = given.source
-        output = (
-            self._generated(given, probe) if given.target is None else self._given(given.target)
-        )
-        axes = self._axes(source.axis, output.axis)
-        logits = self._forward(
-            source, axes, probe, decoder_input_ids=self._batch(output.ids)
-        ).logits
-        probe.note("output", 0, logits=logits)
+        if given.target is None:
+            outputs = self._outputs(given, probe)
+        else:
+            outputs = [self._given(given.target)] * len(probe.interventions)
+        for chosen, part in of_equal_length(outputs, probe):
+            batch, extra = [outputs[row] for row in chosen], self._past(part)
+            if probe.cache and "encoder" in probe.cache:  # it has run, and its maps are recorded
+                extra["encoder_outputs"] = (probe.cache["encoder"][chosen],)
+            extra["decoder_input_ids"] = self._ids(batch)
+            real = self._real(batch[0].axis)
+            logits = self._forward([source] * len(batch), real, part, **extra).logits
+            part.note("output", 0, logits=logits)
+            for row, output in enumerate(batch):
+                prediction = self._prediction(logits[row], output)
+                yield self._trace(given, part, row, prediction, axes_of(source.axis, output.axis))
+
+    def _prediction(self, logits: Tensor, output: Encoded) -> Prediction:
         if self.untrained_head:
-            return Prediction(), axes
+            return Prediction()
         end = None if output.axis.cut else next(iter(self._setting("eos_token_id")), None)
-        return Prediction(text=output.axis.text, steps=self._steps(logits[0], output, end)), axes
+        return Prediction(text=output.axis.text, steps=self._steps(logits, output, end))
 
     def _start(self) -> list[int]:
         return (self._setting("decoder_start_token_id") or self._setting("bos_token_id") or [0])[:1]
@@ -138,20 +189,24 @@ class TextToText(Writer):
         axis = replace(encoded.axis, tokens=(START, *encoded.axis.tokens[:length]))
         return Encoded((*self._start(), *encoded.ids[:length]), axis)
 
-    def _generated(self, given: RunInput, probe: Probe) -> Encoded:
-        source, forced = given.source, self._setting("forced_bos_token_id")
-        start: Sequence[int] = (*self._start(), *forced)
-        memory: dict[str, tuple[Tensor]] = {}  # after the first step, the encoder's output
+    def _outputs(self, given: RunInput, probe: Probe) -> list[Encoded]:
+        forced = self._setting("forced_bos_token_id")
+        start = (*self._start(), *forced)
+        most = DEFAULT_NEW_TOKENS if given.max_new_tokens is None else given.max_new_tokens
+        outputs = []
+        for ids, ended in self._generated(self._reader(given.source, probe), start, most, probe):
+            text, tokens = self.tokenizer.written([], [*forced, *ids])
+            outputs.append(Encoded((*start, *ids), Axis(text, (START, *tokens), cut=not ended)))
+        return outputs
 
-        def next_logits(written: list[int]) -> Tensor:
-            ids = self._batch([*start, *written])
-            axes = self._axes(source.axis, _unlabelled(ids.shape[1]))
-            output = self._forward(
-                source, axes, Probe(probe.intervention), decoder_input_ids=ids, **memory
-            )
-            memory["encoder_outputs"] = (output.encoder_last_hidden_state,)
-            return output.logits[0, -1]
+    def _reader(self, source: Encoded, probe: Probe) -> Read:
+        def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
+            extra = self._past(probe)
+            if probe.cache and "encoder" in probe.cache:
+                extra["encoder_outputs"] = (probe.cache["encoder"],)
+            output = self._forward([source] * len(ids), real, probe, decoder_input_ids=ids, **extra)
+            if probe.cache is not None:
+                probe.cache["encoder"] = output.encoder_last_hidden_state
+            return output.logits[:, -last:]
 
-        ids, ended = self._greedy(next_logits, self._limit(given, DEFAULT_NEW_TOKENS, len(start)))
-        text, tokens = self.tokenizer.written([], [*forced, *ids])
-        return Encoded((*start, *ids), Axis(text, (START, *tokens), cut=not ended))
+        return read

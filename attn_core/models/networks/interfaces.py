@@ -51,7 +51,10 @@ class TranslatorNetwork(Network):
 
     @abstractmethod
     def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
-        """The output so far (B, Tq) to states (B, Tq, E). Row t chooses token t + 1."""
+        """The output's tokens (B, Tq) to states (B, Tq, E). Row t chooses token t + 1.
+
+        `ids` stand at `probe.positions`; `real` covers the cached tokens before them too.
+        """
 
     def project(self, states: Tensor) -> Tensor:
         """(..., E) to logits (..., vocabulary), by the embedding matrix itself."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...attention import Site, attend
+from ...attention import Site
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,26 @@ class MultiHeadAttention(nn.Module):
     def forward(self, x: Tensor, source: Tensor, site: Site, own: Tensor | None = None) -> Tensor:
         """Queries come from x, keys and values from source. In self-attention they are the same."""
         q = self.split_heads(self.query(x))  # (B, H, Tq, D/H)
-        k = self.split_heads(self.key(source))  # (B, H, Tk, D/H)
-        v = self.split_heads(self.value(source))  # (B, H, Tk, D/H)
-        mixed, _ = attend(q, k, v, own, weigh=site.weigh)  # (B, H, Tq, D/H)
+        k, v = self.keys_and_values(source, site)  # each (B, H, Tk, D/H)
+        mixed = site.attend(q, k, v, own)  # softmax(QKᵀ / √d) V: (B, H, Tq, D/H)
         joined = mixed.transpose(1, 2).flatten(2)  # (B, Tq, D): the heads side by side
         projected = self.output(joined)
-        site.note(
-            input=x, source=source, q=q, k=k, v=v, mixed=mixed, joined=joined, projected=projected
-        )
+        site.note(input=x, source=source, joined=joined, projected=projected)
         return projected
+
+    def keys_and_values(self, source: Tensor, site: Site) -> tuple[Tensor, Tensor]:
+        """While a decoder writes, those of the source and of its earlier tokens stay the same."""
+        cache, start, place = site.probe.cache, site.probe.start, (site.name, site.layer)
+        if cache and site.name == "cross" and place in cache:
+            return cache[place]
+        k, v = self.split_heads(self.key(source)), self.split_heads(self.value(source))
+        if cache and start:
+            earlier_k, earlier_v = cache[place]
+            k = torch.cat([earlier_k[:, :, :start], k], dim=2)
+            v = torch.cat([earlier_v[:, :, :start], v], dim=2)
+        if cache is not None:
+            cache[place] = k, v
+        return k, v
 
     def split_heads(self, x: Tensor) -> Tensor:
         return x.unflatten(-1, (self.heads, -1)).transpose(1, 2)
@@ -102,8 +113,10 @@ class DecoderBlock(nn.Module):
         self.around_feed_forward = AddAndNorm(sizes, pre_norm)
 
     def forward(self, y: Tensor, memory: Tensor, site: Site, cross: Site) -> Tensor:
-        length = y.shape[1]
-        causal = torch.ones(length, length, dtype=torch.bool, device=y.device).tril()  # k ≤ q
+        start, length = site.probe.start, y.shape[1]
+        causal = None  # the newest token, read alone, has nothing after it
+        if length > 1:
+            causal = y.new_ones(length, start + length, dtype=torch.bool).tril(start)  # k ≤ q
         added = self.around_attention(y, lambda y: self.attention(y, y, site, own=causal))
         informed = self.around_cross_attention(
             added, lambda y: self.cross_attention(y, memory, cross)

@@ -78,17 +78,19 @@ class LuongAttention(nn.Module):
         scores = self.score(h_t, h_s)[:, None]  # (B, 1, Tq, Tk): one head
         window = bell = None
         if mode != "global":
-            p = self.centre(h_t, site.real_keys.sum(dim=1, keepdim=True), mode)  # (B, Tq)
+            p = self.centre(h_t, site, mode)  # (B, Tq)
             site.probe.centres[site.name] = p
             distance = torch.arange(h_s.shape[1], device=p.device) - p[:, None, :, None]  # s - p
             window = distance.abs() <= self.radius
             if mode == "local-p":
                 bell = torch.exp(-(distance**2) / (2 * (self.radius / 2) ** 2))  # σ = D / 2
-        return site.weigh(scores, window, falloff=bell)[:, 0] @ h_s
+        alpha = site.weigh(scores, window, falloff=bell)
+        return site.hook("mixed", alpha @ h_s[:, None])[:, 0]
 
-    def centre(self, h_t: Tensor, source_length: Tensor, mode: str) -> Tensor:
+    def centre(self, h_t: Tensor, site: Site, mode: str) -> Tensor:
+        source_length = site.real_keys.sum(dim=1, keepdim=True)
         if mode == "local-m":  # p = t, clamped to the last source position
-            t = torch.arange(h_t.shape[1], device=h_t.device)
+            t = site.probe.start + torch.arange(h_t.shape[1], device=h_t.device)
             return torch.minimum(t, source_length - 1).float()
         return source_length * torch.sigmoid(self.v_p(torch.tanh(self.w_p(h_t)))[..., 0].float())
 
@@ -120,11 +122,13 @@ class LuongTranslator(TranslatorNetwork):
         return Memory(read_real_tokens(self.encoder, self.embed(ids), real), real)
 
     def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
-        mode = probe.intervention.mode
-        inputs = self.embed(ids) + self.mode_vectors[MODES.index(mode)]
-        h_t, _ = self.decoder(inputs, self.first_state(memory))  # (B, Tq, hidden)
+        inputs = self.embed(ids) + self.mode_vectors[MODES.index(probe.mode)]
+        state = probe.cache["state"] if probe.cache and probe.start else self.first_state(memory)
+        h_t, state = self.decoder(inputs, state)  # (B, Tq, hidden)
+        if probe.cache is not None:
+            probe.cache["state"] = state
         site = Site(probe, "cross", 0, real, memory.real)
-        context = self.attention(h_t, memory.states, site, mode)
+        context = self.attention(h_t, memory.states, site, probe.mode)
         joined = self.dropout(torch.cat([context, h_t], dim=-1))
         return torch.tanh(self.w_c(joined))  # h̃ₜ = tanh(W[cₜ; hₜ])
 

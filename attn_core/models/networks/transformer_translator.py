@@ -45,7 +45,7 @@ class TransformerTranslator(TranslatorNetwork):
 
     def embed(self, ids: Tensor, probe: Probe, name: str) -> Tensor:
         tokens = self.embedding(ids) * math.sqrt(self.sizes.width)
-        positions = self.positions[None, : ids.shape[1]]
+        positions = self.positions[None, probe.positions(ids.shape[1])]
         probe.note(name, 0, tokens=tokens, positions=positions)
         return self.dropout(tokens + positions)  # (B, T, D)
 
