@@ -8,7 +8,7 @@ from typing import Any
 import tokenizers
 import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from ...errors import InputError
 from ...text.tokenizer import Tokenizer
@@ -117,12 +117,21 @@ def _build(folder: Path, config: dict[str, Any]) -> Classifier | Translator:
         model = Translator(network=network_type(sizes), **shared)
     model.network.load_state_dict(_expand(load_file(folder / WEIGHTS)))
     model.network.eval().requires_grad_(False)
+    if isinstance(model, Translator):
+        _store_by_column(model.network)
     return model
+
+
+def _store_by_column(network: nn.Module) -> None:
+    """Writing multiplies one vector by each matrix, which a CPU does faster in this order."""
+    for module in network.modules():
+        if isinstance(module, nn.Linear | nn.Embedding):
+            module.weight.data = module.weight.data.T.contiguous().T
 
 
 def _compact(state: dict[str, Tensor]) -> dict[str, Tensor]:
     """Half precision, and the embeddings in 8 bits with a scale for each row."""
-    embedding = state[_EMBEDDING]
+    embedding = state[_EMBEDDING].contiguous()
     scale = embedding.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 127
     halves = {name: tensor.half().contiguous() for name, tensor in state.items()}
     return halves | {_EMBEDDING: (embedding / scale).round().to(torch.int8), _SCALE: scale}
