@@ -27,6 +27,10 @@ class ScaleOutput(What):
 effect.register(ScaleOutput, lambda what, mixed, place: mixed * what.factor)
 
 
+def run(name, *edits):
+    return model(name).run_each(ENGLISH, [{"edits": edits}])[0]
+
+
 def test_keywords_are_short_forms_for_edits():
     subject = model("transformer-classifier")
     edits = (
@@ -37,7 +41,7 @@ def test_keywords_are_short_forms_for_edits():
     mute = [("encoder", 1, 2), ("encoder", 1, 0)]
     short = subject.run(ENGLISH, mask="causal", hard=True, seed=4, layers=[1], mute=mute)
     assert short.intervention.edits == edits
-    assert_same_run(subject.run(ENGLISH, edits=edits), short)
+    assert_same_run(run("transformer-classifier", *edits), short)
 
 
 def test_the_order_of_keywords_makes_no_difference():
@@ -62,7 +66,7 @@ def test_an_edit_stays_in_its_row_of_the_batch_its_heads_and_its_positions(what)
 
 def test_a_mask_in_one_head_changes_only_that_heads_allowed():
     edit = Edit(Where("encoder", ONE, ONE), Masking(masks.causal))
-    allowed = model("transformer-classifier").run(ENGLISH, edits=[edit])["encoder"].allowed
+    allowed = run("transformer-classifier", edit)["encoder"].allowed
     assert np.argwhere(~allowed.all(axis=(2, 3))).tolist() == [[1, 1]]
 
 
@@ -96,4 +100,4 @@ def test_a_new_kind_of_edit_needs_only_its_value_and_its_effect(name, place):
 )
 def test_an_edit_that_fits_nowhere_is_refused(edit, message):
     with pytest.raises(ac.InputError, match=message):
-        model("bilstm-classifier").run("good", edits=[edit])
+        run("bilstm-classifier", edit)

@@ -144,6 +144,7 @@ def _run(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("input").add_argument
     add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
     add("--target", metavar="TEXT", help="read this output instead of writing one")
+    add("--draft", metavar="TEXT", help="a guess at the translation, which only saves time")
     add("--pad-to", type=int, metavar="N", help="pad the input to this many tokens")
     add("--detail", action="store_true", help="keep the values between the maps, in a .trace")
     _writing(command)

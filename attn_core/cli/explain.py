@@ -37,7 +37,7 @@ def run(options: Namespace) -> None:
             )
     text = _standard_input() if options.text == "-" else options.text
     model = inputs.model(options)
-    asked = ("pair", "target", "pad_to", "detail", "direction", "max_new_tokens")
+    asked = ("pair", "target", "draft", "pad_to", "detail", "direction", "max_new_tokens")
     trace = model.run(
         text,
         **inputs.intervention(options, model),

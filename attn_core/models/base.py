@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..edits import Edit
 from ..errors import InputError, one_of, quoted, whole_number
 from ..intervention import Intervention
 from ..masks import Mask
@@ -78,7 +77,6 @@ class Model(Capabilities, ABC):
         max_new_tokens: int | None = None,
         detail: bool | Iterable[str] = False,
         draft: str | None = None,
-        edits: Iterable[Edit] | None = None,
     ) -> Trace:
         """Run the model on one text, changed as asked. docs/python.md explains each argument."""
         keywords = {name: value for name, value in locals().items() if name in _KEYWORDS}
@@ -88,6 +86,7 @@ class Model(Capabilities, ABC):
         """`[run(text, **each) for each in changes]`, but sooner.
 
         Runs that differ only in their intervention share a batch, and equal ones run once.
+        A change may also hold `edits`, a list of those that no keyword stands for.
         """
         read = cache(partial(self.read, text))
         runs = [self._checked(read, **keywords) for keywords in _listed(changes)]
@@ -228,7 +227,7 @@ def _listed(changes: Any) -> list[Mapping[str, Any]]:
             f"changes takes a list of dicts, such as {example}; found {quoted(changes)}.",
             f"changes 应是字典的列表，例如 {example}；收到的是 {quoted(changes)}。",
         )
-    if unknown := [name for each in listed for name in each if name not in _KEYWORDS]:
+    if unknown := [name for each in listed for name in each if name not in (*_KEYWORDS, "edits")]:
         raise InputError(
             f"run has no keyword {quoted(unknown[0])}. Use: {', '.join(_KEYWORDS)}.",
             f"run 没有 {quoted(unknown[0])} 这个参数。请使用：{'、'.join(_KEYWORDS)}。",
