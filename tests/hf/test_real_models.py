@@ -10,6 +10,7 @@ import transformers
 import attn_core as ac
 import tiny
 from attn_core.analysis.heads import head_table, repetition
+from support import assert_same_run
 
 pytestmark = pytest.mark.real
 
@@ -116,3 +117,15 @@ def test_the_table_finds_the_known_heads(name, column, heads, among):
     )
     best = table.nlargest(among, column)
     assert heads <= set(zip(best["layer"], best["head"], strict=True))
+
+
+@pytest.mark.parametrize("name", [GPT2, SMOL, T5])
+def test_a_cached_batch_writes_what_uncached_runs_do(name, monkeypatch):
+    model = opened(name)
+    assert model.caches
+    rules = ("own", "own & (window(4) | anchor(0))")
+    changes = [{"mask": {"decoder": rule}, "max_new_tokens": 8} for rule in rules]
+    cached = model.run_each(SENTENCE, changes)
+    monkeypatch.setattr(model, "caches", False)
+    for trace, change in zip(cached, changes, strict=True):
+        assert_same_run(trace, model.run(SENTENCE, **change))

@@ -13,7 +13,7 @@ from attn_core.intervention import Intervention
 from attn_core.models.generate import generate
 from attn_core.models.hf.bridge import Stock
 from attn_core.probe import Probe
-from support import CHINESE, TRANSLATORS, assert_same_run, changes_of_each_kind, model
+from support import CHINESE, ENGLISH, TRANSLATORS, assert_same_run, changes_of_each_kind, model
 
 WRITERS = ["gpt2", "llama", "qwen2", "gemma2", "t5", "bart", "marian"]
 END = 0
@@ -37,10 +37,11 @@ def test_cached_equals_uncached(name, monkeypatch):
     assert name in TRANSLATORS or subject.caches
     length = {} if name in TRANSLATORS else {"max_new_tokens": 7}
     changes = [change | length for change in changes_of_each_kind(subject)]
-    cached = [subject.run("The food was good", **change) for change in changes]
+    text = ENGLISH if subject.radius else "The food was good"  # longer than a local window
+    cached = [subject.run(text, **change) for change in changes]
     monkeypatch.setattr(Intervention, "sees_ahead", lambda *_: True)
     for trace, change in zip(cached, changes, strict=True):
-        assert_same_run(trace, subject.run("The food was good", **change))
+        assert_same_run(trace, subject.run(text, **change))
 
 
 @pytest.mark.parametrize(
