@@ -4,11 +4,13 @@ import ipaddress
 from collections.abc import Sequence
 
 _allowed: tuple[str, ...] | None = None
+_host = "127.0.0.1"
 
 
 def configure(host: str, listed: Sequence[str], shared: bool = False) -> None:
     """A list of models marks a server as shared even on loopback, as it is behind a proxy."""
-    global _allowed
+    global _allowed, _host
+    _host = host
     _allowed = tuple(listed) if shared or listed or not _is_loopback(host) else None
 
 
@@ -17,8 +19,12 @@ def allowed_models() -> tuple[str, ...] | None:
     return _allowed
 
 
-def is_private() -> bool:
-    return _allowed is None
+def allowed_hosts() -> list[str]:
+    """The names under which it answers. None listed means any.
+
+    Without this, a web page could reach a private server under its own name, and open folders.
+    """
+    return ["localhost", "127.0.0.1", "::1", _host] if _allowed is None else []
 
 
 def _is_loopback(host: str) -> bool:

@@ -1,75 +1,66 @@
-"""What every page has: the style, the language, the navigation and the address."""
+"""What every page has in Streamlit: the style, the navigation, and the link to the browser."""
 
 from pathlib import Path
 
 import streamlit as st
 
-from attn_core import InputError
-
-from . import live, settings
-from .components import figure
-from .components.address import show_in_address_bar
-from .parts import notices, own_model
-from .strings import choose_language, language, t
-from .views import classify, compare, dataset, heads, overview, steps, trace, translate
+from .components.mount import link, slot
+from .state.request import Request
+from .strings import STRINGS, speaking, t
+from .views import dataset, sentences, trace
+from .views.session import desk
 
 _HERE = Path(__file__).parent
-_STYLE = (_HERE / "style.css").read_text(encoding="utf-8")
+_STYLE = "".join(path.read_text("utf-8") for path in sorted(_HERE.glob("styles/*.css")))
 _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
 
 # The names are the pages' URLs.
-PAGES = {
-    "overview": overview.page,
-    "compare": compare.page,
-    "steps": steps.page,
-    "classify": classify.page,
-    "translate": translate.page,
-    "heads": heads.page,
-    "dataset": dataset.page,
-    "trace": trace.page,
+VIEWS = {
+    "overview": sentences.overview,
+    "compare": sentences.compare,
+    "steps": sentences.steps,
+    "classify": sentences.classify,
+    "translate": sentences.translate,
+    "heads": sentences.heads,
+    "dataset": dataset.view,
+    "trace": trace.view,
 }
 _UNLISTED = ("trace",)  # opened by a file
 
 
 def main() -> None:
     st.set_page_config(page_title="Attention Lab", page_icon=_ICON, layout="wide")
-    settings.begin()
-    live.begin()
     st.html(f"<style>{_STYLE}</style>")
-    with st.container(key="chrome", horizontal=True, vertical_alignment="center", wrap=False):
-        own_model.chooser()
-        choose_language()
-        with (address := st.container(width=1, height=1, border=False)):
-            figure.prepare()
     st.logo(_ICON, size="medium")
-    st.session_state.pages = {
-        name: st.Page(
-            page,
-            title=t(f"page.{name}"),
-            url_path=name,
-            visibility="hidden" if name in _UNLISTED else "visible",
-        )
-        for name, page in PAGES.items()
-    }
-    current = st.navigation(list(st.session_state.pages.values()), position="top")
-    settings.enter(current.url_path or "overview")
-    with st.container():
-        own_model.open_chosen()
-    try:
+    language = Request("", st.query_params.to_dict(), st.context.locale or "").language
+    with speaking(language):
+        pages = [
+            st.Page(
+                view,
+                title=t(f"page.{name}"),
+                url_path=name,
+                visibility="hidden" if name in _UNLISTED else "visible",
+            )
+            for name, view in VIEWS.items()
+        ]
+        current = st.navigation(pages, position="top")
+        # One snapshot for the whole run, since the socket's thread may hand over newer parts.
+        handed = st.session_state.handed = desk().handed.on(current.url_path or "overview")
+        with st.container(key="header"):
+            slot("header")
+            linking = st.container()
+        slot("opening")
         current.run()
-    except InputError as error:
-        notices.refusal(error)
-    with address:
-        _address()
-    live.end()
-
-
-@st.fragment(key=live.ADDRESS)
-def _address() -> None:
-    show_in_address_bar(settings.in_use(), language())
+        with linking:
+            link(
+                desk=desk().name,
+                stamp=handed.stamp(language),
+                action=st.session_state.get("action"),
+                offline=STRINGS["offline"],
+            )
 
 
 def apologise(_: Exception) -> bool:
     """A fault of ours. Streamlit logs its traceback in the terminal; the page stays clean."""
-    st.error(t("fault"))
+    st.error(" ".join(STRINGS["fault"]))
     return True

@@ -15,26 +15,27 @@ from typing import Any
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Route, WebSocketRoute
 from streamlit import net_util
 
 from attn_core import InputError
 from attn_core.drawings.theme import BLUE, TEMPLATES
 
-from . import hosting, router, runs
-from .components.scripts import SCRIPTS
+from . import channel, hosting, router, store
+from .components.scripts import SCRIPTS, SOCKET_URL
 
 _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
     "server.headless": True,
     "server.fileWatcherType": "none",
     "server.maxUploadSize": 200,  # MB: a trace of BERT at 512 tokens fits
+    "server.maxMessageSize": 32,  # MB, on any socket: the largest table fits
     "client.disableDataExport": True,  # its CSV would let a text become a formula
     "logger.hideWelcomeMessage": True,
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
-    "runner.postScriptGC": False,  # with torch loaded, it adds 300 ms to every keystroke
+    "runner.postScriptGC": False,  # with torch loaded, it adds 300 ms to every run
     "theme.baseFontSize": 15,
     "theme.light.secondaryBackgroundColor": "#f2f5f9",
     "theme.dark.secondaryBackgroundColor": "#1c222d",
@@ -52,11 +53,11 @@ def serve(
     hosting.configure(host, models, shared)
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
+    base = PurePosixPath("/", base_path)
+    scripts = [Route(str(base / url), partial(_script, url)) for url in SCRIPTS]
     app = st.App(
         router.main,
-        routes=[
-            Route(str(PurePosixPath("/", base_path, url)), partial(_script, url)) for url in SCRIPTS
-        ],
+        routes=[*scripts, WebSocketRoute(str(base / SOCKET_URL), channel.serve)],
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )
@@ -65,9 +66,8 @@ def serve(
 
 def config(host: str, port: int | None, base_path: str) -> dict[str, Any]:
     options = _CONFIG | {"server.address": host, "server.baseUrlPath": base_path}
-    if hosting.is_private():
-        # Or a web page could reach this port under its own name, and open folders here.
-        options["server.allowedHosts"] = ["localhost", "127.0.0.1", "::1", host]
+    if names := hosting.allowed_hosts():
+        options["server.allowedHosts"] = names
     if port is not None:
         options["server.port"] = port
     for name, template in TEMPLATES.items():
@@ -101,7 +101,7 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
     desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     if desktop and sys.stdout.isatty():
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    threading.Thread(target=runs.warm_up, daemon=True).start()
+    threading.Thread(target=store.warm_up, daemon=True).start()
     yield
 
 

@@ -2,36 +2,32 @@
 
 from unittest import mock
 
-from streamlit.testing.v1 import AppTest
-
-from attn_core.models.base import Model
+from attn_lab.models import Models
+from attn_lab.nodes import Node
+from attn_lab.scenes import pages
+from attn_lab.state.desk import Desk
+from attn_lab.state.request import Request
 
 from .harness import report
-
-PAGES = ("overview", "compare", "steps", "classify", "translate", "heads")
-
-
-def _script() -> None:
-    from attn_lab import router
-
-    router.main()
 
 
 def count(page: str) -> tuple[int, int]:
     """The changes made on that page, and the runs that they caused."""
-    from attn_lab import router
-
-    with mock.patch.object(router, "PAGES", {page: router.PAGES[page]} | router.PAGES):
-        app = AppTest.from_function(_script, default_timeout=120).run()
-        keys = [str(box.key) for box in app.selectbox if box.label in ("Layer", "Head")]
-        with mock.patch.object(Model, "run", autospec=True, side_effect=Model.run) as run:
-            for box in map(app.selectbox, keys):
-                assert not box.select(0 if box.value else 1).run().exception
-    return len(keys), run.call_count
+    parts = [part for _, part in pages.show(Request(page), Desk()) if isinstance(part, Node)]
+    menus = [node.attributes for part in parts for node in part.walk() if node.tag == "select"]
+    changes = {
+        menu["key"]: "1" if menu["shows"] == "0" else "0"
+        for menu in menus
+        if menu["key"].endswith(("layer", "head"))
+    }
+    with mock.patch.object(Models, "_compute", autospec=True, side_effect=Models._compute) as runs:
+        for name, value in changes.items():
+            assert "problem" not in dict(pages.show(Request(page, {name: value}), Desk()))
+    return len(changes), runs.call_count
 
 
 def main() -> None:
-    changes, runs = map(sum, zip(*map(count, PAGES), strict=True))
+    changes, runs = map(sum, zip(*map(count, pages.OF_A_SENTENCE), strict=True))
     report(
         ["Another layer or head", "Changes", "Model runs"], [["Six pages", f"{changes}", f"{runs}"]]
     )

@@ -1,22 +1,35 @@
 """Starting the app, and reading and pointing at its figures in a browser."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from playwright.sync_api import expect
 
 PATIENCE = 60  # seconds
 PROGRAM = Path(sys.executable).with_name("attn-lab")
 
+SETTLED = """() => document.documentElement.dataset.state === "settled"
+  && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
+  && document.querySelector(".stApp").dataset.testConnectionState === "CONNECTED"
+  && [...document.querySelectorAll(".figure")].every(({ host, clientWidth: width }) =>
+    !width || (host.drawn === host.options.specs && Math.abs(host.width - width) < 2))"""
+
 
 def missing(program):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"There is no {program} on PATH.")
+
+
+def launch(playwright):
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or missing("chromium")
+    quiet = ["gpu", "quic", "background-networking", "component-update"]
+    return playwright.chromium.launch(executable_path=path, args=[f"--disable-{q}" for q in quiet])
 
 
 def free_port():
@@ -24,70 +37,111 @@ def free_port():
         return free.getsockname()[1]
 
 
+class Server:
+    def __init__(self, folder, command):
+        self.folder, self.command, self.port = folder, command, free_port()
+        self.address, self.log = f"127.0.0.1:{self.port}", folder / "server.log"
+
+    def start(self):
+        with self.log.open("w") as output:
+            command = [*self.command, "--port", str(self.port)]
+            self.process = subprocess.Popen(command, cwd=self.folder, stdout=output, stderr=output)
+        deadline = time.monotonic() + PATIENCE
+        while "Attention Lab is at" not in self.log.read_text():
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log.read_text()
+            time.sleep(0.2)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()
+
+
 @contextmanager
 def serving(folder, *flags, program=PROGRAM):
-    port, log = free_port(), folder / "server.log"
-    with log.open("w") as output:
-        command = [program, "--port", str(port), *flags]
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+    server = Server(folder, [program, *flags])
     try:
-        deadline = time.monotonic() + PATIENCE
-        while "Attention Lab is at" not in log.read_text():
-            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
-        yield f"127.0.0.1:{port}"
+        server.start()
+        yield server
     finally:
-        process.kill()
-        process.wait()
-    assert "Traceback" not in log.read_text(), log.read_text()
+        server.stop()
+
+
+def settle(page):
+    """Until the page has answered all that was done, and has written its address."""
+    page.wait_for_function(SETTLED)
+    page.wait_for_timeout(150)
+    page.wait_for_function(SETTLED)
+
+
+def address(page):
+    settle(page)
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query, keep_blank_values=True))
+
+
+def keyed(scope, key):
+    return scope.locator(f'[data-key="{key}"]')
+
+
+def box(page, name="text"):
+    return page.locator(f'textarea[name="{name}"]')
 
 
 def plot(page, key):
-    return page.locator(f".st-key-figure-{key} div.plot")
+    return keyed(page, f"figure-{key}").locator(".picture")
 
 
 def rows(page, key):
-    return page.locator(f".st-key-figure-{key} .labels .rows i")
+    return plot(page, key).locator(".labels .rows i")
+
+
+def figure(page, key):
+    """The Plotly specs that were drawn, with None for a masked cell."""
+    settle(page)
+    return keyed(page, f"figure-{key}").evaluate(
+        """({ host: { figure } }) => JSON.parse(JSON.stringify(figure, (_, value) =>
+          value instanceof Float32Array ? [...value] : value))"""
+    )
 
 
 def cells(page, key):
-    """What a map has drawn, with None for a masked cell."""
-    expect(plot(page, key).locator(".hm image").first).to_be_attached()
-    return plot(page, key).evaluate(
-        "p => p.calcdata[0][0].z.map(r => Array.from(r, v => v >= -1e9 ? v : null))"
+    return figure(page, key)["data"][0]["z"]
+
+
+def place_of(page, key, row, column):
+    """The middle of a cell, in the window."""
+    layout = figure(page, key)["layout"]
+    plot(page, key).scroll_into_view_if_needed()
+    area, margin, meta = plot(page, key).bounding_box(), layout["margin"], layout["meta"]
+    down, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))
+    width = layout["width"] - margin["l"] - margin["r"]
+    height = layout["height"] - margin["t"] - margin["b"]
+    return (
+        area["x"] + margin["l"] + width * (column + 0.5) / across,
+        area["y"] + margin["t"] + height * (row + 0.5) / down,
     )
 
 
 def point_at(page, key, row, column):
-    """Move the mouse to the middle of a cell, and return that place."""
-    expect(plot(page, key).locator(".hm image").first).to_be_attached()
-    area = plot(page, key).locator(".nsewdrag").first
-    area.scroll_into_view_if_needed()
-    box = area.bounding_box()
-    down, across = plot(page, key).evaluate(
-        "({layout: {meta}}) => meta.tiles ?? [meta.rows.length, meta.columns.length]"
-    )
-    place = (
-        box["x"] + box["width"] * (column + 0.5) / across,
-        box["y"] + box["height"] * (row + 0.5) / down,
-    )
-    page.mouse.move(*place)
-    return place
+    page.mouse.move(*place_of(page, key, row, column))
 
 
 def click_cell(page, key, row, column):
-    page.mouse.click(*point_at(page, key, row, column))
+    page.mouse.click(*place_of(page, key, row, column))
 
 
-def type_sentence(page, text):
-    box = page.locator(".st-key-w-text input")
-    box.select_text()
-    box.press_sequentially(text, delay=10)  # and no Enter: the page must follow by itself
+def type_sentence(page, text, delay=10):
+    box(page).select_text()
+    page.keyboard.type(text, delay=delay)  # and no Enter: the page must follow by itself
 
 
 def choose(scope, label, option):
-    scope.get_by_role("combobox", name=label).first.click()
-    getattr(scope, "page", scope).get_by_role("option", name=option, exact=True).click()
+    scope.get_by_role("combobox", name=label, exact=True).first.select_option(label=option)
+
+
+def go(page, title):
+    page.get_by_role("link", name=title).click()
+    settle(page)
 
 
 def verdict(trace):

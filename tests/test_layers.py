@@ -13,7 +13,15 @@ PACKAGES = {"attn_core": ROOT / "attn_core", "attn_lab": ROOT / "app"}
 # From the top. A module belongs to the longest name that it is or lies in, and may import from
 # that part and from the rows below.
 LAYERS = [
-    "attn_lab",
+    "attn_lab  attn_lab.server",
+    "attn_lab.router  attn_lab.channel",
+    "attn_lab.views  attn_lab.answering",
+    "attn_lab.components  attn_lab.wire",
+    "attn_lab.scenes",
+    "attn_lab.controls",
+    "attn_lab.models  attn_lab.nodes",
+    "attn_lab.state  attn_lab.store",
+    "attn_lab.hosting  attn_lab.strings  attn_lab.turns",
     "attn_core  attn_core.training.__main__",
     "attn_core.cli",
     "attn_core.plot  attn_core.training",
@@ -31,7 +39,7 @@ LAYERS = [
 ]
 # A library, and the parts that must not reach it, even through other modules.
 WITHOUT = {
-    "streamlit": "attn_core",
+    "streamlit": "attn_core  attn_lab.scenes  attn_lab.channel",
     "torch": "attn_core.drawings  attn_core.tables  attn_core.trace  attn_core.intervention "
     "attn_core.masks  attn_core.text  attn_core.errors  attn_core.pacing",
 }
@@ -80,9 +88,9 @@ def reached(module):
     return found
 
 
-def test_the_table_places_every_module_of_the_core():
+def test_the_table_places_every_module():
     assert set(ROW) <= FILES.keys()
-    assert [module for module in FILES if part_of(module) == "attn_core"] == ["attn_core"]
+    assert [module for module in FILES if part_of(module) in PACKAGES] == list(PACKAGES)
 
 
 def test_imports_run_down():

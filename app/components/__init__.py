@@ -1,1 +1,1 @@
-"""What Streamlit lacks: figures that update in place and report clicks, and clickable words."""
+"""The browser's half: it owns the address, asks for scenes, and draws their parts."""

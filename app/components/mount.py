@@ -1,26 +1,36 @@
-"""Mount one of the scripts in this folder."""
+"""The places in a Streamlit page that the browser fills."""
 
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from html import escape
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from .scripts import MAIN_URL
+
+# Streamlit sends a component's script with every use, so this one only fetches the real one.
+_LOADER = f"""export default async (component) =>
+  void (await import(new URL("{MAIN_URL}", document.baseURI))).default(component);"""
 
 
-def mount(name: str, key: str, data: Any, clicked: Callable[[Any], None] | None = None) -> None:
-    """`clicked` gets what the script reports, before the page runs again."""
-
-    def report() -> None:
-        if clicked and (value := st.session_state[key].get("click")) is not None:
-            clicked(value)
-
-    component = st.components.v2.component(
-        f"attn_lab_{name}", js=_script(name), isolate_styles=False
-    )
-    component(key=key, data=data, on_click_change=report)
+def slot(*names: str) -> None:
+    """For the scene's parts of these names, one under the other."""
+    _mount(f"slot-{names[0]}", {"slots": names})
 
 
-@cache
-def _script(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8")
+def link(**facts: Any) -> None:
+    """Tells the browser what Streamlit has drawn, and what its widgets reported."""
+    _mount("link", facts)
+
+
+def card(name: str) -> DeltaGenerator:
+    """A frame, which hides while its slots are empty."""
+    return st.container(border=True, height="stretch", key=f"card-{name}")
+
+
+def title(text: str, note: str = "") -> None:
+    st.html(f'<div class="heading"><h3>{escape(text)}</h3><small>{escape(note)}</small></div>')
+
+
+def _mount(key: str, data: dict[str, Any]) -> None:
+    st.components.v2.component("attn_lab", js=_LOADER, isolate_styles=False)(key=key, data=data)

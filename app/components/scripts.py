@@ -2,22 +2,36 @@
 
 import json
 import zlib
+from collections.abc import Callable
+from functools import partial
 from importlib import metadata, resources
 from pathlib import Path
 
 from attn_core.drawings.theme import TEMPLATES
 
+from ..state import request
+
+SOCKET_URL = "attn-lab/socket"
 _PLOTLY = resources.files("plotly") / "package_data" / "plotly.min.js"
 _PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"
 
-# The files in host/ are joined into one module.
-_HOST = "\n".join(
-    [
-        f"const TEMPLATES = {json.dumps(TEMPLATES)}, PLOTLY_URL = {json.dumps(_PLOTLY_URL)};",
-        *(file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("host/*.js"))),
-    ]
+_FACTS = {
+    "TEMPLATES": TEMPLATES,
+    "PLOTLY_URL": _PLOTLY_URL,
+    "SOCKET_URL": SOCKET_URL,
+    **{name: getattr(request, name) for name in ("SHARED", "ABOUT_ONE_TEXT")},
+    **{name: getattr(request, name) for name in ("MAX_LINKED", "MAX_VALUE")},
+}
+_MODULES = {
+    path.name: path.read_bytes() for path in sorted(Path(__file__).parent.glob("browser/*.js"))
+}
+_MODULES["facts.js"] = "".join(
+    f"export const {name} = {json.dumps(value)};\n" for name, value in _FACTS.items()
 ).encode()
-HOST_URL = f"attn-lab/host-{zlib.crc32(_HOST):x}.js"
+_FOLDER = f"attn-lab/{zlib.crc32(b''.join(_MODULES.values())):x}"
 
+MAIN_URL = f"{_FOLDER}/main.js"
 # Each address changes with its content, so browsers may keep it for good.
-SCRIPTS = {_PLOTLY_URL: _PLOTLY.read_bytes, HOST_URL: lambda: _HOST}
+SCRIPTS: dict[str, Callable[[], bytes]] = {_PLOTLY_URL: _PLOTLY.read_bytes} | {
+    f"{_FOLDER}/{name}": partial(bytes, content) for name, content in _MODULES.items()
+}

@@ -1,1 +1,1 @@
-"""One file a page."""
+"""Where Streamlit places a scene's parts, and what it draws itself: tables, formulas, uploads."""

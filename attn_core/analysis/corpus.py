@@ -35,10 +35,6 @@ class Verdict(NamedTuple):
         return ", ".join(list(dict.fromkeys(ranked))[:TOP_WORDS])
 
 
-def classifies(model: Model) -> bool:
-    return model.can_classify
-
-
 def as_classifier(model: Model) -> Explainable:
     if not model.can_classify:
         raise InputError(

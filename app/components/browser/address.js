@@ -1,0 +1,124 @@
+// The one owner of the page's state: the address. Only `act`, Back and Forward change it.
+// state/actions.py describes the actions.
+import { ABOUT_ONE_TEXT, MAX_LINKED, SHARED } from "./facts.js";
+
+export const BASE = new URL("../../", import.meta.url);
+const FIRST_PAGE = "overview";
+const WRITE_EVERY = 120; // ms; browsers refuse many more changes of the address bar
+
+// Streamlit would write its own, older idea of the query into the address bar.
+const [push, replace] = [history.pushState.bind(history), history.replaceState.bind(history)];
+history.pushState = history.replaceState = () => {};
+
+export const pageOf = (url) => new URL(url).pathname.slice(BASE.pathname.length).replace(/\/$/, "") || FIRST_PAGE;
+
+let current = fromLocation();
+let changed = () => {};
+let [writing, written] = [null, -Infinity];
+
+export const address = () => current;
+export const onChange = (listener) => (changed = listener);
+
+// `held` is what the control holds: a string, or a form's values.
+export function act(action, held) {
+  const [before, leaves] = [current, action.page && action.page !== current.page];
+  if (leaves) flush();
+  current = applied(leaves ? onPage(action.page) : current, action, held);
+  if (leaves) push({}, "", link(current));
+  else writing ??= setTimeout(flush, written + WRITE_EVERY - performance.now());
+  remember();
+  changed(before, action.command ? [...action.command, ...(typeof held === "string" ? [held] : [])] : []);
+}
+
+function applied({ page, values: before }, { startOver, put, into, template, among, toggle, move }, held) {
+  const values = new Map([...before].filter(([name]) => !startOver || SHARED.includes(name)));
+  const store = (name, value) => (value === null ? values.delete(name) : values.set(name, value));
+  for (const [name, value] of Object.entries(put ?? {})) store(name, value);
+  if (held instanceof FormData) held.forEach((value, name) => store(name, value || null));
+  if (into) store(into, template.replace("#", () => among?.[held] ?? held));
+  if (toggle) {
+    const { name, items, shown, separator } = toggle;
+    const listed = (values.get(name) ?? shown).split(separator).filter(Boolean);
+    const rest = listed.filter((item) => !items.includes(item));
+    const now = rest.length < listed.length ? rest : [...listed, ...items];
+    store(name, now.length || shown ? now.join(separator) : null);
+  }
+  if (move) {
+    const { name, among, shown, by } = move;
+    const at = among.includes(values.get(name)) ? values.get(name) : shown;
+    store(name, among[among.indexOf(at) + by] ?? at);
+  }
+  followText(values, before.get("text"));
+  return { page, values };
+}
+
+// A hidden word is listed as word@character. An edit before it moves that place along.
+function followText(values, earlier) {
+  const text = values.get("text");
+  if (earlier === undefined || text === undefined || text === earlier) return;
+  const hidden = [...values].filter(([name]) => /^hide\d$/.test(name));
+  const [old, now] = hidden.length ? [[...earlier], [...text]] : [[], []];
+  let same = 0; // characters at the end
+  while (same < Math.min(old.length, now.length) && old.at(-1 - same) === now.at(-1 - same)) same++;
+  const moved = (at) => (at >= old.length - same ? at + now.length - old.length : at);
+  for (const [name, listed] of hidden) values.set(name, listed.replace(/@(\d+)(?= |$)/g, (_, at) => `@${moved(+at)}`));
+}
+
+// Another page, as this tab last had it, but with today's shared values.
+export function onPage(page) {
+  const last = new Map(new URLSearchParams(recalled(page)));
+  const differs = (name) => last.get(name) !== linked(current.values.get(name));
+  const stale = (name) => differs("own") || (differs("text") && ABOUT_ONE_TEXT.includes(name));
+  const shared = [...current.values].filter(([name]) => SHARED.includes(name));
+  const values = new Map([...shared, ...[...last].filter(([name]) => !SHARED.includes(name) && !stale(name))]);
+  followText(values, last.get("text"));
+  return { page, values };
+}
+
+export function link({ page, values }) {
+  const url = new URL(page === FIRST_PAGE ? "" : page, BASE);
+  url.search = new URLSearchParams([...values].map(([name, value]) => [name, linked(value)]));
+  return url;
+}
+
+function linked(value) {
+  return value?.length > MAX_LINKED ? [...value.slice(0, 2 * MAX_LINKED)].slice(0, MAX_LINKED).join("") : value;
+}
+
+export function flush() {
+  clearTimeout(writing);
+  writing = null;
+  const url = link(current);
+  if (url.href === location.href) return;
+  replace({}, "", url);
+  written = performance.now();
+}
+
+function fromLocation() {
+  return { page: pageOf(location.href), values: new Map(new URLSearchParams(location.search)) };
+}
+
+// A browser may forbid storage. Pages then open at their defaults.
+function remember() {
+  try {
+    sessionStorage.setItem(BASE.pathname + current.page, link(current).search);
+  } catch {}
+}
+
+function recalled(page) {
+  try {
+    return sessionStorage.getItem(BASE.pathname + page) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+addEventListener("popstate", ({ isTrusted }) => {
+  if (!isTrusted) return; // our own nudge to Streamlit
+  clearTimeout(writing);
+  const before = current;
+  [current, writing] = [fromLocation(), null];
+  remember();
+  changed(before, []);
+});
+remember();

@@ -1,0 +1,107 @@
+// Paints the cells of drawings/heatmap.py's Plotly figure on a bare canvas, and words its hover.
+// Plotly needs longer for a map than the model does. It still draws every map that is saved.
+
+const palettes = new Map();
+
+export function paint(canvas, { data, layout }, cell) {
+  const { margin, meta, template, coloraxis, shapes } = layout;
+  const [rows, columns, ratio] = [meta.rows.length, meta.columns.length, devicePixelRatio];
+  const edge = (index) => Math.round(index * cell * ratio); // in the screen's own pixels
+  const room = Math.round(4 * ratio); // for outlines and markers at the border
+  [canvas.width, canvas.height] = [edge(columns) + 2 * room, edge(rows) + 2 * room];
+  canvas.style.cssText = `left:${margin.l - room / ratio}px;top:${margin.t - room / ratio}px;width:${canvas.width / ratio}px`;
+  const pen = canvas.getContext("2d", { willReadFrequently: true }); // kept in memory: no upload for each stroke
+  pen.translate(room, room);
+
+  const [{ z, text }, hatching] = data;
+  if (meta.masked) hatch(pen, edge(columns), edge(z.length), hatching.marker.pattern, template, ratio);
+  const { sequential, diverging } = template.layout.colorscale;
+  const palette = paletteOf(coloraxis.cmin < 0 ? diverging : sequential);
+  const share = (value) => Math.min(1, Math.max(0, (value - coloraxis.cmin) / (coloraxis.cmax - coloraxis.cmin)));
+  const colourOf = (value) => palette[Math.round(share(value) * (palette.length - 1))];
+  const picture = new ImageData(columns, Math.max(1, z.length));
+  const pixels = new Uint32Array(picture.data.buffer);
+  z.forEach((row, y) => row.forEach((value, x) => Number.isNaN(value) || (pixels[y * columns + x] = colourOf(value))));
+  const small = new OffscreenCanvas(picture.width, picture.height);
+  small.getContext("2d", { willReadFrequently: true }).putImageData(picture, 0, 0);
+  pen.imageSmoothingEnabled = cell * ratio < 1;
+  pen.drawImage(small, 0, 0, edge(columns), edge(z.length));
+
+  for (const shape of shapes) {
+    if (shape.type === "path") {
+      pen.fillStyle = template.layout.paper_bgcolor; // the lines that part the cells
+      for (let x = 0; x <= columns; x++) pen.fillRect(edge(x), 0, Math.round(ratio), edge(rows));
+      for (let y = 0; y <= rows; y++) pen.fillRect(0, edge(y), edge(columns), Math.round(ratio));
+    } else {
+      Object.assign(pen, { strokeStyle: shape.line.color, lineWidth: shape.line.width * ratio });
+      pen.strokeRect(edge(shape.x0 + 0.5), edge(shape.y0 + 0.5), edge(shape.x1 - shape.x0), edge(shape.y1 - shape.y0));
+    }
+  }
+  if (text && cell >= 30) {
+    const font = `${data[0].textfont.size * ratio}px ${template.layout.font.family}`;
+    Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
+    text.forEach((row, y) =>
+      row.forEach((number, x) => {
+        pen.fillStyle = isLight(pixels[y * columns + x]) ? "#444" : "#fff";
+        pen.fillText(number, edge(x + 0.5), edge(y + 0.5));
+      }),
+    );
+  }
+  const centres = data.find((trace) => trace.name === "p");
+  if (centres) line(pen, centres, edge, ratio);
+}
+
+function hatch(pen, width, height, { size, solidity }, template, ratio) {
+  const apart = size * Math.SQRT2 * ratio;
+  pen.save();
+  pen.beginPath();
+  pen.rect(0, 0, width, height);
+  pen.clip();
+  pen.beginPath();
+  for (let x = 0; x < width + height; x += apart) {
+    pen.moveTo(x, 0);
+    pen.lineTo(x - height, height);
+  }
+  Object.assign(pen, { strokeStyle: template.data.bar[0].marker.pattern.fgcolor, lineWidth: size * solidity * ratio });
+  pen.stroke();
+  pen.restore();
+}
+
+function line(pen, { x, y, line: { color, width }, marker }, edge, ratio) {
+  const points = Array.from(x, (at, index) => [edge(at + 0.5), edge(y[index] + 0.5)]);
+  Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth: width * ratio });
+  pen.stroke(new Path2D(`M${points.join("L")}`));
+  Object.assign(pen, { strokeStyle: marker.line.color, lineWidth: marker.line.width * ratio });
+  const r = 0.65 * marker.size * ratio;
+  for (const [left, top] of points) {
+    const diamond = new Path2D(`M${left - r},${top}l${r},${-r}l${r},${r}l${-r},${r}z`);
+    pen.fill(diamond);
+    pen.stroke(diamond);
+  }
+}
+
+// A Plotly colour scale as 4,096 pixels: enough for the steep start of the weights' scale.
+function paletteOf(stops) {
+  if (!palettes.has(stops)) {
+    const pen = new OffscreenCanvas(4096, 1).getContext("2d");
+    pen.fillStyle = pen.createLinearGradient(0, 0, 4096, 0);
+    for (const [at, colour] of stops) pen.fillStyle.addColorStop(at, colour);
+    pen.fillRect(0, 0, 4096, 1);
+    palettes.set(stops, new Uint32Array(pen.getImageData(0, 0, 4096, 1).data.buffer));
+  }
+  return palettes.get(stops);
+}
+
+function isLight(pixel) {
+  return 0.299 * (pixel & 255) + 0.587 * ((pixel >> 8) & 255) + 0.114 * ((pixel >> 16) & 255) >= 128;
+}
+
+// What Plotly would say of the cell: the hover template of the layer that has a value there.
+export function hoverText({ data, layout }, row, column) {
+  const layer = data.find((trace) => Number.isFinite(trace.z?.[row]?.[column]));
+  return layer?.hovertemplate.replace("<extra></extra>", "").replace(/%\{(?:(x|y)|z:(\+?)\.(\d)([%f]))\}/g, (_, axis, sign, digits, form) => {
+    if (axis) return layout[`${axis}axis`].ticktext[axis === "x" ? column : row];
+    const number = (layer.z[row][column] * (form === "%" ? 100 : 1)).toFixed(digits);
+    return (number.startsWith("-") ? `−${number.slice(1)}` : sign + number) + (form === "%" ? "%" : "");
+  });
+}

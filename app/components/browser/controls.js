@@ -1,0 +1,118 @@
+// Turns what a visitor does with a control into its action, and makes controls show the address.
+import { act, address } from "./address.js";
+
+const STEP_EVERY = 900; // ms, while playing
+
+let [composing, playing] = [null, null];
+export let lastTyped = -Infinity;
+
+// Other controls show what the last answer said, but only if nothing has been done since.
+export function showValues(root, answerIsCurrent) {
+  for (const control of root.querySelectorAll(".slot :is(textarea, select, input)")) {
+    if (control.tagName === "TEXTAREA") fill(control);
+    else if (control.shows === undefined || (control.filled && !answerIsCurrent) || control.drafted) continue;
+    else if (control.type === "checkbox") control.checked = control.shows === "1";
+    else if (control.value !== control.shows) control.value = control.shows;
+    control.filled = true;
+  }
+}
+
+// A suggestion enters its box only while that has the focus, ready to be edited.
+function fill(box) {
+  if (box === composing) return;
+  const stored = address().values.get(box.name);
+  const suggestion = box === document.activeElement ? box.nextElementSibling?.textContent : undefined;
+  const value = stored ?? suggestion ?? box.dataset.default;
+  if (box.value !== value.replace(/\r\n?/g, "\n")) {
+    const selected = box.value && box.selectionEnd - box.selectionStart === box.value.length;
+    box.value = value;
+    if (selected && box === document.activeElement) box.select(); // about to be typed over
+  }
+  mirror(box);
+}
+
+// The style sheet sizes a box by a hidden copy of its text.
+function mirror(box) {
+  const text = box.value.slice(0, 1000);
+  if (box.parentElement.dataset.text !== text) box.parentElement.dataset.text = text;
+}
+
+function use(control, held) {
+  play(false);
+  act(control.does, held);
+}
+
+function typed(box) {
+  lastTyped = performance.now();
+  use(box, box.value);
+}
+
+function play(on) {
+  clearTimeout(playing);
+  playing = on ? 0 : null;
+  document.documentElement.toggleAttribute("data-playing", on);
+}
+
+// Called when an answer is complete, so that playing never outruns the screen.
+export function playOn() {
+  const button = document.querySelector(".slot .play");
+  if (playing === null) return;
+  if (!button || "last" in button.dataset) return play(false);
+  clearTimeout(playing);
+  playing = setTimeout(() => act(button.does), STEP_EVERY);
+}
+
+const on = (type, listener) => document.addEventListener(type, (event) => listener(event.target, event), true);
+
+on("input", (control, { isComposing }) => {
+  if (!control.does) return;
+  if (control.tagName === "TEXTAREA") isComposing || control === composing ? mirror(control) : typed(control);
+  else if (control.type === "number") control.drafted = true; // it counts once it is complete
+  else use(control, control.type === "checkbox" ? `${+control.checked}` : control.value);
+});
+on("change", (control) => {
+  if (!control.drafted) return;
+  control.drafted = false;
+  use(control, control.value);
+});
+on("compositionstart", (box) => (composing = box));
+on("compositionend", (box) => {
+  composing = null;
+  if (box.does && box.tagName === "TEXTAREA") typed(box);
+});
+on("focusin", (box) => box.does && box.tagName === "TEXTAREA" && fill(box));
+on("focusout", (box) => box.does && box.tagName === "TEXTAREA" && setTimeout(fill, 0, box));
+
+on("click", (target) => {
+  const button = target.closest?.("button");
+  closeMenus(button?.matches(".item") ? null : target);
+  if (!button?.does) return;
+  if (!button.matches(".play")) return use(button, button.value || undefined);
+  play(playing === null);
+  if (playing !== null) act(button.does);
+});
+on("submit", (form, event) => {
+  if (!form.does) return;
+  event.preventDefault();
+  use(form, new FormData(form));
+  closeMenus(null);
+});
+on("keydown", (target, event) => {
+  if (event.isComposing) return;
+  if (event.key === "Enter" && target.does && target.tagName === "TEXTAREA") event.preventDefault();
+  if (event.key !== "Escape") return;
+  target.closest?.(".menu[open]")?.firstChild.focus();
+  closeMenus(null);
+});
+on("toggle", (menu) => {
+  if (!menu.matches?.(".slot .menu")) return;
+  menu.querySelector("form")?.reset(); // a draft does not outlive its menu
+  const { style } = menu.lastChild;
+  style.translate = "";
+  const { left, right } = menu.lastChild.getBoundingClientRect();
+  style.translate = `${Math.max(8 - left, Math.min(0, innerWidth - 8 - right))}px`; // inside the window
+});
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);
+}

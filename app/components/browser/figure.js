@@ -1,0 +1,164 @@
+// Hosts one figure: fits it to its column, follows the theme, reports clicks, and marks the hovered
+// cell in the page's other maps.
+import { act } from "./address.js";
+import { unpack } from "./arrays.js";
+import { hoverText, paint } from "./cells.js";
+import { TEMPLATES } from "./facts.js";
+import { labelsOf, thin } from "./labels.js";
+import { patch } from "./patch.js";
+import { CONFIG, loadPlotly } from "./plots.js";
+
+const LARGEST_CELL = 52;
+const LARGEST_TILE = 160;
+
+const hosts = new Set();
+let dark = false;
+
+// Measuring while drawing would make the browser lay out the page once for every figure.
+const resizing = new ResizeObserver((entries) => {
+  for (const { target, contentRect } of entries) target.host.width = Math.floor(contentRect.width);
+  requestAnimationFrame(restyle);
+});
+// Streamlit announces a change of theme only by restyling its root.
+const app = document.querySelector(".stApp");
+new MutationObserver(() => requestAnimationFrame(restyle)).observe(app, { attributeFilter: ["class"] });
+
+export function showFigure(frame, options) {
+  const host = frame.host ?? create(frame);
+  host.options = options;
+  frame.style.minHeight = options.fill ? `min(${options.height}px, 60vw)` : "";
+  frame.classList.toggle("clickable", Boolean(options.actions ?? options.place));
+  host.picture.ariaLabel = options.description;
+  const [label, formats] = options.save ?? [];
+  const item = ([suffix, name]) => ["button", { class: "item", action: { command: ["save", frame.dataset.key, suffix] } }, [name]];
+  const summary = ["summary", { title: label, "aria-label": label }, ["↓"]];
+  const menu = () => ["details", { class: "menu" }, [summary, ["div", { class: "contents" }, Object.entries(formats).map(item)]]];
+  patch(host.saving, formats ? [menu()] : []);
+  draw(host);
+}
+
+function create(frame) {
+  const add = (parent, className, tag = "div") => parent.appendChild(Object.assign(document.createElement(tag), { className }));
+  const picture = add(frame, "picture");
+  const host = (frame.host = { frame, picture, saving: add(frame, "save") });
+  for (const name of ["plot", "cells", "labels", "mark", "tip"]) host[name] = add(picture, name, name === "cells" ? "canvas" : "div");
+  picture.role = "img";
+  host.mark.hidden = host.tip.hidden = true;
+  picture.addEventListener("click", (event) => click(host, event));
+  picture.addEventListener("pointermove", (event) => hover(host, event));
+  picture.addEventListener("pointerleave", unmark);
+  resizing.observe(frame);
+  for (const old of hosts) if (!old.frame.isConnected) release(old);
+  hosts.add(host);
+  return host;
+}
+
+function release(host) {
+  resizing.unobserve(host.frame);
+  window.Plotly?.purge(host.plot);
+  hosts.delete(host);
+}
+
+function restyle() {
+  dark = getComputedStyle(app).colorScheme === "dark";
+  hosts.forEach(draw);
+}
+
+async function draw(host) {
+  const { width, options } = host;
+  const state = [width, dark, devicePixelRatio, options.height, options.specs];
+  if (!width || state.every((each, index) => each === host.drawing?.[index])) return;
+  host.drawing = state;
+  const figure = await unpack(options.specs);
+  const { data, layout } = figure;
+  const isMap = Boolean(layout.meta?.rows);
+  if (!isMap) await loadPlotly();
+  if (state !== host.drawing) return; // a newer one has overtaken it
+
+  layout.template = TEMPLATES[dark ? "dark" : "light"];
+  host.frame.classList.toggle("map", isMap);
+  host.frame.classList.toggle("grid", isMap || Boolean(layout.meta?.tiles));
+  host.mark.hidden = host.tip.hidden = true;
+  if (isMap) {
+    const cell = fitSquares(layout, LARGEST_CELL, width, options.height ?? 600);
+    paint(host.cells, figure, cell);
+    const labels = labelsOf(layout, cell);
+    if (labels !== host.labelled) host.labels.innerHTML = host.labelled = labels;
+  } else {
+    if (layout.meta?.tiles) fitSquares(layout, LARGEST_TILE, width, options.height);
+    else layout.width = Math.min(width, layout.width ?? width);
+    if (layout.meta?.words) thin([layout.xaxis2, layout.xaxis3], (width - layout.margin.l - layout.margin.r) / layout.meta.words);
+    await Plotly.react(host.plot, data, layout, CONFIG);
+  }
+  host.picture.style.cssText = isMap ? `width:${layout.width}px;height:${layout.height}px` : "";
+  Object.assign(host, { figure, drawn: options.specs });
+  host.frame.dispatchEvent(new Event("drawn", { bubbles: true }));
+}
+
+const gridOf = ({ meta }) => meta.tiles ?? [meta.rows.length, meta.columns.length];
+
+// Square cells, as large as fit. Returns their size.
+function fitSquares(layout, largest, width, height) {
+  const [{ l, r, t, b }, [rows, columns]] = [layout.margin, gridOf(layout)];
+  const cell = Math.max(0.5, Math.min(largest, (width - l - r) / columns, (height - t - b) / rows));
+  layout.width = Math.round(l + r + cell * columns);
+  layout.height = Math.round(t + b + cell * rows);
+  return cell;
+}
+
+function cellAt({ picture, figure: { layout } }, { clientX, clientY }) {
+  const [{ margin, width, height }, [rows, columns]] = [layout, gridOf(layout)];
+  const { left, top } = picture.getBoundingClientRect();
+  const row = Math.floor(((clientY - top - margin.t) / (height - margin.t - margin.b)) * rows);
+  const column = Math.floor(((clientX - left - margin.l) / (width - margin.l - margin.r)) * columns);
+  return column >= 0 && column < columns && row >= 0 && row < rows ? [row, column] : null;
+}
+
+function click(host, event) {
+  const { actions, place } = host.options;
+  const cell = (actions || place) && host.figure && cellAt(host, event);
+  if (!cell) return;
+  const [row, column] = cell;
+  const action = place ? { put: { [place[0]]: `${row}`, [place[1]]: `${column}` } } : (actions[row] ?? actions[0])[column];
+  if (action) act(action);
+}
+
+function hover(host, event) {
+  const meta = host.figure?.layout.meta;
+  if (!meta?.rows) return;
+  const cell = cellAt(host, event);
+  const text = cell && hoverText(host.figure, ...cell);
+  if (!text) return unmark();
+  for (const other of hosts) {
+    const { rows, columns } = other.figure?.layout.meta ?? {};
+    if (rows && other !== host) mark(other, find(rows, meta.rows[cell[0]]), find(columns, meta.columns[cell[1]]), true);
+  }
+  const { left, top, across, down } = mark(host, ...cell, false);
+  const leftwards = left > host.figure.layout.width / 2;
+  Object.assign(host.tip, { hidden: false, innerHTML: text }); // the user's characters are escaped
+  host.tip.style.cssText = `top:${top + down / 2}px;left:${leftwards ? left - 6 : left + across + 6}px;translate:${leftwards ? -100 : 0}% -50%`;
+}
+
+function unmark() {
+  for (const host of hosts) host.mark.hidden = host.tip.hidden = true;
+}
+
+// The same place, or else the first token that shares characters with it: two models split one
+// text differently.
+function find(places, [text, from, to]) {
+  const same = places.findIndex((place) => place[0] === text && place[1] === from && place[2] === to);
+  return same >= 0 ? same : places.findIndex((place) => place[0] === text && place[1] < to && from < place[2]);
+}
+
+// Outlines a cell, or a whole row or column where the map shares only one of its two tokens.
+function mark(host, row, column, withValue) {
+  const { margin, meta, width, height } = host.figure.layout;
+  host.mark.hidden = row < 0 && column < 0;
+  const span = (index, count, start, size) => (index < 0 ? [start, size] : [start + (index * size) / count, size / count]);
+  const [left, across] = span(column, meta.columns.length, margin.l, width - margin.l - margin.r);
+  const [top, down] = span(row, meta.rows.length, margin.t, height - margin.t - margin.b);
+  host.mark.style.cssText = `left:${left}px;top:${top}px;width:${across}px;height:${down}px`;
+  const value = withValue ? host.figure.data[0].z[row]?.[column] : undefined;
+  host.mark.dataset.value = Number.isFinite(value) && meta.scale !== "scores" ? `${(100 * value).toFixed(1)}%` : "";
+  return { left, top, across, down };
+}

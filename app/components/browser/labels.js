@@ -1,0 +1,34 @@
+// A map's labels, as HTML beside its cells. As Plotly's ticks they take most of a keystroke's time.
+
+const SMALLEST_LABEL = 9;
+
+// The texts are markup that drawings/ticks.py made, with the user's characters escaped.
+export function labelsOf(layout, cell) {
+  const { l, t } = layout.margin;
+  const { xaxis2: turned, xaxis3: upright, yaxis2: rows, annotations } = layout;
+  thin([turned, upright, rows], cell);
+  const along = (axis, className, place) =>
+    `<div class="${className}" style="font-size:${axis.tickfont.size}px">` +
+    axis.tickvals.map((at, index) => `<i style="${place(at + 0.5)}">${axis.ticktext[index]}</i>`).join("") +
+    "</div>";
+  const above = (at) => `left:${l + at * cell}px;bottom:${4 - t}px`;
+  const [keys, queries] = annotations;
+  const [middle, centre] = [t + (cell * layout.meta.rows.length) / 2, l + (cell * layout.meta.columns.length) / 2];
+  return (
+    along(rows, "rows", (at) => `top:${t + at * cell}px;right:${4 - l}px`) +
+    along(turned, turned.tickangle === -90 || cell < 1.35 * turned.tickfont.size ? "turned" : "slanted", above) +
+    along(upright, "upright", above) +
+    `<i class="caption" style="left:${centre}px;top:${t - keys.yshift - 9}px">${keys.text}</i>` +
+    (queries ? `<i class="caption side" style="left:${l + queries.xshift - 9}px;top:${middle}px">${queries.text}</i>` : "")
+  );
+}
+
+// Where labels would overlap, only every nth is drawn.
+export function thin(axes, cell) {
+  const every = Math.ceil(SMALLEST_LABEL / cell);
+  for (const axis of axes) {
+    axis.tickfont.size = Math.min(axis.tickfont.size, Math.floor(cell * every));
+    axis.ticktext = axis.ticktext.filter((_, index) => axis.tickvals[index] % every === 0);
+    axis.tickvals = axis.tickvals.filter((position) => position % every === 0);
+  }
+}

@@ -1,0 +1,99 @@
+// An action changes the address, the address is sent to its scene, and the answer fills the slots.
+import { act, address, onChange } from "./address.js";
+import { lastTyped, playOn, showValues } from "./controls.js";
+import { patch } from "./patch.js";
+import { loadPlotly } from "./plots.js";
+import { download } from "./saving.js";
+import { ask, connect, newVisit, useDesk } from "./socket.js";
+import * as streamlit from "./streamlit.js";
+
+const TYPING_PAUSE = 400; // ms for which Streamlit's tables wait for the next key
+
+const root = document.documentElement;
+const parts = new Map();
+let [answered, again, offlineTexts] = [false, null, []];
+
+// Streamlit calls this for each slot that it mounts, and for the link at the end of each run.
+export default function ({ data, parentElement }) {
+  if (data.slots) {
+    if (parentElement.dataset.slots === String(data.slots)) return;
+    parentElement.dataset.slots = data.slots;
+    const slots = data.slots.map((name) => Object.assign(document.createElement("div"), { className: "slot", name }));
+    parentElement.replaceChildren(...slots);
+    return slots.forEach((slot) => fill(slot, answered));
+  }
+  offlineTexts = data.offline;
+  useDesk(data.desk);
+  streamlit.drew(data);
+  showState();
+}
+
+function fill(slot, current) {
+  patch(slot, parts.has(slot.name) ? [parts.get(slot.name)] : []);
+  slot.classList.toggle("vacant", !slot.firstChild?.firstChild);
+  showValues(slot, current);
+}
+
+function show(name, node, current) {
+  if (node) parts.set(name, node);
+  else parts.delete(name);
+  for (const slot of document.querySelectorAll(".slot")) if (slot.name === name) fill(slot, current);
+}
+
+function heard({ part, node, progress, file, action, stamp, done, again: pause }, current) {
+  root.toggleAttribute("data-offline", false);
+  if (part) show(part, node, current);
+  if (progress) document.querySelectorAll("progress[data-live]").forEach((bar) => (bar.value = progress));
+  if (file) download(file);
+  if (action) act(action);
+  for (const name of done ? [...parts.keys()] : []) if (!done.includes(name)) show(name, null);
+  if (stamp === undefined || !current) return;
+  streamlit.want(stamp, lastTyped + TYPING_PAUSE - performance.now());
+  if (!done) return;
+  showValues(document, true);
+  playOn();
+  if (pause === null) answered = true;
+  else again = setTimeout(ask, pause);
+  showState();
+}
+
+function asked() {
+  clearTimeout(again);
+  answered = false;
+  streamlit.want(null);
+  showState();
+}
+
+// "waiting" for the scene, "answered", and "settled" once Streamlit has caught up too.
+function showState() {
+  root.dataset.state = !answered ? "waiting" : streamlit.inStep() ? "settled" : "answered";
+}
+
+function lost() {
+  root.dataset.offline = offlineTexts[+isChinese()] ?? "";
+}
+
+function isChinese() {
+  const chosen = address().values.get("lang");
+  return chosen === "zh" || (chosen !== "en" && navigator.language.toLowerCase().startsWith("zh"));
+}
+
+function showLanguage() {
+  const lang = isChinese() ? "zh-CN" : "en";
+  if (root.lang !== lang) root.lang = lang; // restyles everything
+}
+
+onChange((before, command) => {
+  const leaves = before.page !== address().page;
+  if (leaves) newVisit();
+  ask(command);
+  if (leaves) {
+    for (const name of [...parts.keys()]) if (!["header", "sentence"].includes(name)) show(name, null);
+    streamlit.nudge();
+  }
+  showLanguage();
+  showValues(document, false);
+});
+showLanguage();
+connect({ heard, asked, lost });
+loadPlotly();

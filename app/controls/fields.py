@@ -1,0 +1,134 @@
+"""The basic controls. None holds a value of its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from ..nodes import Field, Node, el
+from ..state import actions
+from ..state.actions import Action
+from ..state.request import Request
+
+T = TypeVar("T")
+
+
+def button(label: str, action: Action, style: str = "", **attributes: Any) -> Node:
+    return el(f"button.{style}", label, type="button", action=action, **attributes)
+
+
+def menu(key: str, label: str, *contents: Any, style: str = "menu") -> Node:
+    return el(f"details.{style}", el("summary", label), el("div.contents", contents), key=key)
+
+
+def labelled(label: str, *controls: Any) -> Node:
+    return el("div.labelled", el("span", label), controls)
+
+
+def select(key: str, label: str, names: Mapping[Any, str], value: object, action: Action) -> Node:
+    options = [el("option", name, value=str(option)) for option, name in names.items()]
+    return el(
+        "select", options, key=key, shows=str(value), action=action, aria_label=label, title=label
+    )
+
+
+def choice(
+    request: Request,
+    name: str,
+    label: str,
+    options: Sequence[T],
+    default: T,
+    names: Callable[[T], str] = str,
+    also: Action | None = None,
+) -> Field[T]:
+    """`also` happens first: it drops the values that lose their meaning."""
+    value, action = request.choice(name, options, default), actions.into(name) | (also or {})
+    return Field(value, select(name, label, {each: names(each) for each in options}, value, action))
+
+
+def segments(
+    request: Request,
+    name: str,
+    label: str,
+    options: Sequence[T],
+    default: T,
+    names: Callable[[T], str] = str,
+    also: Action | None = None,
+    style: str = "segments",
+) -> Field[T]:
+    value, action = request.choice(name, options, default), actions.into(name) | (also or {})
+    buttons = [
+        button(names(each), action, value=str(each), aria_pressed=str(each == value).lower())
+        for each in options
+    ]
+    return Field(value, el(f"div.{style}", buttons, key=name, role="group", aria_label=label))
+
+
+def switch(
+    request: Request,
+    name: str,
+    label: str,
+    default: bool = False,
+    about: str | None = None,
+    *,
+    forced: bool | None = None,
+) -> Field[bool]:
+    value = request.flag(name, default) if forced is None else forced
+    box = el(
+        "input",
+        type="checkbox",
+        shows=str(int(value)),
+        action=actions.into(name),
+        disabled=forced is not None,
+    )
+    return Field(value, el("label.switch", box, label, key=name, title=about))
+
+
+def slider(key: str, label: str, among: Sequence[Any], value: object, action: Action) -> Node:
+    """It reports while it is dragged."""
+    handle = el(
+        "input",
+        type="range",
+        max=len(among) - 1,
+        shows=str(among.index(value)),
+        action=action | {"among": list(map(str, among))},
+        aria_label=label,
+        aria_valuetext=str(value),
+    )
+    return el("label.slider", el("span", label), handle, el("output", str(value)), key=key)
+
+
+def number(request: Request, name: str, label: str, among: range, default: int) -> Field[int]:
+    value = request.number(name, among[0], among[-1], default)
+    return Field(value, slider(name, label, among, value, actions.into(name)))
+
+
+def text_box(
+    name: str,
+    label: str,
+    default: str = "",
+    *,
+    suggestion: Any = None,
+    also: Action | None = None,
+    style: str = "",
+) -> Node:
+    """The browser fills it from the address, so no answer can overwrite what is being typed.
+
+    A `suggestion` is shown in the empty box, and becomes the visitor's only if they edit it.
+    """
+    box = el(
+        "textarea",
+        name=name,
+        rows=1,
+        data_default=default,
+        action=actions.into(name) | (also or {}),
+        aria_label=label,
+        placeholder=" " if suggestion is not None else label,
+        autocomplete="off",
+        autocapitalize="off",
+        spellcheck="false",
+    )
+    offered = suggestion is not None and el("span.suggestion", suggestion)
+    return el(f"div.box.{style}", box, offered, key=name, title=offered and label)
+
+
+def hint(text: str) -> Node:
+    return menu("hint", "?", text, style="menu.hint")

@@ -1,0 +1,66 @@
+"""Figures and tables on a page, with the means to save them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from attn_core.drawings import pictures
+from attn_core.drawings.drawing import Drawing
+from attn_core.tables import spreadsheets
+from attn_core.trace import TRACE_SUFFIX
+
+from ..nodes import Download, Figure, Node
+from ..state import actions
+from ..state.actions import Action
+from ..strings import t
+from .fields import button
+
+MAX_SAVED_TRACE = 100 * 2**20  # bytes; it travels in one message
+
+
+def figure(
+    key: str,
+    drawing: Drawing,
+    description: str,
+    *,
+    height: int | None = None,
+    fill: bool = False,
+    clicked: Callable[[int, int], Action | None] | None = None,
+    by_column: bool = False,
+    by_place: tuple[str, str] | None = None,
+    saves: bool = True,
+) -> Node:
+    """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
+
+    A click on a cell does `clicked(row, column)`, or puts the two into the values of `by_place`.
+    """
+    options: dict[str, Any] = {"height": height, "fill": fill, "place": by_place}
+    if clicked:
+        meta = drawing.layout["meta"]
+        rows, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))
+        down = range(1 if by_column else rows)
+        options["actions"] = [[clicked(row, column) for column in range(across)] for row in down]
+    if saves:
+        options["save"] = t("save"), {each: t(f"save{each}") for each in formats(drawing)}
+    attributes = {"key": f"figure-{key}", "class": "figure"}
+    return Node("div", attributes, content=Figure(drawing, description, options))
+
+
+def formats(drawing: Drawing) -> list[str]:
+    whole = drawing.trace is not None and drawing.trace.nbytes <= MAX_SAVED_TRACE
+    numbers = spreadsheets.SUFFIXES if drawing.numbers else ()
+    return [*pictures.SUFFIXES, *numbers, *[TRACE_SUFFIX] * whole]
+
+
+def downloads(
+    name: str,
+    header: Sequence[str],
+    rows: Callable[[], Iterable[Sequence[Any]]],
+    fits_excel: bool = True,
+) -> Node:
+    """The file is made on the click."""
+    key, buttons = f"download-{name}", []
+    for suffix in spreadsheets.SUFFIXES:
+        refused = suffix == ".xlsx" and not fits_excel
+        action, why = actions.command("save", key, suffix), refused and t("download.too_long")
+        buttons.append(button(t(f"download{suffix}"), action, disabled=refused, title=why))
+    return Node("div", {"key": key, "class": "row"}, tuple(buttons), Download(name, header, rows))

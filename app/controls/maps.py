@@ -1,0 +1,107 @@
+"""The controls and the legend that heatmaps share."""
+
+from collections.abc import Sequence
+
+from attn_core.drawings import legend as legends
+from attn_core.drawings.heatmap import Scale
+from attn_core.trace import main_map
+from attn_core.trace.slices import MapSlice
+
+from ..models import YOURS, Models
+from ..nodes import Field, Node
+from ..state import actions
+from ..state.request import Request
+from ..strings import language, t
+from . import fields
+from .figures import figure
+from .layout import row
+
+ZOOM_FROM = 30  # tokens; below this every label fits
+
+Place = tuple[int, int | None]  # a layer and a head. A head of None is the mean over heads
+
+
+def model_and_map(
+    request: Request, models: Models, bundled: Sequence[str], *, without: str = ""
+) -> tuple[Field[str], Field[str]]:
+    """A visitor's model comes first. Choosing anew resets the page's other settings."""
+    fits = models.yours is not None and set(models.yours.maps) != {without}
+    names = [*[YOURS] * fits, *bundled]
+    model = fields.choice(
+        request, "model", t("model"), names, names[0], models.title, actions.START_OVER
+    )
+    offered = [name for name in models[model.value].maps if name != without]
+    keeping = actions.START_OVER | actions.put({"model": model.value})
+    return model, fields.choice(
+        request, "map", t("map"), offered, main_map(offered), map_title, keeping
+    )
+
+
+def map_title(name: str) -> str:
+    return t(f"map.{name}")
+
+
+def layer_and_head(
+    request: Request, models: Models, model: str, name: str, prefix: str = "", *, mean: bool = True
+) -> Field[Place]:
+    """They open on the ones that show the most."""
+    size, default = models[model].maps[name], models[model].focus.get(name, (0, 0))
+    return place(request, size, default, prefix, mean=mean)
+
+
+def place(
+    request: Request, size: tuple[int, int], default: Place, prefix: str = "", *, mean: bool = True
+) -> Field[Place]:
+    layers, count = size
+    layer = fields.choice(
+        request,
+        f"{prefix}layer",
+        t("layer"),
+        range(layers),
+        default[0],
+        lambda number: t("layer.number", number=number),
+    )
+    heads: list[int | str] = [*["mean"] * (mean and count > 1), *range(count)]
+    head = fields.choice(
+        request,
+        f"{prefix}head",
+        t("head"),
+        heads,
+        heads[0] if default[1] is None else default[1],
+        lambda each: t("head.mean") if each == "mean" else t("head.number", number=each),
+    )
+    shown = [layers > 1 and layer, count > 1 and head]
+    chosen = layer.value, head.value if isinstance(head.value, int) else None
+    return Field(chosen, row(shown, key=f"{prefix}place") if any(shown) else None)
+
+
+def by_words(request: Request, default: str = "pieces") -> Field[bool]:
+    unit = fields.segments(
+        request, "unit", t("unit"), ("pieces", "words"), default, lambda each: t(f"unit.{each}")
+    )
+    return Field(unit.value == "words", unit.node)
+
+
+def legend(slices: Sequence[MapSlice], scale: Scale = "weights", limit: float = 1.0) -> Node:
+    tokens = (token for each in slices for token in (*each.queries.tokens, *each.keys.tokens))
+    unknown = any(token.kind == "unknown" for token in tokens)
+    drawn = legends.legend(language(), scale, limit, unknown)
+    return figure(f"legend-{scale}", drawn, t("legend"), saves=False)
+
+
+def zoom(request: Request, slices: Sequence[MapSlice]) -> Field[list[MapSlice]]:
+    """For a long text, sliders that cut all maps down to one stretch of it."""
+    longest = max((max(each.values.shape) for each in slices), default=0)
+    if longest < ZOOM_FROM:
+        return Field(list(slices), None)
+    first = fields.number(request, "from", t("zoom.from"), range(longest), 0)
+    last = request.number("to", first.value, longest - 1, longest - 1)
+    to = fields.slider("to", t("zoom.to"), range(longest), last, actions.into("to"))
+
+    def stretch(length: int) -> slice:
+        # A shorter axis shows the same share of its text.
+        start = first.value * length // longest
+        return slice(start, max(start + 1, -(-(last + 1) * length // longest)))
+
+    cropped = [each.crop(*map(stretch, each.values.shape)) for each in slices]
+    return Field(cropped, row(first, to, key="zoom"))

@@ -1,0 +1,100 @@
+"""The menu of masks and its slider. Both edit one thing: a mask expression."""
+
+import re
+from collections.abc import Collection
+from functools import reduce
+from operator import and_
+from typing import NamedTuple
+
+from attn_core import masks
+from attn_core.masks.rules import All, Rule
+
+from ..nodes import Node, el
+from ..state import actions
+from ..strings import STRINGS, t
+from . import fields
+
+
+class Preset(NamedTuple):
+    template: str
+    least: int = 0
+    most: int = 0  # 0: it has no number
+    default: int = 0
+
+    def mask(self, number: int | None = None) -> masks.Mask:
+        return masks.parse(
+            self.template.replace("#", str(self.default if number is None else number))
+        )
+
+
+PRESETS = {
+    "own": Preset("own"),
+    "full": Preset("full"),
+    "causal": Preset("own & causal"),
+    "window": Preset("own & window(#)", 0, 12, 2),
+    "dilated": Preset("own & dilated(#)", 1, 8, 2),
+    "block": Preset("own & block(#)", 1, 12, 4),
+    "prefix": Preset("own & prefix(#)", 0, 16, 4),
+    "anchor": Preset("own & (window(#) | anchor(0))", 0, 12, 1),
+}
+OFFERED = {
+    "encoder": ("full", "causal", "window", "dilated", "block", "prefix", "anchor"),
+    "ruled encoder": ("own", "full", "causal", "window", "dilated", "block", "prefix", "anchor"),
+    "decoder": ("own", "full", "window", "dilated", "block", "anchor"),
+    "cross": ("own", "causal", "window", "dilated", "block"),
+    "pooling": ("own",),
+}
+
+
+def recognise(base: masks.Mask, map_name: str) -> tuple[str, int | None] | None:
+    """The preset and number that give this mask, if the map's menu has one."""
+    # An encoder's own rule allows everything, so there `own & x` and `x` are the same mask.
+    spellings = [str(base)]
+    if map_name == "encoder":
+        spellings += [str(masks.own & base), *(["full"] if base == masks.own else [])]
+    for name in OFFERED[map_name]:
+        preset = PRESETS[name]
+        pattern = re.escape(preset.template).replace(r"\#", r"(\d+)")
+        for match in filter(None, (re.fullmatch(pattern, text) for text in spellings)):
+            if not preset.most:
+                return name, None
+            if preset.least <= int(match[1]) <= preset.most:
+                return name, int(match[1])
+    return None
+
+
+def split_hidden(mask: masks.Mask) -> tuple[masks.Mask, frozenset[int]]:
+    """`own & causal & hide(3)` gives (`own & causal`, {3})."""
+    rest, hidden = [], set[int]()
+    for part in mask.parts if isinstance(mask, All) else (mask,):
+        if isinstance(part, Rule) and part.name == "hide":
+            hidden.update(part.numbers)
+        else:
+            rest.append(part)
+    return reduce(and_, rest or [masks.full]), frozenset(hidden)
+
+
+def with_hidden(base: masks.Mask, hidden: Collection[int]) -> masks.Mask:
+    return base & masks.hide(*sorted(hidden)) if hidden else base
+
+
+def chooser(name: str, base: masks.Mask | None, hidden: Collection[int], menu: str) -> Node:
+    """For the address's value of this name. The positions that it hides stay hidden."""
+    found = None if base is None else recognise(base, menu)
+    preset, number = found or ("custom", None)
+    rest = f" & {masks.hide(*sorted(hidden))}" if hidden else ""
+
+    def title(each: str) -> str:
+        return t(special if (special := f"preset.{each}.{menu}") in STRINGS else f"preset.{each}")
+
+    expressions = {each: f"{PRESETS[each].mask()}{rest}" for each in OFFERED[menu]}
+    names = {expressions[each]: title(each) for each in expressions}
+    names |= {} if found else {"": title("custom")}
+    parts = [
+        fields.select("preset", t("preset"), names, expressions.get(preset, ""), actions.into(name))
+    ]
+    if number is not None:
+        template, least, most, _ = PRESETS[preset]
+        label, action = t(f"preset.{preset}.number"), actions.into(name, template + rest)
+        parts.append(fields.slider("size", label, range(least, most + 1), number, action))
+    return el("div.row.presets", parts, key=f"presets-{name}")

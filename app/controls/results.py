@@ -1,0 +1,157 @@
+"""A prediction, shown as text: the class, the translation, the tinted sentence."""
+
+import difflib
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from attn_core import Trace
+from attn_core.analysis.heads import support
+from attn_core.assets import measured
+from attn_core.drawings import markup
+from attn_core.text.tokens import Axis, visible
+from attn_core.text.words import word_starts
+from attn_core.trace import Prediction
+from attn_core.trace.slices import MapSlice
+
+from ..models import Models
+from ..nodes import Node, el
+from ..strings import STRINGS, t
+from .layout import aside, notice
+
+_RUNNERS_UP = 4
+_SENTIMENTS = {"negative": "low", "neutral": "middle", "positive": "high"}  # their colours
+
+
+def label_name(label: str) -> str:
+    return t(f"label.{label}") if f"label.{label}" in STRINGS else visible(label)
+
+
+def outcome(
+    prediction: Prediction,
+    first: Prediction | None = None,
+    note: str = "",
+    *,
+    fixed: bool = False,
+    large: bool = False,
+) -> Node:
+    """Whatever the model predicts. With `first`, the change from that prediction replaces `note`.
+
+    `fixed` says that a translator read a given target, so that only its probabilities can change.
+    """
+    if prediction.label is not None:
+        return _verdict(prediction, first, note, large)
+    if prediction.text is not None and not fixed:
+        return translation(prediction, first)
+    if (value := support(prediction, prediction)) is None:
+        return el("div.verdict", el("span.prose.quiet", t("no_prediction")))
+    is_score = prediction.score is not None
+    if first is not None:
+        change = value - (support(first, first) or 0)
+        note = f"{change:+z.2f}" if is_score else _points(change)
+    shown = f"{value:.2f}" if is_score else _percent(value)
+    return headline(shown, t("score" if is_score else "fit"), note, large)
+
+
+def _verdict(prediction: Prediction, first: Prediction | None, note: str, large: bool) -> Node:
+    label, probabilities = str(prediction.label), prediction.probabilities
+    flipped = first is not None and first.label != label
+    if first is not None:
+        note = _points(probabilities[label] - (support(first, prediction) or 0))
+        note = t("change.flipped", change=note) if flipped else note
+    ranked = sorted(probabilities, key=lambda name: -probabilities[name])[1 : _RUNNERS_UP + 1]
+    tones = _tones(probabilities)
+    # With many labels, several at once, or a vocabulary: the best against all the rest.
+    parts = [(tone, probabilities[name]) for name, tone in tones.items()] or [
+        ("high", probabilities[label]),
+        ("rest", 1 - probabilities[label]),
+    ]
+    others = " · ".join(f"{label_name(name)} {probabilities[name]:.1%}" for name in ranked)
+    return el(
+        "div.outcome",
+        el(
+            f"div.verdict.tone-{tones.get(label, 'high')}{'.large' * large}",
+            el("span.label", label_name(label)),
+            el("span.probability", _percent(probabilities[label])),
+            prediction.distribution is not None and el("span.prose.quiet", t("best_token")),
+            el("small.flipped" if flipped else "small", note),
+        ),
+        el("div.meter", [el(f"i.tone-{tone}", style=f"flex:{share:.4f}") for tone, share in parts]),
+        len(tones) != 2 and aside(others),
+    )
+
+
+def _tones(probabilities: Mapping[str, float]) -> dict[str, str]:
+    if not math.isclose(sum(probabilities.values()), 1):
+        return {}
+    if len(probabilities) == 2:
+        return dict(zip(probabilities, ("low", "high"), strict=True))
+    return _SENTIMENTS if probabilities.keys() == _SENTIMENTS.keys() else {}
+
+
+def translation(prediction: Prediction, first: Prediction | None = None) -> Node:
+    """The output. Words that the `first` translation lacks are marked."""
+    words = _words(prediction.text or "")
+    others = words if first is None else _words(first.text or "")
+    matcher, parts = difflib.SequenceMatcher(None, others, words, autojunk=False), []
+    for change, _, _, start, end in matcher.get_opcodes():
+        if part := "".join(words[start:end]):
+            parts.append(part if change == "equal" else el("mark", part))
+    return el("div.output.typed", parts or t("no_output"))
+
+
+def tinted(words: MapSlice) -> Node:
+    """The sentence as typed, each word tinted by the attention that it receives."""
+    return tinted_words(words.keys, words.received().tolist())
+
+
+def tinted_words(words: Axis, shares: Sequence[float]) -> Node:
+    parts: list[Any] = []
+    for before, word, share, strength in markup.stretches(words, shares):
+        title = t("tint.word", share=f"{share:.1%}") + t("tint.unknown") * (word.kind == "unknown")
+        style = markup.tint(strength)
+        parts += [before, el(f"span.{word.kind}", word.label, title=title, style=style)]
+    return el("div.tinted.typed", parts)
+
+
+def headline(number: str, meaning: str, note: str = "", large: bool = True) -> Node:
+    parts = el("b", number), el("span.prose.quiet", meaning), el("small", note)
+    return el(f"div.verdict{'.large' * large}", parts)
+
+
+def cuts(models: Models, *traces: Trace) -> Node | None:
+    """Says how much was read of a text that is too long."""
+    sentences = {}
+    for trace in traces:
+        source, model = trace.source, models.title(trace.model)
+        if source.cut:
+            tokens = sum(token.kind != "padding" for token in source.tokens)
+            counts = {"read": source.characters_read, "all": len(source.text), "tokens": tokens}
+            sentences[t("cut.text", model=model, **counts)] = True
+        if "cross" in trace and (output := trace["cross"].query_axis).cut:
+            sentences[t("cut.output", model=model, tokens=len(output))] = True
+    return notice(" ".join(sentences), "warning") if sentences else None
+
+
+def cost(model: str, options: Mapping[str, Any]) -> Node | None:
+    """What a restriction costs on the test data, if these very options were measured."""
+    for row in measured().get(model, {}).get("costs", {}).values():
+        if row["options"] == options:
+            scores = row["scores"]
+            if "en" in scores:
+                return aside(t("cost.accuracy", en=scores["en"], zh=scores["zh"]))
+            return aside(t("cost.bleu", to_en=scores["zh-en"], to_zh=scores["en-zh"]))
+    return None
+
+
+def _words(text: str) -> list[str]:
+    starts = list(word_starts(text))
+    return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+
+
+def _percent(probability: float) -> str:
+    return ">99.9%" if probability >= 0.9995 else f"{probability:.1%}"
+
+
+def _points(change: float) -> str:
+    return t("change.points", points=f"{100 * change:+z.1f}".replace("-", "−"))

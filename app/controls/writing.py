@@ -1,0 +1,61 @@
+"""What a model writes: a translation's direction and target, or how many tokens to go on for."""
+
+from typing import Any
+
+from attn_core.text.language import DIRECTIONS, detect_direction
+
+from ..models import Models
+from ..nodes import Field, Node, el
+from ..state import actions
+from ..state.request import Request
+from ..strings import t
+from . import fields
+from .sentence import text_of
+
+MAX_NEW_TOKENS = 40
+
+Options = Field[dict[str, Any]]  # for `run`
+
+
+def direction(request: Request, models: Models, model: str) -> Options:
+    if not models[model].can_choose_direction:
+        return Field({}, None)
+    detected = detect_direction(text_of(request))
+
+    def name(choice: str) -> str:
+        if choice == "auto":
+            return t("direction.auto", direction=name(detected))
+        return t(f"direction.{choice}")
+
+    choices, also = ("auto", *DIRECTIONS), actions.forget("target")
+    chosen = fields.choice(request, "direction", t("direction"), choices, "auto", name, also)
+    return Field({"direction": detected if chosen.value == "auto" else chosen.value}, chosen.node)
+
+
+def continuation(request: Request, models: Models, model: str, default: int = 0) -> Options:
+    if not models[model].can_continue:
+        return Field({}, None)
+    count = fields.number(request, "new", t("yours.continue"), range(MAX_NEW_TOKENS + 1), default)
+    return Field({"max_new_tokens": count.value}, count.node)
+
+
+def target(request: Request, models: Models, model: str, *, fixed: bool = False) -> Options:
+    """The direction, and the visitor's translation if they typed one.
+
+    With `fixed`, the model's stands in for it, so that all runs read the same target.
+    """
+    options = direction(request, models, model).value
+    if not models[model].can_rewrite:
+        return Field(options, None)
+    if (typed := request.get("target")).strip():
+        return Field(options | {"target": typed}, _target_box("", typed=True))
+    written = models.run(model, text_of(request), **options).prediction.text or ""
+    return Field(options | ({"target": written} if fixed else {}), _target_box(written))
+
+
+def _target_box(suggestion: Any, typed: bool = False) -> Node:
+    reset = fields.button("↺", actions.forget("target"), title=t("target.reset"))
+    box = fields.text_box("target", t("target.label"), suggestion=suggestion)
+    return el(
+        "div.labelled.wide", el("span", t("target.short")), box, typed and reset, key="translation"
+    )

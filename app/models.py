@@ -1,0 +1,101 @@
+"""The models that one request can use, and their runs."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attn_core import Trace
+from attn_core.assets import BUNDLED
+
+from . import store, turns
+from .state.request import Request
+from .store import Source
+from .strings import t
+
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
+
+YOURS = "own"  # how an address names the model that the visitor brought
+
+T = TypeVar("T")
+
+_large_runs = threading.Semaphore(3)  # each may hold hundreds of MB until it ends
+
+
+@dataclass(frozen=True)
+class Models:
+    request: Request
+    source: Source | None = None
+    yours: Model | None = None
+    drafts: dict[str, str] = field(default_factory=dict)  # each translator's last output
+
+    def __getitem__(self, name: str) -> Model:
+        return self.yours if name == YOURS and self.yours else store.bundled(name)
+
+    def identity(self, name: str) -> Hashable:
+        """What tells this model from other visitors'."""
+        return self.source if name == YOURS else name
+
+    def title(self, name: str) -> str:
+        return t(f"model.{name}") if name in BUNDLED else self[name].name if name == YOURS else name
+
+    def inputs(self, name: str) -> dict[str, Any]:
+        """What the visitor's model reads besides the text."""
+        pair = name == YOURS and "pair" in self[name].takes and self.request.get("pair").strip()
+        return {"pair": pair} if pair else {}
+
+    def run(self, name: str, text: str, **options: Any) -> Trace:
+        """`model.run`, remembered: choosing another layer or head runs nothing."""
+        return self.run_each(name, text, [options])[0]
+
+    def run_each(self, name: str, text: str, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
+        """Those that are not remembered run as one batch."""
+        recent = store.large_traces if name == YOURS else store.small_traces
+        asked = [self.inputs(name) | dict(change) for change in changes]
+        keys = [self._key(name, text, options) for options in asked]
+        traces = {key: recent.get(key) for key in keys}
+        missing = {key: each for key, each in zip(keys, asked, strict=True) if traces[key] is None}
+        if missing:
+            found = self._compute(name, text, list(missing.values()))
+            for key, trace in zip(missing, found, strict=True):
+                traces[key] = trace
+                recent.keep(key, trace)
+        return [traces[key] for key in keys]
+
+    def studied(self, name: str, text: str, what: object) -> bool:
+        return store.studies.get(self._key(name, text, [what, self.inputs(name)])) is not None
+
+    def study(self, name: str, text: str, what: object, work: Callable[[Model], T]) -> T:
+        """The result of a long job, remembered."""
+        key = self._key(name, text, [what, self.inputs(name)])
+        if (result := store.studies.get(key)) is None:
+            store.studies.keep(key, result := work(self.ready(name, long=True)))
+        return result
+
+    def ready(self, name: str, long: bool = False) -> Model:
+        """For work in this thread. A bundled model's single run is too short to gain from more."""
+        model = self[name]
+        import torch  # which the model has loaded by now
+
+        threads = 1 + turns.spare_cores() * (long or name == YOURS)
+        if torch.get_num_threads() != threads:
+            torch.set_num_threads(threads)
+        return model
+
+    def _compute(self, name: str, text: str, changes: list[dict[str, Any]]) -> list[Trace]:
+        model, (first, *others) = self.ready(name), changes
+        if "draft" in model.takes and not others and first.get("target") is None:
+            # A key seldom changes much of a translation, and one pass can check the last one.
+            trace = model.run(text, draft=self.drafts.get(name), **first)
+            self.drafts[name] = trace.prediction.text or ""
+            return [trace]
+        with turns.holding(_large_runs) if name == YOURS else nullcontext():
+            return model.run_each(text, changes)
+
+    def _key(self, name: str, text: str, options: object) -> Hashable:
+        return self.identity(name), text, json.dumps(options, sort_keys=True)

@@ -1,0 +1,1 @@
+"""Classify: two classifiers' views of one sentence, and why they decided so."""

@@ -1,0 +1,72 @@
+"""Two classifiers, each soft and hard; then the explanation, and an edited sentence."""
+
+from attn_core import Trace
+from attn_core.drawings.bars import word_bars
+from attn_core.trace import main_map
+from attn_core.trace.slices import map_slice
+
+from ...controls import fields, maps, results
+from ...controls.figures import figure
+from ...controls.layout import aside, card, columns, heading, line, row, stack
+from ...controls.sentence import text_of
+from ...controls.softness import Softness, softness
+from ...models import YOURS, Models
+from ...nodes import Node, Parts, el
+from ...state import actions
+from ...state.request import Request
+from ...store import BILSTM, CLASSIFIER
+from ...strings import language, t
+from .what_if import what_if
+from .why import why
+
+
+def scene(request: Request, models: Models) -> Parts:
+    hardness, yours = softness(request), models.yours
+    yield "settings", row(hardness, maps.by_words(request, "words"))
+    decides = yours is not None and yours.can_explain
+    pair = (BILSTM, YOURS if yours and decides and yours.can_intervene else CLASSIFIER)
+    cards = columns([_card(request, models, model, hardness.value) for model in pair])
+    cuts = results.cuts(
+        models, *(_soft_and_hard(request, models, m, hardness.value)[0] for m in pair)
+    )
+    yield "models", stack(cuts, cards, aside(t("hard.caveat")), aside(t("classify.caveat")))
+
+    offered = [*[YOURS] * decides, CLASSIFIER, BILSTM]
+    resets = actions.forget("class", "explain")
+    model = fields.choice(request, "model", t("model"), offered, offered[0], models.title, resets)
+    yield "what-if", what_if(request, models, model.value)
+    yield from why(request, models, model)
+
+
+def _soft_and_hard(request: Request, models: Models, model: str, hardness: Softness) -> list[Trace]:
+    name = main_map(models[model].maps)
+    changes = [hardness.options(name, soft=soft) for soft in (True, False)]
+    return models.run_each(model, text_of(request), changes)
+
+
+def _card(request: Request, models: Models, model: str, hardness: Softness) -> Node:
+    name = main_map(models[model].maps)
+    family = "pooling" if name == "pooling" else "encoder"
+    traces = _soft_and_hard(request, models, model, hardness)
+    place, words = (
+        maps.layer_and_head(request, models, model, name),
+        maps.by_words(request, "words"),
+    )
+    soft, hard = (map_slice(trace, name, *place.value, words=words.value) for trace in traces)
+    outcomes = [
+        stack(
+            line(t(f"classify.{kind}")),
+            results.outcome(trace.prediction, traces[0].prediction if kind == "hard" else None),
+            results.cost(model, hardness.options(name, soft=kind == "soft")),
+        )
+        for kind, trace in zip(("soft", "hard"), traces, strict=True)
+    ]
+    bars = word_bars(soft.keys, soft.received(), hard.received(), language())
+    return card(
+        model,
+        el("div.row.tall", heading(models.title(model)), place),
+        line(t(f"classify.{family}")),
+        figure(model, bars, t(f"classify.{family}")),
+        el("div.columns.narrow", outcomes),
+        aside(t(f"classify.{family}.caveat")),
+    )

@@ -1,0 +1,37 @@
+"""The sentence and an edit of it, side by side."""
+
+from attn_core.drawings.heatmap import heatmap
+from attn_core.trace import main_map
+from attn_core.trace.slices import map_slice
+
+from ...controls import fields, maps, results
+from ...controls.figures import figure
+from ...controls.layout import card, columns, heading, stack
+from ...controls.sentence import is_blank, text_of
+from ...models import Models
+from ...nodes import Node
+from ...state.request import Request
+from ...strings import language, t
+
+MAP_HEIGHT = 380
+
+
+def what_if(request: Request, models: Models, model: str) -> Node:
+    text, edited = text_of(request), request.get("edit")
+    title = heading(t("what_if"), t("what_if.about"))
+    box = fields.text_box("edit", t("what_if.about"), suggestion=text)
+    if edited == text or is_blank(edited):
+        return stack(title, box)
+    name = main_map(models[model].maps)
+    place = maps.layer_and_head(request, models, model, name, "edit_")
+    traces = [models.run(model, each) for each in (text, edited)]
+    words = maps.by_words(request, "words").value
+    slices = [map_slice(trace, name, *place.value, words=words) for trace in traces]
+    cards = []
+    for number, (trace, shown) in enumerate(zip(traces, slices, strict=True)):
+        key, first = f"what-if{number}", traces[0].prediction if number else None
+        drawn = heatmap(shown, language=language(), positions=False)
+        outcome = results.outcome(trace.prediction, first, t("baseline"))
+        cards.append(card(key, outcome, figure(key, drawn, t(f"map.{name}"), height=MAP_HEIGHT)))
+    cuts = results.cuts(models, traces[1])
+    return stack(title, box, place, cuts, columns(cards), maps.legend(slices))

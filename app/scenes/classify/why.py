@@ -1,0 +1,133 @@
+"""Why this label: which words decided, and whether the attention map can be believed."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from attn_core.drawings.curves import deletion_curve
+from attn_core.drawings.markup import tint
+from attn_core.drawings.wording import say
+from attn_core.text.tokens import visible
+
+from ... import turns
+from ...controls import fields, results
+from ...controls.figures import downloads, figure
+from ...controls.layout import aside, card, columns, heading, notice, progress, refusal, row, stack
+from ...controls.sentence import text_of
+from ...models import Models
+from ...nodes import Field, Node, Parts, el
+from ...state import actions
+from ...state.request import Request
+from ...strings import language, t
+
+if TYPE_CHECKING:
+    from attn_core.analysis.faithfulness import Report
+    from attn_core.models.base import Model
+
+MAX_TOKENS = 160  # each word costs a pass
+
+
+def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
+    """The extra passes run on a click only, so typing never waits for them."""
+    model, text = chosen.value, text_of(request)
+    trace = models.run(model, text)
+    classes, best = list(trace.prediction.probabilities), trace.prediction.label
+    label = fields.choice(request, "class", t("why.class"), classes, best, _class_name)
+    too_long, asked = len(trace.source) > MAX_TOKENS, request.flag("explain")
+    explain = fields.button(
+        t("why.explain"), actions.put({"explain": 1}), "primary", disabled=too_long or asked
+    )
+    controls = row(
+        fields.labelled(t("model"), chosen),
+        classes and fields.labelled(t("why.class"), label),
+        explain,
+    )
+
+    def with_controls(*body: Any) -> tuple[str, Node]:
+        return "why", card("why", heading(t("why.title"), t("why.subtitle")), controls, body)
+
+    def explained(loaded: Model) -> Report:
+        from attn_core.analysis.faithfulness import examine  # imports torch
+        from attn_core.analysis.importance import Decision
+
+        return examine(Decision(loaded, text, label.value, **models.inputs(model)), turns.report)
+
+    if too_long or not asked:
+        yield with_controls(too_long and notice(t("why.too_long", limit=MAX_TOKENS)))
+        return
+    what = "why", label.value
+    if not models.studied(model, text, what):
+        yield with_controls(progress(t("why.working")))
+    report = models.study(model, text, what, explained)
+    yield with_controls(
+        _finding(report), columns(_tests(models, model, text, report), _tables(report))
+    )
+
+
+def _class_name(label: str | None) -> str:
+    return results.label_name(str(label))
+
+
+def _finding(report: Report) -> Node:
+    gains = report.measures["comprehensiveness"]
+    numbers = {
+        "top": gains[report.best],
+        "attention": gains["attention"],
+        "random": gains["random"],
+    }
+    rows = list(zip(report.words, report.scores.itertuples(), strict=True))
+    header = ["word", "position", *report.scores]
+    saving = downloads("importance", header, lambda: ([word, *scores] for word, scores in rows))
+    return stack(
+        notice(t(f"why.{report.finding}", best=say(report.best, language()), **numbers)),
+        map(refusal, report.failed.values()),
+        _tinted_rows(report),
+        row(aside(t("why.tint")), saving),
+    )
+
+
+def _tests(models: Models, model: str, text: str, report: Report) -> Node:
+    prediction = models.run(model, text).prediction
+    scored = prediction.score is not None
+    curve = deletion_curve(
+        report.deleted, report.curves, report.random_curves, language(), score=scored
+    )
+    uniform = models[model].can_intervene and [
+        heading(t("why.uniform"), t("why.uniform.about")),
+        results.outcome(models.run(model, text, temperature=math.inf).prediction, prediction),
+    ]
+    title = heading(t("why.curve"), t("why.curve.about"))
+    return stack(title, figure("deletion", curve, t("why.curve")), uniform)
+
+
+def _tables(report: Report) -> Node:
+    return stack(
+        heading(t("why.measures")),
+        _table(report.measures, [t(f"why.{name}") for name in report.measures]),
+        aside(t("why.measures.about")),
+        heading(t("why.agreement"), t("why.agreement.about")),
+        _table(report.agreement, [say(name, language()) for name in report.agreement]),
+    )
+
+
+def _table(frame: Any, titles: list[str]) -> Node:
+    """A row for each method."""
+    rows = [el("tr", el("th"), [el("th", title) for title in titles])]
+    for method, numbers in frame.iterrows():
+        cells = [el("td", "–" if math.isnan(each) else f"{each:z.2f}") for each in numbers]
+        rows.append(el("tr", el("th", say(method, language())), cells))
+    return el("div.numbers", el("table", rows))
+
+
+def _tinted_rows(report: Report) -> Node:
+    """A row for each method, with each word in a column of its own."""
+    rows = []
+    for method, scores in report.scores.items():
+        largest = scores.abs().max() or 1
+        cells = [
+            el("td", visible(word), title=f"{score:+.3f}", style=tint(score / largest))
+            for word, score in zip(report.words, scores, strict=True)
+        ]
+        rows.append(el("tr", el("th", say(method, language())), cells))
+    return el("div.aligned", el("table", rows))

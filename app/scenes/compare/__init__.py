@@ -1,0 +1,1 @@
+"""Compare masks: the same sentence and weights under two to four masks."""

@@ -1,0 +1,154 @@
+"""The settings that the panels share, and each panel's prediction and map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attn_core import Trace
+from attn_core.assets import BUNDLED
+from attn_core.drawings.bars import step_bars
+from attn_core.drawings.heatmap import Scale, difference_limit, heatmap
+from attn_core.trace.slices import MapSlice, map_slice, sees_future
+
+from ...controls import fields, maps, results, writing
+from ...controls.figures import figure
+from ...controls.layout import aside, card, line, notice, refusal, row, stack
+from ...controls.sentence import text_of
+from ...models import Models
+from ...nodes import Field, Node, Parts, el
+from ...state.actions import Action
+from ...state.request import Request
+from ...strings import language, t
+from . import lessons
+from .hidden_words import Word, words_of
+from .panel import Panel
+
+MAX_PADDING = 24
+MAP_HEIGHT = 400
+
+
+def scene(request: Request, models: Models) -> Parts:
+    text, lesson = text_of(request), lessons.lesson(request, models)
+    yield "lessons", stack(lesson)
+    request = lessons.with_lesson(request, models, lesson.value)
+
+    chosen = maps.model_and_map(request, models, list(BUNDLED))
+    model, name = (each.value for each in chosen)
+    place, words = maps.layer_and_head(request, models, model, name), maps.by_words(request)
+    count = fields.choice(
+        request, "panels", t("panels"), (2, 3, 4), 3, lambda n: t("panels.count", count=n)
+    )
+    difference = fields.switch(request, "difference", t("difference"), about=t("difference.help"))
+    padding = _padding(request, models, model)
+    continuation = writing.continuation(request, models, model)
+    target = _target(request, models, model, name, difference.value)
+    folded = row(chosen, place, words, count, difference, padding, continuation)
+    yield "settings", stack(fields.menu("settings", t("settings"), folded, style="fold"), target)
+
+    shared = padding.value | continuation.value | target.value
+    keys = models[model].read(text, **models.inputs(model)).axis
+    if name == "decoder" and models[model].can_rewrite:
+        keys = models.run(model, text, **target.value)[name].key_axis
+    panels = [Panel(request, models, model, name, n, keys) for n in range(1, count.value + 1)]
+    sound = [panel for panel in panels if not panel.problem]
+    runs = models.run_each(model, text, [shared | panel.options for panel in sound])
+    traces = dict(zip(sound, runs, strict=True))
+    first = traces.get(panels[0])
+
+    slices = [map_slice(trace, name, *place.value, words=words.value) for trace in runs]
+    asked = difference.value and first is not None and len(runs) > 1
+    subtracts = asked and all(each.lines_up_with(slices[0]) for each in slices)
+    limit, legends = 1.0, [maps.legend(slices)]
+    if subtracts:
+        slices[1:] = [each.minus(slices[0]) for each in slices[1:]]
+        limit = difference_limit(slices[1:])
+        legends.append(maps.legend([], "difference", limit))
+    zoom, clickable, cards = maps.zoom(request, slices), words_of(keys), []
+    shown = dict(zip(sound, zoom.value, strict=True))
+    for panel in panels:
+        if panel.problem:
+            body: list[Any] = [refusal(panel.problem)]
+        else:
+            scale: Scale = "difference" if subtracts and panel is not panels[0] else "weights"
+            baseline = None if panel is panels[0] else first
+            body = [
+                _prediction(panel, traces[panel], baseline, shared),
+                _map(panel, shown[panel], clickable, scale, limit, words.value),
+                panel.words(clickable),
+                sees_future(traces[panel]) and notice(t("sees_future"), "warning"),
+                "target" in shared and _steps(panel, traces[panel], baseline),
+            ]
+        cost = None if panel.problem else results.cost(model, panel.options)
+        # The box comes first, so that it stays put while an error takes the map's place.
+        cards.append(card(f"panel{panel.number}", panel.presets(), panel.controls(), body, cost))
+
+    top = el("div.lesson", line(t(f"lesson.{lesson.value}.about")), el("div.legends", legends))
+    impossible = asked and not subtracts and notice(t("difference.impossible"))
+    grid = el(f"div.columns.of-{count.value}", cards, key="panels")
+    yield "panels", stack(top, results.cuts(models, *runs), impossible, zoom, grid)
+    yield "notes", _notes(panels, list(models[model].maps))
+
+
+def _padding(request: Request, models: Models, model: str) -> writing.Options:
+    count = fields.number(request, "pad", t("padding.count"), range(MAX_PADDING + 1), 0)
+    menu = fields.menu("padding", t("padding"), stack(count, aside(t("padding.help"))))
+    if not count.value:
+        return Field({}, menu)
+    length = len(models[model].read(text_of(request), **models.inputs(model)).ids)
+    return Field({"pad_to": min(models[model].max_tokens, length + count.value)}, menu)
+
+
+def _target(
+    request: Request, models: Models, model: str, name: str, difference: bool
+) -> writing.Options:
+    if not models[model].can_rewrite:
+        return Field({}, None)
+    # Maps can be subtracted, and a word of the translation hidden, only if all read the same one.
+    hides = name == "decoder" and any(request.get(f"hide{number}") for number in range(1, 5))
+    forced = hides or (difference and name != "encoder") or None
+    fixed = fields.switch(
+        request, "fixed", t("fixed"), name == "decoder", t("fixed.help"), forced=forced
+    )
+    direction = writing.direction(request, models, model)
+    target = writing.target(request, models, model, fixed=True) if fixed.value else None
+    return Field((target or direction).value, row(direction, fixed, target, key="target"))
+
+
+def _prediction(panel: Panel, trace: Trace, first: Trace | None, shared: dict[str, Any]) -> Node:
+    prediction, baseline = trace.prediction, first.prediction if first else None
+    changes, note = panel.other_changes(), t("baseline") if panel.number == 1 else ""
+    blind = panel.model.reads_first_token and not trace["encoder"].allowed[..., 0, 1:].any()
+    return stack(
+        changes and line(changes),
+        results.outcome(prediction, baseline, note, fixed="target" in shared),
+        shared.get("max_new_tokens") and results.translation(prediction, baseline),
+        blind and notice(t("yours.first_token"), "warning"),
+        key="prediction",
+    )
+
+
+def _steps(panel: Panel, trace: Trace, first: Trace | None) -> Node:
+    bars = step_bars(trace.prediction.steps, first.prediction.steps if first else None, language())
+    drawn = figure(f"steps{panel.number}", bars, t("steps.title"))
+    return stack(aside(t("steps.title")), drawn, key="steps")
+
+
+def _map(
+    panel: Panel, shown: MapSlice, words: list[Word], scale: Scale, limit: float, merged: bool
+) -> Node:
+    word_at = dict(enumerate(words)) if merged else {at: w for w in words for at in w.positions}
+
+    def hide_column(_: int, column: int) -> Action | None:
+        word = word_at.get(column + shown.corner[1])
+        return panel.toggle(word) if word and shown.keys.text.startswith(panel.keys.text) else None
+
+    drawn = heatmap(shown, language=language(), scale=scale, limit=limit, positions=not merged)
+    key, title = f"panel{panel.number}", maps.map_title(panel.map_name)
+    return figure(key, drawn, title, height=MAP_HEIGHT, clicked=hide_column, by_column=True)
+
+
+def _notes(panels: Sequence[Panel], map_names: list[str]) -> Node:
+    return stack(
+        aside(t("compare.caveat")),
+        any("hard" in panel.options for panel in panels) and aside(t("hard.caveat")),
+        map_names == ["pooling"] and aside(t("recurrent.caveat")),
+    )

@@ -1,0 +1,1 @@
+"""Dataset: a whole file through a classifier."""

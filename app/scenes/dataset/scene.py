@@ -1,0 +1,80 @@
+"""The page's settings, and which of its views follows."""
+
+from attn_core import InputError, masks
+from attn_core.analysis.corpus import as_classifier
+from attn_core.trace import main_map
+
+from ...controls import fields, files, mask_presets
+from ...controls.layout import refusal, row, stack
+from ...models import YOURS, Models
+from ...nodes import Again, Field, Parts, el
+from ...state import actions
+from ...state.desk import Desk
+from ...state.request import Request
+from ...store import BILSTM, CLASSIFIER
+from ...strings import t
+from . import class_words, flips, predictions, source, surveys
+from .listing import Listing
+
+VIEWS = ("predictions", "masks", "words")
+
+
+def scene(request: Request, models: Models, desk: Desk) -> Parts:
+    if (upload := source.current(request, desk)) is None:
+        yield from source.invitation()
+        return
+    yield "another", t("dataset.upload")
+    closing = source.other_file() | actions.command("close-dataset")
+    yield "close", row(fields.button(t("file.close"), closing))
+
+    view = fields.segments(request, "view", t("view"), VIEWS, VIEWS[0], lambda v: t(f"dataset.{v}"))
+    offered = [*[YOURS] * bool(models.yours and models.yours.can_classify), CLASSIFIER, BILSTM]
+    resets = actions.forget("mask1", "mask2")
+    chosen = fields.choice(request, "model", t("model"), offered, offered[0], models.title, resets)
+    model, dataset = chosen.value, upload.dataset
+    boxes = [_mask(request, models, model, n) for n in ((1, 2) if view.value == "masks" else (1,))]
+    labels = as_classifier(models[model]).labels
+    matching = dataset and source.Matching(request, dataset, labels)
+    overrides = files.overrides(upload, "reread-dataset", labels=True)
+    unsure = dataset is None or len(dataset.table.label_candidates) > 1
+    reading = not unsure and fields.menu("reading", t("dataset.reading"), overrides)
+    settings = stack(
+        row(view, chosen, boxes, el("div.row.end", reading, matching and matching.menu)),
+        upload.problem and refusal(upload.problem),
+        files.how_it_was_read(upload),
+        unsure and overrides,
+        matching and matching.account,
+    )
+    yield "settings", settings
+    if not matching:
+        return
+
+    expressions = [box.value for box in boxes]
+    found = surveys.advance(upload, models, model, expressions)
+    yield "status", surveys.status(upload, found, models[model].max_tokens)
+    if surveys.running(upload, found):
+        yield "survey", Again(0)
+    elif all(survey.done for survey in found):
+        listing = Listing(request, models, model, upload, expressions)
+        if view.value == "predictions":
+            yield from predictions.parts(listing, found[0], matching.truths)
+        elif view.value == "masks":
+            yield from flips.parts(listing, found, matching.truths)
+        else:
+            yield "words", class_words.cards(found[0])
+
+
+def _mask(request: Request, models: Models, model: str, number: int) -> Field[str]:
+    """One of the presets, or any expression that is typed in."""
+    maps, name = models[model].maps, f"mask{number}"
+    menu = "ruled encoder" if "encoder" in maps else main_map(maps)
+    second = "own & hide(0)" if menu == "pooling" else "own & causal"
+    default = "own" if number == 1 else second
+    expression = request.get(name).strip() or default
+    try:
+        mask = masks.parse(expression)
+    except InputError:
+        mask = None  # the survey refuses it, once the controls are shown
+    presets = menu != "pooling" and mask_presets.chooser(name, mask, (), menu)
+    box = fields.text_box(name, t(f"dataset.{name}"), default, style="code.medium")
+    return Field(expression, fields.labelled(t(f"dataset.{name}"), presets, box))

@@ -1,0 +1,49 @@
+"""Classify the file a slice of time at once. The browser asks for each next slice."""
+
+import time
+from collections.abc import Sequence
+
+from attn_core.analysis.corpus import Survey
+
+from ... import turns
+from ...controls import fields
+from ...controls.layout import aside, notice, progress, row
+from ...models import Models
+from ...nodes import Node
+from ...state import actions
+from ...state.desk import Upload
+from ...strings import t
+
+SLICE_SECONDS = 0.5
+
+
+def advance(upload: Upload, models: Models, model: str, masks: Sequence[str]) -> list[Survey]:
+    """A survey for each mask."""
+    loaded, found = models.ready(model, long=True), []
+    with turns.holding(upload.surveying):
+        for mask in masks:
+            intervention = loaded.intervention(mask=None if mask == "own" else mask)
+            key = models.identity(model), mask
+            if key not in upload.surveys:
+                upload.surveys[key] = Survey(loaded, upload.texts, intervention)
+            found.append(upload.surveys[key])
+        deadline = time.monotonic() + SLICE_SECONDS
+        while running(upload, found) and time.monotonic() < deadline:
+            min(found, key=lambda survey: survey.done).advance()
+    return found
+
+
+def running(upload: Upload, found: Sequence[Survey]) -> bool:
+    return not upload.cancelled and not all(survey.finished for survey in found)
+
+
+def status(upload: Upload, found: Sequence[Survey], max_tokens: int) -> Node:
+    done, count = min(survey.done for survey in found), len(upload.texts)
+    if running(upload, found):
+        bar = progress(t("dataset.progress", done=done, count=count), done / count)
+        return row(bar, fields.button(t("dataset.cancel"), actions.command("cancel")))
+    if done < count:
+        warning = notice(t("dataset.cancelled", done=done, count=count), "warning")
+        return row(warning, fields.button(t("dataset.resume"), actions.command("resume")))
+    cut = found[0].cut
+    return row(cut and aside(t("dataset.cut", count=cut, tokens=max_tokens)))

@@ -1,0 +1,1 @@
+"""Heads: see all of a model's heads, sort them, mute them."""

@@ -1,0 +1,90 @@
+"""The thumbnails, the opened head, and muting."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+from attn_core.analysis.heads import head_effects, support
+from attn_core.drawings.heads import Place, effect_map, thumbnails
+
+from ... import turns
+from ...controls import fields, maps, results, writing
+from ...controls.figures import figure
+from ...controls.head_view import head_view
+from ...controls.layout import aside, heading, progress, row, stack
+from ...controls.sentence import text_of
+from ...models import Models
+from ...nodes import Parts
+from ...state import actions
+from ...state.actions import Action
+from ...state.request import Request
+from ...store import CLASSIFIER, TRANSLATOR
+from ...strings import language, t
+from .patterns import patterns
+
+THUMBNAILS_HEIGHT, EFFECTS_HEIGHT = 640, 400
+_VECTORS = {"detail": ["q", "k", "v"]}
+_UNMUTE = actions.forget("mute")
+
+
+def scene(request: Request, models: Models) -> Parts:
+    text = text_of(request)
+    chosen = maps.model_and_map(request, models, [CLASSIFIER, TRANSLATOR], without="pooling")
+    model, name = (each.value for each in chosen)
+    loaded, place = models[model], maps.layer_and_head(request, models, model, name)
+    target = writing.target(request, models, model, fixed=True)
+    muted = _muted(request, loaded.maps[name]) if loaded.can_intervene else set()
+    options: dict[str, Any] = dict(target.value)
+    options |= {"mute": [[name, *each] for each in sorted(muted)]} if muted else {}
+    whole, trace = models.run_each(model, text, [target.value | _VECTORS, options | _VECTORS])
+    direction = writing.direction(request, models, model)
+    settings = row(chosen, place, maps.by_words(request), direction, target)
+    yield "settings", stack(settings, results.cuts(models, trace))
+
+    layer, head = place.value
+    opened, prediction = None if head is None else (layer, head), trace.prediction
+    kinds = ("open", "mute") if loaded.can_intervene else ("open",)
+    click = fields.segments(request, "click", t("click"), kinds, "open", lambda k: t(f"click.{k}"))
+    clicked = _clicking(mutes=click.value == "mute")
+    tiles = thumbnails(trace[name], opened, muted, language())
+    all_heads = stack(
+        results.outcome(prediction, whole.prediction if muted else None, fixed="target" in options),
+        row(click, muted and fields.button(t("unmute", count=len(muted)), _UNMUTE, "plain")),
+        figure("thumbnails", tiles, t("thumbnails"), height=THUMBNAILS_HEIGHT, clicked=clicked),
+        aside(t("thumbnails.about")),
+    )
+    yield "all", all_heads
+    yield "one", head_view(request, trace, name, place.value, loaded.output_projection(name, layer))
+    yield from patterns(models, model, trace[name])
+
+    if not loaded.can_intervene or support(prediction, prediction) is None:
+        return
+    title, what = heading(t("effects.title")), ("effects", name, options)
+    if not request.flag("effects"):  # it takes a pass for each head
+        label = t("effects.measure", count=loaded.maps[name].layers * loaded.maps[name].heads)
+        yield "effects", stack(title, row(fields.button(label, actions.put({"effects": 1}))))
+        return
+    if not models.studied(model, text, what):
+        stop = fields.button(t("dataset.cancel"), actions.forget("effects"))
+        yield "effects", stack(title, row(progress(t("effects.working")), stop))
+    asked = models.inputs(model) | options
+    effects = models.study(
+        model, text, what, lambda ready: head_effects(ready, text, name, turns.report, **asked)
+    )
+    drawn = effect_map(effects, opened, muted, language(), score=prediction.score is not None)
+    shown = figure("effects", drawn, t("effects.title"), height=EFFECTS_HEIGHT, clicked=clicked)
+    yield "effects", stack(title, shown, aside(t("effects.about")))
+
+
+def _muted(request: Request, size: tuple[int, int]) -> set[Place]:
+    """In the address as layer.head, with commas between."""
+    listed = set(request.get("mute").split(","))
+    return {(a, b) for a, b in product(*map(range, size)) if f"{a}.{b}" in listed}
+
+
+def _clicking(mutes: bool) -> Callable[[int, int], Action]:
+    def clicked(layer: int, head: int) -> Action:
+        muting = actions.toggle("mute", [f"{layer}.{head}"], separator=",") if mutes else {}
+        return actions.put({"layer": layer, "head": head}) | muting
+
+    return clicked

@@ -1,0 +1,74 @@
+"""One sentence, its class, and the three kinds of attention."""
+
+from attn_core import Trace
+from attn_core.drawings.heatmap import heatmap
+from attn_core.trace.slices import map_slice
+
+from ..controls import maps, results, writing
+from ..controls.figures import figure
+from ..controls.layout import aside, card, columns, heading, line, row, stack
+from ..controls.sentence import text_of
+from ..models import YOURS, Models
+from ..nodes import Node, Parts
+from ..state.request import Request
+from ..store import CLASSIFIER, TRANSLATOR
+from ..strings import language, t
+
+MAPS = {"encoder": CLASSIFIER, "decoder": TRANSLATOR, "cross": TRANSLATOR}
+MAP_HEIGHT = 470
+
+
+def scene(request: Request, models: Models) -> Parts:
+    text, words = text_of(request), maps.by_words(request)
+    model_of = dict.fromkeys(models.yours.maps, YOURS) if models.yours else MAPS
+    main, main_model = next(iter(model_of.items()))
+    continuation = writing.continuation(request, models, main_model)
+    traces, targets, places = {}, {}, {}
+    for name, model in model_of.items():
+        places[name] = maps.layer_and_head(request, models, model, name, f"{name}_")
+        if model not in traces:
+            targets[model] = writing.target(request, models, model)
+            traces[model] = models.run(model, text, **targets[model].value, **continuation.value)
+        if name == main:  # the class does not wait for the translation
+            yield "verdict", _verdict(traces[model], models.title(model), main, places[main].value)
+
+    slices = [
+        map_slice(traces[model], name, *places[name].value, words=words.value)
+        for name, model in model_of.items()
+    ]
+    yield "options", row(words, continuation, maps.legend(slices))
+    zoom, cards = maps.zoom(request, slices), []
+    for (name, model), shown in zip(model_of.items(), zoom.value, strict=True):
+        # A cross row looks for the token that it produces, so it names that one too.
+        steps = traces[model].prediction.steps if name == "cross" and not words.value else ()
+        drawn = heatmap(shown, language=language(), positions=not words.value, steps=steps)
+        cards.append(
+            card(
+                name,
+                heading(maps.map_title(name), models.title(model)),
+                line(t(f"yours.{name}" if model == YOURS else f"overview.{name}")),
+                row(places[name], name == "cross" and writing.direction(request, models, model)),
+                figure(name, drawn, maps.map_title(name), height=MAP_HEIGHT, fill=True),
+                name == "decoder" and aside(_causal_reading(traces[model])),
+                name == "cross" and targets[model],
+                model == CLASSIFIER and aside(t("overview.encoder.reading")),
+            )
+        )
+    yield "maps", stack(results.cuts(models, *traces.values()), zoom, columns(cards))
+
+
+def _verdict(trace: Trace, model: str, name: str, place: maps.Place) -> Node:
+    return stack(
+        results.outcome(trace.prediction, note=model, large=True),
+        results.tinted(map_slice(trace, name, *place, words=True)),
+        aside(t("overview.tint")),
+    )
+
+
+def _causal_reading(trace: Trace) -> str:
+    """The causal mask in the sentence's own words, told from a row in the middle."""
+    labels = trace["decoder"].queries
+    if len(labels) < 3:
+        return t("overview.decoder.short")
+    middle = min(len(labels) // 2, len(labels) - 2)
+    return t("overview.decoder.reading", read=labels[middle], next=labels[middle + 1])

@@ -1,0 +1,72 @@
+"""Each page's scene, and the parts that all pages have."""
+
+from collections.abc import Callable
+
+from attn_core import InputError
+
+from ..controls import fields, files, your_model
+from ..controls.layout import notice, refusal, row, stack
+from ..controls.sentence import is_blank, sentence_box, text_of
+from ..models import Models
+from ..nodes import Parts
+from ..state.desk import Desk
+from ..state.request import MAX_VALUE, Request
+from ..strings import LANGUAGES, speaking, t
+from . import overview, trace
+from .classify import scene as classify
+from .compare import scene as compare
+from .dataset import scene as dataset
+from .heads import scene as heads
+from .steps import scene as steps
+from .translate import scene as translate
+
+# The names are the pages' URLs.
+OF_A_SENTENCE: dict[str, Callable[[Request, Models], Parts]] = {
+    "overview": overview.scene,
+    "compare": compare.scene,
+    "steps": steps.scene,
+    "classify": classify.scene,
+    "translate": translate.scene,
+    "heads": heads.scene,
+}
+OF_A_FILE: dict[str, Callable[[Request, Models, Desk], Parts]] = {
+    "dataset": dataset.scene,
+    "trace": trace.scene,
+}
+PAGES = (*OF_A_SENTENCE, *OF_A_FILE)
+
+
+def show(request: Request, desk: Desk) -> Parts:
+    with speaking(request.language):
+        try:
+            yield from _page(request, desk)
+        except InputError as error:
+            yield "problem", refusal(error)
+
+
+def _page(request: Request, desk: Desk) -> Parts:
+    languages = fields.segments(
+        request, "lang", "Language / 语言", list(LANGUAGES), request.language, LANGUAGES.__getitem__
+    )
+    yield "header", row(your_model.chooser(request), languages)
+    if request.page in OF_A_SENTENCE:
+        yield "sentence", sentence_box()
+    if any(len(value) > MAX_VALUE for value in request.values.values()):
+        raise InputError(
+            f"The page takes up to {MAX_VALUE:,} characters in a box. Open longer texts as a file.",
+            f"每个输入框最多 {MAX_VALUE:,} 个字符。更长的文本请作为文件打开。",
+        )
+    yield from your_model.opening(request, desk)
+    models = your_model.models_of(request, desk)
+    if request.page in OF_A_FILE:
+        yield from OF_A_FILE[request.page](request, models, desk)
+        return
+
+    yield "under-sentence", stack(files.stepper(desk), your_model.about(models))
+    if file := desk.stepped:
+        overrides = files.overrides(file, "reread-sentences", labels=False)
+        yield "file", stack(files.how_it_was_read(file), overrides)
+    if is_blank(text_of(request)):
+        yield "problem", notice(t("sentence.prompt"))
+    else:
+        yield from OF_A_SENTENCE[request.page](request, models)

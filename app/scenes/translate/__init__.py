@@ -1,0 +1,1 @@
+"""Translate: the decoding loop, soft against hard, global against local."""

@@ -1,0 +1,100 @@
+"""The decoding loop, a step at a time."""
+
+from attn_core import Trace
+from attn_core.drawings.bars import probability_bars
+from attn_core.drawings.heatmap import heatmap
+from attn_core.text.tokens import visible
+from attn_core.trace import Candidate, Prediction
+from attn_core.trace.slices import map_slice
+
+from ...controls import fields, maps, results, writing
+from ...controls.figures import figure
+from ...controls.layout import aside, card, columns, heading, notice, row, stack
+from ...controls.sentence import text_of
+from ...models import Models
+from ...nodes import Field, Node, el
+from ...state import actions
+from ...state.request import Request
+from ...strings import language, t
+
+MAP_HEIGHT = 440
+
+
+def decoding_loop(request: Request, models: Models, model: str) -> Node:
+    target = writing.target(request, models, model)
+    continuation = writing.continuation(request, models, model, default=8)
+    trace = models.run(model, text_of(request), **target.value, **continuation.value)
+    steps = trace.prediction.steps
+    player = _player(request, len(steps))
+    now = player.value - 1
+
+    in_prompt = "cross" not in trace and now + 1 < len(trace.source)
+    kind = "last" if now == len(steps) - 1 else "step"
+    told = t(
+        "loop.given" if "target" in target.value or in_prompt else f"loop.{kind}",
+        number=now + 1,
+        read=visible(trace["decoder"].queries[now]),
+        produced=visible(steps[now].token),
+        probability=steps[now].probability,
+    )
+    slices, cards = [], []
+    for name in filter(trace.__contains__, ("decoder", "cross")):
+        place = maps.layer_and_head(request, models, model, name, f"{name}_")
+        slices.append(map_slice(trace, name, *place.value))
+        # Under the causal mask, row t of the finished map is exactly what step t computed.
+        drawn = heatmap(
+            slices[-1], language=language(), steps=steps, rows_shown=now + 1, marked=(now, None)
+        )
+        shown = figure(f"loop-{name}", drawn, maps.map_title(name), height=MAP_HEIGHT)
+        cards.append(card(name, heading(maps.map_title(name), t("loop.rows")), place, shown))
+    return stack(
+        row(continuation, target),
+        results.cuts(models, trace),
+        player,
+        notice(told),
+        columns(cards, _candidates(trace, now), key="loop"),
+        maps.legend(slices),
+    )
+
+
+def _player(request: Request, count: int) -> Field[int]:
+    steps = range(1, count + 1)
+    step = fields.number(request, "step", t("loop.slider"), steps, (count + 1) // 2)
+    back, on = (actions.move("step", steps, step.value, by) for by in (-1, 1))
+    goes_on = step.value < count and "step" in request.values
+    play = el(
+        "button.primary.play",
+        el("span", t("play")),
+        el("span", t("pause")),
+        key="play",
+        action=on if goes_on else actions.put({"step": 1}),
+        data_last=step.value == count,
+    )
+    buttons = [
+        fields.button(t("previous"), back, disabled=step.value == 1),
+        fields.button(t("next"), on, disabled=step.value == count),
+    ]
+    return Field(step.value, el("div.row.player", play, buttons, count > 1 and step, key="player"))
+
+
+def _candidates(trace: Trace, now: int) -> Node:
+    step = trace.prediction.steps[now]
+    candidates = list(step.candidates)
+    # Case and width are folded away before the model reads, so the probability tells which it is.
+    chosen = next(
+        (i for i, each in enumerate(candidates) if each.probability == step.probability), None
+    )
+    if chosen is None:
+        chosen, candidates = len(candidates), [*candidates, Candidate(step.token, step.probability)]
+    names, probabilities = zip(*candidates, strict=True)
+    written = trace["decoder"].query_axis
+    end = written.tokens[now + 1].end if now + 1 < len(written) else written.characters_read
+    before, after = (Prediction(text=written.text[:at]) for at in (written.tokens[now].end, end))
+    return card(
+        "candidates",
+        heading(t("loop.candidates")),
+        figure("candidates", probability_bars(names, probabilities, chosen), t("loop.candidates")),
+        aside(t("loop.candidates.about")),
+        heading(t("loop.so_far")),
+        results.translation(after, before),
+    )

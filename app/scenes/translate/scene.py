@@ -1,0 +1,82 @@
+"""The choice of view, and the views that set translations side by side."""
+
+from typing import Any
+
+from attn_core.drawings.heatmap import heatmap
+from attn_core.trace.slices import map_slice
+
+from ...controls import fields, maps, results, writing
+from ...controls.figures import figure
+from ...controls.layout import aside, card, columns, heading, line, row, stack
+from ...controls.sentence import text_of
+from ...controls.softness import softness
+from ...models import YOURS, Models
+from ...nodes import Node, Parts
+from ...state.request import Request
+from ...store import LUONG, TRANSLATOR
+from ...strings import language, t
+from .loop import decoding_loop
+
+VIEWS = ("loop", "hard", "local")
+MAP_HEIGHT = 430
+
+
+def scene(request: Request, models: Models) -> Parts:
+    view = fields.segments(request, "view", t("view"), VIEWS, "loop", lambda v: t(f"view.{v}"))
+    decodes = models.yours is not None and models.yours.can_show_decoding
+    model = YOURS if view.value == "loop" and decodes else TRANSLATOR
+    about = t(f"view.{view.value}.about" + ("" if models[model].can_rewrite else ".alone"))
+    yield "settings", row(view, writing.direction(request, models, model), line(about))
+    if view.value == "loop":
+        yield "translation", decoding_loop(request, models, model)
+    elif view.value == "hard":
+        yield "translation", _soft_and_hard(request, models)
+    else:
+        modes = {mode: {} if mode == "global" else {"mode": mode} for mode in models[LUONG].modes}
+        caveat = aside(t("local.caveat", radius=models[LUONG].radius))
+        yield "translation", stack(_side_by_side(request, models, LUONG, (0, 0), modes), caveat)
+
+
+def _soft_and_hard(request: Request, models: Models) -> Node:
+    fits = bool(models.yours and models.yours.can_rewrite and models.yours.can_intervene)
+    offered = [*[YOURS] * fits, TRANSLATOR, LUONG]
+    model = fields.choice(request, "model", t("model"), offered, offered[0], models.title)
+    place = maps.layer_and_head(request, models, model.value, "cross", "cross_")
+    hardness = softness(request)
+    variants = {
+        kind: hardness.value.options("cross", soft=kind == "soft") for kind in ("soft", "hard")
+    }
+    return stack(
+        row(model, place, hardness),
+        _side_by_side(request, models, model.value, place.value, variants),
+        aside(t("hard.caveat")),
+    )
+
+
+def _side_by_side(
+    request: Request,
+    models: Models,
+    model: str,
+    place: maps.Place,
+    variants: dict[str, dict[str, Any]],
+) -> Node:
+    direction = writing.direction(request, models, model).value
+    changes = [direction | options for options in variants.values()]
+    traces = models.run_each(model, text_of(request), changes)
+    slices = [map_slice(trace, "cross", *place) for trace in traces]
+    zoom, cards = maps.zoom(request, slices), []
+    for name, trace, shown in zip(variants, traces, zoom.value, strict=True):
+        key, title = f"variant-{name}", t(f"variant.{name}")
+        drawn = heatmap(shown, language=language(), steps=trace.prediction.steps)
+        cards.append(
+            card(
+                key,
+                heading(title, models.title(model)),
+                line(t(f"variant.{name}.about")),
+                results.translation(trace.prediction, traces[0].prediction),
+                figure(key, drawn, title, height=MAP_HEIGHT),
+                results.cost(model, variants[name]),
+            )
+        )
+    cuts, reading = results.cuts(models, *traces), aside(t("rows.read_produced"))
+    return stack(cuts, zoom, columns(cards), maps.legend(slices), reading, key="variants")

@@ -1,0 +1,54 @@
+"""What a control does when it is used. components/browser/address.js carries it out.
+
+An action says how to change the address, not what the address will be. So it is still right when
+the visitor is several actions ahead of the screen.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .request import ABOUT_ONE_TEXT
+
+Action = dict[str, Any]  # actions of different kinds combine with |
+
+START_OVER: Action = {"startOver": True}  # first drops all but the shared values
+
+
+def put(values: Mapping[str, object]) -> Action:
+    """None removes a value."""
+    return {"put": {name: None if each is None else str(each) for name, each in values.items()}}
+
+
+def forget(*names: str) -> Action:
+    return put(dict.fromkeys(names))
+
+
+def new_text(text: str, **values: object) -> Action:
+    return put(dict.fromkeys(ABOUT_ONE_TEXT) | {"text": text} | values)
+
+
+def into(name: str, template: str = "#") -> Action:
+    """Stores what the control holds, in place of the template's #."""
+    return {"into": name, "template": template}
+
+
+def toggle(name: str, items: Iterable[str], shown: str = "", separator: str = " ") -> Action:
+    """Takes the items out of a list, or if it has none of them, adds them.
+
+    Here and in `move`, `shown` counts while the address has no such value.
+    """
+    return {"toggle": {"name": name, "items": list(items), "shown": shown, "separator": separator}}
+
+
+def move(name: str, among: Iterable[object], shown: object, by: int) -> Action:
+    """To a neighbouring value, but never past the ends."""
+    return {"move": {"name": name, "among": list(map(str, among)), "shown": str(shown), "by": by}}
+
+
+def go(page: str) -> Action:
+    return {"page": page}
+
+
+def command(name: str, *arguments: object) -> Action:
+    """Asks the server for something that no address holds. What the control holds is appended."""
+    return {"command": [name, *map(str, arguments)]}

@@ -1,0 +1,59 @@
+"""The address of a page, as a frozen value.
+
+Its values are the strings that the address holds. Each is checked as it is read, so one that makes
+no sense gives the default.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from attn_core.text.language import Language
+
+# These go along to other pages. The rest belong to one page.
+SHARED = ("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair")
+# These lose their meaning when the text changes.
+ABOUT_ONE_TEXT = (
+    *("target", "step", "row", "column", "from", "to"),
+    *("class", "edit", "explain", "effects"),
+)
+MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses
+MAX_VALUE = 100_000  # characters of a value that the page takes
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Request:
+    page: str
+    values: Mapping[str, str] = field(default_factory=dict)
+    locale: str = "en"  # the browser's
+
+    @property
+    def language(self) -> Language:
+        languages: tuple[Language, ...] = ("en", "zh")
+        return self.choice("lang", languages, languages[self.locale.lower().startswith("zh")])
+
+    def get(self, name: str, default: str = "") -> str:
+        return self.values.get(name, default)
+
+    def choice(self, name: str, options: Iterable[T], default: T) -> T:
+        return next((each for each in options if str(each) == self.values.get(name)), default)
+
+    def number(self, name: str, least: int, most: int, default: int) -> int:
+        try:
+            value = int(self.get(name))
+            return min(most, max(least, value)) if math.isfinite(value) else default
+        except (ValueError, OverflowError):
+            return default
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        return bool(self.choice(name, (0, 1), int(default)))
+
+    def with_defaults(self, defaults: Mapping[str, object]) -> Request:
+        """The visitor's own values still come first, and the address stays as it is."""
+        values = {name: str(value) for name, value in defaults.items()}
+        return replace(self, values=values | dict(self.values))

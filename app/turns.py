@@ -1,0 +1,137 @@
+"""Visitors take turns at the processor's cores, and work that nobody waits for stops."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+import psutil
+
+from attn_core.pacing import paced
+
+CORES = psutil.cpu_count(logical=False) or 1
+SLICE = 0.15  # seconds after which long work lets others in. A keystroke's is shorter
+GRACE = 0.25  # seconds in which outdated work may still finish, so that maps follow a drag
+
+
+class Stopped(BaseException):
+    """Not an Exception, so that no handler takes it for a failure."""
+
+
+class Cores:
+    def __init__(self, count: int) -> None:
+        self._free = count
+        self._waiting: dict[Turn, threading.Event] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def wanted(self) -> bool:
+        return bool(self._waiting)
+
+    @property
+    def spare(self) -> int:
+        return self._free
+
+    def take(self, turn: Turn) -> None:
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                return
+            called = self._waiting[turn] = threading.Event()
+        called.wait()
+
+    def give(self) -> None:
+        with self._lock:
+            if self._waiting:
+                self._waiting.pop(min(self._waiting, key=lambda turn: turn.asked)).set()
+            else:
+                self._free += 1
+
+
+_cores = Cores(CORES)
+_current: ContextVar[Turn | None] = ContextVar("turn", default=None)
+
+
+@dataclass(eq=False)
+class Turn:
+    """One answer's claim on a core. The claim that has gone unchanged longest is served first.
+
+    So on a busy server, a visitor who has finished typing goes before those who are still at it.
+    """
+
+    report: Callable[[float], object] = lambda _: None  # hears what share of a long job is done
+    cores: Cores = _cores
+    asked: float = field(default_factory=time.monotonic)
+    outdated: bool = False
+    _begun: float = 0.0
+    _taken: float = 0.0
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        self._take()
+        self._begun, token = self._taken, _current.set(self)
+        try:
+            with paced(self.pause):
+                yield
+        finally:
+            _current.reset(token)
+            self.cores.give()
+
+    def outdate(self) -> None:
+        """The visitor has asked for something else, or has left."""
+        self.asked, self.outdated = time.monotonic(), True
+
+    def pause(self) -> None:
+        if self.outdated and time.monotonic() - self._begun > GRACE:
+            raise Stopped
+        if self.cores.wanted and time.monotonic() - self._taken > SLICE:
+            self.asked = time.monotonic()
+            with self.aside():
+                pass
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        self.cores.give()
+        try:
+            yield
+        finally:
+            self._take()
+
+    def _take(self) -> None:
+        self.cores.take(self)
+        self._taken = time.monotonic()
+
+
+@contextmanager
+def aside() -> Iterator[None]:
+    """For waiting, or for work that cannot pause: others have the core meanwhile."""
+    with ExitStack() as stack:
+        if turn := _current.get():
+            stack.enter_context(turn.aside())
+            stack.enter_context(paced(lambda: None))
+        yield
+
+
+@contextmanager
+def holding(lock: threading.Lock | threading.Semaphore) -> Iterator[None]:
+    """Waits without a core, which the lock's holder may need in order to finish."""
+    if not lock.acquire(blocking=False):
+        with aside():
+            lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def report(done: float) -> None:
+    if turn := _current.get():
+        turn.report(done)
+
+
+def spare_cores() -> int:
+    return (turn.cores if (turn := _current.get()) else _cores).spare

@@ -1,0 +1,77 @@
+"""What Streamlit's session keeps, and its two widgets that report an action."""
+
+import secrets
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from ..nodes import Column, Table
+from ..state.actions import Action
+from ..state.desk import Desk
+
+
+def desk() -> Desk:
+    if "desk" not in st.session_state:
+        st.session_state.desk = Desk()
+    return st.session_state.desk
+
+
+def handed(name: str) -> Any:
+    """The scene's part of this name, if it is one for Streamlit to draw."""
+    return st.session_state.handed.parts.get(name)
+
+
+def act(action: Action) -> None:
+    """The browser carries it out, once, and asks for the scene again."""
+    st.session_state.action = action | {"id": secrets.token_hex(4)}
+
+
+def uploader(label: str, suffixes: Sequence[str], got: Callable[[str, bytes], Action]) -> None:
+    """It empties itself after each file, which `got` puts on the desk."""
+    state = st.session_state
+    key = f"upload-{state.get('uploads', 0)}"
+
+    def receive() -> None:
+        if file := state[key]:
+            state.uploads = state.get("uploads", 0) + 1
+            act(got(file.name, file.getvalue()))
+
+    st.file_uploader(label, type=list(suffixes), key=key, on_change=receive)
+
+
+def table(name: str) -> None:
+    shown: Table | None = handed(name)
+    if shown is None:
+        return
+    state, cells = st.session_state, {each: column.cells for each, column in shown.columns.items()}
+    first = next(iter(cells.values()))
+    key = f"{name}-{zlib.crc32(ascii(first).encode())}"  # a selection must not outlive its rows
+
+    def clicked() -> None:
+        # Streamlit also reports a selection again after a run that was not told of it.
+        for cell in state[key].selection.cells:
+            if state.get("clicked") != (key, cell):
+                state.clicked = key, cell
+                act(shown.clicked(cell[0]))
+
+    st.dataframe(
+        cells,
+        hide_index=True,
+        column_config={each: _style(column) for each, column in shown.columns.items()},
+        key=key,
+        on_select=clicked,
+        selection_mode="single-cell",
+        height=shown.height if len(first) > 10 else "content",
+        placeholder="",
+    )
+
+
+def _style(column: Column) -> Any:
+    shared: dict[str, Any] = {"label": column.title, "help": column.help, "width": column.width}
+    if column.bar:
+        return st.column_config.ProgressColumn(**shared, format=column.form, max_value=100)
+    if column.form:
+        return st.column_config.NumberColumn(**shared, format=column.form)
+    return st.column_config.Column(**shared)

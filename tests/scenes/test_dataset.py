@@ -1,0 +1,80 @@
+import pytest
+
+from attn_lab.state.desk import Desk, Upload
+from forms import FORMS, LABELS, TEXTS
+from reading import Shown
+from support import AWKWARD, model
+
+
+def with_file(content=FORMS["gbk.csv"], name="a.csv", **settings):
+    return Shown("dataset", Desk(dataset=Upload(name, content)), **settings)
+
+
+def listed(shown):
+    return shown.parts["table"].columns["text"].cells
+
+
+def predictions(**options):
+    return [model("transformer-classifier").run(text, **options).prediction for text in TEXTS]
+
+
+def test_the_surest_mistakes_come_first():
+    shown = with_file()
+    wrong = {
+        text: max(each.probabilities.values())
+        for text, each, label in zip(TEXTS, predictions(), LABELS, strict=True)
+        if each.label != label
+    }
+    assert wrong
+    assert listed(shown)[: len(wrong)] == sorted(wrong, key=wrong.get)[::-1]
+    assert f"accuracy, {8 - len(wrong)} of 8" in shown.text
+
+
+def test_the_table_can_be_filtered():
+    assert sorted(listed(with_file(find="N", label=0))) == [
+        "N/A",
+        "None",
+    ]
+
+
+def test_two_masks_list_just_the_texts_that_flip():
+    shown = with_file(view="masks", mask2="window(0)")
+    pairs = zip(TEXTS, predictions(), predictions(mask="window(0)"), strict=True)
+    flipped = {text for text, first, second in pairs if first.label != second.label}
+    assert set(listed(shown)) == flipped != set()
+
+
+@pytest.mark.parametrize("view", ["predictions", "masks", "words"])
+@pytest.mark.parametrize("name", ["transformer-classifier", "bilstm-classifier"])
+def test_every_view_takes_awkward_texts_and_labels(view, name):
+    content = f"text\tlabel\n{AWKWARD}\t{AWKWARD}\n!\t1\n{'好' * 40_000}\t".encode()
+    shown = with_file(content, f"{AWKWARD[:30]}.tsv", view=view, model=name, lang="zh")
+    assert "不计分" in shown.text and "1 条文本太长" in shown.text
+
+
+@pytest.mark.parametrize("junk", ["-7", "<x>"])
+def test_a_link_with_wrong_settings_opens_the_example(junk):
+    settings = dict.fromkeys(
+        ["view", "model", "class", "label", "mistakes_first", "row", "match0"], junk
+    )
+    assert Shown("dataset", example=1, **settings).figures == 1
+    assert "At character" in Shown("dataset", example=1, mask1=junk).text
+
+
+def test_an_ambiguous_file_waits_for_a_choice():
+    shown = with_file(b"text,review\ngood,bad")
+    assert "could be in 'text', 'review'" in shown.text and "table" not in shown.parts
+    assert listed(shown.after("reread-dataset", "text", "'review'")) == ["bad"]
+
+
+def test_labels_can_be_matched_by_hand():
+    content = b"text,label\nWonderful,5\nAwful,2"
+    assert "accuracy, " not in with_file(content).text
+    assert "accuracy, 1 of 1" in with_file(content, match1="positive").text
+
+
+def test_a_click_on_a_row_makes_its_text_the_sentence():
+    shown = with_file()
+    put = shown.parts["table"].clicked(2)["put"]
+    assert TEXTS[int(put["row"])] == listed(shown)[2]
+    assert put["text"].split() == listed(shown)[2].split()

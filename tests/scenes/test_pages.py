@@ -1,0 +1,131 @@
+"""Every page and setting runs, whatever a link holds. The browser tests cover what is seen."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from attn_core.assets import BUNDLED
+from attn_core.models.base import Model
+from attn_lab.scenes import pages
+from attn_lab.scenes.compare.lessons import LESSONS
+from attn_lab.scenes.steps.stages import PATHS
+from attn_lab.state.desk import Desk
+from attn_lab.state.request import Request
+from attn_lab.strings import STRINGS
+from benchmarks import reruns
+from reading import TYPED, Shown, text_of
+from support import AWKWARD, CHINESE, model
+
+VIEWS = [(name, {}) for name in TYPED]
+VIEWS += [("translate", {"view": view}) for view in ("hard", "local")]
+VIEWS += [("compare", {"lesson": lesson}) for lesson in LESSONS if lesson != "masks"]
+VIEWS += [("steps", {"path": path, "stage": "scores"}) for path in PATHS]
+SETTINGS = (
+    "lang unit lesson model map layer head panels pad difference fixed direction hard hard2 seed "
+    "temperature temperature1 view step path stage row column from to encoder_layer cross_head "
+    "hide1 hide2 mute explain effects class seed2 new neutral"
+)
+
+
+@pytest.mark.parametrize(("name", "settings"), VIEWS, ids=str)
+@pytest.mark.parametrize("text", ["好", AWKWARD, CHINESE * 30], ids=["short", "awkward", "long"])
+def test_every_view_draws_any_text(name, settings, text):
+    shown = Shown(name, text=text, lang="zh" if text == "好" else "en", **settings)
+    assert shown.figures >= 2
+    assert ("text is too long" in shown.text) == (len(text) > 300)
+    assert "problem" not in shown.parts
+
+
+@pytest.mark.parametrize("name", TYPED)
+@pytest.mark.parametrize("text", ["", " \u3000\u200b"])
+def test_blank_text_gets_a_prompt(name, text):
+    shown = Shown(name, text=text)
+    assert "Type a sentence, or pick" in shown.text
+    assert shown.figures == 0
+
+
+@pytest.mark.parametrize("name", TYPED)
+@pytest.mark.parametrize("junk", ["-7", "9" * 400, "nan", "<x>"], ids=range(4))
+def test_a_link_with_wrong_settings_still_opens(name, junk):
+    assert Shown(name, **dict.fromkeys(SETTINGS.split(), junk)).figures >= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "map_name"), [(name, each) for name in BUNDLED for each in model(name).maps]
+)
+def test_every_map_of_every_model_can_be_compared(name, map_name):
+    settings = {
+        "panels": 4,
+        "difference": 1,
+        "pad": 2,
+        "unit": "words",
+        "hard2": "draw",
+        "keys3": 0,
+    }
+    shown = Shown("compare", model=name, map=map_name, mask4="~full", **settings)
+    assert shown.figures >= 6
+
+
+def test_a_wrong_mask_spoils_only_its_own_panel():
+    shown = Shown("compare", mask1="causal & windw(2)", difference=1)
+    assert "Did you mean window? At character 10:causal & windw(2)\n         ^" in shown.text
+    assert shown.figures == 3  # the legend and two maps
+
+
+def test_a_mask_that_makes_no_sense_for_one_vector_says_so():
+    assert "one vector" in Shown("compare", model="bilstm-classifier", mask2="causal").text
+
+
+def test_only_a_decoder_that_sees_ahead_is_warned_of():
+    assert Shown("compare", lesson="future").text.count("can see ahead") == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "stage"),
+    [(name, stage) for name, path in PATHS.items() for stage in path.stages],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_every_stage_shows_its_formula_shapes_and_values(path, stage):
+    shown = Shown("steps", path=path, stage=stage.name, layer=1, text=CHINESE)
+    assert shown.parts["formula"] == stage.formula
+    assert shown.text.count("shape (") == len(stage.values) <= shown.figures
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_choosing_a_layer_or_head_runs_no_model(name):
+    changes, runs = reruns.count(name)
+    assert changes >= 2 and runs == 0
+
+
+def test_each_string_has_both_languages_with_the_same_fields():
+    for key, texts in STRINGS.items():
+        english, chinese = (set(re.findall(r"{(\w+)", text)) for text in texts)
+        assert english == chinese, key
+
+
+def test_the_class_comes_before_the_translator_runs(monkeypatch):
+    order, request = [], Request("overview", {"text": "A sentence that no cache holds."})
+    run = Model.run
+    monkeypatch.setattr(Model, "run", lambda *a, **o: order.append(a[0].task) or run(*a, **o))
+    order.extend(name for name, _ in pages.show(request, Desk()))
+    assert order.index("verdict") < order.index("translation") < order.index("maps")
+
+
+def test_a_translation_is_suggested_and_is_no_boxs_value():
+    written = model("transformer-translator").run(CHINESE).prediction.text
+    box, suggestion = Shown("overview", text=CHINESE)["target"].children
+    assert (box.attributes["data-default"], text_of(suggestion)) == ("", written)
+
+
+def test_an_overlong_value_is_refused_and_stays_in_its_box():
+    shown = Shown("overview", text="a" * 100_001)
+    assert "up to 100,000 characters" in shown.text and "sentence" in shown.parts
+
+
+def test_every_string_is_used_or_built_from_a_used_prefix():
+    source = "".join(
+        path.read_text("utf-8") for path in Path(pages.__file__).parents[1].rglob("*.py")
+    )
+    built = tuple(re.findall(r'f"([a-z_.]+)\{', source))
+    assert [key for key in STRINGS if f'"{key}"' not in source and not key.startswith(built)] == []

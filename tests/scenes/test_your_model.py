@@ -1,0 +1,146 @@
+from pathlib import Path
+
+import huggingface_hub
+import pytest
+
+import attn_core as ac
+import tiny
+from attn_lab import hosting, store
+from attn_lab.state.desk import Desk
+from reading import TYPED, Shown, text_of
+from support import CLASSIFIERS, TRANSLATORS
+
+FAMILIES = [
+    "bert",
+    "bert-mlm",
+    "bert-tagger",
+    "gpt2",
+    "gpt2-classifier",
+    "t5",
+    "bart-classifier",
+    "mpnet",
+]
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    return {family: tiny.saved(tmp_path_factory.mktemp(family), family) for family in FAMILIES}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_page_opens_with_it(folders, family):
+    for name in TYPED:
+        shown = Shown(
+            name,
+            own=folders[family],
+            text="good <mask> 好😀",
+            pair="a cat",
+            new=2,
+            stage="softmax",
+            vectors=1,
+        )
+        assert shown.figures >= 2, name
+        assert f"{folders[family]}: " in shown.text, name
+        assert ("is read-only" in shown.text) == (family == "mpnet" and name == "compare")
+    shown = Shown("dataset", own=folders[family], example=1)
+    offered = [text_of(option) for option in shown["model"].children]
+    assert (str(folders[family]) in offered) == (family == "bert" or "classifier" in family)
+    assert len(store._brought) <= store.KEPT_MODELS
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS + TRANSLATORS)
+def test_every_page_opens_with_a_folder_of_our_own_format(name):
+    folder = Path(__file__).parents[1] / "samples" / "model-v1" / name
+    for page in TYPED:
+        assert Shown(page, own=folder, text="good food").figures >= 2, page
+
+
+@pytest.mark.parametrize("summary", ["weights", "rollout", "norms"])
+@pytest.mark.parametrize("form", ["map", "lines"])
+def test_each_summary_of_heads(folders, summary, form):
+    shown = Shown(
+        "heads",
+        own=folders["bert"],
+        summary=summary,
+        form=form,
+        hide_special=1,
+        mute="0.1,9.9",
+        unit="words",
+    )
+    assert "special tokens held" in shown.text
+    assert "Unmute all (1)" in shown.text
+
+
+def test_the_first_token_trap_is_explained(folders):
+    assert Shown("compare", own=folders["bert"]).text.count("reads only its first token") == 1
+
+
+def test_labels_can_be_named_in_the_link(folders):
+    assert "LABEL_" not in Shown("overview", own=folders["bert"], labels="bad, good").text
+
+
+def test_a_link_starts_no_download_but_a_click_does(monkeypatch):
+    asked = []
+
+    def offline(*arguments, **_):
+        asked.append(arguments)
+        raise ConnectionError
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    shown = Shown("overview", own="nobody/nothing")
+    assert "not on this computer yet" in shown.text
+    assert asked == []
+    shown = shown.after(*shown.button("Download").attributes["action"]["command"])
+    assert asked == [("nobody/nothing", "config.json")]
+    assert "Could not get nobody/nothing" in shown.text
+    assert shown.figures == 4  # the bundled models go on
+
+
+@pytest.mark.parametrize(
+    ("host", "listed"), [("0.0.0.0", []), ("0.0.0.0", ["gpt2"]), ("127.0.0.1", ["gpt2"])]
+)
+def test_a_shared_server_opens_only_listed_models(folders, monkeypatch, host, listed):
+    monkeypatch.setattr(hosting, "_allowed", None)  # restored afterwards
+    hosting.configure(host, [str(folders[family]) for family in listed])
+    refusal = "only the models that its operator listed"
+    assert refusal in Shown("overview", own=folders["bert"]).text
+    assert refusal in Shown("overview", own=folders["gpt2"], tokenizer=folders["bert"]).text
+    assert (refusal in Shown("overview", own=folders["gpt2"]).text) == (not listed)
+    assert refusal in Shown("overview", own="nobody/else").after("download").text
+    assert "nobody/else" not in [source.name for source in store.fetches]
+
+
+@pytest.mark.parametrize("family", ["bert", "bart-classifier"])
+def test_its_label_can_be_explained(folders, family):
+    shown = Shown(
+        "classify",
+        own=folders[family],
+        text="a good film",
+        pair="the cat",
+        edit="a bad film",
+        lang="zh",
+        explain=1,
+    )
+    assert "逐词删除agoodfilmthecat" in shown.text
+
+
+def test_a_folder_that_was_trained_again_shows_its_new_weights(tmp_path):
+    desk, verdicts = Desk(), []
+    for seed in (1, 2):
+        stock = tiny.network("bert")
+        stock.classifier.bias.data[0] += seed
+        stock.save_pretrained(tmp_path)
+        tiny.tokenizer().save_pretrained(tmp_path)
+        prediction = ac.load(tmp_path).run("good food").prediction
+        verdicts.append(f"{prediction.label}{prediction.probabilities[prediction.label]:.1%}")
+        assert verdicts[-1] in Shown("overview", desk, own=tmp_path, text="good food").text
+    assert verdicts[0] != verdicts[1]
+
+
+def test_a_refused_folder_opens_once_it_holds_a_model(tmp_path):
+    first = Shown("overview", own=tmp_path)
+    assert "error" in first.parts["opening"].attributes["class"]
+    assert (
+        f"{tmp_path}: a classifier"
+        in Shown("overview", first.desk, own=tiny.saved(tmp_path, "bert")).text
+    )
