@@ -123,6 +123,7 @@ def _model(command: argparse.ArgumentParser) -> None:
         default="transformer-classifier",
         help="a bundled name, a folder or a Hugging Face id (default: %(default)s)",
     )
+    add("--neutral", action="store_true", help="a third class, for the bundled classifiers")
     add("--tokenizer", metavar="ID_OR_FOLDER", help="for a checkpoint saved without one")
     add("--labels", type=_names, metavar="A,B", help="names for a Hugging Face model's labels")
 

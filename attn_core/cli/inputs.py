@@ -60,7 +60,9 @@ def true_labels(found: Dataset, known: tuple[str, ...], options: Namespace) -> l
 def model(options: Namespace) -> Model:
     from ..models.catalogue import load  # imports torch, so files are checked first
 
-    return load(options.model, tokenizer=options.tokenizer, labels=options.labels)
+    return load(
+        options.model, neutral=options.neutral, tokenizer=options.tokenizer, labels=options.labels
+    )
 
 
 def intervention(options: Namespace, model: Model) -> dict[str, Any]:

@@ -57,6 +57,7 @@ class Model(Capabilities, ABC):
     read_only: bool = False  # its maps can be seen, but not changed
     untrained_head: bool = False  # so it gives no prediction
     reads_first_token: bool = False  # a classifier that looks at nothing else
+    unsure_below: float | None = None  # a Step less likely than this is more often wrong than right
 
     def run(
         self,
@@ -113,6 +114,10 @@ class Model(Capabilities, ABC):
                 "请换一个使用 transformers 注意力接口的模型，例如 BERT。",
             )
         return intervention
+
+    def with_neutral(self) -> "Model":
+        """The form with negative, neutral and positive, over the same weights in memory."""
+        raise no_neutral_class(self.name)
 
     def check(self, **arguments: object) -> None:
         """Refuse those of `run`'s arguments that this model does not take."""
@@ -237,6 +242,15 @@ def _listed(changes: Any) -> list[Mapping[str, Any]]:
 
 def axes_of(read: Axis, written: Axis) -> Axes:
     return {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
+
+
+def no_neutral_class(name: object) -> InputError:
+    return InputError(
+        f"{name} has no neutral class to switch on. Leave neutral out, or use "
+        "transformer-classifier or bilstm-classifier.",
+        f"{name} 没有可开启的中性类别。"
+        "请去掉 neutral，或改用 transformer-classifier 或 bilstm-classifier。",
+    )
 
 
 def as_text(what: str, value: object) -> str:

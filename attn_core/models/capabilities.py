@@ -38,6 +38,11 @@ class Capabilities:
         return self.can_explain and len(getattr(self, "labels", ())) > 1
 
     @property
+    def offers_neutral(self) -> bool:
+        """`with_neutral` gives its form with negative, neutral and positive."""
+        return False
+
+    @property
     def can_rewrite(self) -> bool:
         """It writes a second text from the first, such as a translation, or reads a `target`."""
         return self.task in ("translation", "text-to-text")

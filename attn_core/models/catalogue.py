@@ -8,8 +8,8 @@ from typing import Any
 from torch import nn
 
 from ..assets import BUNDLED, model_folder
-from ..errors import InputError
-from .base import Model
+from ..errors import InputError, quoted
+from .base import Model, no_neutral_class
 from .bundled.folder import is_bundled_format, load_folder
 from .hf import hub
 
@@ -17,15 +17,22 @@ from .hf import hub
 def load(
     name: str | Path | nn.Module,
     *,
+    neutral: bool = False,
     tokenizer: Any = None,
     labels: Sequence[str] | Mapping[Any, str] | None = None,
     progress: hub.Progress | None = None,
 ) -> Model:
     """Open a bundled model, a folder, a Hugging Face id, or a transformers model in memory.
 
-    The keywords are for Hugging Face models: a tokenizer that lives elsewhere, names for the
-    labels, and a function that hears of a download's progress.
+    `neutral` gives a bundled classifier its third class. The other keywords are for Hugging Face
+    models: a tokenizer that lives elsewhere, names for the labels, and a function that hears of a
+    download's progress.
     """
+    if neutral not in (True, False):
+        raise InputError(
+            f"neutral must be True or False, not {quoted(neutral)}.",
+            f"neutral 必须是 True 或 False，不能是 {quoted(neutral)}。",
+        )
     bundled = isinstance(name, str) and name in BUNDLED
     folder = model_folder(str(name)) if bundled else hub.as_folder(name)
     if folder and is_bundled_format(folder):
@@ -34,7 +41,8 @@ def load(
                 f"{name} has its own tokenizer and labels. Leave those arguments out.",
                 f"{name} 自带分词器和标签，请去掉这两项。",
             )
-        return load_folder(folder)
+        model = load_folder(folder)
+        return model.with_neutral() if neutral else model
     if not (folder or hub.is_id(name) or isinstance(name, nn.Module)):
         raise hub.no_such_model(name)
     if (
@@ -44,6 +52,8 @@ def load(
         and difflib.get_close_matches(name, BUNDLED, cutoff=0.6)
     ):
         raise hub.no_such_model(name)  # a slip of the pen, not worth asking the Hub about
+    if neutral:  # said before a download, not after
+        raise no_neutral_class(type(name).__name__ if isinstance(name, nn.Module) else name)
 
     from .hf.loading import open_model  # imports transformers, which takes seconds
 

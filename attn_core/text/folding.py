@@ -11,6 +11,7 @@ _GRAPHEME = regex.compile(r"\X")
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]")
 _HAN = regex.compile(r"\p{Han}")
+_LONGEST_ACRONYM = 5
 _LOOKALIKES = str.maketrans("‘’´ʼ`“”「」『』–—妳", '\'\'\'\'\'""""""--你')
 
 
@@ -19,24 +20,31 @@ class Folded(NamedTuple):
     spans: list[tuple[int, int]]  # for each character of `text`, its place in the original
 
 
-def fold(text: str, *, keep_style: bool = False) -> Folded:
+def fold(text: str, *, keep_style: bool = False, copying: bool = False) -> Folded:
     """Fold full-width forms, Traditional characters, curly quotes and emoji variants.
 
     What a model only reads also loses its capitals and gets one space before each word and none
     before punctuation, so that `Good,but` equals `good , but`. What a model must write keeps both:
     pass `keep_style`.
+
+    A model that is `copying` names from one language to the other must meet them in one spelling:
+    with their capitals, and with a space before them in Chinese too.
     """
+    shouted = len(text) > _LONGEST_ACRONYM and text.isupper() and not _HAN.search(text)
+    keep_case = keep_style or (copying and not shouted)
     characters: list[str] = []
     spans: list[tuple[int, int]] = []
     previous, gap = "", True
     for match in _GRAPHEME.finditer(text):
-        for character in _fold_grapheme(match.group(), keep_style):
+        for character in _fold_grapheme(match.group(), keep_case):
             if character == " ":
                 gap = True
                 continue
             kind = _kind(character)
             if character == "'" and previous == "letter" and not gap:
                 kind = "apostrophe"
+            if copying and previous == "han" and kind in ("letter", "digit"):
+                gap = True
             if gap if keep_style else _wants_space(previous, kind, gap):
                 characters.append(" ")
                 spans.append((match.start(), match.start()))

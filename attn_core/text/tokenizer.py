@@ -62,8 +62,8 @@ class Encoded:
 
 
 class Tokenizer:
-    def __init__(self, pieces: tokenizers.Tokenizer) -> None:
-        self.pieces = pieces
+    def __init__(self, pieces: tokenizers.Tokenizer, copying: bool = False) -> None:
+        self.pieces, self.copying = pieces, copying  # see `fold`
 
     def __len__(self) -> int:
         return int(self.pieces.get_vocab_size())
@@ -94,7 +94,7 @@ class Tokenizer:
     def _split(self, text: str, keep_style: bool) -> Iterable[tuple[int, Token]]:
         body = text.lstrip()
         skipped = len(text) - len(body)
-        folded = fold(body, keep_style=keep_style)
+        folded = fold(body, keep_style=keep_style, copying=self.copying)
         encoding = self.pieces.encode(folded.text, add_special_tokens=False)
         for id_, (first, last) in zip(encoding.ids, encoding.offsets, strict=True):
             if folded.text[first] == " ":

@@ -26,6 +26,11 @@ def test_every_version_opens_and_predicts_as_it_did(version, name, tmp_path):
     save_model(model, tmp_path)
     for each in (model, ac.load(str(tmp_path))):
         assert output(each.run(**expected["run"])) == pytest.approx(expected["output"], rel=1e-3)
+        assert each.unsure_below == expected.get("unsure_below")
+        assert each.offers_neutral == ("neutral" in expected)
+        if each.offers_neutral:
+            found = output(each.with_neutral().run(**expected["run"]))
+            assert found == pytest.approx(expected["neutral"], rel=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -114,3 +114,11 @@ def test_pieces_merge_into_words(text, words):
 )
 def test_direction(text, direction):
     assert detect_direction(text) == direction
+
+
+def test_a_name_to_be_copied_has_one_spelling_in_both_languages():
+    for text in ("我用PyTorch写", "I use PyTorch."):
+        for written in (False, True):
+            assert " PyTorch" in fold(text, keep_style=written, copying=True).text
+    assert fold("I LIKE TEA", copying=True).text == " i like tea"
+    assert fold("NASA", copying=True).text == " NASA"

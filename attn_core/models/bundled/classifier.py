@@ -1,7 +1,7 @@
 """A text in, a probability for each label out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -12,10 +12,12 @@ from ...intervention import Intervention
 from ...text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
 from ...text.tokens import END, START, Axis, Token
 from ...trace import Prediction, Trace
-from ..base import Batch, Explainable, RunInput
+from ..base import Batch, Explainable, Model, RunInput
 from ..batching import by_length, pad_batch
 from ..networks.interfaces import ClassifierNetwork
 from .base import BundledModel
+
+THREE_LABELS = ("negative", "neutral", "positive")
 
 _SENTENCE = Axis("", (Token("[sentence]", "special"),))  # the pooling map's single query
 
@@ -26,6 +28,21 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
 
     labels: tuple[str, ...]
     calibration: float = 1.0  # divides the logits; fitted on dev so that 80 % means 80 %
+    neutral_form: "Classifier | None" = None  # the one that `without_neutral` made this one from
+
+    @property
+    def offers_neutral(self) -> bool:
+        return (self.neutral_form or self).labels == THREE_LABELS
+
+    def with_neutral(self) -> Model:
+        return (self.neutral_form or self) if self.offers_neutral else super().with_neutral()
+
+    def without_neutral(self, calibration: float) -> "Classifier":
+        """Of a model with the three labels, the form that sets negative against positive."""
+        network, labels = self.network.with_classes([0, 2]), self.labels[::2]
+        return replace(
+            self, network=network, labels=labels, calibration=calibration, neutral_form=self
+        )
 
     def encode(self, text: str) -> Encoded:
         if not self.network.special_tokens:

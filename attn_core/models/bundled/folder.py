@@ -12,16 +12,18 @@ from torch import Tensor, nn
 
 from ...errors import InputError
 from ...text.tokenizer import Tokenizer
+from ..networks.bert_translator import BertTranslator, BertTranslatorSizes
 from ..networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ..networks.layers import TransformerSizes
 from ..networks.luong_translator import LuongSizes, LuongTranslator
 from ..networks.transformer_classifier import TransformerClassifier
 from ..networks.transformer_translator import TransformerTranslator
-from .classifier import Classifier
+from .base import N
+from .classifier import THREE_LABELS, Classifier
 from .translator import Translator
 
 FORMAT = "attn-lab-model"
-VERSION = 1
+VERSION = 2
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
 CARD = "README.md"  # for people; loading does not need it
 FILES = (CONFIG, TOKENIZER, WEIGHTS, CARD)
@@ -29,6 +31,7 @@ FILES = (CONFIG, TOKENIZER, WEIGHTS, CARD)
 _NETWORKS: dict[str, tuple[Any, Any]] = {
     TransformerClassifier.kind: (TransformerClassifier, TransformerSizes),
     TransformerTranslator.kind: (TransformerTranslator, TransformerSizes),
+    BertTranslator.kind: (BertTranslator, BertTranslatorSizes),
     BiLstmClassifier.kind: (BiLstmClassifier, BiLstmSizes),
     LuongTranslator.kind: (LuongTranslator, LuongSizes),
 }
@@ -37,7 +40,8 @@ _EMBEDDING, _SCALE = "embedding.weight", "embedding.scale"
 
 def save_model(model: Classifier | Translator, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    save_file(_compact(model.network.state_dict()), folder / WEIGHTS)
+    whole = getattr(model, "neutral_form", None) or model
+    save_file(_compact(whole.network.state_dict()), folder / WEIGHTS)
     model.tokenizer.pieces.save(str(folder / TOKENIZER), pretty=False)
     save_config(model, folder)
 
@@ -49,9 +53,14 @@ def save_config(model: Classifier | Translator, folder: Path) -> None:
         "network": model.network.kind,
         "sizes": asdict(model.network.sizes),
         "focus": model.focus,
+        "copying": model.tokenizer.copying,
     }
     if isinstance(model, Classifier):
         config |= {"labels": model.labels, "calibration": model.calibration}
+        if model.neutral_form:
+            config["neutral_calibration"] = model.neutral_form.calibration
+    else:
+        config["unsure_below"] = model.unsure_below
     text = json.dumps(config, indent=2, ensure_ascii=False)
     (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
 
@@ -101,25 +110,30 @@ def _read_config(folder: Path) -> dict[str, Any]:
 def _build(folder: Path, config: dict[str, Any]) -> Classifier | Translator:
     network_type, sizes_type = _NETWORKS[config["network"]]
     sizes = sizes_type(**config["sizes"])
+    pieces = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
     shared: dict[str, Any] = {
         "name": folder.resolve().name,
-        "tokenizer": Tokenizer(tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))),
+        "tokenizer": Tokenizer(pieces, config.get("copying", False)),
         "focus": {name: tuple(place) for name, place in config["focus"].items()},
     }
-    model: Classifier | Translator
-    if "labels" in config:
-        labels = tuple(config["labels"])
-        network = network_type(sizes, len(labels))
-        model = Classifier(
-            network=network, labels=labels, calibration=config["calibration"], **shared
-        )
-    else:
-        model = Translator(network=network_type(sizes), **shared)
-    model.network.load_state_dict(_expand(load_file(folder / WEIGHTS)))
-    model.network.eval().requires_grad_(False)
-    if isinstance(model, Translator):
-        _store_by_column(model.network)
-    return model
+    if "labels" not in config:
+        network = _filled(network_type(sizes), folder)
+        _store_by_column(network)
+        return Translator(network=network, unsure_below=config.get("unsure_below"), **shared)
+    has_neutral = "neutral_calibration" in config  # then the weights have all three classes
+    labels = THREE_LABELS if has_neutral else tuple(config["labels"])
+    model = Classifier(
+        network=_filled(network_type(sizes, len(labels)), folder),
+        labels=labels,
+        calibration=config["neutral_calibration" if has_neutral else "calibration"],
+        **shared,
+    )
+    return model.without_neutral(config["calibration"]) if has_neutral else model
+
+
+def _filled(network: N, folder: Path) -> N:
+    network.load_state_dict(_expand(load_file(folder / WEIGHTS)))
+    return network.eval().requires_grad_(False)
 
 
 def _store_by_column(network: nn.Module) -> None:

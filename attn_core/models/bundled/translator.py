@@ -34,6 +34,7 @@ from .base import BundledModel
 # The decoder's first token tells it which language to write.
 DIRECTION_IDS = {direction: id_ for id_, direction in enumerate(DIRECTIONS, len(RESERVED))}
 
+_NO_SPACE_AFTER = regex.compile(r"[\p{Han}。、,?!;:]$")  # in Chinese, even before a Latin word
 _ASCII_MARK = regex.compile(r"[?!;()]|(?<!\d)[,:]|[,:](?!\d)")
 
 
@@ -111,7 +112,9 @@ class Translator(BundledModel[TranslatorNetwork]):
         """Generated ids as a text, labelled by offset like a typed one."""
         ids = output.ids
         pieces = [self.tokenizer.spell(id_) for id_ in ids]
-        pieces[:1] = [piece.lstrip() for piece in pieces[:1]]
+        for at, before in enumerate(["", *pieces[:-1]] if pieces else ()):
+            if not before or (direction == "en-zh" and _NO_SPACE_AFTER.search(before)):
+                pieces[at] = pieces[at].lstrip()
         text = _in_style("".join(pieces), direction)
         tokens, end = [START], 0
         for piece in pieces:

@@ -1,5 +1,6 @@
 """What a network must offer to serve as a classifier or as a translator."""
 
+import copy
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
@@ -28,6 +29,7 @@ class Network(nn.Module, ABC):
 
 class ClassifierNetwork(Network):
     special_tokens: ClassVar[bool]  # whether it reads [start] and [end] around the text
+    classifier: nn.Linear  # the last layer
 
     @abstractmethod
     def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
@@ -35,6 +37,14 @@ class ClassifierNetwork(Network):
 
     def forward(self, ids: Tensor, real: Tensor, probe: Probe) -> Tensor:
         return self.classify(self.embedding(ids), real, probe)
+
+    def with_classes(self, kept: list[int]) -> "ClassifierNetwork":
+        """A network that shares every layer with this one but the last, which has these rows."""
+        twin, last = copy.copy(self), copy.deepcopy(self.classifier)
+        last.weight.data, last.bias.data = last.weight.data[kept], last.bias.data[kept]
+        last.out_features = len(kept)
+        twin._modules = self._modules | {"classifier": last}
+        return twin
 
 
 class Memory(NamedTuple):

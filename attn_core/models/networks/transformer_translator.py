@@ -1,14 +1,13 @@
-"""A Transformer encoder-decoder, with one embedding matrix for input and output."""
+"""A Transformer translator with sinusoidal positions, for training from scratch."""
 
 import math
-from typing import cast
 
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
-from .interfaces import MapSize, Memory, TranslatorNetwork
-from .layers import DecoderBlock, EncoderBlock, TransformerSizes
+from ...attention import Probe
+from .encoder_decoder import EncoderDecoder
+from .layers import TransformerSizes
 
 
 def sinusoids(length: int, width: int) -> Tensor:
@@ -17,54 +16,26 @@ def sinusoids(length: int, width: int) -> Tensor:
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
 
 
-class TransformerTranslator(TranslatorNetwork):
+class TransformerTranslator(EncoderDecoder):
     kind = "transformer-translator"
     pre_norm = True  # trains from scratch far more steadily than the classic order
     positions: Tensor
 
     def __init__(self, sizes: TransformerSizes) -> None:
-        super().__init__()
-        self.sizes = sizes
-        self.maps = dict.fromkeys(
-            ("encoder", "decoder", "cross"), MapSize(sizes.layers, sizes.heads)
-        )
-        self.embedding = nn.Embedding(sizes.vocabulary, sizes.width)
+        super().__init__(sizes, decoder_layers=sizes.layers)
         nn.init.normal_(self.embedding.weight, std=sizes.width**-0.5)
         self.register_buffer(
             "positions", sinusoids(sizes.max_tokens, sizes.width), persistent=False
         )
         self.dropout = nn.Dropout(sizes.dropout)
-        self.encoder = nn.ModuleList(
-            EncoderBlock(sizes, self.pre_norm) for _ in range(sizes.layers)
-        )
         self.encoder_norm = nn.LayerNorm(sizes.width)
-        self.decoder = nn.ModuleList(
-            DecoderBlock(sizes, self.pre_norm) for _ in range(sizes.layers)
-        )
         self.decoder_norm = nn.LayerNorm(sizes.width)
 
-    def embed(self, ids: Tensor, probe: Probe, name: str) -> Tensor:
+    def embed(self, ids: Tensor, probe: Probe, stack: str) -> Tensor:
         tokens = self.embedding(ids) * math.sqrt(self.sizes.width)
         positions = self.positions[None, probe.positions(ids.shape[1])]
-        probe.note(name, 0, tokens=tokens, positions=positions)
-        return self.dropout(tokens + positions)  # (B, T, D)
+        probe.note(stack, 0, tokens=tokens, positions=positions)
+        return self.dropout(tokens + positions)
 
-    def encode(self, ids: Tensor, real: Tensor, probe: Probe) -> Memory:
-        x = self.embed(ids, probe, "encoder")
-        for layer, block in enumerate(self.encoder):
-            x = block(x, Site(probe, "encoder", layer, real, real))
-        return Memory(self.encoder_norm(x), real)
-
-    def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
-        y = self.embed(ids, probe, "decoder")
-        for layer, block in enumerate(self.decoder):
-            site = Site(probe, "decoder", layer, real, real)
-            cross = Site(probe, "cross", layer, real, memory.real)
-            y = block(y, memory.states, site, cross)
-        return self.decoder_norm(y)
-
-    def output_projection(self, name: str, layer: int) -> nn.Linear | None:
-        path = (
-            f"decoder.{layer}.cross_attention" if name == "cross" else f"{name}.{layer}.attention"
-        )
-        return cast(nn.Linear, self.get_submodule(f"{path}.output"))
+    def finish(self, states: Tensor, stack: str) -> Tensor:
+        return self.encoder_norm(states) if stack == "encoder" else self.decoder_norm(states)
