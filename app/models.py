@@ -33,13 +33,19 @@ class Models:
     source: Source | None = None
     yours: Model | None = None
     drafts: dict[str, str] = field(default_factory=dict)  # each translator's last output
+    neutral: bool = True  # for the classifiers that can do with that class and without
 
     def __getitem__(self, name: str) -> Model:
-        return self.yours if name == YOURS and self.yours else store.bundled(name)
+        model = self._stored(name)
+        return model.with_neutral() if self.neutral and model.offers_neutral else model
+
+    def has_two_forms(self, name: str) -> bool:
+        model = self._stored(name)
+        return model.offers_neutral and model.with_neutral() is not model
 
     def identity(self, name: str) -> Hashable:
-        """What tells this model from other visitors'."""
-        return self.source if name == YOURS else name
+        """What tells this model from other visitors', and from its other form."""
+        return self.source if name == YOURS else name, self.neutral and self.has_two_forms(name)
 
     def title(self, name: str) -> str:
         return t(f"model.{name}") if name in BUNDLED else self[name].name if name == YOURS else name
@@ -86,6 +92,9 @@ class Models:
         if torch.get_num_threads() != threads:
             torch.set_num_threads(threads)
         return model
+
+    def _stored(self, name: str) -> Model:
+        return self.yours if name == YOURS and self.yours else store.bundled(name)
 
     def _compute(self, name: str, text: str, changes: list[dict[str, Any]]) -> list[Trace]:
         model, (first, *others) = self.ready(name), changes

@@ -13,9 +13,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 
 from attn_core import InputError
@@ -58,6 +60,7 @@ def serve(
     app = st.App(
         router.main,
         routes=[*scripts, WebSocketRoute(str(base / SOCKET_URL), channel.serve)],
+        middleware=[Middleware(_without_error_dialogs)],
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )
@@ -103,6 +106,23 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     threading.Thread(target=store.warm_up, daemon=True).start()
     yield
+
+
+def _without_error_dialogs(app: ASGIApp) -> ASGIApp:
+    """While the server is away, Streamlit's dialog would take the keyboard from the text box."""
+
+    async def serve_request(scope: Scope, receive: Receive, send: Send) -> None:
+        async def edited(message: Message) -> None:
+            if "body" in message:  # the length stays the same
+                message["body"] = message["body"].replace(b'Dialogs":false', b'Dialogs":true ')
+            await send(message)
+
+        if not scope.get("path", "").endswith("/_stcore/host-config"):
+            return await app(scope, receive, send)
+        headers = [each for each in scope["headers"] if each[0] != b"accept-encoding"]
+        return await app({**scope, "headers": headers}, receive, edited)
+
+    return serve_request
 
 
 def _script(url: str, request: Request) -> Response:

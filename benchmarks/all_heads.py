@@ -17,6 +17,7 @@ import attn_core as ac
 from attn_core.trace import AttentionMap
 
 from .harness import (
+    BOX,
     COMMAND,
     WORK,
     chromium,
@@ -51,11 +52,11 @@ def _rows() -> Iterator[list[str]]:
         with serving(COMMAND) as app:
             page = new_page(browser)
             page.goto(f"{app.url}/heads?{urlencode({'own': NAME})}")
-            page.wait_for_selector(".st-key-figure-head .hm")
+            page.wait_for_selector("[data-key=figure-head].map")
             for tokens in (64, 128, 512):
                 texts = [_text(tokens, shift) for shift in range(LAPS)]
                 assert len(model.read(texts[0]).ids) == tokens
-                box, watched = page.locator(".st-key-w-text input"), ".st-key-figure-thumbnails"
+                box, watched = page.locator(BOX), "[data-key=figure-thumbnails]"
                 typed = median_lap(lap(page, partial(box.fill, text), watched) for text in texts)
                 forward = statistics.median(milliseconds(partial(model.run, t)) for t in texts)
                 clicked = median_lap(
@@ -78,7 +79,7 @@ def _text(tokens: int, shift: int) -> str:
 
 
 def _click(page: Page, row: int) -> None:
-    page.locator(".st-key-figure-thumbnails .plot").click(position={"x": 200, "y": 70 + 50 * row})
+    page.click("[data-key=figure-thumbnails] .picture", position={"x": 200, "y": 70 + 50 * row})
 
 
 def _bertviz(browser: Browser, attention: AttentionMap) -> tuple[float, int]:

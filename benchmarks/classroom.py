@@ -1,19 +1,16 @@
-"""Thirty visitors who each send a new sentence every five seconds, against one visitor.
+"""Many visitors on one server, who type key by key or send whole sentences.
 
-They speak Streamlit's protocol directly: thirty browsers would need more cores than the server.
+They speak the page's two sockets directly: so many browsers would need more cores than the server.
 """
 
 import argparse
 import asyncio
-import html
 import json
-import re
 import time
 import zlib
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -24,95 +21,131 @@ from websockets.asyncio.client import connect
 from .harness import COMMAND, Server, report, serving
 from .sentences import sentences
 
-PAUSE = 5  # seconds
+KEY, CHARACTER = 0.2, 0.6  # seconds for a key, and for the pinyin of a Chinese character
+
+
+class Lesson(NamedTuple):
+    visitors: int
+    pause: int  # seconds from one sentence to the next
+    by_key: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.visitors}, {'key by key' if self.by_key else 'whole'}, every {self.pause} s"
+
+
+LESSONS = (Lesson(1, 5), Lesson(30, 5), Lesson(30, 20, by_key=True), Lesson(100, 20))
 
 
 class Visitor:
     """On Overview or Compare masks, with a language and a head of their own."""
 
-    def __init__(self, number: int, socket: Any) -> None:
-        self.socket, self.page = socket, "compare" if number % 3 == 2 else ""
-        head = "head" if self.page else "encoder_head"
-        self.settings = {"lang": ("en", "zh")[number % 2], head: str(number % 12)}
-        self.box = ""  # the text box's id
+    def __init__(self, number: int, socket: Any, desk: str) -> None:
+        self.socket, self.page = socket, "compare" if number % 3 == 2 else "overview"
+        self.head = "head" if self.page == "compare" else "encoder_head"
+        self.settings = {"lang": ("en", "zh")[number % 2], self.head: str(number % 12)}
+        self.fixed = {"visit": 0, "desk": desk, "page": self.page, "locale": "en", "command": []}
+        self.asked, self.answered = 0, asyncio.Event()
+        self.parts: dict[str, str] = {}  # parsed only at the end, to leave the server its cores
 
-    async def send(self, text: str | None) -> float:
-        """Milliseconds until the page is complete. Raises if it is not this visitor's own."""
-        message, start = BackMsg(), time.perf_counter()
-        state = message.rerun_script
-        state.page_name, state.query_string = self.page, urlencode(self.settings)
-        if text:
-            state.widget_states.widgets.add(id=self.box, string_value=text)
-        await self.socket.send(message.SerializeToString())
-        elements = []
-        while not _is_last(reply := ForwardMsg.FromString(await self.socket.recv())):
-            elements.append(reply.delta.new_element)
+    async def listen(self) -> None:
+        async for message in self.socket:
+            head = json.loads(message.partition(',"node":')[0].removesuffix("}") + "}")
+            if "part" in head:
+                self.parts[head["part"]] = message
+            elif "done" in head and head["answers"][0] == self.asked:
+                self.answered.set()
+
+    async def write(self, text: str, by_key: bool) -> float:
+        """Milliseconds from the last key until the page is complete."""
+        for end in range(1, len(text)) if by_key else ():
+            await self._ask(text[:end])
+            await asyncio.sleep(KEY if text.isascii() else CHARACTER)
+        start = time.perf_counter()
+        await self._ask(text)
+        await self.answered.wait()
         taken = 1000 * (time.perf_counter() - start)
-        self.box = self.box or next(
-            e.text_input.id for e in elements if "w-text" in e.text_input.id
-        )
-        if text:
-            self._check(text, elements)
+        self._check(text)
         return taken
 
-    def _check(self, text: str, elements: list[Any]) -> None:
-        assert not any(each.WhichOneof("type") in ("exception", "alert") for each in elements)
-        data = [json.loads(e.bidi_component.json) for e in elements if e.bidi_component.json]
-        (address,) = (each["query"] for each in data if "query" in each)
-        assert dict(parse_qsl(address)) == self.settings | {"text": text}, address
+    async def _ask(self, text: str) -> None:
+        self.asked += 1
+        self.answered.clear()
+        values = self.settings | {"text": text}
+        await self.socket.send(json.dumps(self.fixed | {"number": self.asked, "values": values}))
+
+    def _check(self, text: str) -> None:
+        """Raises if the page is not this visitor's own."""
+        assert "problem" not in self.parts
+        nodes = [node for part in self.parts.values() for node in _walk(json.loads(part)["node"])]
         # A map names the text of its keys by a checksum. A decoder's keys are its translation.
-        maps = [each["figure"] for each in data if '"columns"' in str(each)]
-        own = sum(f'"{zlib.crc32(text.encode())}"' in figure for figure in maps)
-        assert (len(maps), own >= (3 if self.page else 2)) == (3, True)
-        for body in (each.html.body for each in elements if '"tinted' in each.html.body):
-            assert html.unescape(re.sub("<[^>]*>", "", body)) == text
+        figures = (shown["specs"] for _, _, shown in nodes if isinstance(shown, dict))
+        maps = [specs for specs in figures if '"columns"' in specs]
+        own = sum(f'"{zlib.crc32(text.encode())}"' in specs for specs in maps)
+        assert (len(maps), own >= (3 if self.page == "compare" else 2)) == (3, True)
+        (head,) = (each["shows"] for _, each, _ in nodes if each.get("key") == self.head)
+        assert head == self.settings[self.head]
 
 
-def _is_last(reply: ForwardMsg) -> bool:
-    early = reply.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
-    return reply.HasField("script_finished") and not early
+def _walk(node: Any) -> Iterator[Any]:
+    yield node
+    for child in node[2] if isinstance(node[2], list) else ():
+        yield from () if isinstance(child, str) else _walk(child)
+
+
+async def _desk(stream: Any) -> str:
+    """Opens a Streamlit session, as a page does."""
+    message = BackMsg()
+    message.rerun_script.query_string = ""
+    await stream.send(message.SerializeToString())
+    while True:
+        data = ForwardMsg.FromString(await stream.recv()).delta.new_element.bidi_component.json
+        if '"desk"' in data:
+            return str(json.loads(data)["desk"])
 
 
 async def _visit(
-    server: Server, number: int, visitors: int, seconds: int, texts: Iterator[str]
+    server: Server, number: int, lesson: Lesson, seconds: int, texts: Iterator[str]
 ) -> list[float]:
-    address = server.url.replace("http", "ws") + "/_stcore/stream"
-    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:  # type: ignore[list-item]
-        visitor, times = Visitor(number, socket), []
-        await visitor.send(None)
-        start = time.monotonic()
-        chance = np.random.default_rng(number)  # people do not take turns
-        offset = chance.uniform(0, PAUSE) * (visitors > 1)
-        for turn in range(seconds // PAUSE):
-            await asyncio.sleep(start + offset + turn * PAUSE - time.monotonic())
-            times.append(await visitor.send(next(texts)))
+    chance = np.random.default_rng(number)  # people do not take turns
+    await asyncio.sleep(chance.uniform(0, lesson.pause) * (lesson.visitors > 1))
+    address = server.url.replace("http", "ws")
+    options: dict[str, Any] = {"max_size": None, "proxy": None}
+    async with (
+        connect(f"{address}/_stcore/stream", **options | {"subprotocols": ["streamlit"]}) as stream,
+        connect(f"{address}/attn-lab/socket", **options) as socket,
+    ):
+        visitor, times = Visitor(number, socket, await _desk(stream)), []
+        listening, start = asyncio.create_task(visitor.listen()), time.monotonic()
+        for turn in range(seconds // lesson.pause):
+            await asyncio.sleep(start + turn * lesson.pause - time.monotonic())
+            times.append(await visitor.write(next(texts), lesson.by_key))
+        listening.cancel()
         return times
 
 
-async def _lesson(server: Server, visitors: int, seconds: int, texts: Iterator[str]) -> list[str]:
-    visits = asyncio.gather(*(_visit(server, n, visitors, seconds, texts) for n in range(visitors)))
-    process, megabytes = psutil.Process(server.pid), []
+async def _measure(server: Server, lesson: Lesson, seconds: int, texts: Iterator[str]) -> list[str]:
+    await _visit(server, 0, Lesson(1, 1), 1, texts)  # until the models are loaded
+    seconds //= 1 if lesson.visitors > 1 else 2
+    visitors = (_visit(server, n, lesson, seconds, texts) for n in range(lesson.visitors))
+    visits, process, megabytes = asyncio.gather(*visitors), psutil.Process(server.pid), []
     while not (await asyncio.wait([visits], timeout=1))[0]:
         megabytes.append(process.memory_info().rss / 1e6)
     times = list(chain.from_iterable(visits.result()))
     fifths = ", ".join(f"{part.max():,.0f}" for part in np.array_split(np.array(megabytes), 5))
     percentiles = (f"{each:,.0f}" for each in np.percentile(times, [50, 95]))
-    return [f"{visitors} for {seconds} s", f"{len(times):,}", *percentiles, fifths]
+    return [str(lesson), f"{len(times):,}", *percentiles, fifths]
 
 
-def main(seconds: int = 300) -> None:
+def main(seconds: int) -> None:
     texts = chain.from_iterable(zip(sentences("en"), sentences("zh"), strict=True))
     with serving(COMMAND, "--shared") as server:
         report(
             ["Visitors", "Sentences", "p50, ms", "p95, ms", "Peak memory in each fifth, MB"],
-            (
-                asyncio.run(_lesson(server, *each, texts))
-                for each in ((1, seconds // 5), (30, seconds))
-            ),
+            (asyncio.run(_measure(server, lesson, seconds, texts)) for lesson in LESSONS),
         )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=300)
+    parser.add_argument("--seconds", type=int, default=100, help="of each row")
     main(parser.parse_args().seconds)

@@ -2,4 +2,4 @@
 
 import streamlit as st
 
-st.text(st.text_input("Text", live="150ms", key="w-text"))
+st.text(st.text_input("Text", live="150ms"))

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 WORK = ROOT / "runs" / "bench"
 COMMAND = Path(sys.executable).with_name("attn-lab")
 PATIENCE = 300  # seconds
+BOX = "textarea[name=text]"
 
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 _STOPWATCH = Path(__file__).with_name("stopwatch.js")
@@ -29,7 +30,8 @@ class Server(NamedTuple):
 
 
 class Lap(NamedTuple):
-    milliseconds: float
+    milliseconds: float  # from the key or the pointer
+    from_message: float
     received: int  # bytes
     longest_task: float  # milliseconds for which the page could not answer
 
@@ -77,16 +79,21 @@ def new_page(browser: Browser) -> Page:
     return page
 
 
+def settle(page: Page) -> None:
+    page.wait_for_selector("html[data-state=settled]", state="attached")
+    page.wait_for_timeout(300)
+
+
 def lap(page: Page, act: Callable[[], object], watched: str) -> Lap:
-    """From the message that `act` makes the page send, to the last paint of what is `watched`."""
+    """From what `act` does to the last paint of what is `watched`."""
     page.evaluate("selector => stopwatch.arm(selector)", watched)
     act()
     return Lap(*page.evaluate("stopwatch.result()"))
 
 
 def median_lap(laps: Iterable[Lap]) -> Lap:
-    milliseconds, received, longest = zip(*laps, strict=True)
-    return Lap(statistics.median(milliseconds), max(received), max(longest))
+    whole, part, received, longest = zip(*laps, strict=True)
+    return Lap(statistics.median(whole), statistics.median(part), max(received), max(longest))
 
 
 def milliseconds(work: Callable[[], object]) -> float:

@@ -1,22 +1,23 @@
-"""From a keystroke to painted maps and class, against an echo page plus the forward passes."""
+"""From a key or a drag to painted maps and class, against an echo page plus the forward passes."""
 
 import statistics
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import torch
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Page
 
 import attn_core as ac
 
-from .harness import COMMAND, chromium, lap, milliseconds, new_page, report, serving
+from .harness import BOX, COMMAND, chromium, lap, milliseconds, new_page, report, serving, settle
 from .sentences import sentences
 
-TOKENS, WARM_UP, KEYSTROKES = 24, 3, 15
+TOKENS, WARM_UP, LAPS = 24, 3, 15
 MASKS = (None, "causal", "window(2)")  # what Compare masks opens on
+WATCHED = ".figure, .outcome"
 ECHO = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("echo_page.py"))),
     *("--server.address=127.0.0.1", "--server.headless=true", "--server.fileWatcherType=none"),
@@ -26,46 +27,81 @@ ECHO = [
 
 
 def main() -> None:
-    header = ["Keystroke", "Ours, ms", "Echo page, ms", "Forward passes, ms", "Ratio"]
+    header = ["24 tokens", "Ours, ms", "Echo page, ms", "Forward passes, ms", "Ratio"]
     report(header, _rows())
 
 
 def _rows() -> Iterator[list[str]]:
     torch.set_num_threads(1)  # as in the app
     classifier, translator = ac.load("transformer-classifier"), ac.load("transformer-translator")
-    passes = {
-        "Overview": lambda text: [model.run(text) for model in (classifier, translator)],
-        "Compare masks": lambda text: [classifier.run(text, mask=mask) for mask in MASKS],
+    passes: dict[str, Callable[[str], object]] = {
+        "": lambda text: [model.run(text) for model in (classifier, translator)],
+        "compare": lambda text: [classifier.run(text, mask=mask) for mask in MASKS],
     }
     with (
         chromium() as browser,
         serving(COMMAND) as app,
         serving(*ECHO, port_flag="--server.port") as echo,
     ):
-        echoing = new_page(browser)
+        echoing, page = new_page(browser), new_page(browser)
         echoing.goto(echo.url)
+
+        def row(
+            title: str,
+            texts: Iterable[str],
+            ours: Callable[[Page, str], float],
+            forward: Callable[[str], object],
+        ) -> list[str]:
+            times = [
+                (ours(page, text), _echoed(echoing, text), milliseconds(partial(forward, text)))
+                for text in islice(texts, WARM_UP + LAPS)
+            ]
+            taken, bare, model = map(statistics.median, zip(*times[WARM_UP:], strict=True))
+            figures = (f"{each:.0f}" for each in (taken, bare, model))
+            return [title, *figures, f"{taken / (bare + model):.2f} ×"]
+
         for language, name in (("en", "English"), ("zh", "Chinese")):
             texts = (t for t in sentences(language) if len(classifier.read(t).ids) == TOKENS)
             for title, path in (("Overview", ""), ("Compare masks", "compare")):
-                page = new_page(browser)
                 page.goto(f"{app.url}/{path}")
-                expect(page.locator("div.plot:has(image)")).to_have_count(4, timeout=60_000)
-                times = [
-                    (
-                        _typed(page, text, ".figure, [data-testid=stHtml]"),
-                        _typed(echoing, text, "[data-testid=stText]"),
-                        milliseconds(partial(passes[title], text)),
-                    )
-                    for text in islice(texts, WARM_UP + KEYSTROKES)
-                ]
-                page.close()
-                ours, bare, model = map(statistics.median, zip(*times[WARM_UP:], strict=True))
-                figures = (f"{each:.0f}" for each in (ours, bare, model))
-                yield [f"{title}, {name}", *figures, f"{ours / (bare + model):.1f} ×"]
+                yield row(f"{title}, {name}: a key", texts, _last_key, passes[path])
+                if not path:  # here the last translation is no help
+                    yield row(f"{title}, {name}: a new sentence", texts, _pasted, passes[path])
+            changed = partial(classifier.run, mask="window(9)")
+            yield row(f"Compare masks, {name}: a drag", texts, _dragged, changed)
 
 
-def _typed(page: Page, text: str, watched: str) -> float:
-    return lap(page, lambda: page.locator(".st-key-w-text input").fill(text), watched).milliseconds
+def _last_key(page: Page, text: str) -> float:
+    page.fill(BOX, text[:-1])
+    settle(page)
+    return lap(page, lambda: page.keyboard.type(text[-1]), WATCHED).milliseconds
+
+
+def _pasted(page: Page, text: str) -> float:
+    page.fill(BOX, "Hello")
+    settle(page)
+    page.locator(BOX).select_text()
+    return lap(page, lambda: page.keyboard.insert_text(text), WATCHED).milliseconds
+
+
+def _dragged(page: Page, text: str) -> float:
+    """The window's slider, while the button stays down."""
+    page.fill(BOX, text)
+    area = page.locator("[data-key=panel3] [data-key=size] input").bounding_box()
+    assert area is not None
+    near, far = ((area["x"] + share * area["width"], area["y"] + 15) for share in (0.2, 0.75))
+    page.mouse.move(*near)
+    page.mouse.down()
+    settle(page)
+    taken = lap(page, lambda: page.mouse.move(*far), WATCHED).milliseconds
+    page.mouse.move(*near)
+    page.mouse.up()
+    return taken
+
+
+def _echoed(page: Page, text: str) -> float:
+    """Without its debounce."""
+    return lap(page, lambda: page.fill("input", text), "[data-testid=stText]").from_message
 
 
 if __name__ == "__main__":

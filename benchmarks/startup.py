@@ -7,11 +7,11 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from .harness import chromium, milliseconds, new_page, report, serving
+from .harness import BOX, chromium, milliseconds, new_page, report, serving
 from .installing import installed
 
 STARTS = 5
-_MAPS = "document.querySelectorAll('div.plot:has(image)').length >= 4"  # three, and their legend
+_MAPS = "document.querySelectorAll('.figure.map').length >= 3"
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def _start(browser: Browser, programs: Path) -> tuple[float, float]:
     start = time.perf_counter()
     with serving(programs / "attn-lab") as app:
         page.goto(app.url, wait_until="commit")
-        for condition in ("!!document.querySelector('.st-key-w-text input')", _MAPS):
+        for condition in (f"!!document.querySelector('{BOX}')", _MAPS):
             page.wait_for_function(condition, polling=25)
             page.evaluate("new Promise(stopwatch.afterPaint).then(() => null)")
             marks.append(1000 * (time.perf_counter() - start))

@@ -1,7 +1,7 @@
-// Runs in the page before the app does. Times a change from the message that reports it, which
-// leaves the debounce out, to the frame after the last redraw of what is watched.
+// Runs in the page before the app does. Times a change from the visitor's key or pointer, and from
+// the message that reports it, to the frame after the last redraw of what is watched.
 window.stopwatch = (() => {
-  const QUIET = 700; // milliseconds without work that end a lap
+  const QUIET = 500; // milliseconds without work that end a lap
   let lap = null;
 
   const afterPaint = (then) =>
@@ -11,6 +11,11 @@ window.stopwatch = (() => {
       channel.port2.postMessage(0);
     });
 
+  for (const type of ["keydown", "beforeinput", "pointerdown", "pointermove"]) {
+    const begin = ({ timeStamp, buttons }) => lap && buttons !== 0 && (lap.begun ??= timeStamp);
+    addEventListener(type, begin, true);
+  }
+
   const send = WebSocket.prototype.send;
   const heard = new WeakSet();
   WebSocket.prototype.send = function (message) {
@@ -18,7 +23,7 @@ window.stopwatch = (() => {
     if (!heard.has(this)) {
       heard.add(this);
       this.addEventListener("message", ({ data }) => {
-        if (lap) Object.assign(lap, { bytes: lap.bytes + data.byteLength, busy: performance.now() });
+        if (lap) Object.assign(lap, { bytes: lap.bytes + (data.byteLength ?? data.length), busy: performance.now() });
       });
     }
     return send.call(this, message);
@@ -28,23 +33,28 @@ window.stopwatch = (() => {
     for (const task of lap ? tasks.getEntries() : []) lap.longest = Math.max(lap.longest, task.duration);
   }).observe({ type: "longtask" });
 
+  function changed(...changes) {
+    const mine = lap;
+    const hit = ({ target }) => (target.closest ? target : target.parentElement)?.closest(mine.selector);
+    if (mine?.sent && changes.some(hit)) afterPaint(() => (mine.painted = mine.busy = performance.now()));
+  }
+  addEventListener("drawn", changed);
+  const observer = new MutationObserver((changes) => changed(...changes));
+
   function arm(selector) {
-    const mine = (lap = { bytes: 0, longest: 0, busy: 0 });
-    mine.observer = new MutationObserver((changes) => {
-      const hit = ({ target }) => (target.closest ? target : target.parentElement)?.closest(selector);
-      if (mine.sent && changes.some(hit)) afterPaint(() => (mine.painted = mine.busy = performance.now()));
-    });
-    const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ["href"] };
-    mine.observer.observe(document.body, changes);
+    lap = { selector, bytes: 0, longest: 0, busy: 0 };
+    observer.observe(document.body, { subtree: true, childList: true, characterData: true });
   }
 
   async function result() {
-    const running = () => document.querySelector(".stApp").dataset.testScriptState !== "notRunning";
+    const running = () =>
+      document.querySelector(".stApp").dataset.testScriptState !== "notRunning" ||
+      (document.documentElement.dataset.state ?? "settled") !== "settled";
     while (!lap.painted || running() || performance.now() - lap.busy < QUIET) {
       await new Promise((resolve) => setTimeout(resolve, 100));
     }
-    lap.observer.disconnect();
-    return [lap.painted - lap.sent, lap.bytes, lap.longest];
+    observer.disconnect();
+    return [lap.painted - lap.begun, lap.painted - lap.sent, lap.bytes, lap.longest];
   }
 
   return { arm, result, afterPaint };

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-PATIENCE = 60  # seconds
+PATIENCE = int(os.environ.get("PATIENCE", "60"))  # seconds
 PROGRAM = Path(sys.executable).with_name("attn-lab")
 
 SETTLED = """() => document.documentElement.dataset.state === "settled"

@@ -153,6 +153,10 @@ class Walk:
                 self.pause()
         self.pause()
 
+    def close(self):
+        self.page.close()
+        self.fresh.close()
+
     def some(self, steps, among=WEIGHTS):
         return self.chance.choices(list(among), [self.WEIGHTS[each] for each in among], k=steps)
 

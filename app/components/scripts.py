@@ -9,6 +9,7 @@ from pathlib import Path
 
 from attn_core.drawings.theme import TEMPLATES
 
+from ..scenes.pages import PAGES
 from ..state import request
 
 SOCKET_URL = "attn-lab/socket"
@@ -17,6 +18,7 @@ _PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"
 
 _FACTS = {
     "TEMPLATES": TEMPLATES,
+    "PAGES": PAGES,
     "PLOTLY_URL": _PLOTLY_URL,
     "SOCKET_URL": SOCKET_URL,
     **{name: getattr(request, name) for name in ("SHARED", "ABOUT_ONE_TEXT")},

@@ -82,6 +82,13 @@ def by_words(request: Request, default: str = "pieces") -> Field[bool]:
     return Field(unit.value == "words", unit.node)
 
 
+def neutral_switch(models: Models, model: str, *, barred: bool = False) -> Node | None:
+    if not models.has_two_forms(model):
+        return None
+    about, forced = (t("neutral.two_labels"), False) if barred else (t("neutral.help"), None)
+    return fields.switch(models.request, "neutral", t("neutral"), True, about, forced=forced).node
+
+
 def legend(slices: Sequence[MapSlice], scale: Scale = "weights", limit: float = 1.0) -> Node:
     tokens = (token for each in slices for token in (*each.queries.tokens, *each.keys.tokens))
     unknown = any(token.kind == "unknown" for token in tokens)

@@ -10,7 +10,7 @@ from attn_core.analysis.heads import support
 from attn_core.assets import measured
 from attn_core.drawings import markup
 from attn_core.text.tokens import Axis, visible
-from attn_core.text.words import word_starts
+from attn_core.text.words import group_words, word_starts
 from attn_core.trace import Prediction
 from attn_core.trace.slices import MapSlice
 
@@ -98,6 +98,22 @@ def translation(prediction: Prediction, first: Prediction | None = None) -> Node
         if part := "".join(words[start:end]):
             parts.append(part if change == "equal" else el("mark", part))
     return el("div.output.typed", parts or t("no_output"))
+
+
+def with_doubts(trace: Trace, unsure_below: float | None) -> list[Node | str]:
+    """The output, with each word marked that has a piece less likely than `unsure_below`."""
+    if unsure_below is None:
+        return [trace.prediction.text or ""]
+    written, steps = trace["cross"].query_axis, trace.prediction.steps
+    parts: list[Node | str] = []
+    at = 0
+    for word in group_words(written)[1:]:  # step t wrote token t + 1; the first is the start
+        start, end = written.tokens[word[0]].start, written.tokens[word[-1]].end
+        least = min(steps[position - 1].probability for position in word)
+        if least < unsure_below and written.text[start:end].strip():
+            parts += [written.text[at:start], el("span.unsure", written.text[start:end])]
+            at = end
+    return [*parts, written.text[at:]]
 
 
 def tinted(words: MapSlice) -> Node:

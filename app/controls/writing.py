@@ -4,12 +4,12 @@ from typing import Any
 
 from attn_core.text.language import DIRECTIONS, detect_direction
 
-from ..models import Models
+from ..models import YOURS, Models
 from ..nodes import Field, Node, el
 from ..state import actions
 from ..state.request import Request
 from ..strings import t
-from . import fields
+from . import fields, results, your_model
 from .sentence import text_of
 
 MAX_NEW_TOKENS = 40
@@ -49,8 +49,18 @@ def target(request: Request, models: Models, model: str, *, fixed: bool = False)
         return Field(options, None)
     if (typed := request.get("target")).strip():
         return Field(options | {"target": typed}, _target_box("", typed=True))
-    written = models.run(model, text_of(request), **options).prediction.text or ""
-    return Field(options | ({"target": written} if fixed else {}), _target_box(written))
+    trace = models.run(model, text_of(request), **options)
+    box = _target_box(results.with_doubts(trace, models[model].unsure_below))
+    return Field(options | ({"target": trace.prediction.text or ""} if fixed else {}), box)
+
+
+def small_model(request: Request, models: Models, model: str) -> Node | None:
+    """Says what to expect of a bundled translator, and offers a larger one."""
+    if model == YOURS:
+        return None
+    larger = f"Helsinki-NLP/opus-mt-{direction(request, models, model).value['direction']}"
+    offer = your_model.offer(larger, t("small_model.larger"))
+    return el("div.prose.quiet", t("small_model"), " ", offer, key="small-model")
 
 
 def _target_box(suggestion: Any, typed: bool = False) -> Node:

@@ -48,6 +48,14 @@ def chooser(request: Request) -> Node | None:
     return fields.menu("your-model", t("yours.open"), form)
 
 
+def offer(name: str, label: str) -> Node | None:
+    """A button that downloads and opens a published model, if this server allows it."""
+    if (allowed := hosting.allowed_models()) is not None and name not in allowed:
+        return None
+    action = _SWITCH | actions.into("own", name) | actions.command("download")
+    return fields.button(label, action, "plain", title=name)
+
+
 def chosen(request: Request) -> Source | None:
     """Raises if this server does not offer it."""
     name, tokenizer, labels = (request.get(field).strip() for field in _FIELDS)
@@ -93,7 +101,8 @@ def models_of(request: Request, desk: Desk) -> Models:
         source = chosen(request)
     except InputError:
         source = None
-    return Models(request, source, store.opened(source) if source else None, desk.drafts)
+    yours = store.opened(source) if source else None
+    return Models(request, source, yours, desk.drafts, request.flag("neutral", default=True))
 
 
 def about(models: Models) -> Node | None:

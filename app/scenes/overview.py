@@ -23,6 +23,7 @@ def scene(request: Request, models: Models) -> Parts:
     model_of = dict.fromkeys(models.yours.maps, YOURS) if models.yours else MAPS
     main, main_model = next(iter(model_of.items()))
     continuation = writing.continuation(request, models, main_model)
+    neutral = maps.neutral_switch(models, main_model)
     traces, targets, places = {}, {}, {}
     for name, model in model_of.items():
         places[name] = maps.layer_and_head(request, models, model, name, f"{name}_")
@@ -36,7 +37,7 @@ def scene(request: Request, models: Models) -> Parts:
         map_slice(traces[model], name, *places[name].value, words=words.value)
         for name, model in model_of.items()
     ]
-    yield "options", row(words, continuation, maps.legend(slices))
+    yield "options", row(words, neutral, continuation, maps.legend(slices))
     zoom, cards = maps.zoom(request, slices), []
     for (name, model), shown in zip(model_of.items(), zoom.value, strict=True):
         # A cross row looks for the token that it produces, so it names that one too.
@@ -51,6 +52,7 @@ def scene(request: Request, models: Models) -> Parts:
                 figure(name, drawn, maps.map_title(name), height=MAP_HEIGHT, fill=True),
                 name == "decoder" and aside(_causal_reading(traces[model])),
                 name == "cross" and targets[model],
+                name == "cross" and writing.small_model(request, models, model),
                 model == CLASSIFIER and aside(t("overview.encoder.reading")),
             )
         )

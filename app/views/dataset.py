@@ -13,14 +13,15 @@ from .session import desk, handed, table, uploader
 
 
 def view() -> None:
+    label = t("dataset.upload")
     with st.container(horizontal=True, vertical_alignment="center"):
         title(t("dataset.title"), t("dataset.subtitle"))
-        if label := handed("another"):
+        if handed("uploader") == "folded":
             with st.popover(t("dataset.another")), st.container(width=360):
                 uploader(label, SUFFIXES, _opened)
                 slot("close")
     with st.container():
-        if label := handed("upload"):
+        if handed("uploader") == "open":
             left, right = st.columns([3, 2])
             with left, card("yours"):
                 title(t("dataset.yours"))

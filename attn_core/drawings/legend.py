@@ -18,7 +18,7 @@ def legend(
     """The colour scale, the hatching of masked cells and, if asked, the mark on unknown pieces."""
     low, high = (0.0, 1.0) if scale == "weights" else (-limit, limit)
     values = np.linspace(low, high, _STEPS, dtype=np.float32)
-    ticks = np.linspace(low, high, 5).tolist()
+    ticks = np.linspace(low, high, 3).tolist()  # more would touch on a phone
     note = {"xref": "paper", "yref": "paper", "y": 0.5, "yanchor": "middle", "showarrow": False}
     keys = say("masked", language)
     if unknown:

@@ -26,6 +26,12 @@ def polarity(label: str) -> int | None:
     return {"1": 1, "0": -1, "-1": -1}.get(key, _POLARITY.get(key))
 
 
+def are_two_sided(labels: Iterable[str]) -> bool:
+    """One or two labels, of which neither means neutral."""
+    keys = set(map(label_key, set(labels)))
+    return 0 < len(keys) <= 2 and 0 not in map(polarity, keys)
+
+
 def match_labels(
     found: Iterable[str], known: Sequence[str], chosen: Mapping[str, str] | None = None
 ) -> dict[str, str | None]:
@@ -40,7 +46,7 @@ def match_labels(
     by_number: dict[str, str | None] = {}
     if {1, -1} <= set(by_sign) and "-1" in numbers and numbers <= {"-1", "0", "1"}:
         by_number = {key: by_sign.get(int(key)) for key in numbers}
-    elif set(by_sign) == {1, -1} and len(known) == 2:
+    elif {1, -1} <= set(by_sign) and len(by_sign) == len(known):  # with neutral or without
         by_number = {"0": by_sign[-1], "1": by_sign[1]} if numbers <= {"0", "1"} else {}
     elif set(by_key) == {"0", "1"} or set(by_key) == {"label_0", "label_1"}:
         by_sign = dict(zip((-1, 1), (by_key[key] for key in sorted(by_key)), strict=True))

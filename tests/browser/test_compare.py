@@ -2,7 +2,19 @@ import re
 
 from playwright.sync_api import expect
 
-from browsing import cells, choose, click_cell, plot, point_at, rows, type_sentence, verdict
+from browsing import (
+    address,
+    box,
+    cells,
+    choose,
+    click_cell,
+    keyed,
+    plot,
+    point_at,
+    rows,
+    type_sentence,
+    verdict,
+)
 from support import CHINESE, model
 
 TEXT = "I didn’t like it."
@@ -13,28 +25,29 @@ def classified(text=TEXT, **options):
 
 
 def panel(page, number):
-    return page.locator(f".st-key-panel{number}")
+    return keyed(page, f"panel{number}")
 
 
 def expression(page, number):
-    return panel(page, number).get_by_label("Mask expression")
+    return box(page, f"mask{number}")
 
 
 def test_clicking_a_word_hides_its_pieces_from_attention_and_then_from_pooling(visit):
     page = visit("compare", text=TEXT, mask2="full")
     second = panel(page, 2)
     second.get_by_role("button", name="didn’t").click()
-    expect(expression(page, 2)).to_have_value("full & hide(2, 3, 4)")
+    expect(second).to_contain_text("full & hide(2, 3, 4)")
     click_cell(page, "panel2", 0, 5)
     hidden = "hide(2, 3, 4, 5)"
-    expect(expression(page, 2)).to_have_value(f"full & {hidden}")
+    expect(second).to_contain_text(f"full & {hidden}")
     expect(second.locator(".verdict")).to_contain_text(classified(mask=hidden))
     second.get_by_text("Hide from the pooling too").click()
     expect(second.locator(".verdict")).to_contain_text(
         classified(mask={"encoder": hidden, "pooling": hidden})
     )
     second.get_by_role("button", name="didn’t").click()
-    expect(expression(page, 2)).to_have_value("full & hide(5)")
+    expect(second).to_contain_text("full & hide(5)")
+    assert address(page)["hide2"] == "like@9"
 
 
 def test_menu_slider_and_box_edit_one_expression(visit):
@@ -53,7 +66,7 @@ def test_hover_marks_the_same_cell_in_the_other_panels(visit):
     page = visit("compare", text=TEXT)
     value = cells(page, "panel3")[3][2]
     point_at(page, "panel1", 3, 2)
-    expect(page.locator(".st-key-figure-panel3 .mark")).to_have_attribute(
+    expect(keyed(page, "figure-panel3").locator(".mark")).to_have_attribute(
         "data-value", f"{value:.1%}"
     )
 
@@ -80,16 +93,42 @@ def test_the_difference_of_two_decoders_on_a_fixed_target(visit):
 
 
 def test_typing_redraws_the_panels_and_leaves_the_controls_working(visit):
-    page, classifier = visit("compare", text="good", panels=2), model("transformer-classifier")
+    page = visit("compare", text="good", panels=2)
     for text in ("bad food", "", "very good food"):  # a blank text takes the panels away
-        page.locator(".st-key-w-text input").fill(text)
+        box(page).fill(text)
         expect(page.locator(".verdict")).to_have_count(2 if text else 0)
     type_sentence(page, "not good")
     expect(rows(page, "panel2")).to_have_text(["[start]", "not", "good", "[end]"])
-    page.locator(".st-key-panel2").get_by_role("button", name="not", exact=True).click()
-    expect(page.locator(".st-key-w-expression2 input")).to_have_value("own & causal & hide(1)")
-    type_sentence(page, "so good")
+    panel(page, 2).get_by_role("button", name="not", exact=True).click()
     expect(page.locator(".verdict").last).to_contain_text(
-        verdict(classifier.run("so good", mask="causal & hide(1)"))
+        classified("not good", mask="causal & hide(1)")
     )
-    expect(page).to_have_url(re.compile("text=so.good.*hide"))
+
+
+def test_a_hidden_word_stays_hidden_through_an_edit(visit):
+    page = visit("compare", text="bad food and bad wine", mask2="full")
+    hidden = panel(page, 2).locator(".words [aria-pressed=true]")
+    panel(page, 2).get_by_role("button", name="bad").last.click()
+    box(page).press("Control+Home")
+    page.keyboard.type("such very very ")
+    text = "such very very bad food and bad wine"
+    expect(panel(page, 2).locator(".verdict")).to_contain_text(classified(text, mask="hide(7)"))
+    expect(hidden).to_have_attribute("title", "7")
+
+    type_sentence(page, "good wine")
+    expect(panel(page, 2).locator(".notice")).to_contain_text("bad")
+    expect(hidden).to_have_count(0)
+
+
+def test_the_map_and_the_prediction_follow_a_drag(visit):
+    page = visit("compare", text=TEXT)
+    area = panel(page, 3).get_by_role("slider").bounding_box()
+    middle = area["y"] + area["height"] / 2
+    page.mouse.move(area["x"] + area["width"] / 2, middle)
+    page.mouse.down()
+    for across, radius in ((area["x"], 0), (area["x"] + area["width"], 12)):
+        page.mouse.move(across, middle, steps=4)
+        assert (cells(page, "panel3")[0][1] is None) == (radius == 0)
+        expect(panel(page, 3).locator(".verdict")).to_contain_text(
+            classified(mask=f"window({radius})")
+        )

@@ -10,7 +10,15 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import attn_core as ac
-from browsing import cells, click_cell, rows, upload, verdict
+from browsing import (
+    cells,
+    click_cell,
+    keyed,
+    rows,
+    settle,
+    upload,
+    verdict,
+)
 from forms import FORMS, TEXTS
 from support import AWKWARD, CHINESE, model
 
@@ -22,9 +30,9 @@ def downloaded(page, button):
 
 
 def saved(page, key, name):
-    figure = page.locator(f".st-key-figure-{key}")
-    figure.locator("summary").click()
-    return downloaded(page, figure.get_by_role("button", name=name))
+    frame = keyed(page, f"figure-{key}")
+    frame.locator("summary").click()
+    return downloaded(page, frame.get_by_role("button", name=name))
 
 
 def csv_rows(content):
@@ -32,9 +40,9 @@ def csv_rows(content):
 
 
 def test_a_gbk_file_goes_in_and_its_results_come_out(visit):
-    page = visit("dataset", ready="input[type=file]", mistakes_first=0)
+    page = visit("dataset", mistakes_first=0)
     upload(page, "评论.csv", FORMS["chinese.csv"])
-    expect(page.get_by_text("GBK / GB18030").first).to_be_visible()
+    expect(page.get_by_text("· GBK / GB18030 ·")).to_be_visible()
     expect(page.get_by_text("'正面' → positive")).to_be_visible()
     traces = [model("transformer-classifier").run(text) for text in TEXTS]
 
@@ -47,18 +55,19 @@ def test_a_gbk_file_goes_in_and_its_results_come_out(visit):
     assert [row[0].value for row in openpyxl.load_workbook(io.BytesIO(content)).active][1:] == TEXTS
 
     click_cell(page, "confusion", 0, 0)
-    expect(page.get_by_role("combobox", name="Any label")).to_have_value("Negative")
+    expect(page.get_by_role("combobox", name="Any label")).to_have_value("0")
+    settle(page)
     page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 50}, delay=50)
-    opened = page.locator(".st-key-opened")
+    opened = keyed(page, "opened")
     expect(opened.locator(".verdict")).to_contain_text(verdict(traces[0]))
-    opened.get_by_role("link", name="Overview").click()
+    opened.get_by_role("button", name="Overview").click()
     expect(rows(page, "encoder")).to_have_text(traces[0]["encoder"].queries)
     page.get_by_role("link", name="Dataset").click()
     expect(page.get_by_text("评论.csv")).to_be_visible()
 
 
 def test_a_long_job_can_be_cancelled_and_resumed(visit):
-    page = visit("dataset", ready="input[type=file]")
+    page = visit("dataset")
     upload(page, "a.txt", f"{CHINESE}\n".encode() * 200_000)
     expect(page.get_by_text("of 200,000 texts")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import attn_core as ac
 import tiny
-from browsing import click_cell, plot, rows, verdict
+from browsing import box, click_cell, plot, rows, verdict
 from support import ENGLISH, model
 
 
@@ -13,7 +13,6 @@ def test_a_click_opens_a_head_or_mutes_it(visit):
     click_cell(page, "thumbnails", 1, 7)
     expect(page).to_have_url(re.compile("layer=1&head=7"))
     page.get_by_text("A click mutes it").click()
-    expect(page).to_have_url(re.compile("click=mute"))
     click_cell(page, "thumbnails", 0, 3)
     expect(page).to_have_url(re.compile(r"mute=0\.3"))
     muted = model("transformer-classifier").run(ENGLISH, mute=[("encoder", 0, 3)])
@@ -25,7 +24,7 @@ def test_a_click_opens_a_head_or_mutes_it(visit):
 def test_a_folder_opens_on_every_page_with_its_own_labels(visit, tmp_path):
     trace = ac.load(tiny.saved(tmp_path, "bert"), labels=["No", "Yes"]).run("good food")
     page = visit(text="good food")
-    page.get_by_role("button", name="Your model").click()
+    page.get_by_text("Your model", exact=True).click()
     page.get_by_label("A Hugging Face id, or a folder").fill(str(tmp_path))
     page.get_by_label("Names for a classifier").fill("No, Yes")
     page.get_by_role("button", name="Open", exact=True).last.click()
@@ -38,8 +37,8 @@ def test_a_folder_opens_on_every_page_with_its_own_labels(visit, tmp_path):
 
 
 def test_typing_goes_on_after_a_text_that_the_model_refuses(visit, tmp_path):
-    page = visit(own=tiny.saved(tmp_path, "bert"), text="\ufffd", ready=".notice.error")
+    page = visit(own=tiny.saved(tmp_path, "bert"), text="\ufffd")
     for text in ("good", "\ufffd", "food"):  # its tokenizer drops that character
-        page.locator(".st-key-w-text input").fill(text)
+        box(page).fill(text)
         expect(page.locator(".notice.error")).to_have_count(int(text == "\ufffd"))
     expect(rows(page, "encoder")).to_have_text(["<s>", "food", "</s>"])

@@ -24,12 +24,12 @@ def programs(request):
 
 @pytest.fixture(scope="module")
 def server(programs, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("elsewhere"), program=programs / "attn-lab") as address:
-        yield address
+    with serving(tmp_path_factory.mktemp("elsewhere"), program=programs / "attn-lab") as running:
+        yield running
 
 
 def test_the_app_has_its_theme_and_keeps_to_itself(visit):
-    page = visit("dataset", ready=".heading", theme="dark")  # `visit` fails on any outside request
+    page = visit("dataset", theme="dark")  # `visit` fails on any outside request
     expect(page.locator(".stApp")).to_have_css("background-color", "rgb(16, 20, 27)")
     button = page.get_by_role("button", name="Try the example")
     expect(button).to_have_css(
@@ -38,10 +38,10 @@ def test_the_app_has_its_theme_and_keeps_to_itself(visit):
     button.click()
     expect(page.locator(".verdict")).to_contain_text("of 60")
     page.get_by_role("link", name="Overview").click()
-    expect(page.locator("div.plot:has(image)")).to_have_count(4)
+    expect(page.locator(".figure.map")).to_have_count(3)
     port = urlsplit(page.url).port
     listening = [each.laddr for each in psutil.net_connections() if each.status == "LISTEN"]
-    assert [address.ip for address in listening if address.port == port] == ["127.0.0.1"]
+    assert [each.ip for each in listening if each.port == port] == ["127.0.0.1"]
 
 
 def test_every_model_and_command_runs(programs, tmp_path):

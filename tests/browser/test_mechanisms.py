@@ -6,14 +6,14 @@ import pytest
 from playwright.sync_api import expect
 
 from attn_core.assets import measured
-from browsing import cells, click_cell, plot, rows, verdict
+from browsing import box, cells, click_cell, figure, keyed, plot, rows, verdict
 from support import CHINESE, CLASSIFIERS, ENGLISH, model
 
 
 def test_classify_shows_both_models_soft_and_hard(visit):
     page = visit("classify", text=ENGLISH)
     for name in CLASSIFIERS:
-        card = page.locator(f".st-key-{name}")
+        card = keyed(page, f"{name}")
         expected = [verdict(model(name).run(ENGLISH, hard=hard)) for hard in (False, True)]
         expect(card.locator(".verdict")).to_contain_text(expected)
         expect(card).to_contain_text(
@@ -21,7 +21,11 @@ def test_classify_shows_both_models_soft_and_hard(visit):
         )
     alpha = model("bilstm-classifier").run(ENGLISH)["pooling"].by_word().weights[0, 0, 0]
     expect(plot(page, "bilstm-classifier").locator(".bars .point")).to_have_count(2 * len(alpha))
-    bars = plot(page, "bilstm-classifier").evaluate("p => p.calcdata[0].map(bar => bar.s)")
+    bars = (
+        plot(page, "bilstm-classifier")
+        .locator(".plot")
+        .evaluate("p => p.calcdata[0].map(bar => bar.s)")
+    )
     assert bars == pytest.approx(alpha.tolist(), abs=1e-4)
 
 
@@ -36,18 +40,21 @@ def test_the_decoding_loop_grows_by_a_row_and_plays_to_the_end(visit):
     )
     page.get_by_role("button", name="Play").click()
     expect(rows(page, "loop-decoder").last).to_have_text("good → [end]")
-    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    expect(page.get_by_text("Play")).to_be_visible()
 
 
 def test_global_and_local_each_have_their_own_translation_and_window(visit):
     page = visit("translate", locale="zh-CN", text=CHINESE, view="local")
     for mode in ("global", "local-m", "local-p"):
         trace = model("luong-translator").run(CHINESE, mode=mode)
-        expect(page.locator(f".st-key-variant-{mode} .output")).to_have_text(trace.prediction.text)
+        expect(keyed(page, f"variant-{mode}").locator(".output")).to_have_text(
+            trace.prediction.text
+        )
         shown = [[cell is not None for cell in row] for row in cells(page, f"variant-{mode}")]
         assert shown == trace["cross"].allowed[0, 0].tolist()
-        centres = plot(page, f"variant-{mode}").locator(".scatter .point")
-        expect(centres).to_have_count(0 if mode == "global" else len(shown))
+        drawn = figure(page, f"variant-{mode}")["data"]
+        centres = [at for each in drawn if each.get("name") == "p" for at in each["x"]]
+        assert len(centres) == (0 if mode == "global" else len(shown))
     page.get_by_text("软与硬").click()
     assert {cell for row in cells(page, "variant-hard") for cell in row} == {0, 1}
 
@@ -78,6 +85,6 @@ def test_an_explanation_runs_on_a_click_and_an_edit_is_set_beside_the_sentence(v
         ["The", "soup", "was", "good", "."]
     )
     expect(plot(page, "deletion").locator(".scatter")).to_have_count(9)
-    page.locator(".st-key-w-edit input").fill("The soup was not good.")
-    expect(page.locator(".st-key-what-if1 .verdict")).to_contain_text("flipped")
+    box(page, "edit").fill("The soup was not good.")
+    expect(keyed(page, "what-if1").locator(".verdict")).to_contain_text("flipped")
     expect(rows(page, "what-if1")).to_contain_text(["not"])

@@ -1,11 +1,23 @@
 import re
-from urllib.parse import parse_qs, urlencode, urlsplit
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from browsing import cells, choose, plot, point_at, rows, type_sentence, upload, verdict
+from browsing import (
+    address,
+    box,
+    cells,
+    choose,
+    figure,
+    keyed,
+    plot,
+    point_at,
+    rows,
+    type_sentence,
+    upload,
+    verdict,
+)
 from support import AWKWARD, CHINESE, ENGLISH, drawn, model
 
 MAPS = ("encoder", "decoder", "cross")
@@ -20,17 +32,17 @@ def test_the_main_job(visit, text):
 
     expect(page.locator(".verdict")).to_contain_text(verdict(classified))
     expect(page.locator(".tinted")).to_have_text(text)
-    expect(page.locator(".st-key-w-target input")).to_have_value(translated.prediction.text)
+    expect(page.locator(".suggestion")).to_have_text(translated.prediction.text)
+    expect(box(page, "target")).to_have_value("")
     for name, trace in zip(MAPS, (classified, translated, translated), strict=True):
         expect(rows(page, name)).to_contain_text(trace[name].queries)
         layer, head = model(trace.model).focus[name]
         expected = np.where(trace[name].allowed[layer, 0], trace[name].weights[layer, head], np.nan)
         np.testing.assert_allclose(np.array(cells(page, name), dtype=float), expected, atol=1e-4)
-        box = plot(page, name).bounding_box()
-        assert box["y"] + box["height"] <= 900
-        assert box["x"] + box["width"] <= 1440
-
-    expect(page).to_have_url(re.compile(rf"\?{re.escape(urlencode({'text': text}))}$"))
+        area = plot(page, name).bounding_box()
+        assert area["y"] + area["height"] <= 900
+        assert area["x"] + area["width"] <= 1440
+    assert address(page) == {"text": text}
 
     page.get_by_role("link", name="Compare masks").click()
     expected = [
@@ -48,7 +60,7 @@ def test_no_map_is_blank_between_keystrokes(visit):
         """() => {
           window.fewest = 99;
           const watch = () => {
-            const maps = document.querySelectorAll('div.plot:has(image)');
+            const maps = document.querySelectorAll('.figure.map canvas');
             window.fewest = Math.min(window.fewest, maps.length);
             requestAnimationFrame(watch);
           };
@@ -56,32 +68,35 @@ def test_no_map_is_blank_between_keystrokes(visit):
         }"""
     )
     for text in ("good food", "good " * 70, "bad"):  # the long one brings a notice and a slider
-        page.locator(".st-key-w-text input").fill(text)
+        box(page).fill(text)
         expect(page.locator(".tinted")).to_have_text(text)
     expect(rows(page, "encoder")).to_have_text(["[start]", "bad", "[end]"])
-    assert page.evaluate("window.fewest") == 4  # three maps and the legend
+    assert page.evaluate("window.fewest") == 3
 
 
 def test_hover_explains_a_cell_and_marks_it_elsewhere(visit):
     page = visit(text=CHINESE, target="It is good")
     point_at(page, "decoder", 1, 3)
-    expect(plot(page, "decoder").locator(".hovertext")).to_contain_text(
+    expect(plot(page, "decoder").locator(".tip")).to_contain_text(
         re.compile("“It”.*cannot see “good”.*future")
     )
-    expect(page.locator(".st-key-figure-cross .mark")).to_be_visible()
+    expect(keyed(page, "figure-cross").locator(".mark")).to_be_visible()
     point_at(page, "decoder", 0, 0)
-    expect(plot(page, "decoder").locator(".hovertext")).to_contain_text("gives 100.0%")
+    expect(plot(page, "decoder").locator(".tip")).to_contain_text("gives 100.0%")
 
 
 def test_the_translation_can_be_overtyped_and_a_link_restores_all(visit):
     page = visit(text=CHINESE)
-    page.locator(".st-key-w-target input").fill("Slow food")
+    box(page, "target").click()
+    expect(box(page, "target")).to_have_value(page.locator(".suggestion").text_content())
+    assert "target" not in address(page)
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Slow food")
     expect(rows(page, "decoder").last).to_have_text("food")
     choose(page, "Layer", "Layer 2")
-    expect(page).to_have_url(re.compile("encoder_layer=2"))
     page.get_by_text("Words", exact=True).click()
-    expect(page).to_have_url(re.compile("unit=words"))
-    assert parse_qs(urlsplit(page.url).query)["text"] == [CHINESE]
+    chosen = {"text": CHINESE, "target": "Slow food", "encoder_layer": "2", "unit": "words"}
+    assert address(page) == chosen
 
     student = visit(page.url)
     expect(rows(student, "decoder")).to_have_text(["[start]", "Slow", "food"])
@@ -91,7 +106,7 @@ def test_the_translation_can_be_overtyped_and_a_link_restores_all(visit):
         "###",
     ]
     type_sentence(student, "好")
-    expect(student).not_to_have_url(re.compile("target="))
+    assert "target" not in address(student)
 
 
 def test_markup_appears_as_typed(visit):
@@ -104,21 +119,21 @@ def test_markup_appears_as_typed(visit):
 
 
 def test_the_language_follows_the_browser_and_can_be_switched(visit):
-    page = visit(locale="zh-CN")
+    page = visit(locale="zh-CN", text=CHINESE)
     expect(page.get_by_role("heading", name="编码器自注意力")).to_be_visible()
-    text = page.locator(".st-key-w-text input").input_value()
     page.get_by_text("EN", exact=True).click()
     expect(page.get_by_role("heading", name="Encoder self-attention")).to_be_visible()
     expect(page.get_by_role("link", name="Compare masks")).to_be_visible()
-    expect(page.locator(".tinted")).to_have_text(text)
+    expect(page.locator(".tinted")).to_have_text(CHINESE)
 
 
 def test_the_maps_follow_a_change_of_theme(visit):
     page = visit(theme="dark")
-    paper = plot(page, "decoder").locator(".main-svg").first
+    paper = plot(page, "legend-weights").locator(".main-svg").first
     expect(paper).to_have_css("background-color", "rgb(16, 20, 27)")
     page.emulate_media(color_scheme="light")
     expect(paper).to_have_css("background-color", "rgb(255, 255, 255)")
+    assert figure(page, "decoder")["layout"]["template"]["layout"]["paper_bgcolor"] == "#ffffff"
 
 
 def test_a_files_sentences_can_be_stepped_through(visit):

@@ -216,6 +216,8 @@ def test_any_content_gives_texts_or_a_message(content, suffix):
         ("pos neg", ("0", "1"), "1 0"),
         ("0 2 中性", ("negative", "neutral", "positive"), "negative positive neutral"),
         ("-1 0 1", ("negative", "neutral", "positive"), "negative neutral positive"),
+        ("0 1", ("negative", "neutral", "positive"), "negative positive"),
+        ("0 1 2", ("negative", "neutral", "positive"), "negative neutral positive"),
         ("1 0", ("1", "2"), "1 ?"),
         ("loc HUM x", ("HUM", "LOC"), "LOC HUM ?"),
         ("0 1", ("HUM", "LOC"), "HUM LOC"),

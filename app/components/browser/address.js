@@ -1,16 +1,19 @@
 // The one owner of the page's state: the address. Only `act`, Back and Forward change it.
 // state/actions.py describes the actions.
-import { ABOUT_ONE_TEXT, MAX_LINKED, SHARED } from "./facts.js";
+import { ABOUT_ONE_TEXT, MAX_LINKED, PAGES, SHARED } from "./facts.js";
 
 export const BASE = new URL("../../", import.meta.url);
-const FIRST_PAGE = "overview";
+const [FIRST_PAGE] = PAGES;
 const WRITE_EVERY = 120; // ms; browsers refuse many more changes of the address bar
 
 // Streamlit would write its own, older idea of the query into the address bar.
 const [push, replace] = [history.pushState.bind(history), history.replaceState.bind(history)];
 history.pushState = history.replaceState = () => {};
 
-export const pageOf = (url) => new URL(url).pathname.slice(BASE.pathname.length).replace(/\/$/, "") || FIRST_PAGE;
+export function pageOf(url) {
+  const name = new URL(url).pathname.slice(BASE.pathname.length).replace(/\/$/, "");
+  return PAGES.includes(name) ? name : FIRST_PAGE;
+}
 
 let current = fromLocation();
 let changed = () => {};

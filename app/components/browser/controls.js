@@ -24,7 +24,7 @@ function fill(box) {
   const suggestion = box === document.activeElement ? box.nextElementSibling?.textContent : undefined;
   const value = stored ?? suggestion ?? box.dataset.default;
   if (box.value !== value.replace(/\r\n?/g, "\n")) {
-    const selected = box.value && box.selectionEnd - box.selectionStart === box.value.length;
+    const selected = box.selectionEnd - box.selectionStart === box.value.length;
     box.value = value;
     if (selected && box === document.activeElement) box.select(); // about to be typed over
   }

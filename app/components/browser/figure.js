@@ -26,7 +26,6 @@ new MutationObserver(() => requestAnimationFrame(restyle)).observe(app, { attrib
 export function showFigure(frame, options) {
   const host = frame.host ?? create(frame);
   host.options = options;
-  frame.style.minHeight = options.fill ? `min(${options.height}px, 60vw)` : "";
   frame.classList.toggle("clickable", Boolean(options.actions ?? options.place));
   host.picture.ariaLabel = options.description;
   const [label, formats] = options.save ?? [];
@@ -69,6 +68,7 @@ async function draw(host) {
   const state = [width, dark, devicePixelRatio, options.height, options.specs];
   if (!width || state.every((each, index) => each === host.drawing?.[index])) return;
   host.drawing = state;
+  host.frame.style.minHeight = options.fill ? `${Math.min(options.height, width + 30)}px` : "";
   const figure = await unpack(options.specs);
   const { data, layout } = figure;
   const isMap = Boolean(layout.meta?.rows);

@@ -41,6 +41,7 @@ for (const type of ["pointerover", "focusin", "click"]) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     act({ page });
+    anchor.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true })); // closes the menu of further pages
     if (innerWidth <= 768) document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
   };
   document.addEventListener(type, follow, true);

@@ -22,7 +22,8 @@ from .why import why
 
 def scene(request: Request, models: Models) -> Parts:
     hardness, yours = softness(request), models.yours
-    yield "settings", row(hardness, maps.by_words(request, "words"))
+    neutral = maps.neutral_switch(models, BILSTM)
+    yield "settings", row(hardness, maps.by_words(request, "words"), neutral)
     decides = yours is not None and yours.can_explain
     pair = (BILSTM, YOURS if yours and decides and yours.can_intervene else CLASSIFIER)
     cards = columns([_card(request, models, model, hardness.value) for model in pair])

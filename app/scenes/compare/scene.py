@@ -41,7 +41,8 @@ def scene(request: Request, models: Models) -> Parts:
     padding = _padding(request, models, model)
     continuation = writing.continuation(request, models, model)
     target = _target(request, models, model, name, difference.value)
-    folded = row(chosen, place, words, count, difference, padding, continuation)
+    neutral = maps.neutral_switch(models, model)
+    folded = row(chosen, place, words, count, difference, neutral, padding, continuation)
     yield "settings", stack(fields.menu("settings", t("settings"), folded, style="fold"), target)
 
     shared = padding.value | continuation.value | target.value

@@ -1,10 +1,13 @@
 """The page's settings, and which of its views follows."""
 
+from dataclasses import replace
+
 from attn_core import InputError, masks
 from attn_core.analysis.corpus import as_classifier
+from attn_core.tables.labels import are_two_sided
 from attn_core.trace import main_map
 
-from ...controls import fields, files, mask_presets
+from ...controls import fields, files, maps, mask_presets
 from ...controls.layout import refusal, row, stack
 from ...models import YOURS, Models
 from ...nodes import Again, Field, Parts, el
@@ -23,7 +26,7 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     if (upload := source.current(request, desk)) is None:
         yield from source.invitation()
         return
-    yield "another", t("dataset.upload")
+    yield "uploader", "folded"
     closing = source.other_file() | actions.command("close-dataset")
     yield "close", row(fields.button(t("file.close"), closing))
 
@@ -32,6 +35,9 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     resets = actions.forget("mask1", "mask2")
     chosen = fields.choice(request, "model", t("model"), offered, offered[0], models.title, resets)
     model, dataset = chosen.value, upload.dataset
+    two_labels = dataset is not None and are_two_sided(filter(None, dataset.labels))
+    models = replace(models, neutral=models.neutral and not two_labels)
+    neutral = maps.neutral_switch(models, model, barred=two_labels)
     boxes = [_mask(request, models, model, n) for n in ((1, 2) if view.value == "masks" else (1,))]
     labels = as_classifier(models[model]).labels
     matching = dataset and source.Matching(request, dataset, labels)
@@ -39,7 +45,7 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     unsure = dataset is None or len(dataset.table.label_candidates) > 1
     reading = not unsure and fields.menu("reading", t("dataset.reading"), overrides)
     settings = stack(
-        row(view, chosen, boxes, el("div.row.end", reading, matching and matching.menu)),
+        row(view, chosen, boxes, neutral, el("div.row.end", reading, matching and matching.menu)),
         upload.problem and refusal(upload.problem),
         files.how_it_was_read(upload),
         unsure and overrides,
@@ -66,8 +72,8 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
 
 def _mask(request: Request, models: Models, model: str, number: int) -> Field[str]:
     """One of the presets, or any expression that is typed in."""
-    maps, name = models[model].maps, f"mask{number}"
-    menu = "ruled encoder" if "encoder" in maps else main_map(maps)
+    map_names, name = models[model].maps, f"mask{number}"
+    menu = "ruled encoder" if "encoder" in map_names else main_map(map_names)
     second = "own & hide(0)" if menu == "pooling" else "own & causal"
     default = "own" if number == 1 else second
     expression = request.get(name).strip() or default

@@ -37,7 +37,7 @@ def other_file(example: bool = False) -> Action:
 
 
 def invitation() -> Parts:
-    yield "upload", t("dataset.upload")
+    yield "uploader", "open"
     yield (
         "forms",
         stack(line(t("dataset.forms")), aside(f"{files.limits()} {t('dataset.private')}")),

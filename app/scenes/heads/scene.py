@@ -38,7 +38,8 @@ def scene(request: Request, models: Models) -> Parts:
     options |= {"mute": [[name, *each] for each in sorted(muted)]} if muted else {}
     whole, trace = models.run_each(model, text, [target.value | _VECTORS, options | _VECTORS])
     direction = writing.direction(request, models, model)
-    settings = row(chosen, place, maps.by_words(request), direction, target)
+    neutral = maps.neutral_switch(models, model)
+    settings = row(chosen, place, maps.by_words(request), neutral, direction, target)
     yield "settings", stack(settings, results.cuts(models, trace))
 
     layer, head = place.value

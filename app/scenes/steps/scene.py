@@ -36,7 +36,8 @@ def scene(request: Request, models: Models) -> Parts:
         length = len(models[model].read(text).ids)
         options["pad_to"] = min(models[model].max_tokens, length + PADDING)
     trace = models.run(model, text, **options)
-    settings = row(chosen, place, writing.direction(request, models, model), target)
+    neutral = maps.neutral_switch(models, model)
+    settings = row(chosen, place, neutral, writing.direction(request, models, model), target)
     yield "settings", stack(settings, results.cuts(models, trace), pills)
 
     stage = stages[names.index(pills.value)]

@@ -49,6 +49,7 @@ def decoding_loop(request: Request, models: Models, model: str) -> Node:
         cards.append(card(name, heading(maps.map_title(name), t("loop.rows")), place, shown))
     return stack(
         row(continuation, target),
+        writing.small_model(request, models, model),
         results.cuts(models, trace),
         player,
         notice(told),
