@@ -21,10 +21,8 @@ class Preset(NamedTuple):
     most: int = 0  # 0: it has no number
     default: int = 0
 
-    def mask(self, number: int | None = None) -> masks.Mask:
-        return masks.parse(
-            self.template.replace("#", str(self.default if number is None else number))
-        )
+    def expression(self, number: int | None = None) -> str:
+        return self.template.replace("#", str(self.default if number is None else number))
 
 
 PRESETS = {
@@ -87,7 +85,7 @@ def chooser(name: str, base: masks.Mask | None, hidden: Collection[int], menu: s
     def title(each: str) -> str:
         return t(special if (special := f"preset.{each}.{menu}") in STRINGS else f"preset.{each}")
 
-    expressions = {each: f"{PRESETS[each].mask()}{rest}" for each in OFFERED[menu]}
+    expressions = {each: f"{PRESETS[each].expression()}{rest}" for each in OFFERED[menu]}
     names = {expressions[each]: title(each) for each in expressions}
     names |= {} if found else {"": title("custom")}
     parts = [

@@ -3,6 +3,7 @@
 import html
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -116,6 +117,7 @@ def _styled(text: str, token: Token) -> str:
     return text if token.typed else f'<span style="color:{GREY}">{text}</span>'
 
 
+@lru_cache(4096)  # from one key to the next, nearly all labels stay
 def _shortened(label: str, most: int) -> str:
     label = visible(label)
     characters = regex.findall(r"\X", label)
@@ -124,6 +126,7 @@ def _shortened(label: str, most: int) -> str:
     return label if len(characters) <= most else "".join(characters[: most - 1]) + "…"
 
 
+@lru_cache(4096)
 def _ems(label: str) -> float:
     """A label's width, estimated: measuring it in the browser is what makes Plotly slow."""
 

@@ -9,7 +9,9 @@ from attn_lab.controls.mask_presets import OFFERED, PRESETS, recognise, split_hi
 )
 def test_every_preset_is_recognised_again_with_hidden_words(map_name, name):
     preset = PRESETS[name]
-    base, hidden = split_hidden(masks.parse(str(with_hidden(preset.mask(), {4, 1}))))
+    base, hidden = split_hidden(
+        masks.parse(str(with_hidden(masks.parse(preset.expression()), {4, 1})))
+    )
     assert hidden == {1, 4}
     assert recognise(base, map_name) == (name, preset.default if preset.most else None)
 

@@ -16,6 +16,7 @@ from attn_core.text.words import group_words, merge
 MOST_HIDDEN = 512
 
 _ITEM = regex.compile(r"(.+?)(?:@(\d{1,7}))?")
+_TO_ESCAPE = regex.compile(r"[\s%]")
 _SPELLED = regex.compile(r"[[\p{L}\p{N}]--\p{Han}]{2}", regex.V1)  # Chinese has no spaces
 
 
@@ -26,7 +27,7 @@ class Word(NamedTuple):
     @property
     def item(self) -> str:
         """As the address lists it, with spaces between."""
-        spelled = regex.sub(r"[\s%]", lambda match: _escaped(match[0]), self.token.label)
+        spelled = _TO_ESCAPE.sub(lambda match: _escaped(match[0]), self.token.label)
         return f"{spelled}@{self.token.start if self.token.typed else self.positions.start}"
 
 
