@@ -1,7 +1,9 @@
 """Tiny random transformers models and tokenizers, built here so that no test needs a download."""
 
+import json
 from functools import cache
 
+import sentencepiece
 import tokenizers
 import torch
 import transformers as hf
@@ -123,6 +125,22 @@ def tokenizer(kind="wordpiece"):
         )
     inputs = ["input_ids", "token_type_ids", "attention_mask"]
     return hf.PreTrainedTokenizerFast(tokenizer_object=pieces, model_input_names=inputs, **SPECIAL)
+
+
+def marian_tokenizer(folder):
+    path = folder / "pieces.spm"
+    with path.open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(CORPUS),
+            model_writer=file,
+            vocab_size=40,
+            hard_vocab_limit=False,
+            minloglevel=2,
+        )
+    pieces = sentencepiece.SentencePieceProcessor(str(path))
+    names = [*map(pieces.id_to_piece, range(len(pieces))), "<pad>"]
+    (folder / "vocab.json").write_text(json.dumps({name: id_ for id_, name in enumerate(names)}))
+    return hf.MarianTokenizer(str(path), str(path), str(folder / "vocab.json"))
 
 
 @cache

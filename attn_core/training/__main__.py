@@ -16,12 +16,12 @@ def main() -> int:
     commands = parser.add_subparsers(required=True)
     train = commands.add_parser("train", help="train one model, or go on from its checkpoint")
     train.set_defaults(command=_train)
-    train.add_argument("name", choices=BUNDLED)
+    train.add_argument("name", choices=[*BUNDLED, "bert-translator"])
     train.add_argument("--work", type=Path, help="for the checkpoint and the result (runs/NAME)")
     train.add_argument(
         "--score", choices=("dot", "general", "concat"), help="luong-translator only"
     )
-    train.add_argument("--epochs", type=int, help="luong-translator only")
+    train.add_argument("--epochs", type=int, help="of the last stage; may change on resuming")
     measure = commands.add_parser("measure", help="test the shipped weights; update the tables")
     measure.set_defaults(command=_measure)
     measure.add_argument("--only", choices=BUNDLED, action="append", help="default: all models")
@@ -41,9 +41,13 @@ def main() -> int:
 def _train(options: argparse.Namespace) -> None:
     from .recipes.build import build
 
-    extra = {name: value for name in ("score", "epochs") if (value := getattr(options, name))}
-    if extra and options.name != "luong-translator":
-        raise InputError("--score and --epochs are for luong-translator only.")
+    extra = {n: value for n in ("score", "epochs") if (value := getattr(options, n)) is not None}
+    if options.score and options.name != "luong-translator":
+        raise InputError(
+            "--score is for luong-translator only.", "--score 只适用于 luong-translator。"
+        )
+    if extra.get("epochs", 1) < 1:
+        raise InputError("--epochs must be 1 or more.", "--epochs 至少为 1。")
     print(build(options.name, options.data, options.work or Path("runs", options.name), **extra))
 
 

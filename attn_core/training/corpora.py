@@ -3,15 +3,17 @@
 import csv
 import hashlib
 import io
+import json
 import re
 import unicodedata
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from .downloads import fetch
+from ..models.bundled.classifier import THREE_LABELS
+from .downloads import SOURCES, fetch
 
 LABELS = ("negative", "positive")
 SPLITS = ("train", "dev", "test")
@@ -43,6 +45,16 @@ def as_typed(treebank: str) -> str:
     text = treebank.replace("-lrb-", "(").replace("-rrb-", ")").replace("\\/", "/")
     text = re.sub(r"``|''", '"', text.replace("\\*", "*"))
     return re.sub(r" (n't|'(?:s|re|ve|ll|d|m))\b", r"\1", text).strip()
+
+
+def is_sentence(row: Labelled) -> bool:
+    """Most of SST-2's training rows are phrases."""
+    return row.text.endswith((".", "!")) and len(row.text.split()) > 4
+
+
+def spread(rows: Sequence[Row], count: int) -> Sequence[Row]:
+    """At even steps, at least `count` of the rows and fewer than twice as many."""
+    return rows[:: max(1, len(rows) // count)]
 
 
 def english_sentiment(folder: Path) -> dict[str, list[Labelled]]:
@@ -101,6 +113,81 @@ def translation(folder: Path) -> dict[str, list[Pair]]:
         parents[second] = first
     splits = _split(pairs, lambda keys: smallest(keys[0]), percent=2)
     return {split: [pairs[keys] for keys in rows] for split, rows in splits.items()}
+
+
+def course(folder: Path) -> list[Pair]:
+    """Sentences on machine learning, joined from the cues of bilingual subtitles."""
+    pairs = []
+    for name in (name for name in SOURCES if name.startswith("course/")):
+        zh = en = ""
+        for cue in re.split(r"\n\s*\n", fetch(folder, name).decode("utf-8-sig")):
+            lines = [
+                line.strip("- \r") for line in cue.strip().split("\n")[2:] if "译者" not in line
+            ]
+            if len(lines) != 2 or lines[1].startswith("("):  # a sound, not speech
+                continue
+            zh, en = zh + lines[0], f"{en} {lines[1]}".strip()
+            if en.endswith((".", "?", "!")):
+                if en.isascii() and not zh.isascii() and 4 <= len(en.split()) <= 28:
+                    pairs.append(Pair(zh, en))
+                zh = en = ""
+    return pairs
+
+
+def stsb(folder: Path, split: str) -> list[Pair]:
+    """Captions, news and forum sentences, put into Chinese by machine. For measuring only."""
+    zh, en = (
+        [row[0] for row in csv.reader(_lines(folder, f"stsb/stsb-{language}-{split}.csv"))]
+        for language in ("zh", "en")
+    )
+    pairs = dict.fromkeys(map(Pair, zh, en))
+    return [pair for pair in pairs if len(pair.en.split()) <= 14][::3][:300]
+
+
+def dynasent(folder: Path, round_: int) -> dict[str, list[Labelled]]:
+    """Three classes. Its training files are not to be had, so its dev file gives train and dev."""
+
+    def rows(split: str) -> list[Labelled]:
+        found = map(json.loads, _lines(folder, f"dynasent/round0{round_}-{split}.jsonl"))
+        return [Labelled(row["sentence"], THREE_LABELS.index(row["gold_label"])) for row in found]
+
+    return _beside_test(rows("dev"), rows("test"))
+
+
+def ewect(folder: Path) -> dict[str, list[Labelled]]:
+    """Weibo posts, with their emotions as three classes. Surprise can be either, and is dropped."""
+    labels = {"angry": 0, "sad": 0, "fear": 0, "neutral": 1, "happy": 2}
+
+    def rows(split: str) -> list[Labelled]:
+        found = json.loads(fetch(folder, f"ewect/usual_{split}_labeled.txt"))
+        kept = (row for row in found if row["label"] in labels and key(row["content"]))
+        return [Labelled(row["content"], labels[row["label"]]) for row in kept]
+
+    return _beside_test(rows("eval"), rows("test"))
+
+
+def three_classes(folder: Path) -> dict[str, dict[str, list[Labelled]]]:
+    """By data set, then by split."""
+    return {
+        "dynasent-1": dynasent(folder, 1),
+        "dynasent-2": dynasent(folder, 2),
+        "ewect": ewect(folder),
+    }
+
+
+def goemotions(folder: Path) -> list[Labelled]:
+    """Reddit comments that fall into exactly one of the three classes."""
+    rows = (line.split("\t") for line in _lines(folder, "goemotions/train.tsv"))
+    return [Labelled(text, int(group) - 1) for text, group, _ in rows if group in ("1", "2", "3")]
+
+
+def _beside_test(rows: list[Labelled], test: list[Labelled]) -> dict[str, list[Labelled]]:
+    held_out = {key(row.text) for row in test}
+    splits: dict[str, list[Labelled]] = {"train": [], "dev": [], "test": test}
+    for row in rows:
+        if key(row.text) not in held_out:
+            splits["dev" if bucket(key(row.text)) < 15 else "train"].append(row)
+    return splits
 
 
 def _split(rows: Iterable[Row], key_of: Callable[[Row], str], percent: int) -> dict[str, list[Row]]:

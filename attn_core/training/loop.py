@@ -11,8 +11,10 @@ from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from ..errors import InputError
+from .muon import Muon
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +27,13 @@ CHECKPOINT_SECONDS = 120
 class Schedule:
     epochs: int
     rate: float
-    batch_size: int
+    batch_size: int  # in the objective's unit: examples, or tokens
     warmup: float = 0.06  # the share of training over which the rate rises; then it falls to 0
     weight_decay: float = 0.01
     seed: int = 0
     patience: int | None = None  # stop after this many epochs without a better dev score
+    batches_per_step: int = 1  # a batch is of one length; several make a step more varied
+    muon: bool = False  # Muon for the layers' matrices, instead of AdamW
 
     def rate_at(self, done: float) -> float:
         return self.rate * min(done / self.warmup, (1 - done) / (1 - self.warmup))
@@ -38,16 +42,17 @@ class Schedule:
 @dataclass(frozen=True)
 class Objective(Generic[Example]):
     network: nn.Module
-    examples: Callable[[random.Random], Sequence[Example]]  # for one epoch
+    examples: Callable[[int, random.Random], Sequence[Example]]  # for the epoch of this number
     length: Callable[[Example], Any]  # examples that sort together share a batch
     loss: Callable[[Sequence[Example]], Tensor]
     dev_score: Callable[[], float]  # higher is better
+    size: Callable[[Example], int] = lambda _: 1  # how much of a batch an example takes
 
 
 @dataclass
 class _Progress:
     epoch: int = 0
-    batch: int = 0
+    step: int = 0
     scores: list[float] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
@@ -61,27 +66,29 @@ def fit(
 ) -> list[float]:
     """Train, and leave the network with its best weights on dev. Returns each epoch's dev score.
 
-    `stepped` hears after each batch what share of the schedule is done, and `scored` after each
+    `stepped` hears after each step what share of the schedule is done, and `scored` after each
     epoch the dev scores so far.
     """
     network, progress = objective.network, _Progress()
-    optimizer = _optimizer(network, schedule)
+    optimizers = _optimizers(network, schedule)
+    for weights in network.parameters():  # dense from the start, so that sparse ones add to it
+        weights.grad = torch.zeros_like(weights) if weights.requires_grad else None
     torch.manual_seed(schedule.seed)
     if checkpoint and checkpoint.exists():
-        progress = _resume(checkpoint, network, optimizer, schedule)
+        progress = _resume(checkpoint, network, optimizers, schedule)
     saved_at, losses = time.monotonic(), []
 
     while progress.epoch < schedule.epochs and not _stalled(progress.scores, schedule.patience):
         network.train()
-        batches = _batches(objective, schedule, progress.epoch)
-        for batch in batches[progress.batch :]:
-            done = (progress.epoch + (progress.batch + 0.5) / len(batches)) / schedule.epochs
-            losses.append(_step(objective, optimizer, batch, schedule.rate_at(done)))
-            progress.batch += 1
+        steps = _steps(objective, schedule, progress.epoch)
+        for batches in steps[progress.step :]:
+            done = (progress.epoch + (progress.step + 0.5) / len(steps)) / schedule.epochs
+            losses.append(_step(objective, optimizers, batches, schedule.rate_at(done)))
+            progress.step += 1
             stepped(done)
             if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 log.info("%.1f %% done, loss %.3f", 100 * done, sum(losses) / len(losses))
-                _save(checkpoint, network, optimizer, schedule, progress)
+                _save(checkpoint, network, optimizers, schedule, progress)
                 saved_at, losses = time.monotonic(), []
 
         network.eval()
@@ -91,8 +98,8 @@ def fit(
             progress.best_weights = copy.deepcopy(network.state_dict())
         progress.scores.append(score)
         scored(progress.scores)
-        progress.epoch, progress.batch = progress.epoch + 1, 0
-        _save(checkpoint, network, optimizer, schedule, progress)
+        progress.epoch, progress.step = progress.epoch + 1, 0
+        _save(checkpoint, network, optimizers, schedule, progress)
 
     network.load_state_dict(progress.best_weights)
     network.eval()
@@ -105,53 +112,76 @@ def _stalled(scores: list[float], patience: int | None) -> bool:
     return max(scores[-patience:]) <= max(scores[:-patience])
 
 
+def fast_precision() -> torch.autocast:
+    """bfloat16 is several times faster where the processor has it, and far slower where not."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
+def keep_stream_fast(norm: nn.Module) -> None:
+    """Within `fast_precision`, round the first norm's output too. Else each block converts it."""
+    norm.register_forward_hook(
+        lambda _, __, output: output.bfloat16() if torch.is_autocast_enabled("cpu") else output
+    )
+
+
 def _step(
     objective: Objective[Example],
-    optimizer: torch.optim.Optimizer,
-    batch: Sequence[Example],
+    optimizers: list[Optimizer],
+    batches: list[list[Example]],
     rate: float,
 ) -> float:
-    for group in optimizer.param_groups:
-        group["lr"] = rate
-    # bfloat16 is several times faster where the processor has it, and far slower where not.
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-        loss = objective.loss(batch)
-    optimizer.zero_grad()
-    loss.backward()
+    total = 0.0
+    objective.network.zero_grad(set_to_none=False)
+    for batch in batches:
+        with fast_precision():
+            loss = objective.loss(batch) / len(batches)
+        loss.backward()
+        total += loss.item()
     nn.utils.clip_grad_norm_(objective.network.parameters(), 1.0)
-    optimizer.step()
-    return loss.item()
+    for optimizer in optimizers:
+        for group in optimizer.param_groups:
+            group["lr"] = rate
+        optimizer.step()
+    return total
 
 
-def _batches(
+def _steps(
     objective: Objective[Example], schedule: Schedule, epoch: int
-) -> list[Sequence[Example]]:
+) -> list[list[list[Example]]]:
     """The same for the same seed and epoch, so that a resumed run goes on where it stopped."""
     chance = random.Random(f"{schedule.seed} {epoch}")
-    examples = list(objective.examples(chance))
+    examples = list(objective.examples(epoch, chance))
     chance.shuffle(examples)
-    examples.sort(key=objective.length)
-    size = schedule.batch_size
-    batches: list[Sequence[Example]] = [
-        examples[i : i + size] for i in range(0, len(examples), size)
-    ]
+    batches: list[list[Example]] = []
+    room = 0
+    for example in sorted(examples, key=objective.length):
+        if room <= 0:
+            batches.append([])
+            room = schedule.batch_size
+        batches[-1].append(example)
+        room -= objective.size(example)
     chance.shuffle(batches)
-    return batches
+    count = schedule.batches_per_step
+    return [batches[i : i + count] for i in range(0, len(batches), count)]
 
 
-def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
-    matrices = [p for p in network.parameters() if p.ndim > 1]
-    vectors = [p for p in network.parameters() if p.ndim <= 1]
-    groups: list[dict[str, Any]] = [{"params": matrices}, {"params": vectors, "weight_decay": 0.0}]
-    return torch.optim.AdamW(
-        groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-    )
+def _optimizers(network: nn.Module, schedule: Schedule) -> list[Optimizer]:
+    layers = (each for each in network.modules() if isinstance(each, nn.Linear))
+    for_muon = [layer.weight for layer in layers if schedule.muon]
+    rest = [p for p in network.parameters() if all(p is not other for other in for_muon)]
+    groups: list[dict[str, Any]] = [
+        {"params": [p for p in rest if p.ndim > 1]},
+        {"params": [p for p in rest if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    decay = schedule.weight_decay
+    adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    return [adam, Muon(for_muon, decay)] if for_muon else [adam]
 
 
 def _save(
     path: Path | None,
     network: nn.Module,
-    optimizer: torch.optim.Optimizer,
+    optimizers: list[Optimizer],
     schedule: Schedule,
     progress: _Progress,
 ) -> None:
@@ -159,7 +189,7 @@ def _save(
         return
     state = {
         "network": network.state_dict(),
-        "optimizer": optimizer.state_dict(),
+        "optimizers": [optimizer.state_dict() for optimizer in optimizers],
         "schedule": asdict(schedule),
         "progress": vars(progress),
         "random": torch.get_rng_state(),
@@ -171,13 +201,20 @@ def _save(
 
 
 def _resume(
-    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, schedule: Schedule
+    path: Path, network: nn.Module, optimizers: list[Optimizer], schedule: Schedule
 ) -> _Progress:
     state = torch.load(path, weights_only=True)
-    if state["schedule"] != asdict(schedule):
-        raise InputError(f"{path} was made with another schedule. Delete it to start again.")
+    # Only the number of epochs may differ, so that a run can be fitted to the time that is left.
+    if "optimizers" not in state or state["schedule"] | {"epochs": schedule.epochs} != asdict(
+        schedule
+    ):
+        raise InputError(
+            f"{path} was made with another schedule. Delete it to start again.",
+            f"{path} 是按另一套训练计划生成的。请删除它，再重新开始。",
+        )
     network.load_state_dict(state["network"])
-    optimizer.load_state_dict(state["optimizer"])
+    for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
+        optimizer.load_state_dict(saved)
     torch.set_rng_state(state["random"])
     log.info("resuming from %s", path)
     return _Progress(**state["progress"])

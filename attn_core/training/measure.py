@@ -10,7 +10,7 @@ from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import WEIGHTS, load_folder
 from ..text.language import DIRECTIONS
 from . import baselines, corpora
-from .metrics import accuracy, bleu, calibration_error, scored
+from .metrics import accuracy, bleu, calibration_error, chrf, scored
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,11 @@ def measure(name: str, data: Path) -> dict[str, Any]:
             language: baselines.BagOfWords(splits["train"]).accuracy(splits["test"])
             for language, splits in sentiment.items()
         }
+        if model.neutral_form:
+            entry["neutral"] = _three_classes(model.neutral_form, data)
     else:
-        pairs = corpora.translation(data)
+        pairs, unfamiliar = corpora.translation(data), corpora.stsb(data, "test")
+        entry["chrf"] = _rounded({way: chrf(model, unfamiliar, way) for way in DIRECTIONS})
         entry["baseline"] = {
             way: baselines.nearest_sentence_bleu(pairs["train"], pairs["test"], way)
             for way in DIRECTIONS
@@ -69,6 +72,20 @@ def measure(name: str, data: Path) -> dict[str, Any]:
         entry["costs"][restriction] = {"options": options, "scores": _rounded(scores)}
         log.info("%s, %s: %s", name, restriction, _rounded(scores))
     return entry | {"baseline": _rounded(entry["baseline"])}
+
+
+def _three_classes(model: Classifier, data: Path) -> dict[str, dict[str, float]]:
+    sets = corpora.three_classes(data)
+    runs = {name: scored(model, splits["test"]) for name, splits in sets.items()}
+    found = {
+        "scores": {name: accuracy(*run) for name, run in runs.items()},
+        "baseline": {
+            name: baselines.BagOfWords(splits["train"]).accuracy(splits["test"])
+            for name, splits in sets.items()
+        },
+        "calibration_error": {name: calibration_error(*run) for name, run in runs.items()},
+    }
+    return {name: _rounded(scores) for name, scores in found.items()}
 
 
 def _rounded(scores: dict[str, float]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Accuracy, calibration and BLEU."""
+"""Accuracy, calibration, BLEU and chrF."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -51,6 +51,14 @@ def corpus_bleu(outputs: Sequence[str], references: Sequence[str], direction: st
 
     metric = BLEU(tokenize="zh" if direction == "en-zh" else "13a")
     return float(metric.corpus_score(outputs, [references]).score)
+
+
+def chrf(model: Translator, pairs: Sequence[Pair], direction: str) -> float:
+    """It counts characters, so it is steadier than BLEU where few whole phrases match."""
+    from sacrebleu import CHRF
+
+    sources, references = sides(pairs, direction)
+    return float(CHRF().corpus_score(model.translate(sources, direction), [references]).score)
 
 
 def bleu(model: Translator, pairs: Sequence[Pair], direction: str, **options: Any) -> float:

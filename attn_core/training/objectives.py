@@ -30,7 +30,7 @@ def classification(
         texts, labels = zip(*batch, strict=True)
         return F.cross_entropy(model.network(*pad_batch(texts), Probe()), torch.tensor(labels))
 
-    return Objective(model.network, lambda _: encoded, lambda row: len(row[0]), loss, dev_score)
+    return Objective(model.network, lambda *_: encoded, lambda row: len(row[0]), loss, dev_score)
 
 
 def translation(
@@ -44,7 +44,7 @@ def translation(
     ]
     stops = {model.encode(f"a{stop}").ids[-2] for stop in ".。"}
 
-    def examples(chance: random.Random) -> list[tuple[Ids, Ids]]:
+    def examples(_: int, chance: random.Random) -> list[tuple[Ids, Ids]]:
         return [
             ((*source[:-2], END_ID), target)
             if source[-2] in stops and chance.random() < UNPUNCTUATED

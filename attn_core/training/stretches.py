@@ -49,7 +49,7 @@ def with_stretches(
         joined = "".join(units[start : start + length])
         return joined + " " * joined[-1:].isascii()
 
-    def examples(chance: random.Random) -> list[Example]:
+    def examples(_: int, chance: random.Random) -> list[Example]:
         if max(scores) > outgrown_at:
             return 2 * whole
         texts = [

@@ -10,7 +10,15 @@ from ..assets import ASSETS, BUNDLED
 Figures = Mapping[str, Any]
 
 _BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- /figures -->)", re.DOTALL)
-_COLUMNS = {"en": "SST-2", "zh": "Chinese reviews", "zh-en": "zh → en", "en-zh": "en → zh"}
+_COLUMNS = {
+    "en": "SST-2",
+    "zh": "Chinese reviews",
+    "zh-en": "zh → en",
+    "en-zh": "en → zh",
+    "dynasent-1": "DynaSent 1",
+    "dynasent-2": "DynaSent 2",
+    "ewect": "EWECT",
+}
 _ROWS = {
     "soft": "Soft, as trained",
     "hard": "Hard, by argmax",
@@ -52,21 +60,41 @@ def _headline(model: str, entry: Figures) -> str:
         else "BLEU {score:.1f} {name}"
     )
     scores = entry["costs"]["soft"]["scores"].items()
-    return ", ".join(form.format(score=score, name=_COLUMNS[name]) for name, score in scores)
+    line = ", ".join(form.format(score=score, name=_COLUMNS[name]) for name, score in scores)
+    if "neutral" in entry:
+        three = entry["neutral"]["scores"].items()
+        line += ". With neutral, " + ", ".join(
+            form.format(score=score, name=_COLUMNS[name]) for name, score in three
+        )
+    return line
 
 
 def _card(model: str, entry: Figures) -> str:
-    lines = {
-        f"`{model}`": entry["costs"]["soft"]["scores"],
-        _BASELINES[BUNDLED[model]]: entry["baseline"],
+    first = {**entry, "scores": entry["costs"]["soft"]["scores"]}
+    if BUNDLED[model] == "translation":
+        tables = {"Tatoeba test, sacreBLEU": first}
+        if "chrf" in entry:
+            tables["STS-B test, chrF"] = {"scores": entry["chrf"]}
+    else:
+        tables = {"Two classes: test accuracy, %": first}
+        if "neutral" in entry:
+            tables["Three classes: test accuracy, %"] = entry["neutral"]
+    titles = {
+        "scores": f"`{model}`",
+        "baseline": _BASELINES[BUNDLED[model]],
+        "calibration_error": "The model's calibration error, in points",
     }
-    if "calibration_error" in entry:
-        lines["The model's calibration error, in points"] = entry["calibration_error"]
-    rows = [
-        [name, *(f"{score:.1f}" for score in scores.values())] for name, scores in lines.items()
-    ]
-    unit = "Test accuracy, %" if BUNDLED[model] == "classification" else "Test sacreBLEU"
-    return _markdown([unit, *(_COLUMNS[name] for name in entry["baseline"])], rows)
+    return "\n".join(
+        _markdown(
+            [heading, *(_COLUMNS[name] for name in table["scores"])],
+            (
+                [title, *(f"{score:.1f}" for score in table[line].values())]
+                for line, title in titles.items()
+                if line in table
+            ),
+        )
+        for heading, table in tables.items()
+    )
 
 
 def _costs(entries: Figures) -> str:

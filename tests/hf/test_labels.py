@@ -1,8 +1,4 @@
-import json
-
 import pytest
-import sentencepiece
-from transformers import MarianTokenizer
 
 import tiny
 from attn_core.models.hf.tokens import HubTokenizer
@@ -13,19 +9,7 @@ from attn_core.text.words import group_words, merge
 def tokenizer(request, tmp_path):
     if request.param != "marian":
         return HubTokenizer(tiny.tokenizer(request.param))
-    path = tmp_path / "pieces.spm"
-    with path.open("wb") as file:
-        sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=iter(tiny.CORPUS),
-            model_writer=file,
-            vocab_size=40,
-            hard_vocab_limit=False,
-            minloglevel=2,
-        )
-    pieces = sentencepiece.SentencePieceProcessor(str(path))
-    names = [*map(pieces.id_to_piece, range(len(pieces))), "<pad>"]
-    (tmp_path / "vocab.json").write_text(json.dumps({name: id_ for id_, name in enumerate(names)}))
-    return HubTokenizer(MarianTokenizer(str(path), str(path), str(tmp_path / "vocab.json")))
+    return HubTokenizer(tiny.marian_tokenizer(tmp_path))
 
 
 def test_labels_are_the_users_characters_and_merge_into_words(tokenizer):

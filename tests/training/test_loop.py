@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from torch import nn
@@ -12,6 +14,7 @@ from attn_core.models.networks.transformer_translator import TransformerTranslat
 from attn_core.training import loop, objectives
 from attn_core.training.corpora import Labelled, Pair
 from attn_core.training.loop import Objective, Schedule, fit
+from attn_core.training.muon import orthogonal
 from attn_core.training.recipes.translators import joint_vocabulary
 
 PAIRS = [Pair("好吃。", "It is good."), Pair("太慢了，再见！", "Too slow, bye!")]
@@ -33,7 +36,7 @@ def toy(stop_after=None, scores=(1, 2, 3)):
         x = torch.tensor(batch, dtype=torch.float32)[:, None]
         return (network(x) - x).square().mean()
 
-    return Objective(network, lambda _: range(8), lambda x: 0, loss, lambda: next(scores))
+    return Objective(network, lambda *_: range(8), lambda x: 0, loss, lambda: next(scores))
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
@@ -45,7 +48,8 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
     assert fit(resumed, SCHEDULE, path) == [1, 2, 3]
     torch.testing.assert_close(resumed.network.state_dict(), unbroken.network.state_dict())
     with pytest.raises(ac.InputError, match="another schedule"):
-        fit(toy(), Schedule(4, 0.1, 2), path)
+        fit(toy(), Schedule(3, 0.2, 2), path)
+    assert fit(toy(scores=[4]), replace(SCHEDULE, epochs=4), path) == [1, 2, 3, 4]
 
 
 def test_the_best_epoch_on_dev_is_kept():
@@ -58,6 +62,42 @@ def test_the_best_epoch_on_dev_is_kept():
     fit(Objective(base.network, base.examples, base.length, base.loss, score), SCHEDULE)
     assert base.network[0].weight.equal(seen[1])
     assert not seen[1].equal(seen[2])
+
+
+def test_a_step_gathers_batches_of_like_length_up_to_a_size():
+    base, steps, batches = toy(), [], []
+
+    def loss(batch):
+        batches.append(batch)
+        return base.loss(batch)
+
+    sized = replace(base, loss=loss, length=lambda x: x, size=lambda x: x)
+    fit(
+        sized, Schedule(1, 0.1, 6, batches_per_step=2), stepped=lambda _: steps.append(len(batches))
+    )
+    assert sorted(batches) == [[0, 1, 2, 3], [4, 5], [6], [7]]
+    assert steps == [2, 4]
+
+
+@pytest.mark.parametrize("shape", [(16, 48), (48, 16)])
+def test_muon_evens_out_the_singular_values(shape):
+    torch.manual_seed(0)
+    u, _, vh = torch.linalg.svd(torch.randn(shape), full_matrices=False)
+    update = orthogonal(u * torch.logspace(-1, 0, 16) @ vh).float()
+    torch.testing.assert_close(u.T @ update @ vh.T, torch.eye(16), atol=0.6, rtol=0)
+
+
+def test_muon_learns():
+    torch.manual_seed(0)
+    network, x = nn.Linear(8, 8), torch.randn(64, 8)
+
+    def loss(rows):
+        return (network(x[rows]) - x[rows]).square().mean()
+
+    fit(
+        Objective(network, lambda *_: range(64), abs, loss, float), Schedule(20, 0.1, 16, muon=True)
+    )
+    assert loss(range(64)) < 0.01
 
 
 def test_a_tiny_classifier_learns_and_reopens(tmp_path):

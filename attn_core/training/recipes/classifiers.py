@@ -1,25 +1,55 @@
 """The two sentiment classifiers, each one model for Chinese and English."""
 
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
+from typing import cast
 
 import torch
 
 from ...models.bundled.classifier import Classifier
+from ...models.bundled.folder import CONFIG, load_folder, save_model
 from ...models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ...models.networks.interfaces import ClassifierNetwork
 from ...models.networks.transformer_classifier import TransformerClassifier
 from ...text.tokenizer import Tokenizer
 from .. import corpora, objectives
-from ..loop import Schedule, fit
+from ..loop import Schedule, fit, keep_stream_fast
 from ..metrics import accuracy, scored
 from . import minilm
 from .everyday import everyday_rows
+from .neutral import teach_neutral, with_third_output
 
 MAX_TOKENS = 128
 
 
-def transformer_classifier(data: Path, work: Path) -> Classifier:
+def transformer_classifier(data: Path, work: Path, epochs: int = 2) -> Classifier:
+    model = with_third_output(_first_stage(_two_class_transformer, data, work))
+    model.network.embedding.requires_grad_(False)
+    keep_stream_fast(model.network.get_submodule("norm"))
+    teach_neutral(
+        model, Schedule(epochs, rate=1.5e-4, batch_size=500, batches_per_step=3), data, work
+    )
+    return model.without_neutral(calibration=1.0)
+
+
+def bilstm_classifier(data: Path, work: Path, epochs: int = 3) -> Classifier:
+    model = with_third_output(_first_stage(_two_class_bilstm, data, work))
+    teach_neutral(
+        model, Schedule(epochs, rate=2e-3, batch_size=1000, batches_per_step=3), data, work
+    )
+    return model.without_neutral(calibration=1.0)
+
+
+def _first_stage(recipe: Callable[[Path, Path], Classifier], data: Path, work: Path) -> Classifier:
+    """Negative and positive, from reviews. Its result is kept in `work`, as a model folder."""
+    folder = work / "two-classes"
+    if not (folder / CONFIG).exists():
+        save_model(recipe(data, work), folder)
+    return cast(Classifier, load_folder(folder))
+
+
+def _two_class_transformer(data: Path, work: Path) -> Classifier:
     rows, tokenizer, kept = _prepare(data)
     sizes = minilm.sizes(len(tokenizer), MAX_TOKENS, layers=6)
     network = TransformerClassifier(sizes, len(corpora.LABELS))
@@ -27,7 +57,7 @@ def transformer_classifier(data: Path, work: Path) -> Classifier:
     return _train(network, tokenizer, rows, Schedule(2, rate=1.5e-4, batch_size=64), data, work)
 
 
-def bilstm_classifier(data: Path, work: Path) -> Classifier:
+def _two_class_bilstm(data: Path, work: Path) -> Classifier:
     rows, tokenizer, kept = _prepare(data)
     sizes = BiLstmSizes(len(tokenizer), MAX_TOKENS, embedding=192, dropout=0.4)
     network = BiLstmClassifier(sizes, len(corpora.LABELS))

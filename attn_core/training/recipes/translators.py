@@ -23,9 +23,9 @@ MAX_TOKENS = 64
 DEV_PAIRS = 400  # enough to follow training, and quick to decode after every epoch
 
 
-def transformer_translator(data: Path, work: Path) -> Translator:
+def transformer_translator(data: Path, work: Path, epochs: int = 16) -> Translator:
     sizes = TransformerSizes(PIECES, MAX_TOKENS, layers=3, width=192, heads=4, feed_forward=512)
-    schedule = Schedule(16, rate=2e-3, batch_size=192, weight_decay=0.05)
+    schedule = Schedule(epochs, rate=2e-3, batch_size=192, weight_decay=0.05)
     return _train(TransformerTranslator(sizes), schedule, data, work)
 
 

@@ -1,0 +1,155 @@
+"""A larger translator, not bundled: MiniLM's first layers, taught sentences and a dictionary."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ...attention import Probe
+from ...models.batching import pad_batch
+from ...models.bundled.translator import Translator
+from ...models.networks.bert_translator import BertTranslator, BertTranslatorSizes
+from ...text.language import DIRECTIONS
+from ...text.tokenizer import END_ID
+from .. import corpora
+from ..loop import Objective, Schedule, fast_precision, fit, keep_stream_fast
+from ..metrics import sides
+from . import minilm
+from .dictionary import Dictionary
+from .variations import Variations
+
+PIECES = 23_000
+MAX_TOKENS = 64
+RIVALS = 4096  # how many of the pieces a batch scores, to save time
+
+
+class Example(NamedTuple):
+    source: tuple[int, ...]
+    target: tuple[int, ...]  # starts with the direction's token
+
+
+def bert_translator(data: Path, work: Path, epochs: int = 20) -> Translator:
+    splits, course = corpora.translation(data), corpora.course(data)
+    pairs = [*splits["train"], *course]
+    reviews = corpora.english_sentiment(data)["train"]
+    english = [
+        *(pair.en for pair in pairs),
+        *(row.text for row in corpora.goemotions(data)),
+        *(row.text for row in reviews if row.text.endswith(".")),
+    ]
+    dictionary = Dictionary(data, splits["train"], english)
+    words = [(entry.zh, entry.en) for weights in dictionary.weights.values() for entry in weights]
+    tokenizer, rows = minilm.cased_vocabulary(
+        (text for pair in [*pairs, *words] for text in pair), PIECES
+    )
+    sizes = BertTranslatorSizes(**asdict(minilm.sizes(PIECES, MAX_TOKENS, layers=4)))
+    network = BertTranslator(replace(sizes, dropout=0.0))  # it sees few examples twice
+    minilm.copy_translator(network, rows)
+    model = Translator(name=network.kind, network=network, tokenizer=tokenizer)
+    network.embedding.sparse = True  # a batch touches few of its rows
+    for norm in network.norms.values():
+        keep_stream_fast(norm)
+    objective = _objective(
+        model, network, Variations(splits["train"], course, dictionary), splits["dev"]
+    )
+    # Many small steps find the alignment sooner. After that, Muon's larger ones learn more.
+    fit(objective, Schedule(1, 8e-4, 1000, warmup=0.1, batches_per_step=2), work / "start.pt")
+    later = replace(objective, examples=lambda epoch, chance: objective.examples(epoch + 1, chance))
+    schedule = Schedule(epochs, 2e-3, 1000, warmup=0.004, batches_per_step=5, muon=True)
+    fit(later, schedule, work / "checkpoint.pt")
+    return model
+
+
+def _objective(
+    model: Translator, network: BertTranslator, variations: Variations, dev: Sequence[corpora.Pair]
+) -> Objective[Example]:
+    def encoded(source: str, target: str, direction: str) -> Example:
+        return Example(model.encode(source).ids, model.encode_target(target, direction).ids)
+
+    def examples(epoch: int, chance: random.Random) -> list[Example]:
+        found = (
+            encoded(*pair, way)
+            for way in DIRECTIONS
+            for pair in variations.epoch(epoch, way, chance)
+        )
+        return [each for each in found if max(map(len, each)) < MAX_TOKENS]
+
+    counts = _piece_counts(examples(0, random.Random(0)))
+    network.prior.data = torch.stack(list(counts.values())).sum(dim=0).log()
+    chances = {
+        start: (RIVALS * each**0.6 / (each**0.6).sum()).clamp(0.02, 1)
+        for start, each in counts.items()
+    }
+
+    def states_and_answers(batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        sources, targets = zip(*batch, strict=True)
+        read, real = pad_batch(targets)
+        following, _ = pad_batch([(*target[1:], END_ID) for target in targets])
+        memory = network.encode(*pad_batch(sources), Probe())
+        return network.decode(read, real, memory, Probe())[real], following[real]
+
+    def loss(batch: Sequence[Example]) -> Tensor:
+        states, answers = states_and_answers(batch)
+        copiable = torch.tensor([id_ for example in batch for id_ in example.source])
+        chance = chances[batch[0].target[0]].index_fill(0, torch.cat([answers, copiable]), 1.0)
+        pieces, log_chances = drawn_pieces(chance, RIVALS)
+        logits = F.linear(states, network.embedding(pieces)).float() + network.prior[pieces]
+        # A sampled softmax: a piece that is drawn with chance p stands for 1/p pieces.
+        return F.cross_entropy(logits - log_chances, torch.searchsorted(pieces, answers))
+
+    held_out = sorted(
+        (
+            encoded(*pair, way)
+            for way in DIRECTIONS
+            for pair in zip(*sides(dev[::2], way), strict=True)
+        ),
+        key=_length,
+    )
+
+    @torch.no_grad()
+    def dev_score() -> float:
+        """The share of next tokens that it gets right, %."""
+        right = []
+        for start in range(0, len(held_out), 64):
+            with fast_precision():
+                states, answers = states_and_answers(held_out[start : start + 64])
+                right += (network.project(states).argmax(dim=-1) == answers).tolist()
+        return 100 * float(mean(right))
+
+    return Objective(network, examples, _length, loss, dev_score, lambda each: sum(map(len, each)))
+
+
+def drawn_pieces(chance: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`count` pieces in order, with all of chance 1, and the log of each one's chance to be drawn.
+
+    This is priority sampling (Duffield et al. 2007), which always draws the same number.
+    """
+    ranks = (torch.rand_like(chance) / chance).masked_fill(chance == 1, 0.0)
+    first = ranks.topk(count + 1, largest=False)
+    pieces, bar = first.indices[:-1].sort().values, first.values[-1]
+    return pieces, torch.where(chance == 1, 1.0, chance * bar)[pieces].clamp(max=1).log()
+
+
+def _length(example: Example) -> tuple[int, ...]:
+    """A batch has one direction, and so one language to write, and next to no padding."""
+    sources, targets = map(len, example)
+    band = sources if sources < 16 else 16 + (sources - 16) // 4
+    return example.target[0], band, -targets if band % 2 else targets
+
+
+def _piece_counts(examples: Sequence[Example]) -> dict[int, Tensor]:
+    """How often each piece is written, by the direction's token. Never quite 0."""
+    counts: dict[int, Counter[int]] = {}
+    for _, (start, *written) in examples:
+        counts.setdefault(start, Counter()).update([*written, END_ID])
+    return {
+        start: torch.tensor([found[id_] + 0.1 for id_ in range(PIECES)])
+        for start, found in counts.items()
+    }
