@@ -17,6 +17,7 @@ import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
+from websockets.typing import Subprotocol
 
 from .harness import COMMAND, Server, report, serving
 from .sentences import sentences
@@ -111,7 +112,9 @@ async def _visit(
     address = server.url.replace("http", "ws")
     options: dict[str, Any] = {"max_size": None, "proxy": None}
     async with (
-        connect(f"{address}/_stcore/stream", **options | {"subprotocols": ["streamlit"]}) as stream,
+        connect(
+            f"{address}/_stcore/stream", subprotocols=[Subprotocol("streamlit")], **options
+        ) as stream,
         connect(f"{address}/attn-lab/socket", **options) as socket,
     ):
         visitor, times = Visitor(number, socket, await _desk(stream)), []

@@ -132,7 +132,7 @@ class Walk:
     WEIGHTS = {  # noqa: RUF012
         **{"type": 22, "compose": 8, "type_elsewhere": 7, "choose": 20, "drag": 7, "click": 8},
         **{"open_twice": 6, "navigate": 12, "language": 3, "travel": 6, "reload": 1.5},
-        "restart": 0.5,
+        **{"switch": 2, "restart": 0.5},
     }
 
     def __init__(self, browser, server, link, seed):
@@ -291,6 +291,13 @@ class Walk:
                 item = f"{word.inner_text()}@{values['text'].index(word.inner_text())}"
                 word.click()
                 self.expected.toggle("hide2", item, " ")
+
+    def switch(self):
+        self._rest(self.page)
+        if self._there(box := keyed(self.page, "neutral").locator("input:enabled")):
+            now = self.expected.values.get("neutral", "1")
+            box.click()
+            self.expected.put("neutral", "0" if now == "1" else "1")
 
     def open_twice(self):
         openers = self.page.locator(".menu > summary:visible, [data-testid=stPopoverButton]")

@@ -106,6 +106,14 @@ def fit(
     return progress.scores
 
 
+def average_with_last(network: nn.Module, checkpoint: Path) -> None:
+    """Move the weights that `fit` kept halfway towards those of its last step."""
+    last = torch.load(checkpoint, weights_only=True)["network"]
+    network.load_state_dict(
+        {n: kept.lerp(last[n], 0.5) for n, kept in network.state_dict().items()}
+    )
+
+
 def _stalled(scores: list[float], patience: int | None) -> bool:
     if patience is None or len(scores) <= patience:
         return False

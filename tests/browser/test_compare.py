@@ -21,7 +21,7 @@ TEXT = "I didn’t like it."
 
 
 def classified(text=TEXT, **options):
-    return verdict(model("transformer-classifier").run(text, **options))
+    return verdict(model("transformer-classifier", neutral=True).run(text, **options))
 
 
 def panel(page, number):

@@ -15,7 +15,7 @@ def test_a_click_opens_a_head_or_mutes_it(visit):
     page.get_by_text("A click mutes it").click()
     click_cell(page, "thumbnails", 0, 3)
     expect(page).to_have_url(re.compile(r"mute=0\.3"))
-    muted = model("transformer-classifier").run(ENGLISH, mute=[("encoder", 0, 3)])
+    muted = model("transformer-classifier", neutral=True).run(ENGLISH, mute=[("encoder", 0, 3)])
     expect(page.locator(".verdict")).to_contain_text(verdict(muted))
     page.get_by_role("button", name="Mute each of the 72 heads").click()
     expect(plot(page, "effects").locator(".hm image")).to_be_attached()

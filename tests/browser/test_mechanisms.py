@@ -14,7 +14,7 @@ def test_classify_shows_both_models_soft_and_hard(visit):
     page = visit("classify", text=ENGLISH)
     for name in CLASSIFIERS:
         card = keyed(page, f"{name}")
-        expected = [verdict(model(name).run(ENGLISH, hard=hard)) for hard in (False, True)]
+        expected = [verdict(model(name, neutral=True).run(ENGLISH, hard=h)) for h in (False, True)]
         expect(card.locator(".verdict")).to_contain_text(expected)
         expect(card).to_contain_text(
             f"{measured()[name]['costs']['hard']['scores']['en']:.1f}% English"

@@ -25,7 +25,7 @@ MAPS = ("encoder", "decoder", "cross")
 
 @pytest.mark.parametrize("text", [CHINESE, ENGLISH], ids=["zh", "en"])
 def test_the_main_job(visit, text):
-    classifier = model("transformer-classifier")
+    classifier = model("transformer-classifier", neutral=True)
     classified, translated = classifier.run(text), model("transformer-translator").run(text)
     page = visit()
     type_sentence(page, text)
@@ -151,3 +151,14 @@ def test_a_files_sentences_can_be_stepped_through(visit):
     upload(page, "a.txt", bytes(range(256)))
     expect(page.locator(".notice.error")).to_contain_text("not a text file")
     expect(page.locator(".tinted")).to_have_text("服务太差了！")
+
+
+def test_the_neutral_class_can_be_switched_off_for_all_pages(visit):
+    text = "The train leaves at nine."
+    page = visit(text=text)
+    expect(page.locator(".verdict")).to_contain_text("Neutral")
+    page.get_by_text("Neutral class").click()
+    page.get_by_role("link", name="Heads").click()
+    assert address(page) == {"text": text, "neutral": "0"}
+    two_classes = verdict(model("transformer-classifier").run(text))
+    expect(page.locator(".verdict")).to_contain_text(two_classes)

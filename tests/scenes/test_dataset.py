@@ -19,10 +19,11 @@ def predictions(**options):
 
 
 def test_the_surest_mistakes_come_first():
-    shown = with_file()
+    shown = with_file(mask1="window(0)")  # under which it makes some
+    found = predictions(mask="window(0)")
     wrong = {
         text: max(each.probabilities.values())
-        for text, each, label in zip(TEXTS, predictions(), LABELS, strict=True)
+        for text, each, label in zip(TEXTS, found, LABELS, strict=True)
         if each.label != label
     }
     assert wrong
@@ -78,3 +79,15 @@ def test_a_click_on_a_row_makes_its_text_the_sentence():
     put = shown.parts["table"].clicked(2)["put"]
     assert TEXTS[int(put["row"])] == listed(shown)[2]
     assert put["text"].split() == listed(shown)[2].split()
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [("1 0 1", 2), ("pos neg neg", 2), ("pos neg neutral", 3), ("0 1 2", 3), ("pos 中性 pos", 3)],
+)
+def test_a_file_with_two_labels_gets_two_classes(labels, classes):
+    rows = "".join(f"text {n},{label}\n" for n, label in enumerate(labels.split()))
+    shown = with_file(f"text,label\n{rows}".encode(), neutral=1)
+    assert len(shown["class"].children) == 1 + classes
+    assert "of 3" in shown.text
+    assert ("disabled" in shown["neutral"].children[0].attributes) == (classes == 2)

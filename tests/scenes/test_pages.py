@@ -7,6 +7,7 @@ import pytest
 
 from attn_core.assets import BUNDLED
 from attn_core.models.base import Model
+from attn_lab import wire
 from attn_lab.scenes import pages
 from attn_lab.scenes.compare.lessons import LESSONS
 from attn_lab.scenes.steps.stages import PATHS
@@ -129,3 +130,12 @@ def test_every_string_is_used_or_built_from_a_used_prefix():
     )
     built = tuple(re.findall(r'f"([a-z_.]+)\{', source))
     assert [key for key in STRINGS if f'"{key}"' not in source and not key.startswith(built)] == []
+
+
+@pytest.mark.parametrize("page", ["overview", "compare", "steps", "classify", "heads"])
+def test_a_page_has_three_classes_until_neutral_is_switched_off(page):
+    for settings, neutral in (({}, True), ({"neutral": 0}, False), ({"neutral": 1}, True)):
+        shown = Shown(page, text="It is Monday.", stage="class", **settings)
+        assert shown["neutral"].children[0].attributes["shows"] == str(int(neutral))
+        drawn = wire.encoded(shown.roots).replace("Neutral class", "")
+        assert ("Neutral" in drawn) == neutral

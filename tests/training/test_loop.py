@@ -124,3 +124,13 @@ def test_a_tiny_translator_learns_both_directions():
     fit(objectives.translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
     for zh, en in PAIRS:
         assert (model.run(zh).prediction.text, model.run(en).prediction.text) == (en, zh)
+
+
+def test_the_best_epoch_can_be_averaged_with_the_last(tmp_path):
+    best, last = toy(scores=(3, 2, 1)), toy()
+    fit(last, SCHEDULE)
+    fit(best, SCHEDULE, tmp_path / "a.pt")
+    pairs = zip(best.network.parameters(), last.network.parameters(), strict=True)
+    means = [(one + other) / 2 for one, other in pairs]
+    loop.average_with_last(best.network, tmp_path / "a.pt")
+    torch.testing.assert_close(list(best.network.parameters()), means)

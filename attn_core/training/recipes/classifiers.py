@@ -1,6 +1,7 @@
 """The two sentiment classifiers, each one model for Chinese and English."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import cast
@@ -14,30 +15,35 @@ from ...models.networks.interfaces import ClassifierNetwork
 from ...models.networks.transformer_classifier import TransformerClassifier
 from ...text.tokenizer import Tokenizer
 from .. import corpora, objectives
-from ..loop import Schedule, fit, keep_stream_fast
+from ..loop import Schedule, average_with_last, fit, keep_stream_fast
 from ..metrics import accuracy, scored
 from . import minilm
 from .everyday import everyday_rows
-from .neutral import teach_neutral, with_third_output
+from .neutral import CHECKPOINT, ROWS, teach_neutral, with_third_output
 
 MAX_TOKENS = 128
 
 
-def transformer_classifier(data: Path, work: Path, epochs: int = 2) -> Classifier:
+def transformer_classifier(data: Path, work: Path, epochs: int = 3) -> Classifier:
     model = with_third_output(_first_stage(_two_class_transformer, data, work))
     model.network.embedding.requires_grad_(False)
     keep_stream_fast(model.network.get_submodule("norm"))
-    teach_neutral(
-        model, Schedule(epochs, rate=1.5e-4, batch_size=500, batches_per_step=3), data, work
-    )
+    schedule = Schedule(min(epochs, 2), rate=1.5e-4, batch_size=500, batches_per_step=3)
+    teach_neutral(model, schedule, data, work)
+    # It goes on from that checkpoint with other rows, to win back what it lost on film reviews.
+    fewer = {"reviews-en": 6_000, "splices": 0, "dynasent": 3_650, "imitations": 9_000}
+    rows = ROWS | fewer | {"tatoeba-en": 4_000, "tatoeba-zh": 5_000, "film-splices": 16_000}
+    teach_neutral(model, replace(schedule, epochs=epochs), data, work, rows)
+    average_with_last(model.network, work / CHECKPOINT)  # better on dev than either
     return model.without_neutral(calibration=1.0)
 
 
-def bilstm_classifier(data: Path, work: Path, epochs: int = 3) -> Classifier:
+def bilstm_classifier(data: Path, work: Path, epochs: int = 6) -> Classifier:
     model = with_third_output(_first_stage(_two_class_bilstm, data, work))
-    teach_neutral(
-        model, Schedule(epochs, rate=2e-3, batch_size=1000, batches_per_step=3), data, work
-    )
+    schedule = Schedule(epochs, rate=2e-3, batch_size=1000, batches_per_step=3)
+    # It forgets the reviews more easily than the Transformer does.
+    more_reviews = {"reviews-en": 30_000, "reviews-zh": 16_000, "film-splices": 36_000}
+    teach_neutral(model, schedule, data, work, ROWS | more_reviews)
     return model.without_neutral(calibration=1.0)
 
 

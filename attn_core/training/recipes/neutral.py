@@ -1,7 +1,7 @@
 """A classifier's second stage: it learns a neutral class, and goes on reading reviews."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from statistics import mean
@@ -18,7 +18,7 @@ from ..metrics import accuracy, scored
 from .everyday import everyday_rows
 from .shares import Shares, certain, three_class_loss
 from .situations import situation_rows
-from .teacher import taught_rows
+from .teacher import film_splices, taught_rows
 
 # How many rows of each kind an epoch holds. They are taken in turn, so none is left out for long.
 ROWS = {
@@ -33,6 +33,7 @@ ROWS = {
     "tatoeba-en": 7_000,
     "tatoeba-zh": 7_000,
 }
+CHECKPOINT = "neutral.pt"
 DEV_ROWS = 1000  # of each set: enough to follow training
 
 
@@ -47,11 +48,15 @@ def with_third_output(model: Classifier) -> Classifier:
     )
 
 
-def teach_neutral(model: Classifier, schedule: Schedule, data: Path, work: Path) -> None:
+def teach_neutral(
+    model: Classifier, schedule: Schedule, data: Path, work: Path, counts: Mapping[str, int] = ROWS
+) -> None:
     """`model` has the three outputs. The schedule's batch size is in tokens."""
     reviews, three = corpora.sentiment(data), corpora.three_classes(data)
     taught = taught_rows(data, work)
     train = {language: splits["train"] for language, splits in reviews.items()}
+    if "film-splices" in counts:
+        taught |= film_splices(data, work)
     kinds = taught | {
         # Many of SST-2's phrases are neutral, but their label could not say so.
         "reviews-en": [certain(r, of=2, forced=not corpora.is_sentence(r)) for r in train["en"]],
@@ -68,7 +73,7 @@ def teach_neutral(model: Classifier, schedule: Schedule, data: Path, work: Path)
 
     def examples(epoch: int, chance: random.Random) -> list[Shares]:
         rows = list(situation_rows(taught, chance))
-        for name, count in ROWS.items():
+        for name, count in counts.items():
             rows += (kinds[name][(epoch * count + i) % len(kinds[name])] for i in range(count))
         return [row for row in rows if ids(row.text)]
 
@@ -89,4 +94,4 @@ def teach_neutral(model: Classifier, schedule: Schedule, data: Path, work: Path)
             )
 
     objective = Objective(model.network, examples, length, loss, dev_score, size=length)
-    fit(objective, schedule, work / "neutral.pt")
+    fit(objective, schedule, work / CHECKPOINT)

@@ -1,8 +1,8 @@
-"""A far larger English classifier, which labels sentences for the small ones to learn from."""
+"""Far larger English classifiers, which label sentences for the small ones to learn from."""
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -17,30 +17,50 @@ from ..metrics import accuracy
 from .imitation import imitations
 from .shares import Shares, certain, three_class_loss
 
-REPOSITORY, REVISION = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+ROBERTA = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+DISTILBERT = (
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "714eb0fa89d2f80546fda750413ed43d93601a13",
+)
 FROZEN_LAYERS = 3  # of 12; they need no gradient, which saves a sixth of the time
 MAX_TOKENS = 64
-PAIRS, COMMENTS, SPLICES, IMITATIONS = 14_000, 4_000, 5_000, 14_000  # how many it labels
+PAIRS, COMMENTS, SPLICES, IMITATIONS = 14_000, 4_000, 5_000, 14_000  # how many RoBERTa labels
+FILM_SPLICES = 36_000  # and DistilBERT
 
 
-def taught_rows(data: Path, work: Path) -> dict[str, list[Shares]]:
-    """Model-labelled rows, by where their texts come from. They are kept in `work`."""
-    path = work / "taught.json"
+Taught = dict[str, list[Shares]]  # model-labelled rows, by where their texts come from
+
+
+def taught_rows(data: Path, work: Path) -> Taught:
+    return _kept(work / "taught.json", lambda: _label(data, work))
+
+
+def film_splices(data: Path, work: Path) -> Taught:
+    """New sentences in SST-2's words, called negative or positive by a model of SST-2."""
+
+    def label() -> Taught:
+        chance, sentences = random.Random(1), [row.text for row in _review_sentences(data)]
+        texts = [_splice(sentences, chance) for _ in range(FILM_SPLICES)]
+        shares = (Teacher(*DISTILBERT).logits(texts) / 2).softmax(dim=-1)[:, 1].tolist()
+        rows = zip(texts, shares, strict=True)
+        return {"film-splices": [Shares(text, 1 - p, 0.0, p, forced=True) for text, p in rows]}
+
+    return _kept(work / "film-splices.json", label)
+
+
+def _kept(path: Path, make: Callable[[], Taught]) -> Taught:
     if not path.exists():
-        path.write_text(json.dumps(_label(data, work), ensure_ascii=False), encoding="utf-8")
+        path.write_text(json.dumps(make(), ensure_ascii=False), encoding="utf-8")
     found = json.loads(path.read_text(encoding="utf-8"))
     return {name: [Shares(*row) for row in rows] for name, rows in found.items()}
 
 
 class Teacher:
-    def __init__(self) -> None:
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
+    def __init__(self, name: str, revision: str, **changes: Any) -> None:
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
         self.network: Any = transformers.AutoModelForSequenceClassification.from_pretrained(
-            REPOSITORY, revision=REVISION, num_labels=3, attention_probs_dropout_prob=0.0
+            name, revision=revision, **changes
         )
-        body = self.network.roberta
-        for part in (body.embeddings, body.encoder.layer[:FROZEN_LAYERS]):
-            part.requires_grad_(False)
 
     def length(self, text: str) -> int:
         return len(self.tokenizer.tokenize(text))
@@ -54,7 +74,7 @@ class Teacher:
     @torch.no_grad()
     def logits(self, texts: Sequence[str]) -> Tensor:
         order = torch.tensor(list(map(self.length, texts))).argsort()
-        logits = torch.empty(len(texts), 3)
+        logits = torch.empty(len(texts), self.network.num_labels)
         with fast_precision():
             for chosen in order.split(96):
                 logits[chosen] = self.forward([texts[index] for index in chosen])
@@ -68,7 +88,11 @@ class Teacher:
 
 def trained_teacher(data: Path, work: Path) -> Teacher:
     torch.manual_seed(0)
-    teacher, rounds = Teacher(), [corpora.dynasent(data, number) for number in (1, 2)]
+    teacher = Teacher(*ROBERTA, num_labels=3, attention_probs_dropout_prob=0.0)
+    body = teacher.network.roberta
+    for part in (body.embeddings, body.encoder.layer[:FROZEN_LAYERS]):
+        part.requires_grad_(False)
+    rounds = [corpora.dynasent(data, number) for number in (1, 2)]
     dynasent = [certain(row) for splits in rounds for row in splits["train"]]
     comments = list(map(certain, corpora.goemotions(data)))
     sentences = [certain(row, of=2) for row in _review_sentences(data)]
@@ -90,7 +114,7 @@ def trained_teacher(data: Path, work: Path) -> Teacher:
     return teacher
 
 
-def _label(data: Path, work: Path) -> dict[str, list[Shares]]:
+def _label(data: Path, work: Path) -> Taught:
     teacher, chance = trained_teacher(data, work), random.Random(0)
     pairs = chance.sample(corpora.translation(data)["train"], PAIRS)
     everyday = teacher.label([pair.en for pair in pairs])
