@@ -13,6 +13,7 @@ from attn_core import Trace
 from attn_core.assets import BUNDLED
 
 from . import store, turns
+from .state.desk import Upload
 from .state.request import Request
 from .store import Source
 from .strings import t
@@ -34,6 +35,7 @@ class Models:
     yours: Model | None = None
     drafts: dict[str, str] = field(default_factory=dict)  # each translator's last output
     neutral: bool = True  # for the classifiers that can do with that class and without
+    file: Upload | None = None  # the visitor's open texts
 
     def __getitem__(self, name: str) -> Model:
         model = self._stored(name)

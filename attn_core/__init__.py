@@ -12,16 +12,42 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from . import masks, plot
+    from .analysis.alignment import alignment
+    from .analysis.heads import head_statistics
     from .analysis.importance import importance
+    from .analysis.links import knockout, link_effects
+    from .analysis.patching import head_effects
+    from .analysis.perplexity import perplexity
     from .attention import attend
     from .models.catalogue import load
     from .trace import Trace, load_trace
 
-__all__ = ["InputError", "Trace", "attend", "importance", "load", "load_trace", "masks", "plot"]
+__all__ = [
+    "InputError",
+    "Trace",
+    "alignment",
+    "attend",
+    "head_effects",
+    "head_statistics",
+    "importance",
+    "knockout",
+    "link_effects",
+    "load",
+    "load_trace",
+    "masks",
+    "perplexity",
+    "plot",
+]
 
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
+    "alignment": ".analysis.alignment",
+    "head_effects": ".analysis.patching",
+    "head_statistics": ".analysis.heads",
     "importance": ".analysis.importance",
+    "knockout": ".analysis.links",
+    "link_effects": ".analysis.links",
+    "perplexity": ".analysis.perplexity",
     "attend": ".attention",
     "load": ".models.catalogue",
     "load_trace": ".trace",

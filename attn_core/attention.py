@@ -99,7 +99,9 @@ class Site(NamedTuple):
 
     def _edited(self, stage: str, value: Tensor) -> Tensor:
         if edits := self.probe.edits(self.name, self.layer, stage):
-            return edited(value, edits, Place(self.name, self.layer, self.probe.start))
+            prompt = self.probe.prompt_length
+            lengths = self.real_queries[:, :prompt].sum(1), self.real_keys[:, :prompt].sum(1)
+            return edited(value, edits, Place(self.name, self.layer, self.probe.start, lengths))
         return value
 
     def _rule(self, own: Tensor | None, scores: Tensor) -> Tensor | None:

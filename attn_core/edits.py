@@ -1,7 +1,9 @@
 """One change to a forward pass: a where and a what. `effects.py` carries each what out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
+
+import numpy as np
 
 from .masks import Mask
 
@@ -15,7 +17,7 @@ class Where(NamedTuple):
     positions: frozenset[int] | None = None  # of the queries
 
     def reaches(self, name: str, layer: int) -> bool:
-        # Pooling happens once, after all the layers, so `layers` does not confine it.
+        # Pooling happens once, after all the layers, so `layers` and `heads` do not confine it.
         in_layer = self.layers is None or layer in self.layers or name == "pooling"
         return in_layer and self.map in (None, name)
 
@@ -53,6 +55,23 @@ class Hard(What):
 @dataclass(frozen=True)
 class Mute(What):
     acts_on = "weights"
+
+
+@dataclass(frozen=True)
+class Replace(What):
+    """Gives heads another output, such as the one they had on another text."""
+
+    acts_on = "mixed"
+    shape: tuple[int, ...]  # (heads or 1, queries or 1, the width of a head)
+    content: bytes = field(repr=False)
+
+    @classmethod
+    def by(cls, outputs: np.ndarray) -> "Replace":
+        return cls(outputs.shape, outputs.astype("<f4").tobytes())
+
+    @property
+    def outputs(self) -> np.ndarray:
+        return np.frombuffer(self.content, "<f4").reshape(self.shape)
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .edits import Edit, Hard, Masking, Mute, PaddingOff, Temperature, What, Where
+from .edits import Edit, Hard, Masking, Mute, PaddingOff, Replace, Temperature, What, Where
 
 
 class Place(NamedTuple):
     name: str
     layer: int
     start: int  # the position of the value's first query
+    lengths: tuple[Tensor, Tensor]  # (B,) each: the queries and keys that -1 is the last of
 
 
 @singledispatch
@@ -26,7 +27,10 @@ def effect(what: What, value: Tensor, place: Place) -> Tensor:
 @effect.register
 def _masked(what: Masking, own: Tensor, place: Place) -> Tensor:
     queries, keys = own.shape[-2:]
-    grid = what.mask.allowed(queries, keys, own.cpu().numpy(), start=place.start)
+    down, across = (each.cpu().numpy().reshape(-1, 1, 1, 1) for each in place.lengths)
+    grid = what.mask.allowed(
+        queries, keys, own.cpu().numpy(), start=place.start, lengths=(down, across)
+    )
     return torch.from_numpy(grid).to(own.device).expand_as(own)
 
 
@@ -46,6 +50,14 @@ def _hardened(what: Hard, weights: Tensor, place: Place) -> Tensor:
 @effect.register
 def _muted(what: Mute, weights: Tensor, place: Place) -> Tensor:
     return torch.zeros_like(weights)
+
+
+@effect.register
+def _replaced(what: Replace, mixed: Tensor, place: Place) -> Tensor:
+    outputs = mixed.new_tensor(what.outputs)
+    if outputs.shape[1] > 1:
+        outputs = outputs[:, place.start : place.start + mixed.shape[2]]
+    return outputs.expand_as(mixed)
 
 
 @effect.register
@@ -75,8 +87,9 @@ def edited(value: Tensor, edits: Iterable[tuple[slice, Edit]], place: Place) -> 
     for rows, (where, what) in edits:
         before = value[rows]
         # A gradient may need the effect's input, which the next line overwrites.
-        after = effect(what, before.clone() if before.requires_grad else before, place)
-        if where.heads is not None or where.positions is not None:
+        here = place._replace(lengths=(place.lengths[0][rows], place.lengths[1][rows]))
+        after = effect(what, before.clone() if before.requires_grad else before, here)
+        if place.name != "pooling" and (where.heads, where.positions) != (None, None):
             after = torch.where(_region(where, before, place.start), after, before)
         value[rows] = after
     return value

@@ -1,5 +1,6 @@
 """The one exception for whatever a user can get wrong, and the checks that many places need."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -33,6 +34,17 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
             f"{name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
         )
     return int(value)
+
+
+def some_texts(name: str, value: Any) -> list[str]:
+    """One text, or several."""
+    found = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not found or not all(isinstance(each, str) for each in found):
+        raise InputError(
+            f"{name} takes a text or a list of texts, not {quoted(value)}.",
+            f"{name} 应是一段文本或文本的列表，不能是 {quoted(value)}。",
+        )
+    return found
 
 
 def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:

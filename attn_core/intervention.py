@@ -20,7 +20,8 @@ class Intervention:
     """Edits act in their order. The default has none.
 
     The other arguments are short forms for edits, and the properties of the same names read them
-    back. Masks, hardness and temperatures are keyed by map name, and `layers` confines those three.
+    back. Masks, hardness and temperatures are keyed by map name, and `layers` and `heads` confine
+    those three.
     """
 
     edits: tuple[Edit, ...]
@@ -36,6 +37,7 @@ class Intervention:
         padding: Collection[str] = PADDING_MASKS,
         mode: str = MODES[0],
         *,
+        heads: Iterable[int] | None = None,
         edits: Iterable[Edit] = (),
     ) -> None:
         # Sorted, so that the order of a dict or a set makes no difference to equality.
@@ -44,13 +46,13 @@ class Intervention:
             *((name, Temperature(value)) for name, value in sorted((temperatures or {}).items())),
             *((name, Hard(seed)) for name in sorted(hard)),
         ]
-        if layers is not None and not whats:  # nothing to confine, but a trace still says so
+        if not whats and (layers is not None or heads is not None):  # a trace still says so
             whats = [(None, What())]
-        confined = None if layers is None else frozenset(layers)
-        found = [Edit(Where(name, confined), what) for name, what in whats]
+        confines = [None if each is None else frozenset(each) for each in (layers, heads)]
+        found = [Edit(Where(name, *confines), what) for name, what in whats]
         for name, layer in sorted({head[:2] for head in mute}):
-            heads = frozenset(head[2] for head in mute if head[:2] == (name, layer))
-            found.append(Edit(Where(name, frozenset([layer]), heads), Mute()))
+            muted = frozenset(head[2] for head in mute if head[:2] == (name, layer))
+            found.append(Edit(Where(name, frozenset([layer]), muted), Mute()))
         found += [Edit(Where(), PaddingOff(name)) for name in PADDING_MASKS if name not in padding]
         found += [Edit(Where("cross"), Local(mode))] if mode != MODES[0] else []
         object.__setattr__(self, "edits", (*found, *edits))
@@ -73,8 +75,11 @@ class Intervention:
 
     @property
     def layers(self) -> frozenset[int] | None:
-        confined = (Masking, Temperature, Hard, What)
-        return next((where.layers for where, what in self.edits if type(what) in confined), None)
+        return self._confines.layers
+
+    @property
+    def heads(self) -> frozenset[int] | None:
+        return self._confines.heads
 
     @property
     def mute(self) -> frozenset[tuple[str, int, int]]:
@@ -100,7 +105,7 @@ class Intervention:
     def without_short_form(self) -> list[Edit]:
         """The edits that the properties above do not describe."""
         confined = self.masks, self.hard, self.seed, self.temperatures, self.layers
-        short = Intervention(*confined, self.mute, self.padding, self.mode)
+        short = Intervention(*confined, self.mute, self.padding, self.mode, heads=self.heads)
         return [edit for edit in self.edits if edit not in short.edits]
 
     def reaches(self, name: str, layer: int) -> bool:
@@ -130,13 +135,19 @@ class Intervention:
 
         Of `length` tokens, the first `given` are there from the start.
         """
-        return any(
-            np.triu(what.mask.allowed(length, length, causal.allowed(length, length)), 1)[
-                :, given:
-            ].any()
+        grids = (
+            what.mask.allowed(
+                length, length, causal.allowed(length, length), lengths=(given, given)
+            )
             for where, what in self._all(Masking)
             if where.map in (None, "decoder")
         )
+        return any(np.triu(grid, 1)[:, given:].any() for grid in grids)
+
+    def masks_by_head(self, name: str) -> bool:
+        """Whether the heads of that map may differ in what they are allowed."""
+        wheres = (where for where, _ in self._all(Masking))
+        return any(where.heads is not None and where.map in (None, name) for where in wheres)
 
     def changes(self) -> list[str]:
         """What differs from the default, worded as `run`'s arguments."""
@@ -146,12 +157,18 @@ class Intervention:
             "hard": ", ".join(sorted(self.hard)),
             "seed": "" if self.seed is None else self.seed,
             "layers": "" if self.layers is None else sorted(self.layers),
+            "heads": "" if self.heads is None else sorted(self.heads),
             "mute": ", ".join(f"{name}:{a}.{b}" for name, a, b in sorted(self.mute)),
             "padding": "" if len(self.padding) == len(PADDING_MASKS) else sorted(self.padding),
             "mode": "" if self.mode == MODES[0] else self.mode,
             "edits": self.without_short_form or "",
         }
         return found + [f"{name}: {value}" for name, value in others.items() if value != ""]
+
+    @property
+    def _confines(self) -> Where:
+        confined = (Masking, Temperature, Hard, What)
+        return next((where for where, what in self.edits if type(what) in confined), Where())
 
     def _all(self, kind: type[W]) -> Iterator[tuple[Where, W]]:
         return ((where, what) for where, what in self.edits if isinstance(what, kind))

@@ -34,6 +34,8 @@ class Probe:
         # need of the earlier ones, they keep in `cache`.
         self.start = 0
         self.cache: dict[Any, Any] | None = None
+        # A language model's. Position -1 is the prompt's last token, whatever follows it.
+        self.prompt_length: int | None = None
 
     def positions(self, count: int) -> slice:
         """Of the `count` tokens that this pass reads."""
@@ -61,4 +63,5 @@ class Probe:
         part = Probe(*(self.interventions[row] for row in rows), detail=self.detail)
         part.weights, part.allowed = kept(self.weights), kept(self.allowed)
         part.values, part.centres = kept(self.values), kept(self.centres)
+        part.prompt_length = self.prompt_length
         return part

@@ -9,6 +9,7 @@ NAMES = (
     "reruns",
     "recording",
     "all_heads",
+    "sweeps",
     "startup",
     "classroom",
     "batch_scaling",

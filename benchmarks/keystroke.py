@@ -69,6 +69,8 @@ def _rows() -> Iterator[list[str]]:
                     yield row(f"{title}, {name}: a new sentence", texts, _pasted, passes[path])
             changed = partial(classifier.run, mask="window(9)")
             yield row(f"Compare masks, {name}: a drag", texts, _dragged, changed)
+            changed = partial(classifier.run, mask="~(queries(9) & keys(3..8))")
+            yield row(f"Compare masks, {name}: painting", texts, _painted, changed)
 
 
 def _last_key(page: Page, text: str) -> float:
@@ -96,6 +98,23 @@ def _dragged(page: Page, text: str) -> float:
     taken = lap(page, lambda: page.mouse.move(*far), WATCHED).milliseconds
     page.mouse.move(*near)
     page.mouse.up()
+    return taken
+
+
+def _painted(page: Page, text: str) -> float:
+    """A stroke that goes on along a row of the first map."""
+    page.fill(BOX, text)
+    settle(page)
+    area = page.locator("[data-key=panel1] canvas").bounding_box()
+    assert area is not None
+    height = area["y"] + 0.4 * area["height"]
+    near, far = ((area["x"] + share * area["width"], height) for share in (0.15, 0.35))
+    page.mouse.move(*near)
+    page.mouse.down()
+    settle(page)
+    taken = lap(page, lambda: page.mouse.move(*far), WATCHED).milliseconds
+    page.mouse.up()
+    page.locator("[data-key=panel1] .undo").click()
     return taken
 
 

@@ -3,11 +3,13 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from attn_core.assets import ASSETS
 from attn_core.cli import main
 from attn_core.training.tables import documents
+from attn_lab.controls.experiments import PASSAGE
 
 ROOT = Path(__file__).parents[1]
 
@@ -41,6 +43,30 @@ def test_the_commands_run(name, tmp_path, monkeypatch):
     assert lines
     for line in lines:
         assert main(shlex.split(line, comments=True)) == 0, line
+
+
+@pytest.mark.real
+def test_the_experiments_find_what_their_page_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    reviews = pd.read_csv(ASSETS / "example-reviews.csv")["text"]
+    Path("sentences.txt").write_text("\n".join(filter(str.isascii, reviews)))
+    Path("story.txt").write_text(PASSAGE)
+    page, found = (ROOT / "docs/experiments.md").read_text(encoding="utf-8"), {}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        assert len(example.splitlines()) <= 10
+        exec(example, found)
+
+    sweep, before = found["sweep"]["value"], found["sweep"].attrs["before"]
+    assert f"from {100 * before:.0f} % to {100 * sweep.iloc[-1]:.0f} %" in page
+    assert sweep.iloc[0] > 0.9 * before
+    worst = found["effects"].nsmallest(8, "effect")
+    assert {(7, 3), (7, 9), (8, 6), (8, 10)} <= set(zip(worst["layer"], worst["head"], strict=True))
+    stated = re.search(r"perplexities are (\S+), (\S+) and (\S+)\. ", page).groups()
+    assert found["perplexities"] == pytest.approx(list(map(float, stated)), rel=0.005)
+    on_sep = 100 * found["on_sep"][4:10]
+    assert f"takes {on_sep.min():.0f} to {on_sep.max():.0f} %" in page
+    looking_ahead = found["statistics"].nlargest(2, "next")
+    assert sorted(looking_ahead[["layer", "head"]].to_numpy().tolist()) == [[2, 0], [2, 9]]
 
 
 def test_links_lead_to_files():

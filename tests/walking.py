@@ -43,6 +43,8 @@ OF_THE_TEXT = {
     "edit",
     "explain",
     "effects",
+    "links",
+    "experiment",
 }
 # For each page: a menu or a row of buttons, and the values that a change of it drops.
 CHOICES = {
@@ -51,7 +53,7 @@ CHOICES = {
     "steps": {"path": ["stage", "layer", "head", "row", "column"], "stage": ()},
     "classify": {"hard": (), "head": (), "unit": (), "model": ["class", "explain"]},
     "translate": {"view": (), "direction": ["target"]},
-    "heads": {"layer": (), "click": (), "form": (), "summary": ()},
+    "heads": {"layer": (), "click": (), "form": (), "summary": (), "at": (), "row": ()},
     "dataset": {"view": (), "model": ["mask1", "mask2"], "match0": (), "label": ()},
 }
 REBUILD_THE_PAGE = {"lesson", "panels", "path", "view", "model", "click"}

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from ..nodes import Field, Node, el
 from ..state import actions
 from ..state.actions import Action
-from ..state.request import Request
+from ..state.request import SHARED, Request
 
 T = TypeVar("T")
 
@@ -60,6 +61,21 @@ def segments(
         for each in options
     ]
     return Field(value, el(f"div.{style}", buttons, key=name, role="group", aria_label=label))
+
+
+def places(request: Request, name: str, label: str, count: int) -> Field[list[int]]:
+    """Any of the numbers below `count`."""
+    chosen = request.numbers(name, count)
+    buttons = [
+        button(
+            str(number),
+            actions.toggle(name, [str(number)], separator=","),
+            aria_pressed=str(number in chosen).lower(),
+        )
+        for number in range(count)
+    ]
+    group = el("div.pills.places", buttons, role="group", aria_label=label)
+    return Field(chosen, labelled(label, group) if count > 1 else None)
 
 
 def switch(
@@ -128,6 +144,13 @@ def text_box(
     )
     offered = suggestion is not None and el("span.suggestion", suggestion)
     return el(f"div.box.{style}", box, offered, key=name, title=offered and label)
+
+
+def link(label: str, page: str, values: Mapping[str, object], shared: Mapping[str, str]) -> Node:
+    """To a page with just these values, and those `shared` ones that this page has."""
+    dropped = {name: None for name in SHARED if name not in shared}
+    action = actions.go(page) | actions.START_OVER | actions.put(dropped | dict(values))
+    return el("a", label, href=f"{page}?{urlencode({**shared, **values})}", action=action)
 
 
 def hint(text: str) -> Node:

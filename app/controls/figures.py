@@ -1,6 +1,6 @@
 """Figures and tables on a page, with the means to save them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from attn_core.drawings import pictures
@@ -25,20 +25,24 @@ def figure(
     height: int | None = None,
     fill: bool = False,
     clicked: Callable[[int, int], Action | None] | None = None,
-    by_column: bool = False,
+    also: Action | None = None,
     by_place: tuple[str, str] | None = None,
+    paint: Mapping[str, Any] | None = None,
     saves: bool = True,
 ) -> Node:
     """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
 
     A click on a cell does `clicked(row, column)`, or puts the two into the values of `by_place`.
+    `also` puts the values that all clicks share. scenes/compare/painting.py explains `paint`.
     """
     options: dict[str, Any] = {"height": height, "fill": fill, "place": by_place}
     if clicked:
         meta = drawing.layout["meta"]
         rows, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))
-        down = range(1 if by_column else rows)
-        options["actions"] = [[clicked(row, column) for column in range(across)] for row in down]
+        options["actions"] = [[clicked(row, at) for at in range(across)] for row in range(rows)]
+        options["also"] = also and also["put"]
+    if paint:
+        options |= {"paint": paint, "keys": t("paint.keys")}
     if saves:
         options["save"] = t("save"), {each: t(f"save{each}") for each in formats(drawing)}
     attributes = {"key": f"figure-{key}", "class": "figure"}

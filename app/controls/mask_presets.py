@@ -1,13 +1,14 @@
 """The menu of masks and its slider. Both edit one thing: a mask expression."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import reduce
-from operator import and_
+from operator import and_, or_
 from typing import NamedTuple
 
 from attn_core import masks
-from attn_core.masks.rules import All, Rule
+from attn_core.masks.positions import Span
+from attn_core.masks.rules import All, Either, Rule
 
 from ..nodes import Node, el
 from ..state import actions
@@ -42,6 +43,7 @@ OFFERED = {
     "cross": ("own", "causal", "window", "dilated", "block"),
     "pooling": ("own",),
 }
+_LONGEST_AXIS = 4096
 
 
 def recognise(base: masks.Mask, map_name: str) -> tuple[str, int | None] | None:
@@ -65,25 +67,41 @@ def split_hidden(mask: masks.Mask) -> tuple[masks.Mask, frozenset[int]]:
     """`own & causal & hide(3)` gives (`own & causal`, {3})."""
     rest, hidden = [], set[int]()
     for part in mask.parts if isinstance(mask, All) else (mask,):
-        if isinstance(part, Rule) and part.name == "hide":
-            hidden.update(part.numbers)
+        listed = part.numbers if isinstance(part, Rule) and part.name == "hide" else ()
+        spans = [each if isinstance(each, Span) else Span(each, each) for each in listed]
+        if spans and all(0 <= first <= last < _LONGEST_AXIS for first, last in spans):
+            hidden.update(*(range(first, last + 1) for first, last in spans))
         else:
             rest.append(part)
     return reduce(and_, rest or [masks.full]), frozenset(hidden)
+
+
+def split_painted(mask: masks.Mask) -> tuple[masks.Mask, list[masks.Mask]]:
+    """`(causal | keys(5)) & ~queries(1)` gives the rule that was painted over, and the cuts."""
+    parts = mask.parts if isinstance(mask, All) else (mask,)
+    rest = [part for part in parts if not _names_cells(part)]
+    if len(rest) == 1 and isinstance(rest[0], Either):
+        rest = [reduce(or_, (part for part in rest[0].parts if not _names_cells(part)))]
+    return reduce(and_, rest or [masks.full]), [part for part in parts if _names_cells(part)]
+
+
+def _names_cells(mask: masks.Mask) -> bool:
+    return all(getattr(leaf, "name", "") in ("queries", "keys", "hide") for leaf in mask.leaves())
 
 
 def with_hidden(base: masks.Mask, hidden: Collection[int]) -> masks.Mask:
     return base & masks.hide(*sorted(hidden)) if hidden else base
 
 
-def chooser(name: str, base: masks.Mask | None, hidden: Collection[int], menu: str) -> Node:
-    """For the address's value of this name. The positions that it hides stay hidden."""
+def chooser(name: str, base: masks.Mask | None, cuts: Iterable[masks.Mask], menu: str) -> Node:
+    """For the address's value of this name. Its `cuts` stay, whatever is chosen."""
     found = None if base is None else recognise(base, menu)
     preset, number = found or ("custom", None)
-    rest = f" & {masks.hide(*sorted(hidden))}" if hidden else ""
+    rest = "".join(f" & ({cut})" if isinstance(cut, Either) else f" & {cut}" for cut in cuts)
 
     def title(each: str) -> str:
-        return t(special if (special := f"preset.{each}.{menu}") in STRINGS else f"preset.{each}")
+        said = t(special if (special := f"preset.{each}.{menu}") in STRINGS else f"preset.{each}")
+        return t("preset.with_cuts", name=said) if rest and each != "custom" else said
 
     expressions = {each: f"{PRESETS[each].expression()}{rest}" for each in OFFERED[menu]}
     names = {expressions[each]: title(each) for each in expressions}

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attn_core import Trace
-from attn_core.analysis.heads import support
+from attn_core.analysis.metric import support
 from attn_core.assets import measured
 from attn_core.drawings import markup
 from attn_core.text.tokens import Axis, visible

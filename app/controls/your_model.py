@@ -102,7 +102,8 @@ def models_of(request: Request, desk: Desk) -> Models:
     except InputError:
         source = None
     yours = store.opened(source) if source else None
-    return Models(request, source, yours, desk.drafts, request.flag("neutral", default=True))
+    neutral = request.flag("neutral", default=True)
+    return Models(request, source, yours, desk.drafts, neutral, desk.open_file)
 
 
 def about(models: Models) -> Node | None:

@@ -92,6 +92,11 @@ class Desk:
     def named(name: str) -> Desk | None:
         return _desks.get(name)
 
+    @property
+    def open_file(self) -> Upload | None:
+        files = (self.dataset, self.example, self.stepped)
+        return next((file for file in files if file and file.texts), None)
+
     def open_trace(self, name: str, content: bytes) -> bool:
         try:
             self.trace, self.problem = (name, trace_from(content)), None

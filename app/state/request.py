@@ -18,7 +18,7 @@ SHARED = ("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair
 # These lose their meaning when the text changes.
 ABOUT_ONE_TEXT = (
     *("target", "step", "row", "column", "from", "to"),
-    *("class", "edit", "explain", "effects"),
+    *("class", "edit", "explain", "effects", "links", "experiment"),
 )
 MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses
 MAX_VALUE = 100_000  # characters of a value that the page takes
@@ -49,6 +49,11 @@ class Request:
             return min(most, max(least, value)) if math.isfinite(value) else default
         except (ValueError, OverflowError):
             return default
+
+    def numbers(self, name: str, count: int) -> list[int]:
+        """Those below `count` in a list with commas."""
+        listed = set(self.get(name).split(","))
+        return [number for number in range(count) if str(number) in listed]
 
     def flag(self, name: str, default: bool = False) -> bool:
         return bool(self.choice(name, (0, 1), int(default)))

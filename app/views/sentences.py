@@ -27,7 +27,7 @@ def overview() -> None:
 
 def compare() -> None:
     _sentence()
-    slot("lessons", "settings", "panels", "notes")
+    slot("lessons", "settings", "panels", "links", "sweep", "notes")
     st.expander(t("syntax")).markdown(t("syntax.table"))
 
 
@@ -59,15 +59,13 @@ def translate() -> None:
 def heads() -> None:
     _sentence()
     slot("settings")
-    for name, column in zip(("all", "one"), st.columns(2), strict=True):
-        with column, card(name):
-            slot(name)
-    left, right = st.columns([2, 1], gap="medium")
-    with left:
-        slot("over-table")
-        table("table")
-    with right:
-        slot("effects")
+    for names in (("all", "one"), ("effects", "pair")):
+        for name, column in zip(names, st.columns(2), strict=True):
+            with column, card(name):
+                slot(name)
+    slot("over-table")
+    table("table")
+    slot("experiments")
 
 
 def _sentence() -> None:

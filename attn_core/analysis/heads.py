@@ -1,15 +1,16 @@
-"""What each head does, and what it does for the prediction."""
+"""What each head looks at, in one text or on average over many."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from statistics import mean
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..trace import AttentionMap, Prediction
+from ..errors import some_texts
+from ..trace import AttentionMap, main_map
+from .sweep import MAX_COST, Budget, Progress
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -21,17 +22,41 @@ REPEATED = 2 * (
 )
 
 
-def repetition(maps: Collection[str], name: str) -> dict[str, str]:
+def repetition(maps: Collection[str], name: str) -> dict[str, Any]:
     """What to run so that this map reads REPEATED. Ordinary text seldom shows induction."""
     written = name == "decoder" and "cross" in maps
     return {"text": REPEATED} | ({"target": REPEATED} if written else {})
+
+
+def head_statistics(
+    model: Model,
+    texts: str | Iterable[str],
+    *,
+    map: str | None = None,
+    progress: Progress | None = None,
+    max_cost: int = MAX_COST,
+    **options: Any,
+) -> pd.DataFrame:
+    """`head_table`, averaged over the texts (Clark et al. 2019). Each text counts once."""
+    listed, name = some_texts("texts", texts), main_map(model.maps) if map is None else map
+    tokens = sum(len(model.read(text).ids) for text in listed)
+    budget, repeated = Budget(len(listed), tokens, progress, max_cost), None
+    if name in ("encoder", "decoder"):
+        repeated = model.run(**repetition(model.maps, name))[name]
+    tables = []
+    for text in listed:
+        # It is the same for every text, so once is enough: the mean skips the gaps.
+        tables.append(head_table(model.run_each(text, [options])[0][name], repeated))
+        repeated = None
+        budget.spend(1)
+    return pd.concat(tables).groupby(["layer", "head"], as_index=False).mean()
 
 
 def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) -> pd.DataFrame:
     """A row for each head. Shares are mean weights over the text's own rows.
 
     `duplicate` and `induction` are measured on `repeated`. A cross map has no positions in common
-    between queries and keys, so it gets only `special` and `entropy`.
+    between queries and keys, so it gets only the shares of fixed keys and `entropy`.
     """
     layers, heads, queries, keys = attention.weights.shape
     rows = _typed_rows(attention)
@@ -43,6 +68,9 @@ def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) ->
         for name, step in (("previous", -1), ("next", 1), ("self", 0)):
             columns[name] = _share(attention, rows & (offset == step))
     columns["special"] = _share(attention, rows & special)
+    real = np.flatnonzero([token.kind != "padding" for token in attention.key_axis.tokens])
+    for name, key in (("first", real[0]), ("last", real[-1])):
+        columns[name] = _share(attention, rows & (np.arange(keys) == key))
     if self_attention and repeated is not None:
         labels = np.array(repeated.keys)
         earlier_copy = np.tril((labels[:, None] == labels) & _typed_rows(repeated), -1)
@@ -66,29 +94,3 @@ def _share(attention: AttentionMap, cells: np.ndarray) -> np.ndarray:
     layers, heads = attention.weights.shape[:2]
     total = attention.weights.reshape(layers * heads, -1) @ cells.astype(np.float32).ravel()
     return total / max(1, cells.any(axis=1).sum())
-
-
-def support(prediction: Prediction, reference: Prediction) -> float | None:
-    """What a prediction gives the reference's answer: a probability, or its single score."""
-    if prediction.distribution is not None and reference.distribution is not None:
-        return float(prediction.distribution[reference.distribution.argmax()])
-    if reference.label is not None:
-        return prediction.probabilities[reference.label]
-    if prediction.steps:  # on the same target
-        return mean(step.probability for step in prediction.steps)
-    return prediction.score
-
-
-def head_effects(
-    model: Model, text: str, name: str, progress: Callable[[float], object], **options: Any
-) -> np.ndarray:
-    """(layers, heads): how far `support` moves when that head is muted too. One pass a head."""
-    reference = model.run(text, **options).prediction
-    before = support(reference, reference) or 0.0
-    muted = list(options.pop("mute", ()))
-    effects = np.zeros(model.maps[name], dtype=np.float32)
-    for done, (layer, head) in enumerate(np.ndindex(effects.shape), start=1):
-        without = model.run(text, mute=[*muted, (name, layer, head)], **options).prediction
-        effects[layer, head] = (support(without, reference) or 0.0) - before
-        progress(done / effects.size)
-    return effects

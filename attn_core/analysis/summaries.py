@@ -60,7 +60,7 @@ def norm_slice(
     )
     shares = norms / np.maximum(norms.sum(axis=-1, keepdims=True), 1e-12)
     origin = Origin(trace, name, layer, head, "norms")
-    return _in_place(origin, shares, attention.allowed[layer, 0], words)
+    return _in_place(origin, shares, attention.allowed_in(layer, head), words)
 
 
 def _in_place(origin: Origin, values: np.ndarray, allowed: np.ndarray, words: bool) -> MapSlice:

@@ -1,4 +1,4 @@
-"""The `attn-lab` command. Each subcommand is a module with a `run`, imported only when called."""
+"""The `attn-lab` command. A subcommand's module is imported only when it is called."""
 
 import os
 import sys
@@ -8,11 +8,14 @@ from importlib import import_module
 from ..errors import InputError
 from .arguments import parser
 
+_EXPERIMENTS = ("effects", "knockout", "links", "heads", "align")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     if options.command:
-        return exit_code(lambda: import_module(f".{options.command}", __name__).run(options))
+        module = "experiments" if options.command in _EXPERIMENTS else options.command
+        return exit_code(lambda: import_module(f".{module}", __name__).run(options))
 
     from attn_lab.server import serve
 

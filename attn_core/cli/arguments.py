@@ -17,8 +17,13 @@ def parser() -> argparse.ArgumentParser:
     for name, about, groups in (
         ("explain", "show one text's prediction and attention", (_explain, _model, _change, _run)),
         ("batch", "predict for each text of a file", (_batch, _file, _model, _change, _writing)),
-        ("evaluate", "score a model on a labelled file", (_evaluate, _file, _model, _change)),
+        ("evaluate", "give a file's accuracy or perplexity", (_evaluate, _file, _model, _change)),
         ("train", "train a classifier on a labelled file", (_train, _file)),
+        ("effects", "measure each head's effect", (_effects, *_EXPERIMENT)),
+        ("knockout", "cut one span from another, layer by layer", (_knockout, *_EXPERIMENT)),
+        ("links", "cut each link between two words in turn", (_one_text, *_EXPERIMENT)),
+        ("heads", "average each head's statistics over a file", _HEADS),
+        ("align", "pair a translation's words with the source's", _ALIGN),
     ):
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         for add in groups:
@@ -61,6 +66,69 @@ def _explain(command: argparse.ArgumentParser) -> None:
     add("--layer", type=int, help="from 0 (default: the one that the app opens on)")
     add("--head", type=_head, help="a number, or mean (default: the one that the app opens on)")
     add("--words", action="store_true", help="merge the map's pieces into words")
+    add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
+
+
+def _one_text(command: argparse.ArgumentParser) -> None:
+    command.add_argument("text", metavar="TEXT")
+
+
+def _effects(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("text", metavar="TEXT", nargs="+", help="of several, the mean effect")
+    add("--method", choices=("zero", "mean", "patch"), default="zero")
+    add("--against", action="append", metavar="TEXT", help="gives the outputs; repeat for more")
+    add("--at", metavar="POSITIONS", help="such as -1 or 2..4 (default: all)")
+
+
+def _knockout(command: argparse.ArgumentParser) -> None:
+    _one_text(command)
+    add = command.add_argument
+    add("--queries", metavar="SPAN", help="positions such as -1, or words (default: all)")
+    add("--keys", metavar="SPAN", required=True, help="what they may no longer see, such as 1..2")
+    add("--window", type=int, default=1, metavar="N", help="layers at a time (default: 1)")
+
+
+def _align(command: argparse.ArgumentParser) -> None:
+    _one_text(command)
+    add = command.add_argument
+    add("--target", metavar="TEXT", help="default: the model's own translation")
+    add("--top", type=int, default=1, metavar="N", help="source words for each word (default: 1)")
+    add("--layer", type=int, help="from 0 (default: the one that the app opens on)")
+    add("--head", type=_head, help="a number, or mean")
+    command.set_defaults(model="transformer-translator")
+
+
+def _metric(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("what is measured").add_argument
+    add(
+        "--metric",
+        action="append",
+        metavar="NAME",
+        help="a label or token; twice for their logit difference; or the word target "
+        "(default: the prediction's probability)",
+    )
+    add("--target", metavar="TEXT", help="the output that a model which writes should read")
+    add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
+
+
+def _sweep(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--map", help="encoder, decoder, cross or pooling (default: the main one)")
+    add("--max-cost", type=_between(1, 10**12), metavar="TOKENS", help="default: 2000000")
+
+
+def _table(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the table as JSON")
+    add(
+        "--out",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the table as .csv or .xlsx; for effects, also their figure as .png, .svg or .html",
+    )
     add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
 
 
@@ -131,11 +199,13 @@ def _model(command: argparse.ArgumentParser) -> None:
 def _change(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("intervention").add_argument
     add("--mask", action="append", metavar="[MAP=]MASK", help="such as 'causal & window(2)'")
+    add("--mask-file", action="append", metavar="[MAP=]FILE", help="a bool array, saved as .npy")
     add("--hard", action="store_true", help="give each row of the main map to one key")
     add("--hard-maps", type=_names, metavar="MAP,…", help="the same for these maps")
     add("--seed", type=int, help="draw hard attention's key instead of taking the largest")
     add("--temperature", action="append", metavar="[MAP=]T", help="divides the scores")
     add("--layers", type=_numbers, metavar="N,…", help="confine the above to these layers")
+    add("--heads", type=_numbers, metavar="N,…", help="and to these heads")
     add("--mute", type=_heads, action="extend", metavar="[MAP:]LAYER.HEAD,…", help="zero heads")
     add("--padding", type=_names, metavar="A,…", help="on: of keys, queries, pooling; or none")
     add("--mode", help="global, local-m or local-p, for luong-translator")
@@ -155,6 +225,11 @@ def _writing(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("for models that write").add_argument
     add("--direction", help="zh-en or en-zh (default: by the text)")
     add("--max-new-tokens", type=int, metavar="N")
+
+
+_EXPERIMENT = (_metric, _sweep, _table, _model, _change, _writing)
+_HEADS = (_sweep, _table, _file, _model, _change)
+_ALIGN = (_model, _align, _table, _change, _writing)
 
 
 def _between(least: int, most: int, what: str = "allowed") -> Callable[[str], int]:
@@ -182,7 +257,7 @@ def _names(value: str) -> list[str]:
 
 
 def _numbers(value: str) -> list[int]:
-    return list(map(_between(0, 9999, "a layer"), _names(value)))
+    return list(map(_between(0, 9999, "a layer or a head"), _names(value)))
 
 
 def _head(value: str) -> int | str:

@@ -1,21 +1,52 @@
 """attn-lab evaluate"""
 
+from __future__ import annotations
+
 import json
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..analysis import corpus
+from ..analysis import corpus, perplexity
 from ..errors import InputError
 from . import inputs, terminal
+
+if TYPE_CHECKING:
+    from ..models.base import Model
+    from ..tables.table import Dataset
 
 _MOST_IN_A_MATRIX = 20  # classes
 
 
 def run(options: Namespace) -> None:
-    dataset = inputs.dataset(options, labelled=True)
-    model = inputs.model(options)
+    dataset, model = inputs.dataset(options), inputs.model(options)
+    (_perplexity if model.can_continue else _accuracy)(model, dataset, options)
+
+
+def _perplexity(model: Model, dataset: Dataset, options: Namespace) -> None:
+    change, texts = model.intervention(**inputs.intervention(options, model)), dataset.texts
+    found = []
+    with terminal.progress(len(texts), unit=" texts", smoothing=0) as bar:
+        for surprise in perplexity.surprises(model, texts, change):
+            found.append(surprise)
+            bar.update()
+    scores: dict[str, Any] = {"model": model.name, "scored": len(texts)}
+    scores |= {"tokens": sum(each.tokens for each in found), "cut": sum(each.cut for each in found)}
+    scores["perplexity"] = perplexity.overall(found)
+    if options.json:
+        print(json.dumps(scores))
+        return
+    said = "Perplexity {perplexity:,.2f} on {tokens:,} tokens of {scored:,} texts. Lower is better."
+    terminal.show(said.format(**scores), *_cuts(scores["cut"]))
+
+
+def _cuts(count: int) -> list[str]:
+    return [f"Texts of which the model read only the start: {count:,}."] * bool(count)
+
+
+def _accuracy(model: Model, dataset: Dataset, options: Namespace) -> None:
+    inputs.check_labels(dataset)
     labels = corpus.as_classifier(model).labels
     intervention = model.intervention(**inputs.intervention(options, model))
     truths = inputs.true_labels(dataset, labels, options)
@@ -56,7 +87,7 @@ def run(options: Namespace) -> None:
     terminal.show(
         "Accuracy {accuracy:.1%} on {scored:,} texts, macro F1 {macro_f1:.1%}. Always answering "
         "the most common class gets {most_common_class:.1%}.".format(**scores),
-        *([f"Texts of which the model read only the start: {survey.cut:,}."] * bool(survey.cut)),
+        *_cuts(survey.cut),
         "",
     )
     table = [

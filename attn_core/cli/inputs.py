@@ -5,6 +5,9 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from .. import masks
 from ..errors import InputError, quoted
 from ..tables import account, columns
 from ..tables.delimited import SEPARATORS
@@ -34,18 +37,24 @@ def dataset(options: Namespace, labelled: bool = False) -> Dataset:
             "Choose one with --text-column."
         )
     found = dataset_of(table)
-    if labelled and len(table.label_candidates) > 1:
+    if labelled:
+        check_labels(found)
+    remark(*account.reading(found))
+    return found
+
+
+def check_labels(found: Dataset) -> None:
+    table = found.table
+    if len(table.label_candidates) > 1:
         raise InputError(
             f"The labels could be in {columns.listed(table.label_candidates)}. "
             "Choose one with --label-column."
         )
-    if labelled and not any(found.labels):
+    if not any(found.labels):
         raise InputError(
             f"Found no labels in the file's columns, {columns.listed(table.columns)}. "
             "Add a column called label, or choose one with --label-column."
         )
-    remark(*account.reading(found))
-    return found
 
 
 def true_labels(found: Dataset, known: tuple[str, ...], options: Namespace) -> list[str | None]:
@@ -75,16 +84,31 @@ def intervention(options: Namespace, model: Model) -> dict[str, Any]:
         raise InputError(
             f"--temperature takes a number, not {quoted(options.temperature)}."
         ) from error
+    rules: dict[str, Any] = dict(_by_map(options.mask, main))
+    for name, path in _by_map(options.mask_file, main).items():
+        cells = _array(path)
+        rules[name] = masks.parse(rules[name]) & cells if name in rules else cells
     return {
-        "mask": _by_map(options.mask, main),
+        "mask": rules,
         "hard": [*([main] if options.hard else []), *(options.hard_maps or [])],
         "seed": options.seed,
         "temperature": numbers,
         "layers": options.layers,
+        "heads": options.heads,
         "mute": [(name or main, layer, head) for name, layer, head in options.mute or []],
         "padding": options.padding,
         "mode": options.mode,
     }
+
+
+def _array(path: str) -> masks.Mask:
+    try:
+        values = np.lib.format.open_memmap(path, mode="r")
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot read {quoted(path)} as a mask: {error}. Save a bool array with numpy.save."
+        ) from error
+    return masks.parse(values)
 
 
 def _by_map(values: list[str] | None, main: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from ..text.language import Language
 from ..trace import AttentionMap
 from . import theme
-from .drawing import Drawing, by_cell
+from .drawing import Drawing
 from .theme import Spec
 from .wording import say
 
@@ -46,42 +46,8 @@ def thumbnails(
         "showscale": False,
         "hovertemplate": say("place", language) + "<extra></extra>",
     }
-    layout, title = _grid(layers, heads, opened, language), say(f"map.{attention.name}", language)
-    return Drawing([cells, image, _crosses(muted)], layout, title=title)
-
-
-def effect_map(
-    effects: np.ndarray,
-    opened: Place | None,
-    muted: Collection[Place],
-    language: Language = "en",
-    *,
-    score: bool = False,
-) -> Drawing:
-    """`effects` are changes of a probability, or of a `score`."""
-    change = f"{say('place', language)}<br>{say('muting', language)}"
-    form = "+.3f" if score else "+.2%"
-    cells: Spec = {
-        "type": "heatmap",
-        "z": effects,
-        "coloraxis": "coloraxis",
-        "xgap": 1,
-        "ygap": 1,
-        "hovertemplate": f"{change} <b>%{{z:{form}}}</b><extra></extra>",
-    }
-    layout = _grid(effects.shape[0], effects.shape[1], opened, language)
-    layout["margin"] |= {"r": 84, "autoexpand": False}
-    bar = {"thickness": 10, "outlinewidth": 0, "tickformat": form, "tickfont": {"size": 11}}
-    layout["coloraxis"] = theme.signed_colours(float(np.abs(effects).max()) or 1e-4) | {
-        "colorbar": bar
-    }
-    layers, heads = map(range, effects.shape)
-    return Drawing(
-        [cells, _crosses(muted)],
-        layout,
-        lambda: by_cell({"layer": layers}, {"head": heads}, change=effects),
-        say("effects.title", language),
-    )
+    layout, title = grid(layers, heads, opened, language), say(f"map.{attention.name}", language)
+    return Drawing([cells, image, crosses(muted)], layout, title=title)
 
 
 def _tiled(attention: AttentionMap, tile: int) -> str:
@@ -125,7 +91,7 @@ def _png(shades: np.ndarray) -> str:
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def _crosses(muted: Collection[Place]) -> Spec:
+def crosses(muted: Collection[Place]) -> Spec:
     return {
         "type": "scatter",
         "mode": "markers",
@@ -136,7 +102,7 @@ def _crosses(muted: Collection[Place]) -> Spec:
     }
 
 
-def _grid(layers: int, heads: int, opened: Place | None, language: Language) -> Spec:
+def grid(layers: int, heads: int, opened: Place | None, language: Language) -> Spec:
     def axis(count: int, name: str) -> Spec:
         title = {
             "text": say(name, language),

@@ -15,9 +15,10 @@ from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
 from .wording import say
 
-Scale = Literal["weights", "difference", "scores"]
+Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the last two: of a cut
 
 FORMATS = {"weights": ".0%", "difference": "+.0%", "scores": ".1f"}
+FORMATS |= {"effect": "+.1%", "shift": "+.2f"}
 
 _TITLE_ROOM = 20
 _NUMBERED_CELLS = 7  # up to this many rows and columns, cells show their numbers
@@ -65,6 +66,7 @@ def heatmap(
     produced = [step.token for step in steps[sliced.corner[0] :][:rows]]
     layout = _frame(sliced, language, positions, produced, shown)
     layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
+    layout["annotations"] += _empty_rows(masked, language)
     layout["meta"] |= {"scale": scale, "masked": bool(masked.any())}
     return Drawing(
         [*data, *_LABEL_CARRIERS],
@@ -94,7 +96,7 @@ def numbers(sliced: MapSlice, scale: Scale = "weights") -> Columns:
             ("query", "key"), (sliced.queries, sliced.keys), sliced.corner, strict=True
         )
     )
-    value = {"weights": "weight", "difference": "change", "scores": "score"}[scale]
+    value = {"weights": "weight", "difference": "change", "scores": "score"}.get(scale, "effect")
     return by_cell(rows, columns, **{value: sliced.values}, allowed=sliced.masked == Masked.NO)
 
 
@@ -219,6 +221,14 @@ def _explanations(masked: np.ndarray, mask: str, language: Language) -> list[Spe
             }
         )
     return layers
+
+
+def _empty_rows(masked: np.ndarray, language: Language) -> list[Spec]:
+    rows, columns = masked.shape
+    label = {"x": (columns - 1) / 2, "showarrow": False, "font": {"size": 10}, "name": "empty"}
+    label |= {"text": say("empty_row", language), "borderpad": 0}
+    empty = np.flatnonzero((masked == Masked.EMPTY_ROW).any(axis=1)).tolist()
+    return [label | {"y": row} for row in empty] if rows <= _RULED_CELLS else []
 
 
 def _centres(centres: np.ndarray) -> Spec:

@@ -4,7 +4,20 @@ They combine with `~`, `&` and `|`, and print as the text that `parse` reads bac
 """
 
 from .parser import parse
-from .rules import Mask, anchor, block, causal, dilated, full, hide, own, prefix, window
+from .rules import (
+    Mask,
+    anchor,
+    block,
+    causal,
+    dilated,
+    full,
+    hide,
+    keys,
+    own,
+    prefix,
+    queries,
+    window,
+)
 
 __all__ = [
     "Mask",
@@ -14,8 +27,10 @@ __all__ = [
     "dilated",
     "full",
     "hide",
+    "keys",
     "own",
     "parse",
     "prefix",
+    "queries",
     "window",
 ]

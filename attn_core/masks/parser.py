@@ -3,27 +3,29 @@
 import difflib
 import re
 import unicodedata
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..errors import InputError, quoted
-from .rules import DEFINITIONS, Mask, Rule, own
+from .positions import Position, Span, checked
+from .rules import DEFINITIONS, Mask, Rule, as_mask, is_mask, own
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 32
 NAMES = ("own", *DEFINITIONS)
 
-_SYMBOL = re.compile(r"[a-z_]+|-?[0-9][0-9.]*|\S")
+_SYMBOL = re.compile(r"[a-z_]+|-?[0-9]+(?:\.[0-9]+|\.(?!\.))*|\.\.|\S")
 _CONTEXT = 30  # characters shown on each side of an error
 
 
-def parse(expression: str | Mask) -> Mask:
-    """Read a mask such as `causal & window(2)`. An error points at the place."""
-    if isinstance(expression, Mask):
-        return expression
+def parse(expression: Any) -> Mask:
+    """Read a mask such as `causal & window(2)`, or a bool array. An error points at the place."""
+    if is_mask(expression) and not isinstance(expression, str):
+        return as_mask(expression)
     if not isinstance(expression, str):
         raise InputError(
-            f"A mask is a text such as 'causal & window(2)', not {quoted(expression)}.",
-            f"掩码应是 'causal & window(2)' 这样的文本，不能是 {quoted(expression)}。",
+            "A mask is a text such as 'causal & window(2)', or a bool array or tensor, "
+            f"not {quoted(expression)}.",
+            f"掩码应是 'causal & window(2)' 这样的文本或 bool 数组，不能是 {quoted(expression)}。",
         )
     if len(expression) > MAX_LENGTH:
         raise InputError(
@@ -31,6 +33,16 @@ def parse(expression: str | Mask) -> Mask:
             f"掩码表达式有 {len(expression):,} 个字符，请缩短到 {MAX_LENGTH:,} 个以内。",
         )
     return _Parser(expression).whole()
+
+
+def parse_positions(name: str, given: Any) -> tuple[Position, ...]:
+    """Those of an argument: a number, a range, a list of them, or a text such as `0, 2..4, -1`."""
+    if isinstance(given, str):
+        parser = _Parser(given)
+        given = parser.numbers()
+        if parser.symbol:
+            parser.fail("Expected a comma between two positions.", "两个位置之间应有逗号。")
+    return checked(name, given if type(given) in (list, tuple) else [given])
 
 
 def _plain(character: str) -> str:
@@ -89,25 +101,30 @@ class _Parser:
         self.index += 1
         if name == "own":
             return own
-        numbers = self.numbers() if self.take("(") else ()
+        numbers: tuple[Position, ...] = ()
+        if self.take("("):
+            numbers = self.numbers()
+            self.close()
         try:
             return Rule(name, numbers)
         except InputError as error:
             self.index = start
             self.fail(str(error), error.zh)
 
-    def numbers(self) -> tuple[int, ...]:
-        numbers: list[int] = []
+    def numbers(self) -> tuple[Position, ...]:
+        numbers: list[Position] = []
         while not numbers or self.take(","):
-            if not re.fullmatch(r"[0-9]{1,9}", self.symbol):
-                self.fail(
-                    "Expected a whole number from 0 to 1,000,000.",
-                    "这里应是 0 到 1,000,000 的整数。",
-                )
-            numbers.append(int(self.symbol))
-            self.index += 1
-        self.close()
+            first = self.number()
+            numbers.append(Span(first, self.number()) if self.take("..") else first)
         return tuple(numbers)
+
+    def number(self) -> int:
+        if not re.fullmatch(r"-?[0-9]{1,9}", number := self.symbol):
+            self.fail(
+                "Expected a whole number up to 1,000,000.", "这里应是不超过 1,000,000 的整数。"
+            )
+        self.index += 1
+        return int(number)
 
     def close(self) -> None:
         if not self.take(")"):

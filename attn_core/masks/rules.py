@@ -7,24 +7,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from numbers import Integral
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, quoted
+from .positions import MAX_NUMBER, Extent, Line, Position, checked
 
 Grid = NDArray[np.bool_]
-Positions = NDArray[np.int64]
-
-MAX_NUMBER = 1_000_000
 
 
 class Definition(NamedTuple):
     allows: Callable[..., Grid]  # (q, k, *numbers), broadcast to (Tq, Tk)
-    numbers: int | None = 0  # how many it takes; None is one or more
+    numbers: int = 0  # how many it takes
     least: int = 0
     uses_query: bool = True
+    places_on: str = ""  # it takes positions instead, on these axes, and gets q and k as Lines
 
 
 DEFINITIONS = {
@@ -34,8 +33,10 @@ DEFINITIONS = {
     "dilated": Definition(lambda q, k, n: (q - k) % n == 0, 1, least=1),
     "block": Definition(lambda q, k, n: q // n == k // n, 1, least=1),
     "prefix": Definition(lambda q, k, n: (k < n) | (k <= q), 1),
-    "anchor": Definition(lambda q, k, *at: np.isin(q, at) | np.isin(k, at), None),
-    "hide": Definition(lambda q, k, *at: ~np.isin(k, at), None, uses_query=False),
+    "anchor": Definition(lambda q, k, at: q.among(at) | k.among(at), places_on="qk"),
+    "hide": Definition(lambda q, k, at: ~k.among(at), uses_query=False, places_on="k"),
+    "queries": Definition(lambda q, k, at: q.among(at), places_on="q"),
+    "keys": Definition(lambda q, k, at: k.among(at), uses_query=False, places_on="k"),
 }
 
 
@@ -43,36 +44,60 @@ class Mask(ABC):
     """A rule for which query may attend to which key."""
 
     _precedence: ClassVar[int] = 3
+    __array_ufunc__ = None  # so that NumPy leaves `array & mask` to us
 
-    def allowed(self, queries: int, keys: int, own: Grid | None = None, *, start: int = 0) -> Grid:
+    def allowed(
+        self,
+        queries: int,
+        keys: int,
+        own: Grid | None = None,
+        *,
+        start: int = 0,
+        lengths: tuple[Any, Any] | None = None,
+    ) -> Grid:
         """True where q may attend to k, shaped (..., queries, keys).
 
         `own` is the model's own rule, which the mask `own` stands for; by default it allows all.
-        `start` is the position of the first query.
+        `start` is the position of the first query. Negative positions count back from the
+        `lengths` of the two axes, by default from the grid's edges.
         """
         everything = np.ones((queries, keys), dtype=bool)
-        q, k = np.arange(start, start + queries)[:, None], np.arange(keys)[None, :]
+        down, across = lengths or (start + queries, keys)
+        q = Line(np.arange(start, start + queries)[:, None], down)
+        k = Line(np.arange(keys)[None, :], across)
         return everything & self._allows(q, k, everything if own is None else own)
 
     @property
     def uses_query(self) -> bool:
         """Whether the rule depends on the query's position, which a pooling map does not have."""
-        return any(DEFINITIONS[rule.name].uses_query for rule in self._rules())
+        return any(leaf.uses_query for leaf in self.leaves())
+
+    def check(self, queries: Extent, keys: Extent) -> None:
+        """Refuse what does not fit a map with these axes."""
+        for leaf in self.leaves():
+            leaf.check(queries, keys)
 
     @abstractmethod
-    def _allows(self, q: Positions, k: Positions, own: Grid) -> Grid: ...
+    def leaves(self) -> Iterator[Leaf]:
+        """The masks that the operators join."""
 
     @abstractmethod
-    def _rules(self) -> Iterator[Rule]: ...
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid: ...
 
     def _inside(self, outer: Mask) -> str:
         return f"({self})" if self._precedence < outer._precedence else str(self)
 
-    def __and__(self, other: Mask) -> Mask:
-        return All.of(self, other) if isinstance(other, Mask) else NotImplemented
+    def __and__(self, other: Any) -> Mask:
+        return All.of(self, as_mask(other)) if is_mask(other) else NotImplemented
 
-    def __or__(self, other: Mask) -> Mask:
-        return Either.of(self, other) if isinstance(other, Mask) else NotImplemented
+    def __or__(self, other: Any) -> Mask:
+        return Either.of(self, as_mask(other)) if is_mask(other) else NotImplemented
+
+    def __rand__(self, other: Any) -> Mask:
+        return as_mask(other) & self if is_mask(other) else NotImplemented
+
+    def __ror__(self, other: Any) -> Mask:
+        return as_mask(other) | self if is_mask(other) else NotImplemented
 
     def __invert__(self) -> Mask:
         return Not(self)
@@ -85,27 +110,55 @@ class Mask(ABC):
         return f"<mask {self}>"
 
 
-@dataclass(frozen=True, repr=False)
-class Own(Mask):
-    def _allows(self, q: Positions, k: Positions, own: Grid) -> Grid:
-        return own
+class Leaf(Mask):
+    @property
+    def uses_query(self) -> bool:
+        return False
 
-    def _rules(self) -> Iterator[Rule]:
-        return iter(())
+    def check(self, queries: Extent, keys: Extent) -> None:
+        pass
+
+    def leaves(self) -> Iterator[Leaf]:
+        yield self
+
+
+@dataclass(frozen=True, repr=False)
+class Own(Leaf):
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
+        return own
 
     def __str__(self) -> str:
         return "own"
 
 
 @dataclass(frozen=True, repr=False)
-class Rule(Mask):
-    """One of DEFINITIONS, with its numbers."""
+class Rule(Leaf):
+    """One of DEFINITIONS, with its numbers or positions."""
 
     name: str
-    numbers: tuple[int, ...] = ()
+    numbers: tuple[Position, ...] = ()
 
     def __post_init__(self) -> None:
-        name, (_, count, least, _) = self.name, DEFINITIONS[self.name]
+        found = checked(self.name, self.numbers) if self.places_on else self._sizes()
+        object.__setattr__(self, "numbers", found)
+
+    @property
+    def uses_query(self) -> bool:
+        return DEFINITIONS[self.name].uses_query
+
+    @property
+    def places_on(self) -> str:
+        return DEFINITIONS[self.name].places_on
+
+    def check(self, queries: Extent, keys: Extent) -> None:
+        strict = self.numbers
+        if self.name in ("anchor", "hide"):  # programs rely on hide(99) matching nothing
+            strict = tuple(each for each in strict if not isinstance(each, int) or each < 0)
+        for axis in self.places_on:
+            (queries if axis == "q" else keys).resolved(strict, quoted(str(self)))
+
+    def _sizes(self) -> tuple[int, ...]:
+        name, (_, count, least, *_) = self.name, DEFINITIONS[self.name]
         if count == 0 and self.numbers:
             raise InputError(f"{name} takes no number.", f"{name} 不带数字。")
         if count == 1 and len(self.numbers) != 1:
@@ -113,26 +166,20 @@ class Rule(Mask):
                 f"{name} takes one number, as in {name}(2).",
                 f"{name} 需要一个数字，例如 {name}(2)。",
             )
-        if count is None and not self.numbers:
-            raise InputError(
-                f"{name} takes one or more positions, as in {name}(1, 3).",
-                f"{name} 需要至少一个位置，例如 {name}(1, 3)。",
-            )
-        for number in self.numbers:
-            whole = isinstance(number, Integral) and not isinstance(number, bool)
-            if not whole or not least <= number <= MAX_NUMBER:
+        sizes: tuple[Any, ...] = self.numbers
+        for size in sizes:
+            whole = isinstance(size, Integral) and not isinstance(size, bool)
+            if not whole or not least <= size <= MAX_NUMBER:
+                shown = str(size) if isinstance(size, tuple) else quoted(size)
                 raise InputError(
-                    f"{name} takes whole numbers from {least} to {MAX_NUMBER:,}, "
-                    f"not {quoted(number)}.",
-                    f"{name} 需要 {least} 到 {MAX_NUMBER:,} 的整数，不能是 {quoted(number)}。",
+                    f"{name} takes whole numbers from {least} to {MAX_NUMBER:,}, not {shown}.",
+                    f"{name} 需要 {least} 到 {MAX_NUMBER:,} 的整数，不能是 {shown}。",
                 )
-        object.__setattr__(self, "numbers", tuple(int(number) for number in self.numbers))
+        return tuple(map(int, sizes))
 
-    def _allows(self, q: Positions, k: Positions, own: Grid) -> Grid:
-        return DEFINITIONS[self.name].allows(q, k, *self.numbers)
-
-    def _rules(self) -> Iterator[Rule]:
-        yield self
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
+        allows = DEFINITIONS[self.name].allows
+        return allows(q, k, self.numbers) if self.places_on else allows(q.at, k.at, *self.numbers)
 
     def __str__(self) -> str:
         numbers = ", ".join(map(str, self.numbers))
@@ -140,15 +187,85 @@ class Rule(Mask):
 
 
 @dataclass(frozen=True, repr=False)
+class Cells(Leaf):
+    """A user's array. One of a single row holds for every query."""
+
+    shape: tuple[int, int]
+    content: bytes
+
+    @classmethod
+    def of(cls, values: Any) -> Cells:
+        kind, shape = str(values.dtype).removeprefix("torch."), tuple(values.shape)
+        if kind != "bool":  # 0 means "allowed" in an additive mask, the opposite in 0/1
+            raise InputError(
+                f"A mask array must be bool, True where a query may attend, not {kind}. "
+                "Convert it, as with array != 0 for a mask of 0 and 1.",
+                f"掩码数组必须是 bool 类型，True 表示可以看，不能是 {kind}。"
+                "请先转换，例如 0/1 掩码可写成 array != 0。",
+            )
+        if not shape or 0 in shape or any(size != 1 for size in shape[:-2]):
+            raise InputError(
+                f"A mask array has the shape (queries, keys), not {shape}. "
+                "Give one table, and confine it with layers and heads.",
+                f"掩码数组的形状应是 (查询, 键)，不能是 {shape}。"
+                "请只给一张表，再用 layers 和 heads 限定范围。",
+            )
+        grid = np.asarray(values.cpu() if hasattr(values, "cpu") else values)
+        return cls((grid.size // shape[-1], shape[-1]), grid.tobytes())
+
+    @property
+    def grid(self) -> Grid:
+        return np.frombuffer(self.content, bool).reshape(self.shape)
+
+    @property
+    def uses_query(self) -> bool:
+        return self.shape[0] > 1
+
+    def check(self, queries: Extent, keys: Extent) -> None:
+        if keys.grows or (queries.grows and self.uses_query):
+            raise InputError(
+                "A mask array cannot fit a map that grows while the model writes. "
+                "Give a target, or write the mask as an expression.",
+                "模型边写边增长的注意力图无法使用掩码数组。请给定 target，或改用掩码表达式。",
+            )
+        self._fit(queries.most, keys.most)
+
+    def _fit(self, queries: int, keys: int) -> None:
+        if self.shape not in ((queries, keys), (1, keys)):
+            raise InputError(
+                f"The mask array has the shape {self.shape}, and the map {(queries, keys)}. "
+                "Give it a row for each query and a column for each key, special tokens included.",
+                f"掩码数组的形状是 {self.shape}，而注意力图是 {(queries, keys)}。"
+                "每个查询一行，每个键一列，特殊词元也算在内。",
+            )
+
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
+        self._fit(q.at.size, k.at.size)
+        return self.grid
+
+    def __str__(self) -> str:
+        return "[an array of {} × {}]".format(*self.shape)
+
+
+def is_mask(value: object) -> bool:
+    """Or an array or a tensor, which may stand for one."""
+    return isinstance(value, Mask) or (hasattr(value, "shape") and hasattr(value, "dtype"))
+
+
+def as_mask(value: Any) -> Mask:
+    return value if isinstance(value, Mask) else Cells.of(value)
+
+
+@dataclass(frozen=True, repr=False)
 class Not(Mask):
     part: Mask
     _precedence = 2
 
-    def _allows(self, q: Positions, k: Positions, own: Grid) -> Grid:
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         return ~self.part._allows(q, k, own)
 
-    def _rules(self) -> Iterator[Rule]:
-        return self.part._rules()
+    def leaves(self) -> Iterator[Leaf]:
+        return self.part.leaves()
 
     def __str__(self) -> str:
         return f"~{self.part._inside(self)}"
@@ -167,11 +284,11 @@ class Chain(Mask):
         flat = (mask.parts if isinstance(mask, cls) else (mask,) for mask in masks)
         return cls(sum(flat, ()))
 
-    def _allows(self, q: Positions, k: Positions, own: Grid) -> Grid:
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         return reduce(self._combine, (part._allows(q, k, own) for part in self.parts))
 
-    def _rules(self) -> Iterator[Rule]:
-        return (rule for part in self.parts for rule in part._rules())
+    def leaves(self) -> Iterator[Leaf]:
+        return (leaf for part in self.parts for leaf in part.leaves())
 
     def __str__(self) -> str:
         return f" {self._symbol} ".join(part._inside(self) for part in self.parts)
@@ -210,11 +327,21 @@ def prefix(length: int) -> Mask:
     return Rule("prefix", (length,))
 
 
-def anchor(*positions: int) -> Mask:
+def anchor(*positions: Any) -> Mask:
     """These tokens see everyone, and everyone sees them."""
     return Rule("anchor", positions)
 
 
-def hide(*positions: int) -> Mask:
+def hide(*positions: Any) -> Mask:
     """Nobody sees these tokens."""
     return Rule("hide", positions)
+
+
+def queries(*positions: Any) -> Mask:
+    """The rows of these tokens."""
+    return Rule("queries", positions)
+
+
+def keys(*positions: Any) -> Mask:
+    """The columns of these tokens. `own & ~(queries(5) & keys(2))` cuts one link."""
+    return Rule("keys", positions)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from torch import Tensor
 from ..errors import InputError, one_of, quoted, whole_number
 from ..intervention import Intervention
 from ..masks import Mask
+from ..masks.positions import Extent
 from ..probe import Probe
 from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
@@ -26,6 +27,8 @@ from .options import build_intervention, several
 # In one batch of `run_each`, so that it takes no more memory than one long text does.
 TOKENS_AT_ONCE = 512
 
+T = TypeVar("T")
+AnyMask = str | Mask | np.ndarray | Tensor
 Axes = dict[str, tuple[Axis, Axis]]  # for each map, its queries and its keys
 Batch = tuple[list[int], Tensor, Probe]  # which sources ran, their outputs, and their maps
 
@@ -63,11 +66,12 @@ class Model(Capabilities, ABC):
         self,
         text: str,
         *,
-        mask: str | Mask | Mapping[str, str | Mask] | None = None,
+        mask: AnyMask | Mapping[str, AnyMask] | None = None,
         hard: bool | Iterable[str] = False,
         seed: int | None = None,
         temperature: float | Mapping[str, float] | None = None,
         layers: Iterable[int] | None = None,
+        heads: Iterable[int] | None = None,
         mute: Iterable[tuple[str, int, int]] | None = None,
         pad_to: int | None = None,
         padding: Iterable[str] | None = None,
@@ -96,12 +100,30 @@ class Model(Capabilities, ABC):
             groups.setdefault((given, intervention.mode), []).append(intervention)
         traces: dict[tuple[RunInput, Intervention], Trace] = {}
         for (given, _), group in groups.items():
-            size = self._rows_at_once(given) if len(group) > 1 else 1
+            size = self.rows_at_once(given, TOKENS_AT_ONCE) if len(group) > 1 else 1
             for start in range(0, len(group), size):
                 probe = Probe(*group[start : start + size], detail=given.detail)
                 with torch.inference_mode():
                     traces |= {(given, each.intervention): each for each in self._run(given, probe)}
         return [traces[run] for run in runs]
+
+    def checked(self, text: str, **keywords: Any) -> tuple[RunInput, Intervention]:
+        """What `run` would do with these keywords."""
+        return self._checked(partial(self.read, text), **_listed([keywords])[0])
+
+    def extents(self, given: RunInput) -> dict[str, tuple[Extent, Extent]]:
+        """Of each map's queries and keys, as far as they are known before the run."""
+        axis = given.source.axis
+        read = Extent(sum(token.kind != "padding" for token in axis.tokens), len(axis))
+        return axes_of(read, self._decoder_extent(given, read)) | {"pooling": (Extent(1, 1), read)}
+
+    def tokens_read(self, given: RunInput) -> int:
+        target = () if given.target is None else self.encode(given.target).ids
+        return len(given.source.ids) + len(target) + (given.max_new_tokens or 0)
+
+    def rows_at_once(self, given: RunInput, tokens: int) -> int:
+        """How many interventions share a batch of about so many tokens."""
+        return max(1, tokens // self.tokens_read(given))
 
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments that change the forward pass."""
@@ -143,6 +165,26 @@ class Model(Capabilities, ABC):
         """W_O as (heads · head width, model width), if that attention layer has one."""
 
     @abstractmethod
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        """(interventions, rows, choices), from one pass that writes nothing and makes no trace.
+
+        A decoder chooses at each row, and these are its last. Other models have one row.
+        """
+
+    def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
+        """The token that follows each of those rows in a given target. None where none does."""
+        return ()
+
+    def choice(self, name: str) -> int:
+        """Which of the logits is that label's, or that token's."""
+        labels: tuple[str, ...] = getattr(self, "labels", ())
+        return labels.index(one_of("metric", name, labels))
+
+    def shares(self, logits: Tensor) -> Tensor:
+        """As probabilities, unless it gives a single score."""
+        return logits.softmax(dim=-1)
+
+    @abstractmethod
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
         """A trace for each of the probe's interventions, in any order."""
 
@@ -175,12 +217,13 @@ class Model(Capabilities, ABC):
         else:
             max_new_tokens = None
         stages = detail if isinstance(detail, bool) else frozenset(map(str, several(detail)))
-        return RunInput(source, target, direction, max_new_tokens, draft, stages), intervention
+        given = RunInput(source, target, direction, max_new_tokens, draft, stages)
+        for name, mask in intervention.masks.items():
+            mask.check(*self.extents(given)[name])
+        return given, intervention
 
-    def _rows_at_once(self, given: RunInput) -> int:
-        target = () if given.target is None else self.encode(given.target).ids
-        tokens = len(given.source.ids) + len(target) + (given.max_new_tokens or 0)
-        return max(1, TOKENS_AT_ONCE // tokens)
+    def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
+        return read
 
     def _trace(
         self, given: RunInput, probe: Probe, row: int, prediction: Prediction, axes: Axes
@@ -214,7 +257,8 @@ class Model(Capabilities, ABC):
         weights = torch.stack([probe.weights[place][row] for place in places])
         rules = torch.broadcast_tensors(*(probe.allowed[place][row] for place in places))
         centres = probe.centres[name][row].numpy().copy() if name in probe.centres else None
-        allowed = torch.stack(rules).cpu().numpy()
+        by_head = probe.interventions[row].masks_by_head(name)  # another row's may be
+        allowed = torch.stack([rule if by_head else rule[:1] for rule in rules]).cpu().numpy()
         return AttentionMap(name, weights.cpu().numpy(), allowed, queries, keys, centres)
 
     def __repr__(self) -> str:
@@ -240,7 +284,7 @@ def _listed(changes: Any) -> list[Mapping[str, Any]]:
     return listed
 
 
-def axes_of(read: Axis, written: Axis) -> Axes:
+def axes_of(read: T, written: T) -> dict[str, tuple[T, T]]:
     return {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
 
 
@@ -250,6 +294,17 @@ def no_neutral_class(name: object) -> InputError:
         "transformer-classifier or bilstm-classifier.",
         f"{name} 没有可开启的中性类别。"
         "请去掉 neutral，或改用 transformer-classifier 或 bilstm-classifier。",
+    )
+
+
+def not_one_token(name: str, pieces: Sequence[str]) -> InputError:
+    listed = " | ".join(pieces[:12])
+    return InputError(
+        f"The metric {quoted(name)} is {len(pieces)} tokens for this model, not one: {listed}. "
+        "Use its first token, try it with a space in front, or give it as the target and use "
+        "the metric 'target'.",
+        f"指标 {quoted(name)} 在这个模型里是 {len(pieces)} 个词元，而不是一个：{listed}。"
+        "请改用它的第一个词元，或在前面加一个空格；也可以把它作为 target，并用指标 'target'。",
     )
 
 

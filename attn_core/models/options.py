@@ -25,6 +25,7 @@ def build_intervention(
     seed: Any = None,
     temperature: Any = None,
     layers: Any = None,
+    heads: Any = None,
     mute: Any = None,
     padding: Any = None,
     mode: Any = None,
@@ -39,15 +40,14 @@ def build_intervention(
         )
     temperatures = {name: _temperature(t) for name, t in _by_map(temperature, maps).items()}
     changed = {*rules, *hardened, *temperatures} or maps
-    depth = max(maps[name].layers for name in changed)
+    depth, width = map(max, zip(*(maps[name] for name in changed), strict=True))
     return Intervention(
         masks=rules,
         hard=hardened,
         seed=None if seed is None else whole_number("seed", seed, 0, 2**63 - 1),
         temperatures=temperatures,
-        layers=None
-        if layers is None
-        else frozenset(whole_number("layers", layer, 0, depth - 1) for layer in several(layers)),
+        layers=_among("layers", layers, depth),
+        heads=_among("heads", heads, width),
         mute=frozenset(_head(head, maps) for head in several(mute)),
         padding=frozenset(
             one_of("padding", name, PADDING_MASKS)
@@ -62,6 +62,12 @@ def several(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _among(name: str, values: Any, count: int) -> frozenset[int] | None:
+    if values is None:
+        return None
+    return frozenset(whole_number(name, value, 0, count - 1) for value in several(values))
 
 
 def _known(name: Any, maps: Maps) -> str:

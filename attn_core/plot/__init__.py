@@ -4,9 +4,10 @@ Where a call takes them: `name` is a map, by default the main one. `layer` count
 the end if negative. A `head` of None is the mean over heads. `words` merges pieces into words.
 """
 
+from .experiments import head_effects, knockout, link_effects
 from .maps import difference, heads, heatmap, lines, norms, received, rollout, weights
 from .shared import save
-from .studies import class_words, confusion, deletion, head_effects
+from .studies import class_words, confusion, deletion
 from .values import arithmetic, candidates, probabilities, steps, tensor
 
 __all__ = [
@@ -19,7 +20,9 @@ __all__ = [
     "head_effects",
     "heads",
     "heatmap",
+    "knockout",
     "lines",
+    "link_effects",
     "norms",
     "probabilities",
     "received",

@@ -8,32 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..analysis import corpus
-from ..analysis.heads import head_effects as _head_effects
-from ..analysis.heads import support
 from ..drawings import curves, dataset
-from ..drawings import heads as head_figures
 from ..errors import InputError, one_of, quoted
-from .shared import finished, known_language, place
+from .shared import finished, known_language
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from ..models.base import Model
-
-
-def head_effects(
-    model: Model, text: str, name: str | None = None, *, language: str = "en", **options: Any
-) -> go.Figure:
-    """How far muting each head moves the prediction. `options` are those of `run`."""
-    trace = model.run(text, **options)
-    if support(trace.prediction, trace.prediction) is None:
-        raise InputError(f"{model.name} predicts nothing here, so no head has an effect on it.")
-    if model.can_rewrite:  # every run must read the same target
-        options["target"] = trace.prediction.text
-    effects = _head_effects(model, text, place(trace, name)[0], lambda _: None, **options)
-    score = trace.prediction.score is not None
-    drawn = head_figures.effect_map(effects, None, (), known_language(language), score=score)
-    return finished(drawn, language)
 
 
 def deletion(

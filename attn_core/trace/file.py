@@ -12,14 +12,14 @@ from typing import Any, NamedTuple, TypeVar, get_args
 import numpy as np
 import safetensors.numpy
 
-from .. import masks
 from ..errors import InputError
-from ..intervention import MODES, Intervention
+from ..intervention import Intervention
 from ..text.tokens import Axis, Kind, Token
+from . import stored_edits
 from .maps import MAP_NAMES, AttentionMap
 from .prediction import Candidate, Prediction, Step
 
-FORMAT, VERSION, SUFFIX = "attn-lab-trace", 1, ".trace"
+FORMAT, VERSION, SUFFIX = "attn-lab-trace", 2, ".trace"
 MAX_MEGABYTES = 2048
 
 _LONGEST_HEADER = 2**24  # bytes
@@ -57,7 +57,8 @@ def packed(trace: Contents) -> bytes:
         arrays |= {f"{name}/{part}": values for part, values in parts.items() if values is not None}
     if trace.prediction.distribution is not None:
         arrays["distribution"] = trace.prediction.distribution
-    arrays["description"] = np.frombuffer(json.dumps(_description(trace)).encode(), np.uint8)
+    description = json.dumps(_description(trace, arrays))
+    arrays["description"] = np.frombuffer(description.encode(), np.uint8)
     arrays = {name: np.asarray(values, order="C") for name, values in arrays.items()}
     _check_size(sum(values.nbytes for values in arrays.values()) + 2**20)
     metadata = {"format": FORMAT, "version": str(VERSION), "crc32": _checksum(arrays)}
@@ -69,31 +70,24 @@ def unpacked(content: bytes) -> Contents:
     try:
         arrays = safetensors.numpy.load(content)
         _require(_checksum(arrays) == metadata["crc32"])
-        return _contents(json.loads(arrays["description"].tobytes()), arrays)
+        description = json.loads(arrays["description"].tobytes())
+        return _contents(description, arrays, int(metadata["version"]))
     except Exception as error:  # whatever a description can get wrong
         raise _damaged() from error
 
 
-def _description(trace: Contents) -> dict[str, Any]:
-    change, prediction = trace.intervention, trace.prediction
-    if change.without_short_form:
-        raise InputError(
-            "A trace file cannot hold these edits. Run with mask, hard, temperature or mute.",
-            "记录文件无法保存这些 edits。请改用 mask、hard、temperature 或 mute 运行。",
-        )
+def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    """Adds those of its edits to the `arrays`."""
+
+    def set_aside(content: bytes) -> str:
+        arrays[name := f"edits/{len(arrays)}"] = np.frombuffer(content, np.uint8)
+        return name
+
+    prediction = trace.prediction
     return {
         "model": trace.model,
         "source": asdict(trace.source),
-        "intervention": {
-            "masks": {name: str(mask) for name, mask in change.masks.items()},
-            "hard": sorted(change.hard),
-            "seed": change.seed,
-            "temperatures": {name: str(value) for name, value in change.temperatures.items()},
-            "layers": None if change.layers is None else sorted(change.layers),
-            "mute": sorted(change.mute),
-            "padding": sorted(change.padding),
-            "mode": change.mode,
-        },
+        "edits": stored_edits.described(trace.intervention, set_aside),
         "prediction": {
             name: getattr(prediction, name)
             for name in ("label", "probabilities", "text", "direction", "score", "steps")
@@ -106,13 +100,17 @@ def _description(trace: Contents) -> dict[str, Any]:
     }
 
 
-def _contents(described: dict[str, Any], arrays: Arrays) -> Contents:
+def _contents(described: dict[str, Any], arrays: Arrays, version: int) -> Contents:
     maps = {name: _map(name, axes, arrays) for name, axes in described["maps"].items()}
     _require(bool(maps))
+    if version == 1:
+        change = stored_edits.from_version_1(described["intervention"])
+    else:
+        change = stored_edits.restored(described["edits"], lambda name: arrays[name].tobytes())
     return Contents(
         _is(str, described["model"]),
         _axis(described["source"]),
-        _intervention(described["intervention"]),
+        change,
         maps,
         _prediction(described["prediction"], arrays.get("distribution")),
         {tuple(place): arrays[f"detail/{i}"] for i, place in enumerate(described["detail"])},
@@ -125,7 +123,7 @@ def _map(name: str, axes: dict[str, Any], arrays: Arrays) -> AttentionMap:
     centres, cells = arrays.get(f"{name}/centres"), (len(queries), len(keys))
     _require(name in MAP_NAMES and weights.dtype == np.float32 and allowed.dtype == bool)
     _require(weights.size > 0 and weights.shape[2:] == cells)
-    _require(allowed.shape == (len(weights), 1, *cells))
+    _require(allowed.shape in (weights.shape, (len(weights), 1, *cells)))
     _require(centres is None or centres.shape == cells[:1])
     return AttentionMap(name, weights, allowed, queries, keys, centres)
 
@@ -137,21 +135,6 @@ def _axis(stored: dict[str, Any]) -> Axis:
     )
     _require(all(token.kind in get_args(Kind) for token in tokens))
     return Axis(_is(str, stored["text"]), tokens, _is(bool, stored["cut"]))
-
-
-def _intervention(stored: dict[str, Any]) -> Intervention:
-    _require(stored["mode"] in MODES)
-    layers = stored["layers"]
-    return Intervention(
-        masks={name: masks.parse(mask) for name, mask in stored["masks"].items()},
-        hard=frozenset(_is(str, name) for name in stored["hard"]),
-        seed=None if stored["seed"] is None else _is(int, stored["seed"]),
-        temperatures={name: float(value) for name, value in stored["temperatures"].items()},
-        layers=None if layers is None else frozenset(_is(int, layer) for layer in layers),
-        mute=frozenset((_is(str, m), _is(int, a), _is(int, b)) for m, a, b in stored["mute"]),
-        padding=frozenset(_is(str, name) for name in stored["padding"]),
-        mode=stored["mode"],
-    )
 
 
 def _prediction(stored: dict[str, Any], distribution: np.ndarray | None) -> Prediction:

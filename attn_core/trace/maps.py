@@ -35,7 +35,7 @@ class AttentionMap:
 
     name: str
     weights: Floats = field(repr=False)  # (layers, heads, queries, keys)
-    allowed: NDArray[np.bool_] = field(repr=False)  # (layers, 1, queries, keys)
+    allowed: NDArray[np.bool_] = field(repr=False)  # the same, but 1 for heads that all agree
     query_axis: Axis
     key_axis: Axis
     centres: Floats | None = None  # local attention's p for each query, as a key position
@@ -51,6 +51,11 @@ class AttentionMap:
     @property
     def keys(self) -> list[str]:
         return self.key_axis.labels
+
+    def allowed_in(self, layer: int, head: int | None) -> NDArray[np.bool_]:
+        """(queries, keys). For no one head: what any of them is allowed."""
+        allowed = self.allowed[layer]
+        return allowed.any(axis=0) if head is None else allowed[head % len(allowed)]
 
     def by_word(self) -> AttentionMap:
         """Sum over a word's key pieces, mean over its query pieces (Clark et al. 2019)."""

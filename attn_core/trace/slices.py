@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..masks import own
+from ..masks import Mask, own
 from ..text.tokens import Axis, Token
 from .maps import AttentionMap, Floats, main_map
 from .trace import Trace
@@ -27,6 +27,7 @@ class Masked(IntEnum):
     WINDOW = 4
     PADDING_KEY = 5
     PADDING_QUERY = 6
+    EMPTY_ROW = 7
 
 
 class Origin(NamedTuple):
@@ -100,17 +101,19 @@ def map_slice(
     heads = attention.weights[layer]
     values = heads.mean(axis=0) if head is None else heads[head]
     # Merge only the chosen table into words, not every layer and head.
-    attention = replace(
-        attention, weights=values[None, None], allowed=attention.allowed[layer, None]
-    )
+    allowed = attention.allowed_in(layer, head)
+    attention = replace(attention, weights=values[None, None], allowed=allowed[None, None])
     if words:
         attention = attention.by_word()
+    confined = trace.intervention.heads
+    spared = name != "pooling" and confined is not None and head not in (None, *confined)
+    mask = own if spared else trace.intervention.mask(name, layer)
     return MapSlice(
         attention.weights[0, 0],
-        _reasons(trace, attention, layer),
+        _reasons(trace, attention, mask),
         attention.query_axis,
         attention.key_axis,
-        str(trace.intervention.mask(name, layer)),
+        str(mask),
         attention.centres,
         origin=Origin(trace, name, layer, head),
     )
@@ -163,18 +166,18 @@ def sees_future(trace: Trace) -> bool:
     return "decoder" in trace and bool(np.triu(trace["decoder"].allowed, 1).any())
 
 
-def _reasons(trace: Trace, attention: AttentionMap, layer: int) -> NDArray[np.int8]:
+def _reasons(trace: Trace, attention: AttentionMap, mask: Mask) -> NDArray[np.int8]:
     change, allowed = trace.intervention, attention.allowed[0, 0]
     pad_rows = np.array([token.kind == "padding" for token in attention.query_axis.tokens])[:, None]
     pad_columns = np.array([token.kind == "padding" for token in attention.key_axis.tokens])
     later = np.triu(np.ones_like(allowed), 1)
     self_attention = attention.name in ("encoder", "decoder")
-    unchanged = change.mask(attention.name, layer) == own
     reasons = {  # the first that applies
         Masked.NO: allowed,
         Masked.PADDING_QUERY: pad_rows & ("queries" in change.padding),
         Masked.PADDING_KEY: pad_columns & change.masks_padding_keys(attention.name),
-        Masked.WINDOW: unchanged and change.mode != "global",
+        Masked.EMPTY_ROW: ~allowed.any(axis=1, keepdims=True),
+        Masked.WINDOW: mask == own and change.mode != "global",
         Masked.FUTURE: later & (self_attention and not (allowed & later).any()),
         Masked.HIDDEN: ~allowed.any(axis=0),
     }

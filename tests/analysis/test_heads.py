@@ -3,13 +3,13 @@ import pytest
 
 import attn_core as ac
 import tiny
-from attn_core.analysis.heads import head_effects, head_table, support
+from attn_core.analysis.heads import head_table
 from attn_core.analysis.summaries import norm_weighted, rollout
 from attn_core.drawings.heads import thumbnails
 from attn_core.text.tokens import START, Axis, Token
 from attn_core.trace import AttentionMap
 from attn_core.trace.slices import map_slice
-from support import CHINESE, model, softmax
+from support import model, softmax
 
 
 def built(labels, weights):
@@ -80,17 +80,6 @@ def test_hiding_special_tokens_states_their_share():
     rest, share = whole.without_special_tokens()
     assert rest.keys.labels == rest.queries.labels == ["good", "food"]
     assert share == pytest.approx(whole.values[1:3][:, [0, 3]].sum() / 2, abs=1e-6)
-
-
-def test_a_heads_effect_is_the_change_when_it_is_muted():
-    translator, done, options = model("transformer-translator"), [], {"target": "It is good."}
-    effects = head_effects(translator, CHINESE, "cross", done.append, **options)
-    whole, muted = (
-        translator.run(CHINESE, mute=mute, **options).prediction for mute in ([], [("cross", 2, 1)])
-    )
-    assert effects[2, 1] == pytest.approx(support(muted, whole) - support(whole, whole), abs=1e-6)
-    assert effects[2, 1] != 0
-    assert (len(done), done[-1]) == (12, 1)
 
 
 def test_the_thumbnails_size_does_not_grow_with_the_text():

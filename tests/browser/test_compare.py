@@ -7,7 +7,6 @@ from browsing import (
     box,
     cells,
     choose,
-    click_cell,
     keyed,
     plot,
     point_at,
@@ -37,7 +36,7 @@ def test_clicking_a_word_hides_its_pieces_from_attention_and_then_from_pooling(v
     second = panel(page, 2)
     second.get_by_role("button", name="didn’t").click()
     expect(second).to_contain_text("full & hide(2, 3, 4)")
-    click_cell(page, "panel2", 0, 5)
+    second.get_by_role("button", name="like", exact=True).click()
     hidden = "hide(2, 3, 4, 5)"
     expect(second).to_contain_text(f"full & {hidden}")
     expect(second.locator(".verdict")).to_contain_text(classified(mask=hidden))

@@ -37,7 +37,6 @@ def test_every_figure_is_valid_plotly(language):
         tensors.candidate_grid(trace, language),
         lines.lines(cross, language),
         heads.thumbnails(trace["cross"], (0, 0), [(0, 0)], language),
-        heads.effect_map(np.ones((2, 3)), None, [], language),
     ]
     for figure in figures:
         checked = figure.plotly()  # raises at any property that Plotly does not know

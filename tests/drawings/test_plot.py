@@ -22,6 +22,12 @@ CALLS = {
     "confusion": lambda: plot.confusion("aab", "abb", language="zh"),
     "deletion": lambda: plot.deletion(CLASSIFIER, "not good"),
     "difference": lambda: plot.difference(CAUSAL, READ, words=True),
+    "knockout": lambda: ac.plot.knockout(
+        ac.knockout(model("transformer-classifier"), "good", keys=1)
+    ),
+    "link_effects": lambda: ac.plot.link_effects(
+        ac.link_effects(model("transformer-classifier"), "good")
+    ),
     "head_effects": lambda: plot.head_effects(TRANSLATOR, "谢谢。", "cross"),
     "heads": lambda: plot.heads(READ),
     "heatmap": lambda: plot.heatmap(WRITTEN, "cross", 0, 1),

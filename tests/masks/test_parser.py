@@ -28,7 +28,7 @@ def test_reads(text, mask):
         ("(causal", 7, "closing bracket"),
         ("window", 0, "takes one number"),
         ("window(1, 2)", 0, "takes one number"),
-        ("window(-1)", 7, "whole number"),
+        ("window(-1)", 0, "whole number"),
         ("window(1.5)", 7, "whole number"),
         ("full & block(0)", 7, "from 1 to"),
         ("causal(2)", 0, "takes no number"),

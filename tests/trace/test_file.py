@@ -72,6 +72,20 @@ def test_every_version_opens_as_it_was_saved(version):
     assert trace["cross"].centres.tolist() == pytest.approx([0.53, 1.096, 1.53], abs=1e-3)
 
 
+def test_version_2_holds_positions_arrays_heads_and_patches():
+    trace = ac.load_trace(SAMPLES / "trace-v2" / "edits.trace")
+    cut = masks.parse("own & ~(queries(-1) & keys(0..1))") & np.tri(3, dtype=bool)
+    assert (trace.intervention.masks, trace.intervention.heads) == ({"encoder": cut}, {1})
+    assert trace["encoder"].allowed[0, :2, 2].tolist() == [[1, 1, 1], [0, 0, 1]]
+    where, patch = trace.intervention.edits[-1]
+    assert (where.positions, patch.outputs.tolist()) == ({2}, [[[0, 1, 2, 3]]])
+
+
+def test_a_mask_too_long_to_type_comes_back():
+    trace = model("bilstm-classifier").run("good", mask=masks.hide(*range(1, 2000)))
+    assert_same(trace_from(trace.to_bytes()), trace)
+
+
 def test_opening_and_drawing_need_no_torch():
     program = (
         "import sys, attn_core as ac\n"

@@ -5,7 +5,7 @@ from attn_core import InputError
 from attn_core.trace.slices import Masked, map_slice, sees_future
 from support import CHINESE, model
 
-LETTERS = dict(zip(Masked, "#rfhwkq", strict=True))
+LETTERS = dict(zip(Masked, "#rfhwkqe", strict=True))
 
 
 def reasons(trace, name):

@@ -1,5 +1,6 @@
 // Turns what a visitor does with a control into its action, and makes controls show the address.
 import { act, address } from "./address.js";
+import { showUndo, undo, undoably } from "./undo.js";
 
 const STEP_EVERY = 900; // ms, while playing
 
@@ -15,6 +16,7 @@ export function showValues(root, answerIsCurrent) {
     else if (control.value !== control.shows) control.value = control.shows;
     control.filled = true;
   }
+  showUndo(root);
 }
 
 // A suggestion enters its box only while that has the focus, ready to be edited.
@@ -39,7 +41,10 @@ function mirror(box) {
 
 function use(control, held) {
   play(false);
-  act(control.does, held);
+  const { does } = control;
+  if (does.undo) undo(does.undo);
+  else if (does.undoable) undoably(does.undoable, does.put);
+  else act(does, held);
 }
 
 function typed(box) {
@@ -83,10 +88,12 @@ on("compositionend", (box) => {
 on("focusin", (box) => box.does && box.tagName === "TEXTAREA" && fill(box));
 on("focusout", (box) => box.does && box.tagName === "TEXTAREA" && setTimeout(fill, 0, box));
 
-on("click", (target) => {
-  const button = target.closest?.("button");
+on("click", (target, event) => {
+  const button = target.closest?.("button, a");
   closeMenus(button?.matches(".item") ? null : target);
   if (!button?.does) return;
+  if (button.href && (event.ctrlKey || event.metaKey || event.shiftKey)) return; // a new tab
+  event.preventDefault();
   if (!button.matches(".play")) return use(button, button.value || undefined);
   play(playing === null);
   if (playing !== null) act(button.does);

@@ -5,11 +5,13 @@ import { unpack } from "./arrays.js";
 import { hoverText, paint } from "./cells.js";
 import { TEMPLATES } from "./facts.js";
 import { labelsOf, thin } from "./labels.js";
+import { listen } from "./painting.js";
 import { patch } from "./patch.js";
 import { CONFIG, loadPlotly } from "./plots.js";
 
 const LARGEST_CELL = 52;
 const LARGEST_TILE = 160;
+const CAPTION = 20; // px beyond the labels
 
 const hosts = new Set();
 let dark = false;
@@ -27,7 +29,10 @@ export function showFigure(frame, options) {
   const host = frame.host ?? create(frame);
   host.options = options;
   frame.classList.toggle("clickable", Boolean(options.actions ?? options.place));
-  host.picture.ariaLabel = options.description;
+  frame.classList.toggle("paintable", Boolean(options.paint));
+  Object.assign(host.picture, { role: options.paint ? "application" : "img", ariaLabel: options.description });
+  if (options.paint) Object.assign(host.picture, { tabIndex: 0, ariaDescription: options.keys });
+  else host.picture.removeAttribute("tabindex");
   const [label, formats] = options.save ?? [];
   const item = ([suffix, name]) => ["button", { class: "item", action: { command: ["save", frame.dataset.key, suffix] } }, [name]];
   const summary = ["summary", { title: label, "aria-label": label }, ["↓"]];
@@ -41,11 +46,11 @@ function create(frame) {
   const picture = add(frame, "picture");
   const host = (frame.host = { frame, picture, saving: add(frame, "save") });
   for (const name of ["plot", "cells", "labels", "mark", "tip"]) host[name] = add(picture, name, name === "cells" ? "canvas" : "div");
-  picture.role = "img";
   host.mark.hidden = host.tip.hidden = true;
   picture.addEventListener("click", (event) => click(host, event));
-  picture.addEventListener("pointermove", (event) => hover(host, event));
+  picture.addEventListener("pointermove", (event) => hover(host, spotAt(host, event)));
   picture.addEventListener("pointerleave", unmark);
+  listen(host, (event) => spotAt(host, event), () => point(host));
   resizing.observe(frame);
   for (const old of hosts) if (!old.frame.isConnected) release(old);
   hosts.add(host);
@@ -92,6 +97,7 @@ async function draw(host) {
   }
   host.picture.style.cssText = isMap ? `width:${layout.width}px;height:${layout.height}px` : "";
   Object.assign(host, { figure, drawn: options.specs });
+  if (host.cursor) point(host);
   host.frame.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
 
@@ -106,29 +112,42 @@ function fitSquares(layout, largest, width, height) {
   return cell;
 }
 
-function cellAt({ picture, figure: { layout } }, { clientX, clientY }) {
-  const [{ margin, width, height }, [rows, columns]] = [layout, gridOf(layout)];
+// A cell. On a map that can be painted, a label too: its row or column is then -1.
+function spotAt({ picture, figure, options }, { clientX, clientY }) {
+  if (!figure?.layout.meta?.rows && !figure?.layout.meta?.tiles) return null;
+  const [{ margin, width, height }, [rows, columns]] = [figure.layout, gridOf(figure.layout)];
   const { left, top } = picture.getBoundingClientRect();
   const row = Math.floor(((clientY - top - margin.t) / (height - margin.t - margin.b)) * rows);
   const column = Math.floor(((clientX - left - margin.l) / (width - margin.l - margin.r)) * columns);
-  return column >= 0 && column < columns && row >= 0 && row < rows ? [row, column] : null;
+  const labelled = options.paint && Math.max(row, column) >= 0 && Math.min(clientX - left, clientY - top) > CAPTION;
+  const inside = row < rows && column < columns && (labelled || Math.min(row, column) >= 0);
+  return inside ? [Math.max(-1, row), Math.max(-1, column)] : null;
 }
 
 function click(host, event) {
-  const { actions, place } = host.options;
-  const cell = (actions || place) && host.figure && cellAt(host, event);
+  const { actions, also, place } = host.options;
+  const cell = (actions || place) && spotAt(host, event);
   if (!cell) return;
   const [row, column] = cell;
-  const action = place ? { put: { [place[0]]: `${row}`, [place[1]]: `${column}` } } : (actions[row] ?? actions[0])[column];
-  if (action) act(action);
+  const action = place ? { put: { [place[0]]: `${row}`, [place[1]]: `${column}` } } : actions[row][column];
+  if (action) act({ ...action, put: { ...also, ...action.put } });
 }
 
-function hover(host, event) {
+// The keyboard's place on a map, which a screen reader hears too.
+function point(host) {
+  host.tip.ariaLive = host.cursor ? "polite" : null;
+  if (host.cursor) hover(host, host.cursor);
+  else host.mark.hidden = host.tip.hidden = true;
+}
+
+function hover(host, cell) {
   const meta = host.figure?.layout.meta;
   if (!meta?.rows) return;
-  const cell = cellAt(host, event);
   const text = cell && hoverText(host.figure, ...cell);
-  if (!text) return unmark();
+  if (!text) {
+    unmark();
+    return void (cell?.includes(-1) && mark(host, ...cell, false));
+  }
   for (const other of hosts) {
     const { rows, columns } = other.figure?.layout.meta ?? {};
     if (rows && other !== host) mark(other, find(rows, meta.rows[cell[0]]), find(columns, meta.columns[cell[1]]), true);
@@ -159,6 +178,6 @@ function mark(host, row, column, withValue) {
   const [top, down] = span(row, meta.rows.length, margin.t, height - margin.t - margin.b);
   host.mark.style.cssText = `left:${left}px;top:${top}px;width:${across}px;height:${down}px`;
   const value = withValue ? host.figure.data[0].z[row]?.[column] : undefined;
-  host.mark.dataset.value = Number.isFinite(value) && meta.scale !== "scores" ? `${(100 * value).toFixed(1)}%` : "";
+  host.mark.dataset.value = Number.isFinite(value) && !["scores", "shift"].includes(meta.scale) ? `${(100 * value).toFixed(1)}%` : "";
   return { left, top, across, down };
 }

@@ -12,12 +12,14 @@ export function labelsOf(layout, cell) {
     axis.tickvals.map((at, index) => `<i style="${place(at + 0.5)}">${axis.ticktext[index]}</i>`).join("") +
     "</div>";
   const above = (at) => `left:${l + at * cell}px;bottom:${4 - t}px`;
-  const [keys, queries] = annotations;
+  const [keys, queries] = annotations.filter(({ name }) => !name);
+  const empty = annotations.filter(({ name }) => name === "empty");
   const [middle, centre] = [t + (cell * layout.meta.rows.length) / 2, l + (cell * layout.meta.columns.length) / 2];
   return (
     along(rows, "rows", (at) => `top:${t + at * cell}px;right:${4 - l}px`) +
     along(turned, turned.tickangle === -90 || cell < 1.35 * turned.tickfont.size ? "turned" : "slanted", above) +
     along(upright, "upright", above) +
+    empty.map(({ y, text }) => `<i class="caption empty" style="left:${centre}px;top:${t + (y + 0.5) * cell}px">${text}</i>`).join("") +
     `<i class="caption" style="left:${centre}px;top:${t - keys.yshift - 9}px">${keys.text}</i>` +
     (queries ? `<i class="caption side" style="left:${l + queries.xshift - 9}px;top:${middle}px">${queries.text}</i>` : "")
   );

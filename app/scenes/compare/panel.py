@@ -1,9 +1,11 @@
 """What one panel changes, and its controls. Its values end in its number: mask1, hard2."""
 
+import zlib
 from typing import Any
 
 from attn_core import InputError, masks
 from attn_core.intervention import PADDING_MASKS
+from attn_core.masks.positions import Extent
 from attn_core.text.tokens import Axis, visible
 
 from ...controls import fields, mask_presets
@@ -16,6 +18,7 @@ from ...state.actions import Action
 from ...state.request import Request
 from ...strings import t
 from . import hidden_words
+from .confines import Confines
 from .hidden_words import Word
 
 _FIRST_MASKS = {
@@ -36,10 +39,17 @@ class Panel:
     """`options` are for `run`. `keys` is the axis whose words can be hidden."""
 
     def __init__(
-        self, request: Request, models: Models, model: str, map_name: str, number: int, keys: Axis
+        self,
+        request: Request,
+        models: Models,
+        model: str,
+        map_name: str,
+        number: int,
+        keys: Axis,
+        extents: tuple[Extent, Extent],
     ) -> None:
         self.request, self.model, self.map_name = request, models[model], map_name
-        self.number, self.keys = number, keys
+        self.number, self.keys, self.extents = number, keys, extents
         # A visitor's encoder may have a rule of its own, such as a sliding window.
         self.menu = "ruled encoder" if (model, map_name) == (YOURS, "encoder") else map_name
         self.expression = request.get(f"mask{number}", _FIRST_MASKS[self.menu][number - 1])
@@ -49,6 +59,13 @@ class Panel:
             self.mask = masks.parse(self.expression)
         except InputError as error:
             self.mask, self.problem = masks.own, error
+        self.unpainted = mask_presets.split_painted(self.mask)[0]
+        self.text_stamp = f"{zlib.crc32(ascii((keys.text, request.get('target'))).encode()):x}"
+        self.painted = bool(stamp := request.get(f"painted{number}"))
+        # Positions that were painted on another text would now be other words.
+        self.set_aside = stamp not in ("", self.text_stamp) and self.mask != self.unpainted
+        if self.set_aside:
+            self.mask = self.unpainted
         self.base, self.written = mask_presets.split_hidden(self.mask)
         self.hidden = self.written.union(*self.clicked.values())
         if self.hidden != self.written:
@@ -58,8 +75,10 @@ class Panel:
         self.mode = fields.segments(request, f"mode{number}", t("mode"), modes, modes[0])
         self.softness = softness(request, str(number), ("soft", "argmax", "draw"))
         self.unpooled, self.padding = self._unpooled(), self._padding_masks()
+        self.confines = Confines(request, number, self.model.maps[map_name])
         self.options = self._options()
         try:
+            self.mask.check(*extents)
             self.model.intervention(**self.options)
         except InputError as error:
             self.problem = self.problem or error
@@ -73,8 +92,10 @@ class Panel:
         return actions.toggle(name, items or [word.item], self.request.get(name))
 
     def presets(self) -> Node:
-        base = None if self.problem and self.mask == masks.own else self.base
-        return mask_presets.chooser(f"mask{self.number}", base, self.written, self.menu)
+        base, cuts = mask_presets.split_painted(mask_presets.with_hidden(self.base, self.written))
+        unreadable = self.problem and self.mask == masks.own
+        name = f"mask{self.number}"
+        return mask_presets.chooser(name, None if unreadable else base, cuts, self.menu)
 
     def words(self, words: list[Word]) -> Node:
         buttons = [
@@ -88,14 +109,16 @@ class Panel:
             for word in words
             if word.token.kind != "padding"
         ]
-        return stack(el("div.words", buttons), self._missing(), key="words")
+        residual = self.hidden and self.map_name in ("encoder", "decoder")
+        caveat = residual and not self.unpooled.value and aside(t("hidden.residual"))
+        return stack(el("div.words", buttons), self._missing(), caveat, self.unpooled, key="words")
 
     def controls(self) -> Node:
         name, several = f"mask{self.number}", len(self.model.modes) > 1
-        box = fields.text_box(name, t("expression"), self.expression, style="code")
+        typed, style = actions.forget(f"painted{self.number}"), "code" + ".painted" * self.painted
+        box = fields.text_box(name, t("expression"), self.expression, also=typed, style=style)
         more = fields.menu("more", t("more"), stack(several and self.mode, self.softness))
-        applied = self.hidden != self.written and aside(t("hidden.applied", mask=self.mask))
-        return stack(row(box, more), applied, row(self.unpooled, self.padding), key="controls")
+        return stack(row(box, more), self.padding, key="controls")
 
     def other_changes(self) -> str:
         """In a few words, since their controls are folded away."""
@@ -113,6 +136,8 @@ class Panel:
         options = self.softness.value.options(self.map_name)
         if self.mask != masks.own and (self.mask, self.menu) != (masks.full, "encoder"):
             options["mask"] = {self.map_name: str(self.mask)}
+        if options:
+            options |= self.confines.options
         if self.unpooled.value:
             options["mask"]["pooling"] = str(mask_presets.with_hidden(masks.own, self.hidden))
         if self.mode.value != self.model.modes[0]:
@@ -125,8 +150,7 @@ class Panel:
         """Offers to take the hidden words out of the pooling too."""
         if self.map_name != "encoder" or "pooling" not in self.model.maps or not self.hidden:
             return Field(False, None)
-        switch = fields.switch(self.request, f"unpool{self.number}", t("unpool"))
-        return Field(switch.value, row(switch, fields.hint(t("unpool.help")), key="unpool"))
+        return fields.switch(self.request, f"unpool{self.number}", t("unpool"))
 
     def _padding_masks(self) -> Field[list[str]]:
         """Those that are on."""

@@ -4,22 +4,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from attn_core import Trace
+from attn_core.analysis import perplexity
 from attn_core.assets import BUNDLED
 from attn_core.drawings.bars import step_bars
 from attn_core.drawings.heatmap import Scale, difference_limit, heatmap
 from attn_core.trace.slices import MapSlice, map_slice, sees_future
 
-from ...controls import fields, maps, results, writing
+from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
+from ...controls.jobs import Subject, can_measure
 from ...controls.layout import aside, card, line, notice, refusal, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
 from ...nodes import Field, Node, Parts, el
-from ...state.actions import Action
 from ...state.request import Request
 from ...strings import language, t
-from . import lessons
-from .hidden_words import Word, words_of
+from . import lessons, links, painting, sweep
+from .hidden_words import words_of
 from .panel import Panel
 
 MAX_PADDING = 24
@@ -28,7 +29,9 @@ MAP_HEIGHT = 400
 
 def scene(request: Request, models: Models) -> Parts:
     text, lesson = text_of(request), lessons.lesson(request, models)
-    yield "lessons", stack(lesson)
+    yield "lessons", stack(lesson, experiments.note(request, models))
+    if experiments.waiting(request, models):
+        return
     request = lessons.with_lesson(request, models, lesson.value)
 
     chosen = maps.model_and_map(request, models, list(BUNDLED))
@@ -46,10 +49,11 @@ def scene(request: Request, models: Models) -> Parts:
     yield "settings", stack(fields.menu("settings", t("settings"), folded, style="fold"), target)
 
     shared = padding.value | continuation.value | target.value
-    keys = models[model].read(text, **models.inputs(model)).axis
+    given, _ = models[model].checked(text, **models.inputs(model), **shared)
+    keys, extents = given.source.axis, models[model].extents(given)[name]
     if name == "decoder" and models[model].can_rewrite:
         keys = models.run(model, text, **target.value)[name].key_axis
-    panels = [Panel(request, models, model, name, n, keys) for n in range(1, count.value + 1)]
+    panels = [Panel(request, models, model, name, n + 1, keys, extents) for n in range(count.value)]
     sound = [panel for panel in panels if not panel.problem]
     runs = models.run_each(model, text, [shared | panel.options for panel in sound])
     traces = dict(zip(sound, runs, strict=True))
@@ -67,13 +71,15 @@ def scene(request: Request, models: Models) -> Parts:
     shown = dict(zip(sound, zoom.value, strict=True))
     for panel in panels:
         if panel.problem:
-            body: list[Any] = [refusal(panel.problem)]
+            body: list[Any] = [refusal(panel.problem), painting.controls(panel)]
         else:
             scale: Scale = "difference" if subtracts and panel is not panels[0] else "weights"
             baseline = None if panel is panels[0] else first
             body = [
                 _prediction(panel, traces[panel], baseline, shared),
-                _map(panel, shown[panel], clickable, scale, limit, words.value),
+                _map(panel, traces[panel], shown[panel], scale, limit, words.value),
+                painting.controls(panel),
+                panel.confines.controls(place.value),
                 panel.words(clickable),
                 sees_future(traces[panel]) and notice(t("sees_future"), "warning"),
                 "target" in shared and _steps(panel, traces[panel], baseline),
@@ -87,6 +93,10 @@ def scene(request: Request, models: Models) -> Parts:
     grid = el(f"div.columns.of-{count.value}", cards, key="panels")
     yield "panels", stack(top, results.cuts(models, *runs), impossible, zoom, grid)
     yield "notes", _notes(panels, list(models[model].maps))
+    if runs and can_measure(models[model], runs[0]):
+        subject = Subject(models, model, text, name, shared)
+        yield from links.parts(request, subject, panels, runs[0])
+        yield from sweep.parts(request, subject, panels)
 
 
 def _padding(request: Request, models: Models, model: str) -> writing.Options:
@@ -118,10 +128,12 @@ def _prediction(panel: Panel, trace: Trace, first: Trace | None, shared: dict[st
     prediction, baseline = trace.prediction, first.prediction if first else None
     changes, note = panel.other_changes(), t("baseline") if panel.number == 1 else ""
     blind = panel.model.reads_first_token and not trace["encoder"].allowed[..., 0, 1:].any()
+    surprise = panel.model.can_continue and perplexity.of_prediction(prediction)
     return stack(
         changes and line(changes),
         results.outcome(prediction, baseline, note, fixed="target" in shared),
         shared.get("max_new_tokens") and results.translation(prediction, baseline),
+        surprise and aside(t("perplexity", value=surprise)),
         blind and notice(t("yours.first_token"), "warning"),
         key="prediction",
     )
@@ -134,21 +146,17 @@ def _steps(panel: Panel, trace: Trace, first: Trace | None) -> Node:
 
 
 def _map(
-    panel: Panel, shown: MapSlice, words: list[Word], scale: Scale, limit: float, merged: bool
+    panel: Panel, trace: Trace, shown: MapSlice, scale: Scale, limit: float, merged: bool
 ) -> Node:
-    word_at = dict(enumerate(words)) if merged else {at: w for w in words for at in w.positions}
-
-    def hide_column(_: int, column: int) -> Action | None:
-        word = word_at.get(column + shown.corner[1])
-        return panel.toggle(word) if word and shown.keys.text.startswith(panel.keys.text) else None
-
     drawn = heatmap(shown, language=language(), scale=scale, limit=limit, positions=not merged)
     key, title = f"panel{panel.number}", maps.map_title(panel.map_name)
-    return figure(key, drawn, title, height=MAP_HEIGHT, clicked=hide_column, by_column=True)
+    paint = painting.setup(panel, trace, shown, merged) if panel.model.can_intervene else None
+    return figure(key, drawn, title, height=MAP_HEIGHT, paint=paint)
 
 
 def _notes(panels: Sequence[Panel], map_names: list[str]) -> Node:
     return stack(
+        aside(t("paint.keys")),
         aside(t("compare.caveat")),
         any("hard" in panel.options for panel in panels) and aside(t("hard.caveat")),
         map_names == ["pooling"] and aside(t("recurrent.caveat")),

@@ -1,30 +1,40 @@
-"""The table of what every head does."""
+"""The table of what every head does: in this text, or on average over the open file."""
 
+import hashlib
+from collections.abc import Generator
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from attn_core.analysis.heads import head_table, repetition
+from attn_core.analysis.heads import head_statistics, head_table, repetition
 from attn_core.trace import AttentionMap
 
+from ...controls import fields, jobs
 from ...controls.figures import downloads
-from ...controls.layout import heading, row
-from ...models import Models
-from ...nodes import Column, Parts, Table
+from ...controls.layout import heading, row, stack
+from ...nodes import Column, Node, Parts, Table
 from ...state import actions
 from ...state.actions import Action
+from ...state.request import Request
 from ...strings import t
 
 TABLE_HEIGHT = 400
-_SHARES = ("previous", "next", "self", "special", "duplicate", "induction")
+MOST_TEXTS = 200
+_SHARES = ("previous", "next", "self", "special", "first", "last", "duplicate", "induction")
 _tables: WeakKeyDictionary[AttentionMap, Any] = WeakKeyDictionary()  # as long as their traces live
 
 
-def patterns(models: Models, model: str, attention: AttentionMap) -> Parts:
-    if (frame := _tables.get(attention)) is None:
-        name, repeated = attention.name, None
-        if name in ("encoder", "decoder"):
-            repeated = models.run(model, **repetition(models[model].maps, name))[name]
-        frame = _tables[attention] = head_table(attention, repeated)
+def patterns(request: Request, subject: jobs.Subject, attention: AttentionMap) -> Parts:
+    title, average = heading(t("table.title"), t("table.about")), None
+    if file := subject.models.file:
+        texts = file.texts[:: -(-len(file.texts) // MOST_TEXTS)]
+        label = t("table.average", count=len(texts), all=len(file.texts), name=file.name)
+        average = fields.switch(request, "average", label)
+    if average and average.value:
+        frame = yield from _averaged(subject, texts, row(title, average))
+        if frame is None:
+            return
+    else:
+        frame = _of_one_text(subject, attention)
 
     def column(name: str) -> Column:
         title, about = t(f"column.{name}"), t(f"column.{name}.help")
@@ -37,5 +47,26 @@ def patterns(models: Models, model: str, attention: AttentionMap) -> Parts:
         return actions.put({name: frame[name][number] for name in ("layer", "head")})
 
     saving = downloads("heads", list(frame), lambda: frame.itertuples(index=False))
-    yield "over-table", row(heading(t("table.title"), t("table.about")), saving)
+    yield "over-table", stack(row(title, average, saving))
     yield "table", Table({name: column(name) for name in frame}, opening, TABLE_HEIGHT)
+
+
+def _of_one_text(subject: jobs.Subject, attention: AttentionMap) -> Any:
+    if (frame := _tables.get(attention)) is None:
+        models, model, name, repeated = subject.models, subject.model, attention.name, None
+        if name in ("encoder", "decoder"):
+            repeated = models.run(model, **repetition(models[model].maps, name))[name]
+        frame = _tables[attention] = head_table(attention, repeated)
+    return frame
+
+
+def _averaged(subject: jobs.Subject, texts: list[str], top: Node) -> Generator[Any, None, Any]:
+    """It does not depend on the sentence, so typing does not start it again."""
+    mute = subject.options.get("mute")
+
+    def work(model: Any, _: object) -> Any:
+        return head_statistics(model, texts, map=subject.map_name, progress=jobs.report, mute=mute)
+
+    what = hashlib.sha256(ascii((texts, mute)).encode()).hexdigest()
+    of_the_file = subject._replace(text="", options={})
+    return of_the_file.job("over-table", what, work, top, actions.forget("average"))

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from attn_core.analysis.heads import head_effects, support
-from attn_core.drawings.heads import Place, effect_map, thumbnails
+from attn_core.drawings.heads import Place, thumbnails
 
-from ... import turns
-from ...controls import fields, maps, results, writing
+from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
 from ...controls.head_view import head_view
-from ...controls.layout import aside, heading, progress, row, stack
+from ...controls.jobs import Subject, can_measure
+from ...controls.layout import aside, heading, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
 from ...nodes import Parts
@@ -20,15 +19,19 @@ from ...state.actions import Action
 from ...state.request import Request
 from ...store import CLASSIFIER, TRANSLATOR
 from ...strings import language, t
+from . import effects, pair
 from .patterns import patterns
 
-THUMBNAILS_HEIGHT, EFFECTS_HEIGHT = 640, 400
+THUMBNAILS_HEIGHT = 640
 _VECTORS = {"detail": ["q", "k", "v"]}
 _UNMUTE = actions.forget("mute")
 
 
 def scene(request: Request, models: Models) -> Parts:
-    text = text_of(request)
+    text, note = text_of(request), experiments.note(request, models)
+    if experiments.waiting(request, models):
+        yield "settings", stack(note)
+        return
     chosen = maps.model_and_map(request, models, [CLASSIFIER, TRANSLATOR], without="pooling")
     model, name = (each.value for each in chosen)
     loaded, place = models[model], maps.layer_and_head(request, models, model, name)
@@ -40,7 +43,7 @@ def scene(request: Request, models: Models) -> Parts:
     direction = writing.direction(request, models, model)
     neutral = maps.neutral_switch(models, model)
     settings = row(chosen, place, maps.by_words(request), neutral, direction, target)
-    yield "settings", stack(settings, results.cuts(models, trace))
+    yield "settings", stack(note, settings, results.cuts(models, trace))
 
     layer, head = place.value
     opened, prediction = None if head is None else (layer, head), trace.prediction
@@ -56,25 +59,14 @@ def scene(request: Request, models: Models) -> Parts:
     )
     yield "all", all_heads
     yield "one", head_view(request, trace, name, place.value, loaded.output_projection(name, layer))
-    yield from patterns(models, model, trace[name])
-
-    if not loaded.can_intervene or support(prediction, prediction) is None:
-        return
-    title, what = heading(t("effects.title")), ("effects", name, options)
-    if not request.flag("effects"):  # it takes a pass for each head
-        label = t("effects.measure", count=loaded.maps[name].layers * loaded.maps[name].heads)
-        yield "effects", stack(title, row(fields.button(label, actions.put({"effects": 1}))))
-        return
-    if not models.studied(model, text, what):
-        stop = fields.button(t("dataset.cancel"), actions.forget("effects"))
-        yield "effects", stack(title, row(progress(t("effects.working")), stop))
-    asked = models.inputs(model) | options
-    effects = models.study(
-        model, text, what, lambda ready: head_effects(ready, text, name, turns.report, **asked)
-    )
-    drawn = effect_map(effects, opened, muted, language(), score=prediction.score is not None)
-    shown = figure("effects", drawn, t("effects.title"), height=EFFECTS_HEIGHT, clicked=clicked)
-    yield "effects", stack(title, shown, aside(t("effects.about")))
+    yield "pair", pair.ranking(request, trace[name], opened)
+    yield "experiments", stack(experiments.links(request))
+    subject = Subject(models, model, text, name, options)
+    yield from patterns(request, subject, trace[name])
+    if can_measure(loaded, trace):
+        yield from effects.parts(request, subject, opened, muted, clicked)
+    else:
+        yield "effects", stack(heading(t("effects.title")), aside(t("effects.impossible")))
 
 
 def _muted(request: Request, size: tuple[int, int]) -> set[Place]:

@@ -68,6 +68,10 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
         real = torch.ones(embedded.shape[:2], dtype=torch.bool)
         return (self.network.classify(embedded, real, Probe()) / self.calibration).softmax(dim=-1)
 
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        batch = pad_batch([given.source.ids] * len(probe.interventions))
+        return self.network(*batch, probe)[:, None] / self.calibration
+
     @torch.inference_mode()
     def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         for chosen, ids, real in by_length([source.ids or (PAD_ID,) for source in sources]):
@@ -75,9 +79,9 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
             yield chosen, self.network(ids, real, probe).float() / self.calibration, probe
 
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
-        axis, batch = given.source.axis, pad_batch([given.source.ids] * len(probe.interventions))
+        axis = given.source.axis
         axes = {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}
-        for row, logits in enumerate(self.network(*batch, probe) / self.calibration):
+        for row, logits in enumerate(self.last_logits(given, probe, 1)[:, 0]):
             shares = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
             prediction = Prediction(self.labels[int(logits.argmax())], shares)
             yield self._trace(given, probe, row, prediction, axes)

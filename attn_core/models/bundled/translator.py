@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ...attention import Probe
 from ...errors import one_of
+from ...masks.positions import Extent
 from ...text.language import DIRECTIONS, detect_direction
 from ...text.tokenizer import (
     END_ID,
@@ -25,7 +26,7 @@ from ...text.tokenizer import (
 )
 from ...text.tokens import END, START, Axis, Token
 from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
-from ..base import RunInput, axes_of
+from ..base import RunInput, axes_of, not_one_token
 from ..batching import by_length, pad_batch
 from ..generate import Written, generate, of_equal_length
 from ..networks.interfaces import Memory, TranslatorNetwork
@@ -56,6 +57,9 @@ class Translator(BundledModel[TranslatorNetwork]):
         """Translations of many texts, without their maps."""
         intervention = self.intervention(**options)
         direction = one_of("direction", direction, DIRECTIONS)
+        unwritten, read = self._unwritten, Extent(self.max_tokens, self.max_tokens)
+        for name, mask in intervention.masks.items():
+            mask.check(*axes_of(read, unwritten)[name])
         results = [""] * len(texts)
         for chosen, ids, real in by_length([self.read(text).ids for text in texts]):
             probe = Probe(intervention)
@@ -63,6 +67,37 @@ class Translator(BundledModel[TranslatorNetwork]):
             for index, output in zip(chosen, outputs, strict=True):
                 results[index] = self._written(output, direction).axis.text
         return results
+
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        count = len(probe.interventions)
+        memory = self.network.encode(*pad_batch([given.source.ids] * count), probe)
+        states = self.network.decode(*pad_batch([self._target(given).ids] * count), memory, probe)
+        return self._logits(states[:, -rows:])
+
+    def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
+        target = self._target(given)
+        return *target.ids[1:], None if target.axis.cut else END_ID
+
+    def choice(self, name: str) -> int:
+        found = self.tokenizer.encode(name, self.max_tokens, keep_style=True)
+        ids = [id_ for id_ in found.ids if id_ != UNKNOWN_ID]
+        if len(ids) != 1 or len(found.ids) != 1:
+            raise not_one_token(name, found.axis.labels if ids else [])
+        return ids[0]
+
+    def _target(self, given: RunInput) -> Encoded:
+        direction = given.direction or detect_direction(given.source.axis.text)
+        return self.encode_target(given.target or "", direction)
+
+    def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
+        if given.target is None:
+            return self._unwritten
+        length = len(self._target(given).ids)
+        return Extent(length, length)
+
+    @property
+    def _unwritten(self) -> Extent:
+        return Extent(None, self.max_tokens, grows=True)
 
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
         source, rows = given.source, len(probe.interventions)
@@ -72,7 +107,7 @@ class Translator(BundledModel[TranslatorNetwork]):
             written = self._generated(memory, direction, probe, given.draft)
             outputs = [self._written(ids, direction) for ids in written]
         else:
-            outputs = [self.encode_target(given.target, direction)] * rows
+            outputs = [self._target(given)] * rows
         # One pass over the whole output gives the maps and every row's next-token probabilities.
         for chosen, part in of_equal_length(outputs, probe):
             batch = pad_batch([outputs[row].ids for row in chosen])

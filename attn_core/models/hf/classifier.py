@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...intervention import Intervention
 from ...text.tokenizer import Encoded
 from ...trace import Prediction
-from ..base import Batch, Explainable, RunInput
+from ..base import Batch, Explainable, Model, RunInput
 from ..batching import BATCH_TOKENS
 from .readers import Encoder
 
@@ -60,8 +60,11 @@ class SequenceClassifier(Encoder, Explainable):
             [self._classify([source] * len(part), Probe(), inputs_embeds=part) for part in parts]
         )
 
-    def _rows_at_once(self, given: RunInput) -> int:
-        return min(super()._rows_at_once(given), self._batch_size(len(given.source.ids)))
+    def choice(self, name: str) -> int:
+        return Model.choice(self, name)
+
+    def rows_at_once(self, given: RunInput, tokens: int) -> int:
+        return min(super().rows_at_once(given, tokens), self._batch_size(len(given.source.ids)))
 
     def _batch_size(self, length: int) -> int:
         # Without a padding id, a decoder refuses more than one text at a time.
@@ -78,9 +81,9 @@ class SequenceClassifier(Encoder, Explainable):
         output = self.runner(
             probe, dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
         )
-        return self._shares(output.logits).cpu()
+        return self.shares(output.logits).cpu()
 
-    def _shares(self, logits: Tensor) -> Tensor:
+    def shares(self, logits: Tensor) -> Tensor:
         if self.config.problem_type == "multi_label_classification":
             return logits.sigmoid()
         return logits if len(self.labels) == 1 else logits.softmax(dim=-1)
@@ -91,7 +94,7 @@ class SequenceClassifier(Encoder, Explainable):
             return Prediction(score=float(logits))
         if kind == "regression":  # several scores, which are no probabilities
             return Prediction()
-        shares = self._shares(logits.double()).tolist()
+        shares = self.shares(logits.double()).tolist()
         return Prediction(
             self.labels[int(logits.argmax())], dict(zip(self.labels, shares, strict=True))
         )

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from ...attention import Probe
 from ...text.tokenizer import Encoded
-from ...text.tokens import Axis, Token
+from ...text.tokens import START, Axis
 from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
-from ..base import Model, RunInput, axes_of
+from ..base import Model, RunInput, axes_of, not_one_token
 from ..capabilities import Task
 from .bridge import Live, Stock, main_output
 from .tokens import HubTokenizer
@@ -52,6 +52,15 @@ class Encoder(Model):
         matrix = self.runner.projections.get((name, layer))
         return None if matrix is None else matrix.cpu().numpy()
 
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        return self._output(given.source, probe)[:, None]
+
+    def choice(self, name: str) -> int:
+        ids = self.tokenizer.bare(name, target=self.can_rewrite)
+        if len(ids) != 1:
+            raise not_one_token(name, list(map(self.tokenizer.candidate, ids)))
+        return ids[0]
+
     def _encode_pair(self, text: str, pair: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens, pair)
 
@@ -63,16 +72,20 @@ class Encoder(Model):
         return source.padded(length, pad_id or 0)
 
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
-        source = given.source
-        # BART's classifier feeds its decoder the text itself, shifted by one.
-        shifted = Axis(source.axis.text, (Token("[start]", "special"), *source.axis.tokens[:-1]))
-        written = shifted if "cross" in self.maps else source.axis
-        sources = [source] * len(probe.interventions)
-        logits = main_output(self._forward(sources, self._real(written), probe))
+        source, written = given.source, self._decoder_axis(given.source.axis)
+        logits = self._output(source, probe)
         probe.note("output", 0, logits=logits)
         for row, each in enumerate(logits):
             prediction = Prediction() if self.untrained_head else self._interpret(each, source)
             yield self._trace(given, probe, row, prediction, axes_of(source.axis, written))
+
+    def _output(self, source: Encoded, probe: Probe) -> Tensor:
+        written = self._real(self._decoder_axis(source.axis))
+        return main_output(self._forward([source] * len(probe.interventions), written, probe))
+
+    def _decoder_axis(self, read: Axis) -> Axis:
+        """BART's classifier feeds its decoder the text itself, shifted by one."""
+        return Axis(read.text, (START, *read.tokens[:-1])) if "cross" in self.maps else read
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
         return Prediction()
@@ -136,6 +149,10 @@ class MaskFiller(Encoder):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.mask_token = self.tokenizer.stock.mask_token
+
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        first = given.source.ids.index(self.tokenizer.stock.mask_token_id)
+        return self._output(given.source, probe)[:, first, None]
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
         blanks = [

@@ -69,6 +69,14 @@ class HubTokenizer:
             tuple(found.get("token_type_ids", ())),
         )
 
+    def bare(self, word: str, *, target: bool = False) -> list[int]:
+        """Its ids, without special tokens around it or a lone mark of a space before it."""
+        clean = {"text_target" if target else "text": _SURROGATE.sub(_BROKEN, word[:1000])}
+        with self._lock:
+            ids: list[int] = self.stock(**clean, add_special_tokens=False)["input_ids"]
+        ids = ids[len(ids) > 1 and self.piece(ids[0]) == "▁" :]
+        return [] if ids == [self.stock.unk_token_id] and word != self.stock.unk_token else ids
+
     def written(
         self, before: Sequence[int], ids: Sequence[int], offset: int = 0
     ) -> tuple[str, tuple[Token, ...]]:

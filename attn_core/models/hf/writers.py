@@ -5,12 +5,15 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
+from ...masks.positions import Extent
 from ...probe import Probe
 from ...text.tokenizer import Encoded
 from ...text.tokens import PAD, START, Axis
@@ -101,9 +104,34 @@ class LanguageModel(Writer):
     task = "language-model"
     takes = ("target", "max_new_tokens")
 
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        read, probe.prompt_length = self._with_target(given), len(_prompt(given).ids)
+        padded = read.padded(len(given.source.ids), given.source.ids[-1])
+        kept = rows + len(padded.ids) - len(read.ids)
+        thrifty = {"logits_to_keep": kept} if "logits_to_keep" in self._arguments else {}
+        batch = [padded] * len(probe.interventions)
+        logits = self._forward(batch, self._real(padded.axis), probe, **thrifty).logits
+        return logits[:, -kept:][:, :rows]
+
+    def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
+        prompt, read = _prompt(given), self._with_target(given)
+        # The prompt's last token may have merged with the target's first.
+        same = sum(1 for _ in takewhile(bool, map(eq, prompt.ids, read.ids)))
+        return *read.ids[max(1, same) :], None
+
+    def _with_target(self, given: RunInput) -> Encoded:
+        prompt = _prompt(given)
+        if given.target is None:
+            return prompt
+        return self.encode(prompt.axis.text[: prompt.axis.characters_read] + given.target)
+
+    def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
+        new = given.max_new_tokens or 0
+        return Extent(read.real, max(read.most, len(self._with_target(given).ids) + new), new > 0)
+
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
-        source = given.source
-        prompt = source.only([at for at, token in enumerate(source.axis.tokens) if token != PAD])
+        source, prompt = given.source, _prompt(given)
+        probe.prompt_length = len(prompt.ids)
         reads, texts = zip(*self._continued(prompt, given, probe), strict=True)
         for chosen, part in of_equal_length(reads, probe):
             batch = [reads[row] for row in chosen]
@@ -125,7 +153,7 @@ class LanguageModel(Writer):
         """For each row, all that the model reads, and the part of it that follows the prompt."""
         start = prompt.axis.text[: prompt.axis.characters_read]
         if given.target is not None:
-            return [(self.encode(start + given.target), given.target)] * len(probe.interventions)
+            return [(self._with_target(given), given.target)] * len(probe.interventions)
 
         def continued(ids: Sequence[int]) -> tuple[Encoded, str]:
             if not ids:
@@ -149,10 +177,34 @@ class LanguageModel(Writer):
         return read
 
 
+def _prompt(given: RunInput) -> Encoded:
+    source = given.source
+    return source.only([at for at, token in enumerate(source.axis.tokens) if token != PAD])
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class TextToText(Writer):
     task = "text-to-text"
     takes = ("target", "pair", "max_new_tokens")
+
+    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+        target, count = self._given(given.target or ""), len(probe.interventions)
+        ids, real = self._ids([target] * count), self._real(target.axis)
+        output = self._forward([given.source] * count, real, probe, decoder_input_ids=ids)
+        return output.logits[:, -rows:]
+
+    def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
+        target = self._given(given.target or "")
+        return *target.ids[1:], self._end(target)
+
+    def _end(self, output: Encoded) -> int | None:
+        return None if output.axis.cut else next(iter(self._setting("eos_token_id")), None)
+
+    def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
+        if given.target is None:
+            return Extent(None, self.max_tokens, grows=True)
+        length = len(self._given(given.target).ids)
+        return Extent(length, length)
 
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
         source = given.source
@@ -175,8 +227,8 @@ class TextToText(Writer):
     def _prediction(self, logits: Tensor, output: Encoded) -> Prediction:
         if self.untrained_head:
             return Prediction()
-        end = None if output.axis.cut else next(iter(self._setting("eos_token_id")), None)
-        return Prediction(text=output.axis.text, steps=self._steps(logits, output, end))
+        steps = self._steps(logits, output, self._end(output))
+        return Prediction(text=output.axis.text, steps=steps)
 
     def _start(self) -> list[int]:
         return (self._setting("decoder_start_token_id") or self._setting("bos_token_id") or [0])[:1]

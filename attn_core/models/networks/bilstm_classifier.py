@@ -42,6 +42,7 @@ class BiLstmClassifier(ClassifierNetwork):
         scores = m @ self.w  # (B, T, 1)
         alpha = site.weigh(scores.mT[:, None], None)[:, 0].mT  # α: (B, T, 1), one query and head
         r = (alpha * h).sum(dim=1)  # R = Σ αᵢhᵢ: (B, hidden)
+        r = site.hook("mixed", r[:, None, None])[:, 0, 0]
         h_r = torch.tanh(r)
         logits = self.classifier(self.dropout(h_r))
         site.note(tokens=embedded, states=h, tanh=m, w=self.w[None], alpha=alpha)

@@ -35,8 +35,8 @@ class TransformerClassifier(ClassifierNetwork):
 
         # A mean is attention with equal scores. Written so, it can be masked like any other map.
         site = Site(probe, "pooling", 0, real.new_ones(batch, 1), real)
-        shares = site.weigh(x.new_zeros(batch, 1, 1, length), None)[:, 0]  # (B, 1, T)
-        pooled = (shares @ x)[:, 0]  # (B, D)
+        shares = site.weigh(x.new_zeros(batch, 1, 1, length), None)  # (B, 1, 1, T)
+        pooled = site.hook("mixed", shares @ x[:, None])[:, 0, 0]  # (B, D)
         logits = self.classifier(pooled)
         site.note(states=x, pooled=pooled, logits=logits)
         return logits

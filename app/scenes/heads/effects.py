@@ -1,0 +1,97 @@
+"""Each head's effect on the prediction, by one of three methods."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from attn_core.analysis.metric import TARGET
+from attn_core.analysis.patching import METHODS, head_effects
+from attn_core.drawings import experiments
+from attn_core.drawings.heads import Place
+
+from ...controls import fields, jobs, results
+from ...controls.figures import figure
+from ...controls.layout import aside, heading, notice, row, stack
+from ...nodes import Field, Parts
+from ...state import actions
+from ...state.actions import Action
+from ...state.request import Request
+from ...strings import language, t
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from attn_core.models.base import Model
+
+HEIGHT = 400
+_MOST_LABELS, _MOST_TO_PAIR = 30, 4
+
+
+def parts(
+    request: Request,
+    subject: jobs.Subject,
+    opened: Place | None,
+    muted: Collection[Place],
+    clicked: Callable[[int, int], Action],
+) -> Parts:
+    model = subject.models[subject.model]
+    method = fields.segments(
+        request, "method", t("method"), METHODS, METHODS[0], lambda each: t(f"method.{each}")
+    )
+    at = fields.choice(request, "at", t("at"), ("all", "last"), "all", lambda each: t(f"at.{each}"))
+    metric, compares = _metric(request, model), method.value != "zero"
+    against = request.get("against") if compares and request.get("against").strip() else None
+    top = stack(
+        heading(t("effects.title")),
+        row(method, at),
+        aside(t(f"method.{method.value}.about")),
+        compares and fields.labelled(t("against"), fields.text_box("against", t("against"))),
+        metric,
+    )
+    if method.value == "patch" and against is None:
+        yield "effects", stack(top, notice(t("against.missing")))
+        return
+    if not request.flag("effects"):
+        layers, heads = model.maps[subject.map_name]
+        label = t(f"method.{method.value}.start", count=layers * heads)
+        yield "effects", stack(top, row(fields.button(label, actions.put({"effects": 1}))))
+        return
+
+    asked = {"method": method.value, "against": against, "metric": metric.value}
+    asked |= {"at": -1 if at.value == "last" else None, "map": subject.map_name}
+
+    def work(ready: Model, options: dict[str, Any]) -> pd.DataFrame:
+        return head_effects(ready, subject.text, progress=jobs.report, **asked, **options)
+
+    frame = yield from subject.job("effects", asked, work, top, actions.forget("effects"))
+    if frame is not None:
+        drawn = experiments.head_map(frame, opened, muted, language())
+        shown = figure("effects", drawn, t("effects.title"), height=HEIGHT, clicked=clicked)
+        about = experiments.metric_in_words(frame, language()) + t("effects.about")
+        yield "effects", stack(top, shown, aside(about))
+
+
+def _metric(request: Request, model: Model) -> Field[Any]:
+    if model.can_continue or model.mask_token:
+        typed = (each.strip() for each in request.get("metric").replace("，", ",").split(","))
+        # Inside a sentence, such a word's token begins with its space.
+        words = tuple(" " * (word.isascii() and word[0].isalnum()) + word for word in typed if word)
+        box = fields.text_box("metric", t("metric.words"))
+        return Field(
+            words[0] if len(words) == 1 else words or None, fields.labelled(t("metric"), box)
+        )
+    offered: dict[str, tuple[Any, str]] = {"": (None, t("metric.prediction"))}
+    if model.can_rewrite:
+        offered[TARGET] = TARGET, t("metric.target")
+    labels = getattr(model, "labels", ())[:_MOST_LABELS] if model.can_classify else ()
+    for label in labels:
+        offered[label] = label, t("metric.label", label=results.label_name(label))
+    for pair in combinations(labels[::-1], 2) if len(labels) <= _MOST_TO_PAIR else ():
+        one, other = map(results.label_name, pair)
+        offered[",".join(pair)] = pair, t("metric.pair", one=one, other=other)
+    chosen = fields.choice(
+        request, "metric", t("metric"), list(offered), "", lambda each: offered[each][1]
+    )
+    return Field(offered[chosen.value][0], row(len(offered) > 1 and chosen))

@@ -1,0 +1,144 @@
+"""Each head's effect on the prediction: its output is replaced, and a metric read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..edits import Edit, Mute, Replace, What, Where
+from ..errors import InputError, one_of, quoted, some_texts
+from ..text.tokens import visible
+from ..trace import Trace, main_map, no_such_map
+from .metric import is_pair
+from .sweep import MAX_COST, Budget, Progress, Trial
+
+if TYPE_CHECKING:
+    from ..models.base import Model
+
+METHODS = ("zero", "mean", "patch")
+
+
+def head_effects(
+    model: Model,
+    text: str | Iterable[str],
+    *,
+    method: str = "zero",
+    against: str | Iterable[str] | None = None,
+    metric: Any = None,
+    at: Any = None,
+    map: str | None = None,
+    progress: Progress | None = None,
+    max_cost: int = MAX_COST,
+    **options: Any,
+) -> pd.DataFrame:
+    """A row for each head: layer, head, effect. docs/experiments.md explains the arguments."""
+    texts, name = some_texts("text", text), main_map(model.maps) if map is None else map
+    if name not in model.maps:
+        raise no_such_map(name, model.maps)
+    others = _others(one_of("method", method, METHODS), against, texts)
+    one_metric = isinstance(text, str) or not isinstance(metric, list)
+    metrics = _for_each("metric", [metric] if one_metric else metric, texts)
+    targets = options.pop("target", None)
+    targets = _for_each("target", targets if isinstance(targets, list) else [targets], texts)
+
+    places = list(np.ndindex(model.maps[name]))
+    plain = {"pair": options.get("pair")}
+    tokens = sum(
+        model.tokens_read(model.checked(each, target=target, **plain)[0])
+        for each, target in zip(texts, targets, strict=True)
+    )
+    budget = Budget(len(places) * len(texts), len(places) * tokens, progress, max_cost)
+    means, befores, effects = None, [], []
+    for index, each in enumerate(texts):
+        trial = Trial(model, each, metrics[index], target=targets[index], **options)
+        rows = None if at is None else frozenset(trial.positions("at", at, name, 0))
+        if method == "mean":
+            # A target is this text's. Only a lone text lends it to those that it is set against.
+            lent = {"target": targets[0]} if len(texts) == 1 else {}
+            means = _means(model, others, name, options | lent) if means is None else means
+        outputs = _patches(trial, others[index], name) if method == "patch" else means
+        changes = [
+            [Edit(Where(name, frozenset([a]), frozenset([b]), rows), _replacement(outputs, a, b))]
+            for a, b in places
+        ]
+        before, found = budget.effects(trial, changes)
+        befores.append(before)
+        effects.append(found)
+
+    frame = pd.DataFrame(places, columns=["layer", "head"]).assign(effect=np.mean(effects, axis=0))
+    frame = trial.described(frame, name, float(np.mean(befores)))
+    frame.attrs |= {"method": method} | ({"names": ()} if len(texts) > 1 else {})
+    return frame
+
+
+def _replacement(outputs: np.ndarray | None, layer: int, head: int) -> What:
+    return Mute() if outputs is None else Replace.by(outputs[layer, head, None])
+
+
+def _others(method: str, against: Any, texts: list[str]) -> list[str]:
+    if method == "zero" and against is not None:
+        raise InputError(
+            "against is for the methods mean and patch. Choose one, or leave against out.",
+            "against 只用于 mean 和 patch 方法。请选其中一种，或去掉 against。",
+        )
+    if method == "patch" and against is None:
+        raise InputError(
+            "Patching takes each head's output from a second text. Give one as against.",
+            "替换（patch）要从第二段文本取每个头的输出，请用 against 给出。",
+        )
+    others = texts if against is None else some_texts("against", against)
+    return _for_each("against", others, texts) if method == "patch" else others
+
+
+def _for_each(argument: str, values: Sequence[Any], texts: Sequence[str]) -> list[Any]:
+    if len(values) not in (1, len(texts)):
+        hint = " A pair of labels or tokens is a tuple." * (
+            argument == "metric" and is_pair(values)
+        )
+        raise InputError(
+            f"There are {len(texts)} texts, and {argument} has {len(values)} entries. "
+            f"Give one for all, or one for each.{hint}",
+            f"文本有 {len(texts)} 段，而 {argument} 有 {len(values)} 项。"
+            "请只给一项，或每段各给一项。",
+        )
+    return list(values) * (len(texts) // len(values))
+
+
+def _outputs(trace: Trace, name: str) -> np.ndarray:
+    """(layers, heads, queries, the width of a head)"""
+    return np.stack([trace.detail[name, at, "mixed"] for at in range(len(trace[name].weights))])
+
+
+def _recorded(model: Model, text: str, options: Mapping[str, Any]) -> Trace:
+    return model.run_each(text, [{**options, "detail": ["mixed"]}])[0]
+
+
+def _patches(trial: Trial, other: str, name: str) -> np.ndarray:
+    trace = _recorded(trial.model, other, trial.options)
+    ours, theirs = (
+        [visible(token.label) for token in each[name].query_axis.tokens if token.kind != "padding"]
+        for each in (trial.trace, trace)
+    )
+    if len(ours) != len(theirs):
+        both = "".join(f"\n{len(each):>3}: {' | '.join(each)}" for each in (ours, theirs))
+        raise InputError(
+            f"Patching needs two texts of equally many tokens, but {quoted(trial.trace.text)} has "
+            f"{len(ours)} and {quoted(other)} has {len(theirs)}. Reword one to match.{both}",
+            f"替换要求两段文本的词元数相同，但它们分别有 {len(ours)} 个和 {len(theirs)} 个。"
+            f"请改写其中一段，使数量一致。{both}",
+        )
+    return _outputs(trace, name)
+
+
+def _means(model: Model, texts: Sequence[str], name: str, options: Mapping[str, Any]) -> np.ndarray:
+    """(layers, heads, 1, the width of a head): over the real tokens of all the texts."""
+    total, count = np.zeros(()), 0
+    for text in texts:
+        trace = _recorded(model, text, options)
+        real = [token.kind != "padding" for token in trace[name].query_axis.tokens]
+        total = total + _outputs(trace, name)[:, :, real].sum(axis=2, keepdims=True)
+        count += sum(real)
+    return total / count

@@ -1,0 +1,69 @@
+"""How well a language model predicts texts, perhaps under a mask."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..errors import InputError, some_texts
+from ..trace import Prediction
+
+if TYPE_CHECKING:
+    from ..intervention import Intervention
+    from ..models.base import Model
+
+
+class Surprise(NamedTuple):
+    nats: float  # -log p, summed over the tokens
+    tokens: int  # all but the first, which nothing predicts
+    cut: bool = False
+
+
+def perplexity(model: Model, text: str | Iterable[str], **options: Any) -> float:
+    """e to the mean of -log p over all tokens. `options` are the interventions of `run`."""
+    texts = some_texts("text", text)
+    if len(texts) == 1:
+        model.checked(texts[0], **options)
+    found = list(surprises(model, texts, model.intervention(**options)))
+    if cut := sum(each.cut for each in found):
+        said = f"{cut} of the texts were read only up to token {model.max_tokens}."
+        warnings.warn(said, stacklevel=2)
+    return overall(found)
+
+
+def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Iterator[Surprise]:
+    import torch
+
+    from ..probe import Probe
+
+    if not (model.can_continue and model.can_predict):
+        raise InputError(
+            f"{model.name} does not predict the next token, so it has no perplexity. "
+            "Use a language model, such as GPT-2.",
+            f"{model.name} 不预测下一个词元，所以没有困惑度。请使用 GPT-2 这样的语言模型。",
+        )
+    for text in texts:
+        given, _ = model.checked(text)
+        ids = given.source.ids
+        with torch.inference_mode():
+            logs = model.last_logits(given, Probe(change), len(ids))[0, :-1].log_softmax(dim=-1)
+            nats = -float(logs[range(len(ids) - 1), list(ids[1:])].double().sum())
+        yield Surprise(nats, len(ids) - 1, given.source.axis.cut)
+
+
+def overall(found: Iterable[Surprise]) -> float:
+    nats, tokens, _ = map(sum, zip(*found, strict=True))
+    if not tokens:
+        raise InputError(
+            "Perplexity needs a text of two tokens or more. Give a longer one.",
+            "计算困惑度至少需要两个词元，请给出更长的文本。",
+        )
+    return math.exp(nats / tokens)
+
+
+def of_prediction(prediction: Prediction) -> float | None:
+    """Over all that a language model's run read."""
+    known = [max(step.probability, 1e-45) for step in prediction.steps[:-1]]
+    return overall([Surprise(-sum(map(math.log, known)), len(known))]) if known else None

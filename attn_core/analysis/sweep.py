@@ -1,0 +1,139 @@
+"""One text, run once as it is and then once for each of many changes."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..edits import Edit
+from ..errors import InputError
+from ..intervention import Intervention
+from ..masks.parser import parse_positions
+from ..masks.positions import Extent, Position
+from ..trace import main_map
+from . import metric as metrics
+
+if TYPE_CHECKING:
+    from ..models.base import Model
+
+MAX_COST = 2_000_000  # tokens, over all the runs of a sweep
+TOKENS_AT_ONCE = 768
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], object]  # hears the runs done and the runs in all, first with 0
+
+
+class Trial:
+    """A text with `run`'s keywords, and the metric. Whatever the model would write is fixed."""
+
+    def __init__(self, model: Model, text: str, metric: Any = None, **options: Any) -> None:
+        model.intervention(mask="own")  # refuses a read-only model
+        # A translator's rows are counted in its target, so that has to be there first.
+        if model.can_rewrite and options.get("target") is None:
+            if metric is not None and not metrics.asks_for_target(model, metric):
+                options["target"] = ""  # the metric is about the first token that it writes
+            else:
+                options["target"] = _written(model, text, options)
+        elif options.get("max_new_tokens") and options.get("target") is None:
+            options["target"] = _written(model, text, options)
+        self.model, self.options = model, options
+        self.given, self.intervention = model.checked(text, **options)
+        (self.trace,) = model.run_each(text, [options])
+        self.metric = metrics.resolved(model, self.given, self.trace.prediction, metric)
+        self.tokens = model.tokens_read(self.given)
+
+    def map_name(self, name: str | None) -> str:
+        return self.trace[main_map(self.model.maps) if name is None else name].name
+
+    def extents(self, name: str) -> tuple[Extent, Extent]:
+        return self.model.extents(self.given)[name]
+
+    def positions(self, argument: str, given: Any, name: str, axis: int) -> list[int]:
+        """On the map's queries (0) or keys (1). A text that names no positions is looked for."""
+        found: Sequence[Position] = ()
+        along = (self.trace[name].query_axis, self.trace[name].key_axis)[axis]
+        if isinstance(given, str) and any(map(str.isalpha, given)):
+            start = along.text.find(given)
+            covered = (t.start < start + len(given) and start < t.end for t in along.tokens)
+            if start < 0 or not (found := [at for at, hit in enumerate(covered) if hit]):
+                raise InputError(
+                    f"{argument}: the text has no {given[:60]!r}. Copy the words from it, or give "
+                    "positions such as 1..3.",
+                    f"{argument}：文本中没有 {given[:60]!r}。请照抄原文，或给出 1..3 这样的位置。",
+                )
+        found = found or parse_positions(argument, given)
+        return self.extents(name)[axis].resolved(found, argument)
+
+    def values(self, changes: Sequence[Sequence[Edit]]) -> Iterator[np.ndarray]:
+        """The metric without any change, and then with each, a batch at a time."""
+        import torch
+
+        from ..models.reuse import Reuse
+        from ..probe import Probe
+
+        size, reuse = self.model.rows_at_once(self.given, TOKENS_AT_ONCE), Reuse()
+        batches = (changes[start : start + size] for start in range(0, len(changes), size))
+        for batch in ([()], *batches):
+            probe = Probe(*(Intervention(edits=(*self.intervention.edits, *e)) for e in batch))
+            with torch.inference_mode():
+                with reuse:
+                    logits = self.model.last_logits(self.given, probe, self.metric.rows)
+                found = self.metric.of(logits).double().cpu().numpy()
+            yield found
+
+    def described(self, frame: pd.DataFrame, name: str, before: float) -> pd.DataFrame:
+        """With what a figure of it needs to know."""
+        about = {"metric": self.metric.kind, "names": self.metric.names, "before": float(before)}
+        frame.attrs |= {"model": self.model.name, "map": name, **about}
+        return frame
+
+
+def _written(model: Model, text: str, options: dict[str, Any]) -> str:
+    """What it writes with these options, or without the mask, if that needs a target to fit."""
+    try:
+        (trace,) = model.run_each(text, [options])
+    except InputError:
+        (trace,) = model.run_each(text, [options | {"mask": None, "layers": None, "heads": None}])
+    return trace.prediction.text or ""
+
+
+@dataclass
+class Budget:
+    """States a sweep's cost before it starts, refuses too much, and reports what is done."""
+
+    runs: int
+    tokens: int  # over all the runs
+    progress: Progress | None
+    max_cost: int
+    done: int = 0
+
+    def __post_init__(self) -> None:
+        if self.tokens > self.max_cost:
+            raise InputError(
+                f"This takes {self.runs:,} runs, which read {self.tokens:,} tokens in all. The "
+                f"limit is {self.max_cost:,}. Use a shorter text, or fewer texts.",
+                f"这需要运行 {self.runs:,} 次，共读 {self.tokens:,} 个词元，"
+                f"超过了 {self.max_cost:,} 的上限。请缩短文本，或减少文本的数量。",
+            )
+        log.info("%s runs, which read %s tokens in all.", f"{self.runs:,}", f"{self.tokens:,}")
+        self.spend(0)
+
+    def spend(self, runs: int) -> None:
+        self.done += runs
+        if self.progress:
+            self.progress(self.done, self.runs)
+
+    def effects(self, trial: Trial, changes: Sequence[Sequence[Edit]]) -> tuple[float, np.ndarray]:
+        """The metric without a change, and how far each change moves it."""
+        batches = trial.values(changes)
+        before, found = float(next(batches)[0]), [np.empty(0)]
+        for values in batches:
+            found.append(values - before)
+            self.spend(len(values))
+        return before, np.concatenate(found)

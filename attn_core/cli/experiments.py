@@ -1,0 +1,98 @@
+"""attn-lab effects, knockout, links, heads and align: each prints one table."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from .. import plot
+from ..analysis import alignment, heads, links, patching
+from ..analysis.sweep import MAX_COST, Progress
+from ..drawings import pictures
+from ..drawings.experiments import metric_in_words
+from ..errors import InputError, quoted
+from ..saving import replacing
+from ..tables import spreadsheets
+from ..text.tokens import visible
+from . import inputs, terminal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIGURES: dict[str, Callable[..., Any]] = {
+    "effects": plot.head_effects,
+    "knockout": plot.knockout,
+    "links": plot.link_effects,
+}
+
+
+def run(options: Namespace) -> None:
+    offered = spreadsheets.SUFFIXES + pictures.SUFFIXES * (options.command in _FIGURES)
+    for path in options.out:
+        if path.suffix.lower() not in offered:
+            raise InputError(f"--out {quoted(path.name)} must end in one of {', '.join(offered)}.")
+    with _progress() as progress:
+        frame = _table(options, progress)
+    if options.json:
+        print(frame.to_json(orient="records"))
+    else:
+        _print(frame)
+    for path in options.out:
+        if (suffix := path.suffix.lower()) in pictures.SUFFIXES:
+            plot.save(_FIGURES[options.command](frame, language=options.language), path)
+        else:
+            content = spreadsheets.table_bytes(suffix, list(frame), frame.itertuples(index=False))
+            with replacing(path) as file:
+                file.write(content)
+        terminal.remark(f"Saved {path}")
+
+
+def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
+    def given(*names: str) -> dict[str, Any]:
+        return {name: getattr(options, name) for name in names}
+
+    texts: Any = inputs.dataset(options).texts if options.command == "heads" else options.text
+    model = inputs.model(options)
+    shared = inputs.intervention(options, model)
+    if options.command == "align":
+        shared |= given("target", "top", "layer", "head", "direction", "max_new_tokens")
+        return alignment.alignment(model, texts, **shared)
+    shared |= {"map": options.map, "progress": progress, "max_cost": options.max_cost or MAX_COST}
+    if options.command == "heads":
+        return heads.head_statistics(model, texts, **shared)
+    names = options.metric or [None]
+    shared |= given("target", "pair", "direction", "max_new_tokens")
+    shared["metric"] = names[0] if len(names) == 1 else tuple(names)
+    if options.command == "effects":
+        return patching.head_effects(model, texts, **shared, **given("method", "against", "at"))
+    if options.command == "knockout":
+        return links.knockout(model, texts, **shared, **given("queries", "keys", "window"))
+    return links.link_effects(model, texts, **shared)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    bars: list[Any] = []
+
+    def heard(done: int, runs: int) -> None:
+        if not bars:
+            terminal.remark(f"This takes {runs:,} runs of the model.")
+            bars.append(opened.enter_context(terminal.progress(runs, unit=" runs")))
+        bars[0].update(done - bars[0].n)
+
+    with ExitStack() as opened:
+        yield heard
+
+
+def _print(frame: pd.DataFrame) -> None:
+    def cell(value: Any) -> str:
+        return f"{value:z.4f}" if isinstance(value, float) else visible(str(value))
+
+    if metric := metric_in_words(frame, "en"):
+        terminal.show(metric, "")
+    if "method" in frame.attrs or "query" in frame:  # the strongest come first
+        frame = frame.sort_values("effect", key=abs, ascending=False, kind="stable")
+    rows = [list(map(cell, row)) for row in frame.itertuples(index=False)]
+    terminal.show(*terminal.aligned([list(frame), *rows]))

@@ -1,0 +1,137 @@
+"""What experiments found: each head's effect, a cut's effect by layer, and each link's."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..text.language import Language
+from ..text.tokens import Axis, visible
+from ..trace.slices import MapSlice, Masked
+from . import theme
+from .drawing import Drawing, by_cell
+from .heads import Place, crosses, grid
+from .heatmap import Scale, heatmap
+from .theme import Spec
+from .wording import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def is_share(frame: pd.DataFrame) -> bool:
+    """Whether its metric reads as a percentage."""
+    return frame.attrs.get("metric") in ("probability", "fit")
+
+
+def metric_in_words(frame: pd.DataFrame, language: Language) -> str:
+    """And its value without any change."""
+    if "metric" not in frame.attrs:  # as after saving it to a file
+        return ""
+    names = " − ".join(visible(name).strip() for name in frame.attrs["names"])
+    name = say(f"metric.{frame.attrs['metric']}", language) + f" ({names})" * bool(names)
+    before = format(frame.attrs["before"], ".1%" if is_share(frame) else ".2f")
+    return say("metric.before", language).format(name, before)
+
+
+def head_map(
+    frame: pd.DataFrame,
+    opened: Place | None = None,
+    muted: Collection[Place] = (),
+    language: Language = "en",
+) -> Drawing:
+    layers, heads = (range(frame[name].max() + 1) for name in ("layer", "head"))
+    effects = np.full((len(layers), len(heads)), np.nan, np.float32)
+    effects[frame["layer"], frame["head"]] = frame["effect"]
+    form = "+.2%" if is_share(frame) else "+.3f"
+    change = f"{say('place', language)}<br>{say('moves', language)}"
+    cells: Spec = {
+        "type": "heatmap",
+        "z": effects,
+        "coloraxis": "coloraxis",
+        "xgap": 1,
+        "ygap": 1,
+        "hovertemplate": f"{change} <b>%{{z:{form}}}</b><extra></extra>",
+    }
+    layout = grid(len(layers), len(heads), opened, language)
+    layout["margin"] |= {"r": 84, "autoexpand": False}
+    bar = {"thickness": 10, "outlinewidth": 0, "tickformat": form, "tickfont": {"size": 11}}
+    layout["coloraxis"] = theme.signed_colours(largest(frame)) | {"colorbar": bar}
+    return Drawing(
+        [cells, crosses(muted)],
+        layout,
+        lambda: by_cell({"layer": layers}, {"head": heads}, change=effects),
+        say(f"effects.{frame.attrs.get('method', 'zero')}", language),
+        metric_in_words(frame, language),
+    )
+
+
+def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
+    windows = zip(frame["first_layer"], frame["last_layer"], strict=True)
+    names = [str(first) if first == last else f"{first}–{last}" for first, last in windows]
+    effects = frame["effect"].to_numpy(np.float32)
+    form = "+.1%" if is_share(frame) else "+.2f"
+    said = f"{say('layer', language)} %{{x}}<br>{say('moves', language)} <b>%{{y:{form}}}</b>"
+    bars: Spec = {
+        "type": "bar",
+        "y": effects,
+        "marker": {"color": [theme.ORANGE if each < 0 else theme.BLUE for each in effects]},
+        "hovertemplate": said + "<extra></extra>",
+    }
+    layout = {
+        "height": 260,
+        "margin": {"l": 72, "r": 10, "t": 10, "b": 52},
+        "xaxis": {
+            "title": {"text": say("sweep.layers", language)},
+            "tickvals": list(range(len(names))),
+            "ticktext": names,
+        },
+        "yaxis": {"title": {"text": say("legend.effect", language)}, "tickformat": form},
+    }
+    return Drawing(
+        [bars],
+        layout,
+        lambda: {name: frame[name].tolist() for name in frame},
+        say("sweep.title", language),
+        " · ".join(filter(None, [frame.attrs.get("mask"), metric_in_words(frame, language)])),
+    )
+
+
+def link_slice(frame: pd.DataFrame, column: str, queries: Axis, keys: Axis) -> MapSlice:
+    """One column of `link_effects` as a table. Links that the model lacks anyway are masked."""
+    values = np.zeros((len(queries), len(keys)), np.float32)
+    masked = np.full(values.shape, Masked.RULE, np.int8)
+    cells = frame["query_position"], frame["key_position"]
+    values[cells], masked[cells] = frame[column], Masked.NO
+    return MapSlice(values, masked, queries, keys)
+
+
+def link_scale(frame: pd.DataFrame) -> Scale:
+    return "effect" if is_share(frame) else "shift"
+
+
+def link_map(
+    frame: pd.DataFrame,
+    queries: Axis,
+    keys: Axis,
+    language: Language = "en",
+    marked: tuple[int, int] | None = None,
+) -> Drawing:
+    drawn = heatmap(
+        link_slice(frame, "effect", queries, keys),
+        language=language,
+        scale=link_scale(frame),
+        limit=largest(frame),
+        positions=False,
+        marked=marked,
+    )
+    title, subtitle = say("links.title", language), metric_in_words(frame, language)
+    return replace(drawn, title=title, subtitle=subtitle)
+
+
+def largest(frame: pd.DataFrame) -> float:
+    """The end of a colour scale. It has a floor, so that rounding errors stay pale."""
+    return max(1e-3, float(frame["effect"].abs().max()))

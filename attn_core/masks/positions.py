@@ -1,0 +1,128 @@
+"""Token positions as users give them: numbers, spans such as 1..3, and both from the end."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError, quoted
+
+MAX_NUMBER = 1_000_000
+
+
+class Span(NamedTuple):
+    """With both ends."""
+
+    first: int
+    last: int
+
+    def __str__(self) -> str:
+        return f"{self.first}..{self.last}"
+
+
+Position = int | Span
+
+
+class Line(NamedTuple):
+    """The positions along one axis of a grid."""
+
+    at: NDArray[np.int64]
+    length: int | NDArray[np.int64]  # -1 is `length - 1`. In a batch, each text has its own
+
+    def among(self, positions: Iterable[Position]) -> NDArray[np.bool_]:
+        numbers = [each for each in positions if not isinstance(each, Span)]
+        found = np.isin(self.at, [each for each in numbers if each >= 0])
+        if from_the_end := [each for each in numbers if each < 0]:
+            found = found | np.isin(self.at - self.length, from_the_end)
+        for span in (each for each in positions if isinstance(each, Span)):
+            first, last = (end + self.length if end < 0 else end for end in span)
+            found = found | ((first <= self.at) & (self.at <= last))
+        return found
+
+
+class Extent(NamedTuple):
+    """How many tokens an axis has."""
+
+    real: int | None  # that negative positions count from. None: the model has yet to write them
+    most: int  # with padding, and with what the model may write
+    grows: bool = False
+
+    def resolved(self, positions: Iterable[Position], where: str) -> list[int]:
+        """Counted from 0. Refuses those that the axis lacks, in the name of `where`."""
+        found: set[int] = set()
+        for position in positions:
+            ends = position if isinstance(position, Span) else (position, position)
+            first, last = (self._from_the_start(end, where) for end in ends)
+            if first > last:
+                raise InputError(
+                    f"{where} is empty here: it runs from {first} back to {last}. Swap its ends.",
+                    f"{where} 在这里是空的：它从 {first} 倒退到 {last}。请交换两端。",
+                )
+            found.update(range(first, last + 1))
+        return sorted(found)
+
+    def _from_the_start(self, number: int, where: str) -> int:
+        if number < 0 and self.real is None:
+            raise InputError(
+                f"{where} counts from the end of an output that is not written yet. "
+                "Give a target, or count from 0.",
+                f"{where} 要从输出的末尾数起，但输出还没有写出。请给定译文，或从 0 数起。",
+            )
+        real, last = self.real or 0, self.most - 1
+        if not -real <= number <= last:
+            raise InputError(
+                f"{where} has no token at position {number}. Use 0 to {last}"
+                + (f", or -1 to -{real} from the end." if real else "."),
+                f"{where} 的位置 {number} 上没有词元。请使用 0 到 {last}"
+                + (f"，或从末尾数起的 -1 到 -{real}。" if real else "。"),
+            )
+        return number + real if number < 0 else number
+
+
+def checked(name: str, values: Iterable[Any]) -> tuple[Position, ...]:
+    """Python's numbers and ranges as positions."""
+    found: list[Position] = []
+    for value in values:
+        if isinstance(value, range) and len(value) > 1 and value.step == 1:
+            value = Span(value[0], value[-1])
+        if isinstance(value, Span):
+            first, last = (_number(name, end) for end in value)
+            if first > last and (first < 0) == (last < 0):
+                raise InputError(
+                    f"{value} runs backwards. Write {last}..{first}.",
+                    f"{value} 的方向反了，请写成 {last}..{first}。",
+                )
+            found.append(Span(first, last))
+        elif isinstance(value, range | list | tuple):
+            found += [_number(name, each) for each in value]
+        else:
+            found.append(_number(name, value))
+    if not found:
+        raise InputError(
+            f"{name} takes one or more positions, as in {name}(1, 3).",
+            f"{name} 需要至少一个位置，例如 {name}(1, 3)。",
+        )
+    return tuple(found)
+
+
+def as_spans(numbers: Iterable[int]) -> list[Position]:
+    """In order, with each run of three or more as a span."""
+    runs: list[list[int]] = []
+    for number in sorted(numbers):
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return [each for run in runs for each in (run if len(run) < 3 else [Span(run[0], run[-1])])]
+
+
+def _number(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or abs(int(value)) > MAX_NUMBER:
+        raise InputError(
+            f"{name} takes whole numbers from -{MAX_NUMBER:,} to {MAX_NUMBER:,}, and ranges of "
+            f"them, not {quoted(value)}.",
+            f"{name} 需要 -{MAX_NUMBER:,} 到 {MAX_NUMBER:,} 的整数或范围，不能是 {quoted(value)}。",
+        )
+    return int(value)

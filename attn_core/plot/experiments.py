@@ -1,0 +1,60 @@
+"""Figures of the tables that experiments return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..analysis import patching
+from ..drawings import experiments
+from ..errors import InputError, quoted
+from ..text.tokens import Axis, Token
+from .shared import finished, known_language
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from ..models.base import Model
+
+
+def head_effects(
+    model: Model | pd.DataFrame,
+    text: Any = None,
+    name: str | None = None,
+    *,
+    language: str = "en",
+    **options: Any,
+) -> go.Figure:
+    """The result of `ac.head_effects`; or give that function's arguments instead."""
+    known = known_language(language)
+    if not isinstance(model, pd.DataFrame):
+        options.setdefault("map", name)
+        model = patching.head_effects(model, text, **options)
+    frame = _result(model, "head_effects", "layer", "head")
+    return finished(experiments.head_map(frame, language=known), language)
+
+
+def knockout(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
+    """The result of `ac.knockout`."""
+    frame = _result(frame, "knockout", "first_layer", "last_layer")
+    return finished(experiments.layer_bars(frame, known_language(language)), language)
+
+
+def link_effects(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
+    """The result of `ac.link_effects`."""
+    frame = _result(frame, "link_effects", "query_position", "query", "key_position", "key")
+
+    def axis(name: str) -> Axis:
+        words = dict(zip(frame[f"{name}_position"], frame[name], strict=True))
+        places = range(max(words) + 1)
+        return Axis("", tuple(Token(str(words.get(at, "")), "text", at, at + 1) for at in places))
+
+    drawn = experiments.link_map(frame, axis("query"), axis("key"), known_language(language))
+    return finished(drawn, language)
+
+
+def _result(frame: Any, function: str, *columns: str) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame) or frame.empty or {*columns, "effect"} - set(frame):
+        raise InputError(f"This draws the table that ac.{function} returns, not {quoted(frame)}.")
+    return frame
