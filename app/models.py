@@ -28,6 +28,13 @@ T = TypeVar("T")
 _large_runs = threading.Semaphore(3)  # each may hold hundreds of MB until it ends
 
 
+def use_threads(count: int) -> None:
+    import torch  # which a model has loaded by now
+
+    if torch.get_num_threads() != count:
+        torch.set_num_threads(count)
+
+
 @dataclass(frozen=True)
 class Models:
     request: Request
@@ -88,11 +95,7 @@ class Models:
     def ready(self, name: str, long: bool = False) -> Model:
         """For work in this thread. A bundled model's single run is too short to gain from more."""
         model = self[name]
-        import torch  # which the model has loaded by now
-
-        threads = 1 + turns.spare_cores() * (long or name == YOURS)
-        if torch.get_num_threads() != threads:
-            torch.set_num_threads(threads)
+        use_threads(1 + turns.spare_cores() * (long or name == YOURS))
         return model
 
     def _stored(self, name: str) -> Model:

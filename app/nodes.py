@@ -76,8 +76,15 @@ class Again:
     milliseconds: int
 
 
+@dataclass(frozen=True)
+class Facts:
+    """What a lesson can check, as course/facts.py lists it. It is read only during a lesson."""
+
+    read: Callable[[], Mapping[str, Any]]
+
+
 # A part fills the slot of its name in the page's view. Streamlit itself draws tables and strings.
-Part = Node | Table | str | Again
+Part = Node | Table | str | Again | Facts
 Parts = Generator[tuple[str, Part], None, None]
 
 

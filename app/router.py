@@ -7,7 +7,7 @@ import streamlit as st
 from .components.mount import link, slot
 from .state.request import Request
 from .strings import STRINGS, speaking, t
-from .views import dataset, sentences, trace
+from .views import dataset, learning, sentences, trace
 from .views.session import desk
 
 _HERE = Path(__file__).parent
@@ -17,8 +17,11 @@ _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
 # The names are the pages' URLs.
 VIEWS = {
     "overview": sentences.overview,
-    "compare": sentences.compare,
+    "lessons": learning.lessons,
     "steps": sentences.steps,
+    "hand": learning.hand,
+    "train": learning.train,
+    "compare": sentences.compare,
     "classify": sentences.classify,
     "translate": sentences.translate,
     "heads": sentences.heads,
@@ -30,10 +33,11 @@ _UNLISTED = ("trace",)  # opened by a file
 
 def main() -> None:
     st.set_page_config(page_title="Attention Lab", page_icon=_ICON, layout="wide")
-    st.html(f"<style>{_STYLE}</style>")
     st.logo(_ICON, size="medium")
     language = Request("", st.query_params.to_dict(), st.context.locale or "").language
     with speaking(language):
+        groups = f'--learn: "{t("group.learn")}"; --investigate: "{t("group.investigate")}"'
+        st.html(f"<style>{_STYLE} :root {{ {groups} }}</style>")
         pages = [
             st.Page(
                 view,
@@ -49,6 +53,7 @@ def main() -> None:
         with st.container(key="header"):
             slot("header")
             linking = st.container()
+        slot("lesson", "check")
         slot("opening")
         current.run()
         with linking:

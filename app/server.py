@@ -9,7 +9,7 @@ import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import streamlit as st
@@ -25,6 +25,7 @@ from attn_core.drawings.theme import BLUE, TEMPLATES
 
 from . import channel, hosting, router, store
 from .components.scripts import SCRIPTS, SOCKET_URL
+from .course import catalogue
 
 _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
@@ -50,8 +51,10 @@ def serve(
     models: Sequence[str] = (),
     base_path: str = "",
     shared: bool = False,
+    lessons: Sequence[Path] = (),
 ) -> None:
     _check_address(host, port)
+    catalogue.configure(lessons)
     hosting.configure(host, models, shared)
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)

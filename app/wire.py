@@ -2,8 +2,10 @@
 
 import base64
 import json
+import re
 import zlib
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -20,6 +22,8 @@ from .scenes.pages import PAGES
 from .state.request import Request
 
 _PACK_FROM = 50_000  # bytes
+_LIVE = ("key", "class")
+_NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
 class Question(NamedTuple):
@@ -74,9 +78,29 @@ def saved(node: Node, suffix: str, language: Language) -> dict[str, Any] | None:
                 content = drawing.trace.to_bytes()
             else:
                 content = spreadsheets.table_bytes(suffix, *drawing.table())
+        case None if (node.tag, suffix) == ("svg", ".svg"):
+            name, content = node.attributes["key"], _svg_file(node)
         case _:
             return None
     return {"name": name + suffix, "content": base64.b64encode(content).decode()}
+
+
+def _svg_file(root: Node) -> bytes:
+    """Dark on white, and without what only the page can use."""
+
+    def element(node: Node) -> ElementTree.Element:
+        drawn = {name: str(value) for name, value in node.attributes.items() if name not in _LIVE}
+        made = ElementTree.Element("g") if node.tag == "a" else ElementTree.Element(node.tag, drawn)
+        made.text = _NOT_IN_XML.sub(
+            "", "".join(each for each in node.children if isinstance(each, str))
+        )
+        made.extend(element(each) for each in node.children if isinstance(each, Node))
+        return made
+
+    svg, (*_, width, height) = element(root), root.attributes["viewBox"].split()
+    svg.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "width": width, "height": height}
+    svg.insert(1, ElementTree.Element("rect", width=width, height=height, fill="white"))
+    return ElementTree.tostring(svg, "utf-8")
 
 
 def _specs(drawing: Drawing) -> str:

@@ -86,6 +86,13 @@ class PaddingOff(What):
 
 
 @dataclass(frozen=True)
+class PositionsOff(What):
+    """Adds no position vectors to the embeddings."""
+
+    acts_on = "positions"
+
+
+@dataclass(frozen=True)
 class Local(What):
     """Local attention. A network that was trained with it reads this as `probe.mode`."""
 

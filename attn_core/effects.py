@@ -8,7 +8,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .edits import Edit, Hard, Masking, Mute, PaddingOff, Replace, Temperature, What, Where
+from .edits import (
+    Edit,
+    Hard,
+    Masking,
+    Mute,
+    PaddingOff,
+    PositionsOff,
+    Replace,
+    Temperature,
+    What,
+    Where,
+)
 
 
 class Place(NamedTuple):
@@ -48,8 +59,8 @@ def _hardened(what: Hard, weights: Tensor, place: Place) -> Tensor:
 
 
 @effect.register
-def _muted(what: Mute, weights: Tensor, place: Place) -> Tensor:
-    return torch.zeros_like(weights)
+def _zeroed(what: Mute | PositionsOff, value: Tensor, place: Place) -> Tensor:
+    return torch.zeros_like(value)
 
 
 @effect.register

@@ -6,7 +6,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from .edits import Edit, Hard, Local, Masking, Mute, PaddingOff, Temperature, What, Where
+from .edits import (
+    Edit,
+    Hard,
+    Local,
+    Masking,
+    Mute,
+    PaddingOff,
+    PositionsOff,
+    Temperature,
+    What,
+    Where,
+)
 from .masks import Mask, causal, own
 
 PADDING_MASKS = ("keys", "queries", "pooling")
@@ -38,6 +49,7 @@ class Intervention:
         mode: str = MODES[0],
         *,
         heads: Iterable[int] | None = None,
+        positions: bool = True,
         edits: Iterable[Edit] = (),
     ) -> None:
         # Sorted, so that the order of a dict or a set makes no difference to equality.
@@ -55,6 +67,7 @@ class Intervention:
             found.append(Edit(Where(name, frozenset([layer]), muted), Mute()))
         found += [Edit(Where(), PaddingOff(name)) for name in PADDING_MASKS if name not in padding]
         found += [Edit(Where("cross"), Local(mode))] if mode != MODES[0] else []
+        found += [] if positions else [Edit(Where("encoder"), PositionsOff())]
         object.__setattr__(self, "edits", (*found, *edits))
 
     @property
@@ -102,10 +115,16 @@ class Intervention:
         return next((what.mode for _, what in self._all(Local)), MODES[0])
 
     @property
+    def positions(self) -> bool:
+        """Whether the encoder gets its position vectors."""
+        return not any(self._all(PositionsOff))
+
+    @property
     def without_short_form(self) -> list[Edit]:
         """The edits that the properties above do not describe."""
         confined = self.masks, self.hard, self.seed, self.temperatures, self.layers
-        short = Intervention(*confined, self.mute, self.padding, self.mode, heads=self.heads)
+        others = self.mute, self.padding, self.mode
+        short = Intervention(*confined, *others, heads=self.heads, positions=self.positions)
         return [edit for edit in self.edits if edit not in short.edits]
 
     def reaches(self, name: str, layer: int) -> bool:
@@ -161,6 +180,7 @@ class Intervention:
             "mute": ", ".join(f"{name}:{a}.{b}" for name, a, b in sorted(self.mute)),
             "padding": "" if len(self.padding) == len(PADDING_MASKS) else sorted(self.padding),
             "mode": "" if self.mode == MODES[0] else self.mode,
+            "positions": "" if self.positions else False,
             "edits": self.without_short_form or "",
         }
         return found + [f"{name}: {value}" for name, value in others.items() if value != ""]

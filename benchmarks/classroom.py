@@ -25,7 +25,7 @@ from .sentences import sentences
 KEY, CHARACTER = 0.2, 0.6  # seconds for a key, and for the pinyin of a Chinese character
 
 
-class Lesson(NamedTuple):
+class Crowd(NamedTuple):
     visitors: int
     pause: int  # seconds from one sentence to the next
     by_key: bool = False
@@ -34,7 +34,7 @@ class Lesson(NamedTuple):
         return f"{self.visitors}, {'key by key' if self.by_key else 'whole'}, every {self.pause} s"
 
 
-LESSONS = (Lesson(1, 5), Lesson(30, 5), Lesson(30, 20, by_key=True), Lesson(100, 20))
+CROWDS = (Crowd(1, 5), Crowd(30, 5), Crowd(30, 20, by_key=True), Crowd(100, 20))
 
 
 class Visitor:
@@ -105,10 +105,10 @@ async def _desk(stream: Any) -> str:
 
 
 async def _visit(
-    server: Server, number: int, lesson: Lesson, seconds: int, texts: Iterator[str]
+    server: Server, number: int, crowd: Crowd, seconds: int, texts: Iterator[str]
 ) -> list[float]:
     chance = np.random.default_rng(number)  # people do not take turns
-    await asyncio.sleep(chance.uniform(0, lesson.pause) * (lesson.visitors > 1))
+    await asyncio.sleep(chance.uniform(0, crowd.pause) * (crowd.visitors > 1))
     address = server.url.replace("http", "ws")
     options: dict[str, Any] = {"max_size": None, "proxy": None}
     async with (
@@ -119,24 +119,24 @@ async def _visit(
     ):
         visitor, times = Visitor(number, socket, await _desk(stream)), []
         listening, start = asyncio.create_task(visitor.listen()), time.monotonic()
-        for turn in range(seconds // lesson.pause):
-            await asyncio.sleep(start + turn * lesson.pause - time.monotonic())
-            times.append(await visitor.write(next(texts), lesson.by_key))
+        for turn in range(seconds // crowd.pause):
+            await asyncio.sleep(start + turn * crowd.pause - time.monotonic())
+            times.append(await visitor.write(next(texts), crowd.by_key))
         listening.cancel()
         return times
 
 
-async def _measure(server: Server, lesson: Lesson, seconds: int, texts: Iterator[str]) -> list[str]:
-    await _visit(server, 0, Lesson(1, 1), 1, texts)  # until the models are loaded
-    seconds //= 1 if lesson.visitors > 1 else 2
-    visitors = (_visit(server, n, lesson, seconds, texts) for n in range(lesson.visitors))
+async def _measure(server: Server, crowd: Crowd, seconds: int, texts: Iterator[str]) -> list[str]:
+    await _visit(server, 0, Crowd(1, 1), 1, texts)  # until the models are loaded
+    seconds //= 1 if crowd.visitors > 1 else 2
+    visitors = (_visit(server, n, crowd, seconds, texts) for n in range(crowd.visitors))
     visits, process, megabytes = asyncio.gather(*visitors), psutil.Process(server.pid), []
     while not (await asyncio.wait([visits], timeout=1))[0]:
         megabytes.append(process.memory_info().rss / 1e6)
     times = list(chain.from_iterable(visits.result()))
     fifths = ", ".join(f"{part.max():,.0f}" for part in np.array_split(np.array(megabytes), 5))
     percentiles = (f"{each:,.0f}" for each in np.percentile(times, [50, 95]))
-    return [str(lesson), f"{len(times):,}", *percentiles, fifths]
+    return [str(crowd), f"{len(times):,}", *percentiles, fifths]
 
 
 def main(seconds: int) -> None:
@@ -144,7 +144,7 @@ def main(seconds: int) -> None:
     with serving(COMMAND, "--shared") as server:
         report(
             ["Visitors", "Sentences", "p50, ms", "p95, ms", "Peak memory in each fifth, MB"],
-            (asyncio.run(_measure(server, lesson, seconds, texts)) for lesson in LESSONS),
+            (asyncio.run(_measure(server, crowd, seconds, texts)) for crowd in CROWDS),
         )
 
 

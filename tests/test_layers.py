@@ -20,7 +20,7 @@ LAYERS = [
     "attn_lab.scenes",
     "attn_lab.controls",
     "attn_lab.models  attn_lab.nodes",
-    "attn_lab.state  attn_lab.store",
+    "attn_lab.state  attn_lab.store  attn_lab.course",
     "attn_lab.hosting  attn_lab.strings  attn_lab.turns",
     "attn_core  attn_core.training.__main__",
     "attn_core.cli",

@@ -21,6 +21,8 @@ from slow_link import slow_link
 
 TITLES = {
     "overview": "Overview|总览",
+    "hand": "By hand|手算",
+    "train": "Train|训练",
     "compare": "Compare masks|对比掩码",
     "steps": "Step by step|逐步拆解",
     "classify": "Classify|分类",
@@ -39,6 +41,7 @@ OF_THE_TEXT = {
     "column",
     "from",
     "to",
+    "follow",
     "class",
     "edit",
     "explain",
@@ -50,7 +53,8 @@ OF_THE_TEXT = {
 CHOICES = {
     "overview": {"encoder_layer": (), "cross_head": (), "direction": ["target"], "unit": ()},
     "compare": {"lesson": "all", "layer": (), "head": (), "panels": (), "unit": ()},
-    "steps": {"path": ["stage", "layer", "head", "row", "column"], "stage": ()},
+    "steps": {"path": ["stage", "layer", "head", "row", "column"], "head": ()},
+    "train": {"task": (), "head": ()},
     "classify": {"hard": (), "head": (), "unit": (), "model": ["class", "explain"]},
     "translate": {"view": (), "direction": ["target"]},
     "heads": {"layer": (), "click": (), "form": (), "summary": (), "at": (), "row": ()},
@@ -58,7 +62,7 @@ CHOICES = {
 }
 REBUILD_THE_PAGE = {"lesson", "panels", "path", "view", "model", "click"}
 BOXES = {"overview": "target", "compare": "mask1", "classify": "edit", "translate": "target"}
-BOXES |= {"dataset": "find"}
+BOXES |= {"dataset": "find", "hand": "q11", "train": "digits"}
 SLIDERS = {"compare": "size", "classify": "temperature", "translate": "step"}
 TEMPERATURES = ("0.1", "0.25", "0.5", "0.75", "1", "1.5", "2", "4", "10")
 
@@ -220,6 +224,8 @@ class Walk:
             self.expected.put(name, text)
 
     def choose(self):
+        if self.expected.page not in CHOICES:
+            return False
         name, drops = self.chance.choice(list(CHOICES[self.expected.page].items()))
         control = keyed(self.page, name).first
         if self.expected.page == "dataset" and "example" not in self.expected.values:
@@ -275,8 +281,7 @@ class Walk:
                 if values.get("click") == "mute":
                     self.expected.toggle("mute", f"{layer}.{head}", ",")
         elif page == "steps":
-            pills = keyed(self.page, "stage").locator("button")
-            stages = pills.evaluate_all("pills => pills.map(each => each.value)")
+            stages = self.page.locator(".row.end .primary").evaluate("next => next.does.move.among")
             at = stages.index(values["stage"]) if values.get("stage") in stages else 0
             if at + 2 < len(stages):
                 self.page.locator(".row.end .primary").dblclick()
@@ -357,10 +362,10 @@ class Walk:
         self.page.locator(".stApp[data-test-script-state=notRunning]").wait_for()
 
     def _focus_sentence(self):
-        if self.expected.page != "dataset":
+        if has_one := self.expected.page not in ("dataset", "hand", "train"):
             self._arrived()
             self.page.get_by_role("textbox", name=SENTENCE).click()
-        return self.expected.page != "dataset"
+        return has_one
 
     def _there(self, control):
         """Whether the page has it, or will have once it has answered."""

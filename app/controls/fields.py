@@ -146,11 +146,14 @@ def text_box(
     return el(f"div.box.{style}", box, offered, key=name, title=offered and label)
 
 
-def link(label: str, page: str, values: Mapping[str, object], shared: Mapping[str, str]) -> Node:
+def link(
+    label: str, page: str, values: Mapping[str, object], shared: Mapping[str, str], style: str = ""
+) -> Node:
     """To a page with just these values, and those `shared` ones that this page has."""
     dropped = {name: None for name in SHARED if name not in shared}
     action = actions.go(page) | actions.START_OVER | actions.put(dropped | dict(values))
-    return el("a", label, href=f"{page}?{urlencode({**shared, **values})}", action=action)
+    path = "./" if page == "overview" else page
+    return el(f"a.{style}", label, href=f"{path}?{urlencode({**shared, **values})}", action=action)
 
 
 def hint(text: str) -> Node:

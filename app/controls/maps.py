@@ -89,6 +89,16 @@ def neutral_switch(models: Models, model: str, *, barred: bool = False) -> Node 
     return fields.switch(models.request, "neutral", t("neutral"), True, about, forced=forced).node
 
 
+def positions(models: Models, model: str, suffix: str = "") -> Field[dict[str, bool]]:
+    """Its value is for `run`."""
+    if not models[model].can_drop_positions:
+        return Field({}, None)
+    on = fields.switch(
+        models.request, f"positions{suffix}", t("positions"), True, t("positions.help")
+    )
+    return Field({} if on.value else {"positions": False}, on.node)
+
+
 def legend(slices: Sequence[MapSlice], scale: Scale = "weights", limit: float = 1.0) -> Node:
     tokens = (token for each in slices for token in (*each.queries.tokens, *each.keys.tokens))
     unknown = any(token.kind == "unknown" for token in tokens)

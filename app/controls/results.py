@@ -121,6 +121,15 @@ def tinted(words: MapSlice) -> Node:
     return tinted_words(words.keys, words.received().tolist())
 
 
+def top_word(words: MapSlice) -> dict[str, Any]:
+    """For lessons: the typed word that receives the most attention, and its share."""
+    shares = words.received() * [token.typed for token in words.keys.tokens]
+    return {
+        "top_word": visible(words.keys.labels[shares.argmax()]),
+        "top_share": 100 * shares.max(),
+    }
+
+
 def tinted_words(words: Axis, shares: Sequence[float]) -> Node:
     parts: list[Any] = []
     for before, word, share, strength in markup.stretches(words, shares):

@@ -1,5 +1,7 @@
 """One sentence, its class, and the three kinds of attention."""
 
+from typing import Any
+
 from attn_core import Trace
 from attn_core.drawings.heatmap import heatmap
 from attn_core.trace.slices import map_slice
@@ -9,10 +11,11 @@ from ..controls.figures import figure
 from ..controls.layout import aside, card, columns, heading, line, row, stack
 from ..controls.sentence import text_of
 from ..models import YOURS, Models
-from ..nodes import Node, Parts
+from ..nodes import Facts, Node, Parts
 from ..state.request import Request
 from ..store import CLASSIFIER, TRANSLATOR
 from ..strings import language, t
+from .course.links import invitation
 
 MAPS = {"encoder": CLASSIFIER, "decoder": TRANSLATOR, "cross": TRANSLATOR}
 MAP_HEIGHT = 470
@@ -21,6 +24,8 @@ MAP_HEIGHT = 470
 def scene(request: Request, models: Models) -> Parts:
     text, words = text_of(request), maps.by_words(request)
     model_of = dict.fromkeys(models.yours.maps, YOURS) if models.yours else MAPS
+    if "learn" not in request.values:
+        yield "invitation", invitation(request)
     main, main_model = next(iter(model_of.items()))
     continuation = writing.continuation(request, models, main_model)
     neutral = maps.neutral_switch(models, main_model)
@@ -57,6 +62,15 @@ def scene(request: Request, models: Models) -> Parts:
             )
         )
     yield "maps", stack(results.cuts(models, *traces.values()), zoom, columns(cards))
+    yield "facts", Facts(lambda: _facts(traces[main_model], main, places[main].value))
+
+
+def _facts(trace: Trace, name: str, place: maps.Place) -> dict[str, Any]:
+    words, label = map_slice(trace, name, *place, words=True), trace.prediction.label
+    facts = results.top_word(words) | {"row_sum": 100 * words.values.sum(axis=1).mean()}
+    if label is None:
+        return facts
+    return facts | {"label": label, "probability": 100 * trace.prediction.probabilities[label]}
 
 
 def _verdict(trace: Trace, model: str, name: str, place: maps.Place) -> Node:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from attn_core import InputError
 
-from ..controls import fields, files, your_model
+from ..controls import fields, files, terms, your_model
 from ..controls.layout import notice, refusal, row, stack
 from ..controls.sentence import is_blank, sentence_box, text_of
 from ..models import Models
@@ -15,9 +15,12 @@ from ..strings import LANGUAGES, speaking, t
 from . import overview, trace
 from .classify import scene as classify
 from .compare import scene as compare
+from .course import contents, strip
 from .dataset import scene as dataset
+from .hand import scene as hand
 from .heads import scene as heads
 from .steps import scene as steps
+from .train import scene as train
 from .translate import scene as translate
 
 # The names are the pages' URLs.
@@ -29,26 +32,33 @@ OF_A_SENTENCE: dict[str, Callable[[Request, Models], Parts]] = {
     "translate": translate.scene,
     "heads": heads.scene,
 }
-OF_A_FILE: dict[str, Callable[[Request, Models, Desk], Parts]] = {
+WITHOUT_A_SENTENCE: dict[str, Callable[[Request, Models, Desk], Parts]] = {
+    "lessons": contents.scene,
+    "hand": hand.scene,
+    "train": train.scene,
     "dataset": dataset.scene,
     "trace": trace.scene,
 }
-PAGES = (*OF_A_SENTENCE, *OF_A_FILE)
+PAGES = (*OF_A_SENTENCE, *WITHOUT_A_SENTENCE)
 
 
 def show(request: Request, desk: Desk) -> Parts:
     with speaking(request.language):
-        try:
-            yield from _page(request, desk)
-        except InputError as error:
-            yield "problem", refusal(error)
+        yield from strip.beside(request, _page_or_refusal(request, desk))
+
+
+def _page_or_refusal(request: Request, desk: Desk) -> Parts:
+    try:
+        yield from _page(request, desk)
+    except InputError as error:
+        yield "problem", refusal(error)
 
 
 def _page(request: Request, desk: Desk) -> Parts:
     languages = fields.segments(
         request, "lang", "Language / 语言", list(LANGUAGES), request.language, LANGUAGES.__getitem__
     )
-    yield "header", row(your_model.chooser(request), languages)
+    yield "header", row(terms.menu(request.page), your_model.chooser(request), languages)
     if request.page in OF_A_SENTENCE:
         yield "sentence", sentence_box()
     if any(len(value) > MAX_VALUE for value in request.values.values()):
@@ -58,8 +68,8 @@ def _page(request: Request, desk: Desk) -> Parts:
         )
     yield from your_model.opening(request, desk)
     models = your_model.models_of(request, desk)
-    if request.page in OF_A_FILE:
-        yield from OF_A_FILE[request.page](request, models, desk)
+    if request.page in WITHOUT_A_SENTENCE:
+        yield from WITHOUT_A_SENTENCE[request.page](request, models, desk)
         return
 
     yield "under-sentence", stack(files.stepper(desk), your_model.about(models))

@@ -19,6 +19,7 @@ from attn_core.tables.table import Choices, Dataset, Table, dataset_of, read_tab
 from attn_core.trace import trace_from
 
 from .actions import Action, new_text
+from .watching import Watching
 
 KEPT_SURVEYS = 4  # of one file, by model and mask
 
@@ -83,6 +84,7 @@ class Desk:
     problem: InputError | None = None  # with the File menu's last file
     refused: tuple[object, InputError] | None = None  # a model that could not be opened
     drafts: dict[str, str] = field(default_factory=dict)
+    watching: Watching | None = None
     handed: Handed = field(default_factory=Handed)
 
     def __post_init__(self) -> None:

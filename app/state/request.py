@@ -14,10 +14,10 @@ from typing import TypeVar
 from attn_core.text.language import Language
 
 # These go along to other pages. The rest belong to one page.
-SHARED = ("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair")
+SHARED = ("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair", "learn", "guess")
 # These lose their meaning when the text changes.
 ABOUT_ONE_TEXT = (
-    *("target", "step", "row", "column", "from", "to"),
+    *("target", "step", "row", "column", "from", "to", "follow"),
     *("class", "edit", "explain", "effects", "links", "experiment"),
 )
 MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses

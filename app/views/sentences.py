@@ -19,7 +19,7 @@ def overview() -> None:
     with left:
         title(t("overview.title"), t("overview.subtitle"))
         _sentence()
-        slot("options")
+        slot("options", "invitation")
     with right:
         slot("verdict")
     slot("maps")
@@ -27,22 +27,25 @@ def overview() -> None:
 
 def compare() -> None:
     _sentence()
-    slot("lessons", "settings", "panels", "links", "sweep", "notes")
+    slot("comparisons", "settings", "panels", "links", "sweep", "notes")
     st.expander(t("syntax")).markdown(t("syntax.table"))
 
 
 def steps() -> None:
     _sentence()
     slot("settings")
-    left, right = st.columns([2, 3])
-    with left, card("stage"):
-        slot("stage")
-        with st.container():
-            if formula := handed("formula"):
-                st.latex(formula)
-        slot("explanation")
-    with right, card("values"):
-        slot("values")
+    with st.container(horizontal=True, key="steps"):
+        with card("diagram"):
+            slot("diagram")
+        with st.container(horizontal=True, key="opened"):
+            with card("stage"):
+                slot("stage")
+                with st.container():
+                    if formula := handed("formula"):
+                        st.latex(formula)
+                slot("explanation")
+            with card("values"):
+                slot("values")
 
 
 def classify() -> None:

@@ -19,8 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     from attn_lab.server import serve
 
-    shared = {"base_path": options.base_path, "shared": options.shared}
-    return exit_code(lambda: serve(options.host, options.port, options.allow_model, **shared))
+    rest = {name: getattr(options, name) for name in ("base_path", "shared", "lessons")}
+    return exit_code(lambda: serve(options.host, options.port, options.allow_model, **rest))
 
 
 def exit_code(work: Callable[[], None]) -> int:

@@ -48,6 +48,14 @@ def _serving(command: argparse.ArgumentParser) -> None:
     )
     add("--shared", action="store_true", help="behind a proxy: visitors get only the listed models")
     add("--base-path", type=_base_path, default="", metavar="PATH", help="serve under /PATH/")
+    add(
+        "--lessons",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="add this folder's .yaml lessons to the course; repeat for more",
+    )
 
 
 def _explain(command: argparse.ArgumentParser) -> None:
@@ -208,6 +216,7 @@ def _change(command: argparse.ArgumentParser) -> None:
     add("--heads", type=_numbers, metavar="N,…", help="and to these heads")
     add("--mute", type=_heads, action="extend", metavar="[MAP:]LAYER.HEAD,…", help="zero heads")
     add("--padding", type=_names, metavar="A,…", help="on: of keys, queries, pooling; or none")
+    add("--no-positions", action="store_true", help="no position vectors in a bundled encoder")
     add("--mode", help="global, local-m or local-p, for luong-translator")
 
 

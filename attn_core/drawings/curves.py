@@ -1,4 +1,4 @@
-"""The deletion curve: a classifier's output as words are taken away."""
+"""Curves: a classifier's output as words are taken away, and a model's as it learns."""
 
 from collections.abc import Mapping, Sequence
 
@@ -75,4 +75,47 @@ def deletion_curve(
             | ({} if score else {"range": [-0.03, 1.03]}),
         },
         lambda: {"words_deleted": deleted, **curves, "mean_of_random": random.mean(axis=0)},
+    )
+
+
+def learning_curves(
+    steps: Sequence[int],
+    curves: Mapping[str, Sequence[float]],
+    last: int,
+    marked: int,
+    axis: str,
+    *,
+    share: bool,
+) -> Drawing:
+    """One or two models. The axes are fixed up to step `last`, so that a curve grows in place."""
+    form, styles = ".0%" if share else ".2f", ((theme.BLUE, "solid"), (theme.ORANGE, "dash"))
+    data: list[Spec] = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "x": list(steps),
+            "y": list(values),
+            "name": name,
+            "line": {"color": colour, "width": 2.5, "dash": dash},
+            "marker": {"size": [10 * (step == marked) for step in steps], "opacity": 1},
+            "hovertemplate": f"{name}: <b>%{{y:{form}}}</b><extra></extra>",
+        }
+        for (name, values), (colour, dash) in zip(curves.items(), styles, strict=False)
+    ]
+    top = 1 if share else max(map(max, curves.values()))
+    return Drawing(
+        data,
+        {
+            "height": 220,
+            "margin": {"l": 46, "r": 14, "t": 28, "b": 40},
+            "showlegend": True,
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            "xaxis": {
+                "title": {"text": axis},
+                "range": [-last / 50, last * 1.02],
+                "zeroline": False,
+            },
+            "yaxis": {"tickformat": ".0%" if share else ".1f", "range": [-top / 20, top * 1.05]},
+        },
+        lambda: {"step": steps, **curves},
     )

@@ -42,7 +42,7 @@ def row_labels(tokens: Sequence[Token], size: int, produced: Sequence[str] = ())
         labels[row] += f" →  {following}"
         texts[row] += f' <span style="color:{GREY}">→</span> <b>{as_text(following)}</b>'
     axis = _ticks(dict(enumerate(texts)), size) | {"range": [len(tokens) - 0.5, -0.5]}
-    return Labels([axis], round(size * max(map(_ems, labels))) + 9)
+    return Labels([axis], round(size * max(map(ems, labels))) + 9)
 
 
 def column_labels(tokens: Sequence[Token], size: int, side: str) -> Labels:
@@ -51,22 +51,22 @@ def column_labels(tokens: Sequence[Token], size: int, side: str) -> Labels:
     turned: dict[int, str] = {}
     chinese = any(_UPRIGHT.match(token.label) for token in tokens)
     slanted = not chinese and len(tokens) <= 20
-    ems = 1.0
+    deepest = 1.0
     for position, token in enumerate(tokens):
-        if _UPRIGHT.match(token.label) or (len(token.label) == 1 and not token.label.isalnum()):
+        if _UPRIGHT.match(token.label) or (len(token.label) == 1 and not token.label.isalpha()):
             characters = regex.findall(r"\X", _shortened(token.label, MAX_STACKED))
             upright[position] = _styled("<br>".join(map(as_text, characters)), token)
-            ems = max(ems, 1.3 * len(characters))
+            deepest = max(deepest, 1.3 * len(characters))
         else:
             label = _shortened(token.label, MAX_LETTERS)
             turned[position] = _styled(as_text(label), token)
-            ems = max(ems, _ems(label))
+            deepest = max(deepest, ems(label))
     shared = {"side": side, "range": [-0.5, len(tokens) - 0.5]}
     axes = [
         _ticks(turned, size) | shared | {"tickangle": -60 if slanted else -90},
         _ticks(upright, size) | shared | {"tickangle": 0},
     ]
-    return Labels(axes, round(size * ems) + 9)
+    return Labels(axes, round(size * deepest) + 9)
 
 
 def hover_labels(tokens: Sequence[Token], language: Language, first: int | None = None) -> Spec:
@@ -87,11 +87,11 @@ def unknown_mark(text: str) -> str:
     return f'<span style="color:{ORANGE}">{text}<sup>?</sup></span>'
 
 
-def fitted(text: str, ems: float) -> str:
-    """On one line, and cut to that width."""
+def fitted(text: str, room: float) -> str:
+    """On one line, and cut to so many ems."""
     whole = " ".join(text.split())
-    kept = whole[: int(3 * ems)]
-    while _ems(kept) > ems:
+    kept = whole[: int(3 * room)]
+    while ems(kept) > room:
         kept = kept[:-1]
     return kept if kept == whole else kept[:-1] + "…"
 
@@ -127,7 +127,7 @@ def _shortened(label: str, most: int) -> str:
 
 
 @lru_cache(4096)
-def _ems(label: str) -> float:
+def ems(label: str) -> float:
     """A label's width, estimated: measuring it in the browser is what makes Plotly slow."""
 
     def width(character: str) -> float:

@@ -21,7 +21,7 @@ from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace
 from .capabilities import Capabilities
-from .networks.interfaces import MapSize
+from .networks.interfaces import Block, MapSize
 from .options import build_intervention, several
 
 # In one batch of `run_each`, so that it takes no more memory than one long text does.
@@ -82,6 +82,7 @@ class Model(Capabilities, ABC):
         max_new_tokens: int | None = None,
         detail: bool | Iterable[str] = False,
         draft: str | None = None,
+        positions: bool = True,
     ) -> Trace:
         """Run the model on one text, changed as asked. docs/python.md explains each argument."""
         keywords = {name: value for name, value in locals().items() if name in _KEYWORDS}
@@ -128,6 +129,13 @@ class Model(Capabilities, ABC):
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments that change the forward pass."""
         intervention = build_intervention(self.maps, self.modes, **options)
+        if not intervention.positions and not self.can_drop_positions:
+            raise InputError(
+                f"{self.name} has no position vectors that can be left out. Leave positions out, "
+                "or use transformer-classifier or transformer-translator.",
+                f"{self.name} 没有可以去掉的位置向量。"
+                "请去掉 positions，或改用 transformer-classifier 或 transformer-translator。",
+            )
         if self.read_only and intervention.edits:
             raise InputError(
                 f"{self.name} is read-only: its attention can be seen, but not changed. "
@@ -163,6 +171,10 @@ class Model(Capabilities, ABC):
     @abstractmethod
     def output_projection(self, name: str, layer: int) -> np.ndarray | None:
         """W_O as (heads · head width, model width), if that attention layer has one."""
+
+    @abstractmethod
+    def block(self, name: str) -> Block | None:
+        """What stands around that map's attention, if it is known to be a Transformer's block."""
 
     @abstractmethod
     def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:

@@ -23,6 +23,11 @@ class Capabilities:
         return not self.read_only
 
     @property
+    def can_drop_positions(self) -> bool:
+        """Its encoder takes `positions=False`."""
+        return False
+
+    @property
     def can_predict(self) -> bool:
         """It gives an answer beside its maps."""
         return self.task != "encoding" and not self.untrained_head

@@ -29,6 +29,7 @@ def build_intervention(
     mute: Any = None,
     padding: Any = None,
     mode: Any = None,
+    positions: Any = True,
     edits: Any = None,
 ) -> Intervention:
     rules = {name: _mask(name, value) for name, value in _by_map(mask, maps).items()}
@@ -54,6 +55,7 @@ def build_intervention(
             for name in (PADDING_MASKS if padding is None else several(padding))
         ),
         mode=modes[0] if mode is None else one_of("mode", mode, modes),
+        positions=_switch("positions", positions),
         edits=[_edit(edit, maps) for edit in several(edits)],
     )
 
@@ -62,6 +64,15 @@ def several(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(
+            f"{name} must be True or False, not {quoted(value)}.",
+            f"{name} 应是 True 或 False，不能是 {quoted(value)}。",
+        )
+    return value
 
 
 def _among(name: str, values: Any, count: int) -> frozenset[int] | None:

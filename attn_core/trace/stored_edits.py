@@ -5,7 +5,19 @@ from dataclasses import fields
 from typing import Any
 
 from .. import masks
-from ..edits import Edit, Hard, Local, Masking, Mute, PaddingOff, Replace, Temperature, What, Where
+from ..edits import (
+    Edit,
+    Hard,
+    Local,
+    Masking,
+    Mute,
+    PaddingOff,
+    PositionsOff,
+    Replace,
+    Temperature,
+    What,
+    Where,
+)
 from ..errors import InputError
 from ..intervention import MODES, PADDING_MASKS, Intervention
 from ..masks.positions import Span
@@ -15,7 +27,12 @@ from .maps import MAP_NAMES
 # These names, and those of their fields, are part of the format.
 _KINDS: dict[str, Any] = {
     **{"nothing": What, "mask": Masking, "temperature": Temperature, "hard": Hard, "mute": Mute},
-    **{"replace": Replace, "padding-off": PaddingOff, "local": Local},
+    **{
+        "replace": Replace,
+        "padding-off": PaddingOff,
+        "positions-off": PositionsOff,
+        "local": Local,
+    },
     **{"own": Own, "rule": Rule, "cells": Cells, "not": Not, "all": All, "either": Either},
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}

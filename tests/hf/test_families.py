@@ -142,3 +142,23 @@ def test_a_read_only_model_refuses_interventions():
 @pytest.mark.parametrize(("family", "expected"), [("bert", True), ("modernbert", False)])
 def test_a_classifier_that_reads_its_first_token_is_known(family, expected):
     assert opened(family)[1].reads_first_token == expected
+
+
+POST_NORM, PRE_NORM = (16, False, 24, "LayerNorm"), (16, True, 24, "RMSNorm")
+
+
+@pytest.mark.parametrize(
+    ("family", "name", "block"),
+    [
+        *((family, "encoder", POST_NORM) for family in ("bert", "albert", "distilbert", "marian")),
+        ("gpt2", "decoder", (16, True, 64, "LayerNorm")),
+        ("llama", "decoder", PRE_NORM),
+        ("t5", "cross", PRE_NORM),
+        ("bart", "decoder", (16, False, None, "LayerNorm")),  # cross-attention comes next
+        ("gemma2", "decoder", None),  # it normalises both before and after
+        ("modernbert", "encoder", None),  # its first layer differs
+        ("mpnet", "encoder", None),
+    ],
+)
+def test_the_block_around_attention_is_found_or_left_unsaid(family, name, block):
+    assert opened(family)[1].block(name) == block

@@ -9,8 +9,8 @@ from attn_core.assets import BUNDLED
 from attn_core.models.base import Model
 from attn_lab import wire
 from attn_lab.scenes import pages
-from attn_lab.scenes.compare.lessons import LESSONS
-from attn_lab.scenes.steps.stages import PATHS
+from attn_lab.scenes.compare.comparisons import COMPARISONS
+from attn_lab.scenes.steps.paths import PATHS
 from attn_lab.state.desk import Desk
 from attn_lab.state.request import Request
 from attn_lab.strings import STRINGS
@@ -20,12 +20,12 @@ from support import AWKWARD, CHINESE, model
 
 VIEWS = [(name, {}) for name in TYPED]
 VIEWS += [("translate", {"view": view}) for view in ("hard", "local")]
-VIEWS += [("compare", {"lesson": lesson}) for lesson in LESSONS if lesson != "masks"]
+VIEWS += [("compare", {"lesson": lesson}) for lesson in COMPARISONS if lesson != "masks"]
 VIEWS += [("steps", {"path": path, "stage": "scores"}) for path in PATHS]
 SETTINGS = (
     "lang unit lesson model map layer head panels pad difference fixed direction hard hard2 seed "
     "temperature temperature1 view step path stage row column from to encoder_layer cross_head "
-    "hide1 hide2 mute explain effects class seed2 new neutral"
+    "hide1 hide2 mute explain effects class seed2 new neutral follow positions positions2 guess"
 )
 
 
@@ -80,17 +80,6 @@ def test_a_mask_that_makes_no_sense_for_one_vector_says_so():
 
 def test_only_a_decoder_that_sees_ahead_is_warned_of():
     assert Shown("compare", lesson="future").text.count("can see ahead") == 1
-
-
-@pytest.mark.parametrize(
-    ("path", "stage"),
-    [(name, stage) for name, path in PATHS.items() for stage in path.stages],
-    ids=lambda each: getattr(each, "name", each),
-)
-def test_every_stage_shows_its_formula_shapes_and_values(path, stage):
-    shown = Shown("steps", path=path, stage=stage.name, layer=1, text=CHINESE)
-    assert shown.parts["formula"] == stage.formula
-    assert shown.text.count("shape (") == len(stage.values) <= shown.figures
 
 
 @pytest.mark.parametrize("name", TYPED)

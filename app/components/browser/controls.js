@@ -91,6 +91,7 @@ on("focusout", (box) => box.does && box.tagName === "TEXTAREA" && setTimeout(fil
 on("click", (target, event) => {
   const button = target.closest?.("button, a");
   closeMenus(button?.matches(".item") ? null : target);
+  if (button?.dataset.reveal) reveal(button.dataset.reveal, !button.does);
   if (!button?.does) return;
   if (button.href && (event.ctrlKey || event.metaKey || event.shiftKey)) return; // a new tab
   event.preventDefault();
@@ -119,6 +120,15 @@ on("toggle", (menu) => {
   const { left, right } = menu.lastChild.getBoundingClientRect();
   style.translate = `${Math.max(8 - left, Math.min(0, innerWidth - 8 - right))}px`; // inside the window
 });
+
+// Brings the part with this key, or each of a path of keys in turn, into the window.
+function reveal(keys, flashes) {
+  const part = document.querySelector(keys.split(" ").map((key) => `[data-key="${CSS.escape(key)}"]`).join(" "));
+  if (!part) return;
+  const { top, bottom } = part.getBoundingClientRect();
+  if (top < 60 || bottom > 0.7 * innerHeight) part.scrollIntoView({ behavior: "smooth", block: "start" });
+  if (flashes) part.animate({ boxShadow: ["0 0 0 5px #d9730d", "0 0 0 5px #d9730d00"] }, { duration: 900, iterations: 3 });
+}
 
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);

@@ -3,6 +3,7 @@ import { act, address, onChange } from "./address.js";
 import { lastTyped, playOn, showValues } from "./controls.js";
 import { patch } from "./patch.js";
 import { loadPlotly } from "./plots.js";
+import { showProgress } from "./progress.js";
 import { download } from "./saving.js";
 import { ask, connect, newVisit, useDesk } from "./socket.js";
 import * as streamlit from "./streamlit.js";
@@ -32,6 +33,7 @@ function fill(slot, current) {
   patch(slot, parts.has(slot.name) ? [parts.get(slot.name)] : []);
   slot.classList.toggle("vacant", !slot.firstChild?.firstChild);
   showValues(slot, current);
+  if (["check", "contents"].includes(slot.name)) showProgress();
 }
 
 function show(name, node, current) {
@@ -83,6 +85,14 @@ function showLanguage() {
   if (root.lang !== lang) root.lang = lang; // restyles everything
 }
 
+// A lesson's strip has its room before its text comes, and each step is read from the top.
+function showLesson(earlier) {
+  const step = address().values.get("learn");
+  root.toggleAttribute("data-learning", step !== undefined);
+  if (step === undefined || step === earlier) return;
+  document.querySelectorAll(".stMain, .st-key-slot-lesson").forEach((each) => each.scrollTo(0, 0));
+}
+
 onChange((before, command) => {
   const leaves = before.page !== address().page;
   if (leaves) newVisit();
@@ -92,8 +102,10 @@ onChange((before, command) => {
     streamlit.nudge();
   }
   showLanguage();
+  showLesson(before.values.get("learn"));
   showValues(document, false);
 });
 showLanguage();
+showLesson();
 connect({ heard, asked, lost });
 loadPlotly();

@@ -4,7 +4,7 @@ import { showFigure } from "./figure.js";
 
 export function patch(parent, nodes) {
   const spare = Map.groupBy(parent.childNodes, (child) => child.kind);
-  const children = nodes.map((node) => spare.get(kindOf(node))?.shift() ?? create(node));
+  const children = nodes.map((node) => spare.get(kindOf(node))?.shift() ?? create(node, parent));
   for (const rest of spare.values()) rest.forEach((child) => child.remove());
   children.forEach((child, index) => {
     // Moving an element would take the keyboard's focus from it.
@@ -17,8 +17,9 @@ function kindOf(node) {
   return typeof node === "string" ? "" : `${node[0]} ${node[1].key ?? node[1].class?.split(" ")[0]}`;
 }
 
-function create(node) {
-  const child = typeof node === "string" ? document.createTextNode(node) : document.createElement(node[0]);
+function create(node, parent) {
+  const space = node[0] === "svg" ? "http://www.w3.org/2000/svg" : parent.namespaceURI;
+  const child = typeof node === "string" ? document.createTextNode(node) : document.createElementNS(space, node[0]);
   return Object.assign(child, { kind: kindOf(node), given: {} });
 }
 

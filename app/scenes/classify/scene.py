@@ -1,5 +1,7 @@
 """Two classifiers, each soft and hard; then the explanation, and an edited sentence."""
 
+from typing import Any
+
 from attn_core import Trace
 from attn_core.drawings.bars import word_bars
 from attn_core.trace import main_map
@@ -11,7 +13,7 @@ from ...controls.layout import aside, card, columns, heading, line, row, stack
 from ...controls.sentence import text_of
 from ...controls.softness import Softness, softness
 from ...models import YOURS, Models
-from ...nodes import Node, Parts, el
+from ...nodes import Facts, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...store import BILSTM, CLASSIFIER
@@ -35,8 +37,15 @@ def scene(request: Request, models: Models) -> Parts:
     offered = [*[YOURS] * decides, CLASSIFIER, BILSTM]
     resets = actions.forget("class", "explain")
     model = fields.choice(request, "model", t("model"), offered, offered[0], models.title, resets)
-    yield "what-if", what_if(request, models, model.value)
+    yield from what_if(request, models, model.value)
+    yield "facts", Facts(lambda: _of_the_bilstm(models.run(BILSTM, text_of(request))))
     yield from why(request, models, model)
+
+
+def _of_the_bilstm(trace: Trace) -> dict[str, Any]:
+    words = map_slice(trace, "pooling", words=True)
+    count = sum(word.typed and word.label[:1].isalnum() for word in words.keys.tokens)
+    return results.top_word(words) | {"label": trace.prediction.label, "words": count}
 
 
 def _soft_and_hard(request: Request, models: Models, model: str, hardness: Softness) -> list[Trace]:

@@ -1,30 +1,36 @@
 """The sentence and an edit of it, side by side."""
 
+from typing import Any
+
+from attn_core import Trace
+from attn_core.analysis.metric import support
 from attn_core.drawings.heatmap import heatmap
 from attn_core.trace import main_map
 from attn_core.trace.slices import map_slice
 
 from ...controls import fields, maps, results
 from ...controls.figures import figure
-from ...controls.layout import card, columns, heading, stack
+from ...controls.layout import card, columns, heading, notice, row, stack
 from ...controls.sentence import is_blank, text_of
 from ...models import Models
-from ...nodes import Node
+from ...nodes import Facts, Parts
 from ...state.request import Request
 from ...strings import language, t
 
 MAP_HEIGHT = 380
 
 
-def what_if(request: Request, models: Models, model: str) -> Node:
+def what_if(request: Request, models: Models, model: str) -> Parts:
     text, edited = text_of(request), request.get("edit")
     title = heading(t("what_if"), t("what_if.about"))
+    positions = maps.positions(models, model)
     box = fields.text_box("edit", t("what_if.about"), suggestion=text)
     if edited == text or is_blank(edited):
-        return stack(title, box)
+        yield "what-if", stack(title, box, key="what-if")
+        return
     name = main_map(models[model].maps)
     place = maps.layer_and_head(request, models, model, name, "edit_")
-    traces = [models.run(model, each) for each in (text, edited)]
+    traces = [models.run(model, each, **positions.value) for each in (text, edited)]
     words = maps.by_words(request, "words").value
     slices = [map_slice(trace, name, *place.value, words=words) for trace in traces]
     cards = []
@@ -34,4 +40,14 @@ def what_if(request: Request, models: Models, model: str) -> Node:
         outcome = results.outcome(trace.prediction, first, t("baseline"))
         cards.append(card(key, outcome, figure(key, drawn, t(f"map.{name}"), height=MAP_HEIGHT)))
     cuts = results.cuts(models, traces[1])
-    return stack(title, box, place, cuts, columns(cards), maps.legend(slices))
+    notes = cuts, positions.value and notice(t("positions.off"))
+    body = row(place, positions), notes, columns(cards), maps.legend(slices)
+    yield "what-if", stack(title, box, body, key="what-if")
+    yield "facts", Facts(lambda: _facts(*traces))
+
+
+def _facts(first: Trace, edited: Trace) -> dict[str, Any]:
+    before, after = (each.source.labels for each in (first, edited))
+    was, now = (support(each.prediction, first.prediction) or 0 for each in (first, edited))
+    reordered = before != after and sorted(before) == sorted(after)
+    return {"reordered": reordered, "edit_change": 100 * abs(now - was)}

@@ -16,7 +16,7 @@ from ...controls.figures import downloads, figure
 from ...controls.layout import aside, card, columns, heading, notice, progress, refusal, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
-from ...nodes import Field, Node, Parts, el
+from ...nodes import Facts, Field, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...strings import language, t
@@ -63,6 +63,13 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
     yield with_controls(
         _finding(report), columns(_tests(models, model, text, report), _tables(report))
     )
+    yield "facts", Facts(lambda: _facts(report))
+
+
+def _facts(report: Report) -> dict[str, Any]:
+    methods = {"attended_word": "attention", "needed_word": "leave-one-out"}
+    best = {name: report.words[report.scores[each].argmax()] for name, each in methods.items()}
+    return {"explained": True} | {name: visible(word) for name, word in best.items()}
 
 
 def _class_name(label: str | None) -> str:

@@ -8,7 +8,7 @@ from attn_core.intervention import PADDING_MASKS
 from attn_core.masks.positions import Extent
 from attn_core.text.tokens import Axis, visible
 
-from ...controls import fields, mask_presets
+from ...controls import fields, maps, mask_presets
 from ...controls.layout import aside, notice, row, stack
 from ...controls.softness import softness
 from ...models import YOURS, Models
@@ -75,6 +75,7 @@ class Panel:
         self.mode = fields.segments(request, f"mode{number}", t("mode"), modes, modes[0])
         self.softness = softness(request, str(number), ("soft", "argmax", "draw"))
         self.unpooled, self.padding = self._unpooled(), self._padding_masks()
+        self.positions = maps.positions(models, model, str(number))
         self.confines = Confines(request, number, self.model.maps[map_name])
         self.options = self._options()
         try:
@@ -117,13 +118,15 @@ class Panel:
         name, several = f"mask{self.number}", len(self.model.modes) > 1
         typed, style = actions.forget(f"painted{self.number}"), "code" + ".painted" * self.painted
         box = fields.text_box(name, t("expression"), self.expression, also=typed, style=style)
-        more = fields.menu("more", t("more"), stack(several and self.mode, self.softness))
+        folded = stack(several and self.mode, self.softness, self.positions)
+        more = fields.menu("more", t("more"), folded)
         return stack(row(box, more), self.padding, key="controls")
 
     def other_changes(self) -> str:
         """In a few words, since their controls are folded away."""
         mode = [self.options["mode"]] if "mode" in self.options else []
-        return " · ".join(mode + self.softness.value.in_words())
+        unordered = [t("positions.none")] * bool(self.positions.value)
+        return " · ".join(mode + self.softness.value.in_words() + unordered)
 
     def _missing(self) -> Node | None:
         if not (gone := [item for item, positions in self.clicked.items() if not positions]):
@@ -144,7 +147,7 @@ class Panel:
             options["mode"] = self.mode.value
         if self.padding.value != list(PADDING_MASKS):
             options["padding"] = self.padding.value
-        return options
+        return options | self.positions.value
 
     def _unpooled(self) -> Field[bool]:
         """Offers to take the hidden words out of the pooling too."""

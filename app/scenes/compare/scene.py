@@ -16,10 +16,10 @@ from ...controls.jobs import Subject, can_measure
 from ...controls.layout import aside, card, line, notice, refusal, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
-from ...nodes import Field, Node, Parts, el
+from ...nodes import Facts, Field, Node, Parts, el
 from ...state.request import Request
 from ...strings import language, t
-from . import lessons, links, painting, sweep
+from . import comparisons, facts, links, painting, sweep
 from .hidden_words import words_of
 from .panel import Panel
 
@@ -28,11 +28,11 @@ MAP_HEIGHT = 400
 
 
 def scene(request: Request, models: Models) -> Parts:
-    text, lesson = text_of(request), lessons.lesson(request, models)
-    yield "lessons", stack(lesson, experiments.note(request, models))
+    text, comparison = text_of(request), comparisons.comparison(request, models)
+    yield "comparisons", stack(comparison, experiments.note(request, models))
     if experiments.waiting(request, models):
         return
-    request = lessons.with_lesson(request, models, lesson.value)
+    request = comparisons.with_comparison(request, models, comparison.value)
 
     chosen = maps.model_and_map(request, models, list(BUNDLED))
     model, name = (each.value for each in chosen)
@@ -88,10 +88,13 @@ def scene(request: Request, models: Models) -> Parts:
         # The box comes first, so that it stays put while an error takes the map's place.
         cards.append(card(f"panel{panel.number}", panel.presets(), panel.controls(), body, cost))
 
-    top = el("div.lesson", line(t(f"lesson.{lesson.value}.about")), el("div.legends", legends))
+    about = line(t(f"comparison.{comparison.value}.about"))
+    top = el("div.comparison", about, el("div.legends", legends))
     impossible = asked and not subtracts and notice(t("difference.impossible"))
     grid = el(f"div.columns.of-{count.value}", cards, key="panels")
     yield "panels", stack(top, results.cuts(models, *runs), impossible, zoom, grid)
+    if first and (second := traces.get(panels[1])):
+        yield "facts", Facts(lambda: facts.of_panel(panels[1], second, first, place.value))
     yield "notes", _notes(panels, list(models[model].maps))
     if runs and can_measure(models[model], runs[0]):
         subject = Subject(models, model, text, name, shared)

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
+from attn_core.analysis.heads import head_table
 from attn_core.drawings.heads import Place, thumbnails
+from attn_core.trace import AttentionMap
 
 from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
@@ -13,7 +15,7 @@ from ...controls.jobs import Subject, can_measure
 from ...controls.layout import aside, heading, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
-from ...nodes import Parts
+from ...nodes import Facts, Parts
 from ...state import actions
 from ...state.actions import Action
 from ...state.request import Request
@@ -61,12 +63,22 @@ def scene(request: Request, models: Models) -> Parts:
     yield "one", head_view(request, trace, name, place.value, loaded.output_projection(name, layer))
     yield "pair", pair.ranking(request, trace[name], opened)
     yield "experiments", stack(experiments.links(request))
+    yield "facts", Facts(lambda: _facts(trace[name], layer, head))
     subject = Subject(models, model, text, name, options)
     yield from patterns(request, subject, trace[name])
     if can_measure(loaded, trace):
         yield from effects.parts(request, subject, opened, muted, clicked)
     else:
         yield "effects", stack(heading(t("effects.title")), aside(t("effects.impossible")))
+
+
+def _facts(attention: AttentionMap, layer: int, head: int | None) -> dict[str, Any]:
+    table = head_table(attention)
+    chosen = table.query(f"layer == {layer}" + (f" and head == {head}" * (head is not None)))
+    shares = 100 * chosen.filter(["previous", "next", "self"]).mean()
+    return {"layer": layer, "heads": len(table), "one_head": head is not None, **shares} | (
+        {} if head is None else {"head": head}
+    )
 
 
 def _muted(request: Request, size: tuple[int, int]) -> set[Place]:

@@ -1,6 +1,10 @@
 """Pictures of one layer and head's values, all taken from the run's own record."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,13 +17,15 @@ from attn_core.trace.slices import MapSlice, Masked, map_slice
 
 from ...controls import maps, results
 from ...controls.figures import figure
-from ...controls.layout import heading, stack
+from ...controls.layout import aside, heading, stack
 from ...nodes import Node
 from ...state.request import Request
 from ...strings import language, t
-from .stages import Value
+from .stages import GRIDS, Stage, Value
 
-GRIDS = ("scores", "masked", "softmax", "weights")
+if TYPE_CHECKING:
+    from attn_core.models.networks.interfaces import Block
+
 GRID_HEIGHT = 560
 
 
@@ -30,20 +36,53 @@ class Inspection:
     map_name: str
     layer: int
     head: int
+    block: Block | None = None
 
-    @property
+    def title(self, stage: Stage) -> str:
+        return t(f"stage.{stage.text}", norm=self.block and self.block.norm)
+
+    @cached_property
     def weights(self) -> MapSlice:
         return map_slice(self.trace, self.map_name, self.layer, self.head)
 
-    def recorded(
-        self, name: str, map_name: str | None = None, layer: int | None = None
-    ) -> np.ndarray:
-        map_name = map_name or self.map_name
-        layer = self.layer if layer is None else layer % len(self.trace[map_name].weights)
-        return self.trace.detail[map_name, layer, name]
+    def recorded(self, value: Value) -> np.ndarray | None:
+        name = value.map_name or self.map_name
+        layer = self.layer if value.layer is None else value.layer % len(self.trace[name].weights)
+        return self.trace.detail.get((name, layer, value.recorded_as))
 
     def of_head(self, name: str) -> np.ndarray:
-        return self.recorded(name)[self.head]
+        return self.trace.detail[self.map_name, self.layer, name][self.head]
+
+    def tokens(self, value: Value) -> tuple[Token, ...]:
+        """Those that its rows stand for."""
+        attention = self.trace[self.map_name]
+        if value.form in ("vector", "class"):
+            return (Token(value.symbol),)
+        return (attention.key_axis if value.form == "keys" else attention.query_axis).tokens
+
+    def shape(self, value: Value) -> tuple[int, ...]:
+        """Of one head, without the batch. Empty if it is not known."""
+        if value.form == "class":  # the network may have a class that is switched off
+            return (len(self.trace.prediction.probabilities),)
+        if (array := self.recorded(value)) is not None:
+            turned = value.recorded_as == "scores" and self.map_name == "pooling"
+            return array.shape[-2:][:: -1 if turned else 1]
+        if value.recorded_as == "joined":
+            heads, rows, width = self.trace.detail[self.map_name, self.layer, "mixed"].shape
+            return rows, heads * width
+        if self.block is None:
+            return ()
+        wide = value.recorded_as == "hidden" and self.block.hidden
+        return len(self.tokens(value)), wide or self.block.width
+
+    def grid(self, value: Value) -> MapSlice:
+        shown = self.weights
+        if value.form == "weights":
+            return shown
+        # Before query masking, a padding row is masked just as the first row is.
+        before = np.where(shown.masked == Masked.PADDING_QUERY, shown.masked[0], shown.masked)
+        values = self.of_head(value.recorded_as)
+        return replace(shown, values=values, masked=before * (value.form != "scores"))
 
     def cell(self) -> tuple[int, int]:
         """The cell whose arithmetic is shown. At first, the strongest between two words."""
@@ -60,15 +99,12 @@ class Inspection:
 
 def picture(inspection: Inspection, value: Value, key: str, crowded: bool) -> Node:
     """`crowded` flattens it, where a stage shows three."""
-    array = inspection.recorded(value.recorded_as, value.map_name, value.layer)
-    pooling, prediction = inspection.map_name == "pooling", inspection.trace.prediction
-    per_head = array.ndim == 3 and not pooling
-    if array.ndim == 3:
-        array = array[inspection.head]
-    shape = array.T.shape if value.recorded_as == "scores" and pooling else array.shape
-    if value.form == "class":  # the network may have a class that is switched off
-        shape = (len(prediction.probabilities),)
-    note = t("shape", shape=shape) + (t("shape.head", head=inspection.head) if per_head else "")
+    array, shape = inspection.recorded(value), inspection.shape(value)
+    note, prediction = t("shape", shape=shape) if shape else "", inspection.trace.prediction
+    if array is None:
+        return stack(heading(value.symbol, note), aside(t("stage.unrecorded")), key=key)
+    if array.ndim == 3 and inspection.map_name != "pooling":
+        array, note = array[inspection.head], note + t("shape.head", head=inspection.head)
 
     if value.form in GRIDS:
         key, shown = "grid", _grid(inspection, value)
@@ -79,9 +115,7 @@ def picture(inspection: Inspection, value: Value, key: str, crowded: bool) -> No
     elif value.form == "vocabulary":
         shown = [figure(key, candidate_grid(inspection.trace, language()), note)]
     else:
-        attention = inspection.trace[inspection.map_name]
-        axes = {"queries": attention.query_axis.tokens, "keys": attention.key_axis.tokens}
-        rows = axes.get(value.form, (Token(value.symbol),))
+        attention, rows = inspection.trace[inspection.map_name], inspection.tokens(value)
         heads = attention.weights.shape[1] if value.recorded_as == "joined" else 1
         pitch = 44 if len(rows) == 1 else 12 if crowded else 18
         drawn = tensor_picture(
@@ -92,13 +126,8 @@ def picture(inspection: Inspection, value: Value, key: str, crowded: bool) -> No
 
 
 def _grid(inspection: Inspection, value: Value) -> list[Node]:
-    shown = inspection.weights
+    shown = inspection.grid(value)
     scale: Scale = "scores" if value.recorded_as == "scores" else "weights"
-    if value.form != "weights":
-        values = inspection.of_head(value.recorded_as)
-        # Before query masking, a padding row is masked just as the first row is.
-        before = np.where(shown.masked == Masked.PADDING_QUERY, shown.masked[0], shown.masked)
-        shown = replace(shown, values=values, masked=before * (value.form != "scores"))
     limit = float(np.abs(shown.values).max()) or 1.0
     drawn = heatmap(shown, language=language(), scale=scale, limit=limit, marked=inspection.cell())
     return [

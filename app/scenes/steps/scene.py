@@ -1,52 +1,67 @@
-"""The choice of block and stage, and what the stage shows."""
+"""The diagram of the chosen network, and the stage of it that is open."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from attn_core.trace import Prediction
 
 from ...controls import fields, maps, results, writing
-from ...controls.layout import heading, row, stack
+from ...controls.layout import aside, heading, notice, row, stack
 from ...controls.sentence import text_of
 from ...models import YOURS, Models
-from ...nodes import Node, Parts, el
+from ...nodes import Facts, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...strings import STRINGS, t
+from . import paths
 from .arithmetic import arithmetic
-from .inspection import GRIDS, Inspection, picture
-from .stages import PATHS, YOUR_STAGES, Path
+from .diagram import Box, diagram
+from .following import followed
+from .inspection import Inspection, picture
+from .paths import Path
+from .stages import GRIDS, Stage
 
 PADDING = 2  # tokens added, so that the padding masks have something to do
-_YOUR_DETAIL = sorted({value.recorded_as for stage in YOUR_STAGES for value in stage.values})
+_YOUR_DETAIL = ["k", "mixed", "q", "scores", "softmax", "v"]
 
 
 def scene(request: Request, models: Models) -> Parts:
-    text, paths = text_of(request), _your_paths(models) | PATHS
+    text, offered = text_of(request), paths.offered(models)
     resets = actions.forget("stage", "layer", "head", "row", "column")
     chosen = fields.segments(
-        request, "path", t("path"), list(paths), next(iter(paths)), _path_title, resets
+        request, "path", t("path"), list(offered), next(iter(offered)), paths.title, resets, "pills"
     )
-    model, map_name, stages = paths[chosen.value]
+    model, map_name = path = offered[chosen.value]
     place = maps.layer_and_head(request, models, model, map_name, mean=False)
-    target = writing.target(request, models, model)
-    names = [stage.name for stage in stages]
-
-    def title(name: str) -> str:
-        return f"{names.index(name) + 1} · {t(f'stage.{name}')}"
-
-    pills = fields.segments(request, "stage", t("stage"), names, names[0], title, style="pills")
-    options = target.value | {"detail": _YOUR_DETAIL if model == YOURS else True}
+    target, positions = writing.target(request, models, model), maps.positions(models, model)
+    options = target.value | positions.value | {"detail": _YOUR_DETAIL if model == YOURS else True}
     if model != YOURS:
         length = len(models[model].read(text).ids)
         options["pad_to"] = min(models[model].max_tokens, length + PADDING)
     trace = models.run(model, text, **options)
-    neutral = maps.neutral_switch(models, model)
-    settings = row(chosen, place, neutral, writing.direction(request, models, model), target)
-    yield "settings", stack(settings, results.cuts(models, trace), pills)
+    neutral, direction = (
+        maps.neutral_switch(models, model),
+        writing.direction(request, models, model),
+    )
+    settings = row(chosen, place, neutral, positions, direction, target)
+    unordered = positions.value and notice(t("positions.off"))
+    yield "settings", stack(settings, results.cuts(models, trace), unordered)
 
-    stage = stages[names.index(pills.value)]
+    stages = {each.name: each for each in path.stages(models)}
+    name = request.choice("stage", stages, "own_qkv" if model == YOURS else "embeddings")
+    stage = stages.get(name) or next(iter(stages.values()))
     layer, head = place.value
-    inspection = Inspection(request, trace, map_name, layer, head or 0)
-    yield "stage", row(heading(title(stage.name), models.title(model)), _arrows(names, stage.name))
+    inspection = Inspection(
+        request, trace, map_name, layer, head or 0, models[model].block(map_name)
+    )
+    yield "diagram", _whole(inspection, models, offered, path, stage)
+
+    title = f"{list(stages).index(stage.name) + 1} · {inspection.title(stage)}"
+    top = heading(title, models.title(model)), _arrows(list(stages), stage.name)
+    yield "stage", row(top, key="stage-title")
     yield "formula", stage.formula
-    about = f"stage.{stage.name}.about"
-    about += f".{chosen.value}" * (f"{about}.{chosen.value}" in STRINGS)
+    about = f"stage.{stage.text}.about"
+    about += f".{map_name}" * (f"{about}.{map_name}" in STRINGS)
     grid = any(value.form in GRIDS for value in stage.values)
     cell = grid and arithmetic(inspection, yours=model == YOURS)
     yield "explanation", stack(el("div.prose.large", t(about)), cell)
@@ -55,19 +70,43 @@ def scene(request: Request, models: Models) -> Parts:
         for number, value in enumerate(stage.values)
     ]
     yield "values", stack(pictures)
+    shape = dict(zip(("rows", "columns"), inspection.shape(stage.values[-1]), strict=False))
+    yield "facts", Facts(lambda: {"path": chosen.value, "stage": stage.name} | shape)
 
 
-def _your_paths(models: Models) -> dict[str, Path]:
-    if (yours := models.yours) is None or not yours.can_intervene:
-        return {}
-    names = [name for name in yours.maps if yours.output_projection(name, 0) is not None]
-    return {f"{YOURS}-{name}": Path(YOURS, name, YOUR_STAGES) for name in names}
+def _whole(
+    here: Inspection, models: Models, offered: Mapping[str, Path], path: Path, now: Stage
+) -> Node:
+    model, token = models[path.model], followed(here.request, here.trace)
+
+    def boxes() -> Iterator[Box]:
+        for name, each in offered.items():
+            if each.model == path.model:
+                layers, heads = model.maps[each.map_name]
+                place = {"layer": min(here.layer, layers - 1), "head": min(here.head, heads - 1)}
+                there = replace(here, map_name=each.map_name, block=model.block(each.map_name))
+                there = replace(there, layer=place["layer"], head=place["head"])
+                moves = {} if each == path else {"path": name, **place, "row": None, "column": None}
+                for stage in each.stages(models):
+                    opens = actions.put(moves | {"stage": stage.name})
+                    yield Box(there, stage, opens, (each, stage) == (path, now))
+
+    save = actions.command("save", "diagram", ".svg")
+    return stack(
+        el(
+            "div.row.spread", heading(t("diagram")), fields.button(t("diagram.save"), save, "plain")
+        ),
+        el("div.prose.caption", token.in_words(here) if token else t("diagram.about")),
+        diagram(list(boxes()), token, _result(here.trace.prediction), models.title(path.model)),
+        here.block is None and path.model == YOURS and aside(t("diagram.unknown")),
+    )
 
 
-def _path_title(name: str) -> str:
-    if name in PATHS:
-        return t(f"path.{name}")
-    return t("path.yours", map=t(f"path.{name.removeprefix(f'{YOURS}-')}"))
+def _result(prediction: Prediction) -> str:
+    if prediction.label is not None:
+        share = prediction.probabilities[prediction.label]
+        return f"{results.label_name(prediction.label)} {share:.1%}"
+    return prediction.text or ""
 
 
 def _arrows(names: list[str], now: str) -> Node:

@@ -1,18 +1,20 @@
 """The decoding loop, a step at a time."""
 
+from typing import Any
+
 from attn_core import Trace
 from attn_core.drawings.bars import probability_bars
 from attn_core.drawings.heatmap import heatmap
 from attn_core.text.tokens import visible
 from attn_core.trace import Candidate, Prediction
-from attn_core.trace.slices import map_slice
+from attn_core.trace.slices import MapSlice, map_slice
 
 from ...controls import fields, maps, results, writing
 from ...controls.figures import figure
 from ...controls.layout import aside, card, columns, heading, notice, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
-from ...nodes import Field, Node, el
+from ...nodes import Facts, Field, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...strings import language, t
@@ -20,7 +22,7 @@ from ...strings import language, t
 MAP_HEIGHT = 440
 
 
-def decoding_loop(request: Request, models: Models, model: str) -> Node:
+def decoding_loop(request: Request, models: Models, model: str) -> Parts:
     target = writing.target(request, models, model)
     continuation = writing.continuation(request, models, model, default=8)
     trace = models.run(model, text_of(request), **target.value, **continuation.value)
@@ -47,7 +49,7 @@ def decoding_loop(request: Request, models: Models, model: str) -> Node:
         )
         shown = figure(f"loop-{name}", drawn, maps.map_title(name), height=MAP_HEIGHT)
         cards.append(card(name, heading(maps.map_title(name), t("loop.rows")), place, shown))
-    return stack(
+    loop = stack(
         row(continuation, target),
         writing.small_model(request, models, model),
         results.cuts(models, trace),
@@ -56,6 +58,17 @@ def decoding_loop(request: Request, models: Models, model: str) -> Node:
         columns(cards, _candidates(trace, now), key="loop"),
         maps.legend(slices),
     )
+    yield "translation", loop
+    yield "facts", Facts(lambda: _facts(slices[-1], steps[now].token, now))
+
+
+def _facts(shown: MapSlice, produced: str, now: int) -> dict[str, Any]:
+    """Where this step looks most among the typed tokens, and where the step before it did."""
+    typed = shown.values * [token.typed for token in shown.keys.tokens]
+    before, at = typed[[max(now - 1, 0), now]].argmax(axis=1)
+    words = {"looked_at": shown.keys.labels[before], "looks_at": shown.keys.labels[at]}
+    named = {name: visible(word) for name, word in (words | {"produced": produced}).items()}
+    return named | {"jump": int(at - before)}
 
 
 def _player(request: Request, count: int) -> Field[int]:

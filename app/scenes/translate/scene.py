@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from attn_core import Trace
 from attn_core.drawings.heatmap import heatmap
 from attn_core.trace.slices import map_slice
 
@@ -11,7 +12,7 @@ from ...controls.layout import aside, card, columns, heading, line, row, stack
 from ...controls.sentence import text_of
 from ...controls.softness import softness
 from ...models import YOURS, Models
-from ...nodes import Node, Parts
+from ...nodes import Facts, Node, Parts
 from ...state.request import Request
 from ...store import LUONG, TRANSLATOR
 from ...strings import language, t
@@ -28,13 +29,27 @@ def scene(request: Request, models: Models) -> Parts:
     about = t(f"view.{view.value}.about" + ("" if models[model].can_rewrite else ".alone"))
     yield "settings", row(view, writing.direction(request, models, model), line(about))
     if view.value == "loop":
-        yield "translation", decoding_loop(request, models, model)
+        yield from decoding_loop(request, models, model)
     elif view.value == "hard":
         yield "translation", _soft_and_hard(request, models)
     else:
         modes = {mode: {} if mode == "global" else {"mode": mode} for mode in models[LUONG].modes}
         caveat = aside(t("local.caveat", radius=models[LUONG].radius))
         yield "translation", stack(_side_by_side(request, models, LUONG, (0, 0), modes), caveat)
+        yield "facts", Facts(lambda: _locality(_translations(request, models, LUONG, modes)))
+    yield "facts", Facts(lambda: {"view": view.value})
+
+
+def _locality(traces: list[Trace]) -> dict[str, bool]:
+    return {"local_differs": len({trace.prediction.text for trace in traces}) > 1}
+
+
+def _translations(
+    request: Request, models: Models, model: str, variants: dict[str, dict[str, Any]]
+) -> list[Trace]:
+    direction = writing.direction(request, models, model).value
+    changes = [direction | options for options in variants.values()]
+    return models.run_each(model, text_of(request), changes)
 
 
 def _soft_and_hard(request: Request, models: Models) -> Node:
@@ -60,9 +75,7 @@ def _side_by_side(
     place: maps.Place,
     variants: dict[str, dict[str, Any]],
 ) -> Node:
-    direction = writing.direction(request, models, model).value
-    changes = [direction | options for options in variants.values()]
-    traces = models.run_each(model, text_of(request), changes)
+    traces = _translations(request, models, model, variants)
     slices = [map_slice(trace, "cross", *place) for trace in traces]
     zoom, cards = maps.zoom(request, slices), []
     for name, trace, shown in zip(variants, traces, zoom.value, strict=True):

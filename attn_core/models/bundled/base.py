@@ -7,7 +7,7 @@ import numpy as np
 
 from ...text.tokenizer import Tokenizer
 from ..base import Model
-from ..networks.interfaces import Network
+from ..networks.interfaces import Block, Network
 
 N = TypeVar("N", bound=Network)
 
@@ -21,6 +21,17 @@ class BundledModel(Model, Generic[N]):
         self.maps, self.modes = self.network.maps, self.network.modes
         self.max_tokens = self.network.sizes.max_tokens
         self.radius = getattr(self.network.sizes, "radius", None)
+
+    @property
+    def can_drop_positions(self) -> bool:
+        return self.block("encoder") is not None
+
+    def block(self, name: str) -> Block | None:
+        if name not in self.maps or self.network.output_projection(name, 0) is None:
+            return None
+        sizes = self.network.sizes
+        hidden = None if name == "decoder" else sizes.feed_forward
+        return Block(sizes.width, self.network.pre_norm, hidden)
 
     def output_projection(self, name: str, layer: int) -> np.ndarray | None:
         projection = self.network.output_projection(name, layer)

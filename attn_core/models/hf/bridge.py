@@ -18,7 +18,8 @@ from transformers.pytorch_utils import Conv1D
 
 from ...attention import Probe, Site
 from ...pacing import pause
-from ..networks.interfaces import MapSize
+from ..networks.interfaces import Block, MapSize
+from .blocks import LINEAR, Call, block_of, norm_kind
 
 NAME = "attn_lab"
 TOLERANCE = 1e-4  # against the stock model, relative to the size of its output
@@ -96,6 +97,7 @@ class Stock:
     def __init__(self, model: nn.Module, sample: dict[str, Tensor]) -> None:
         self.network = twin(model, "eager")
         self.projections: dict[tuple[str, int], Tensor] = {}
+        self.blocks: dict[str, Block | None] = {}
         output = self.network(**sample, output_attentions=True)
         self.sample_output = main_output(output)
         if "cross_attentions" in output and "encoder_attentions" in output:
@@ -132,12 +134,13 @@ class Live:
         self.network = twin(stock.network, NAME)
         self.names: dict[nn.Module, str] = {}
         self.projections: dict[tuple[str, int], Tensor] = {}  # W_O, as (in, out)
-        probe, output = self._survey(sample, two_parts="cross" in stock.maps)
+        probe, output, calls = self._survey(sample, two_parts="cross" in stock.maps)
         self.maps = {
             name: _size([weights for (each, _), weights in probe.weights.items() if each == name])
             for name in ("encoder", "decoder", "cross")
             if (name, 0) in probe.weights
         }
+        self.blocks = {name: block_of(calls, name) for name in self.maps}
         if not self.maps or self.maps != stock.maps:
             raise ValueError("it does not use the attention interface")
         error = (main_output(output) - stock.sample_output).abs().max()
@@ -161,9 +164,9 @@ class Live:
         finally:
             _site_of.reset(token)
 
-    def _survey(self, sample: dict[str, Tensor], two_parts: bool) -> tuple[Probe, Any]:
+    def _survey(self, sample: dict[str, Tensor], two_parts: bool) -> tuple[Probe, Any, list[Call]]:
         encoder = set(self.network.get_encoder().modules()) if two_parts else set()
-        probe = Probe()
+        probe, calls = Probe(), list[Call]()
 
         def site_of(module: nn.Module, q: Tensor, k: Tensor, own: Tensor | None) -> Site:
             causal = own is not None and not own.triu(1).any()
@@ -175,21 +178,30 @@ class Live:
                 else "encoder"
             )
             self.names[module] = name
+            calls.append(Call(name, q, k))
             layer = sum(each == name for each, _ in probe.weights)
             reals = (q.new_ones(1, each.shape[2], dtype=torch.bool) for each in (q, k))
             return Site(probe, name, layer, *reals)
 
-        def projected(module: nn.Module, _: object) -> None:
+        def called(module: nn.Module, inputs: tuple[Tensor, ...], result: Tensor) -> None:
+            linear = isinstance(module, nn.Linear | Conv1D)
+            if len(inputs) == 1 and isinstance(result, Tensor):
+                kind = LINEAR if linear else norm_kind(module, inputs[0], result)
+                rows = (each.reshape(-1, each.shape[-1]).clone() for each in (inputs[0], result))
+                calls.append(Call(kind, *rows))
             # The first linear layer after an attention call is its output projection.
-            if probe.weights:
+            if linear and probe.weights:
                 weight = module.get_parameter("weight")
                 matrix = weight if isinstance(module, Conv1D) else weight.T
                 self.projections.setdefault(next(reversed(probe.weights)), matrix)
 
-        linear = (each for each in self.network.modules() if isinstance(each, nn.Linear | Conv1D))
-        hooks = [module.register_forward_pre_hook(projected) for module in linear]
+        hooks = [
+            module.register_forward_hook(called)
+            for module in self.network.modules()
+            if isinstance(module, nn.Linear | Conv1D) or type(module).__name__.endswith("Norm")
+        ]
         try:
-            return probe, self._run(site_of, dict(sample))
+            return probe, self._run(site_of, dict(sample)), calls
         finally:
             for hook in hooks:
                 hook.remove()

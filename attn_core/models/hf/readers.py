@@ -14,6 +14,7 @@ from ...text.tokens import START, Axis
 from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
 from ..base import Model, RunInput, axes_of, not_one_token
 from ..capabilities import Task
+from ..networks.interfaces import Block
 from .bridge import Live, Stock, main_output
 from .tokens import HubTokenizer
 
@@ -51,6 +52,9 @@ class Encoder(Model):
     def output_projection(self, name: str, layer: int) -> np.ndarray | None:
         matrix = self.runner.projections.get((name, layer))
         return None if matrix is None else matrix.cpu().numpy()
+
+    def block(self, name: str) -> Block | None:
+        return self.runner.blocks.get(name)
 
     def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
         return self._output(given.source, probe)[:, None]

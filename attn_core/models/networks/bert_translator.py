@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...attention import Probe
+from ...attention import Site
 from .encoder_decoder import EncoderDecoder
-from .layers import TransformerSizes
+from .layers import TransformerSizes, with_positions
 
 STACKS = ("encoder", "decoder")
 
@@ -31,11 +31,9 @@ class BertTranslator(EncoderDecoder):
         self.readout = nn.Linear(sizes.width, sizes.width)  # from a state back to an embedding
         self.prior = nn.Parameter(torch.zeros(sizes.vocabulary))  # how common each piece is
 
-    def embed(self, ids: Tensor, probe: Probe, stack: str) -> Tensor:
-        tokens = self.embedding(ids)
-        positions = self.positions[stack][None, probe.positions(ids.shape[1])]
-        probe.note(stack, 0, tokens=tokens, positions=positions)
-        return self.dropout(self.norms[stack](tokens + positions))
+    def embed(self, ids: Tensor, site: Site) -> Tensor:
+        summed = with_positions(self.embedding(ids), self.positions[site.name], site)
+        return self.dropout(self.norms[site.name](summed))
 
     def finish(self, states: Tensor, stack: str) -> Tensor:
         return self.readout(states) if stack == "decoder" else states

@@ -25,21 +25,21 @@ class EncoderDecoder(TranslatorNetwork):
         )
 
     @abstractmethod
-    def embed(self, ids: Tensor, probe: Probe, stack: str) -> Tensor:
-        """Tokens (B, T) and their positions to what the stack's first block reads, (B, T, D)."""
+    def embed(self, ids: Tensor, site: Site) -> Tensor:
+        """Tokens (B, T) and their positions to what the site's block reads, (B, T, D)."""
 
     @abstractmethod
     def finish(self, states: Tensor, stack: str) -> Tensor:
         """What is done after the stack's last block."""
 
     def encode(self, ids: Tensor, real: Tensor, probe: Probe) -> Memory:
-        x = self.embed(ids, probe, "encoder")
+        x = self.embed(ids, Site(probe, "encoder", 0, real, real))
         for layer, block in enumerate(self.encoder):
             x = block(x, Site(probe, "encoder", layer, real, real))
         return Memory(self.finish(x, "encoder"), real)
 
     def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
-        y = self.embed(ids, probe, "decoder")
+        y = self.embed(ids, Site(probe, "decoder", 0, real, real))
         for layer, block in enumerate(self.decoder):
             site = Site(probe, "decoder", layer, real, real)
             cross = Site(probe, "cross", layer, real, memory.real)

@@ -14,6 +14,15 @@ class MapSize(NamedTuple):
     heads: int
 
 
+class Block(NamedTuple):
+    """What stands around one map's attention, in each layer."""
+
+    width: int
+    pre_norm: bool
+    hidden: int | None  # the feed-forward network's width. None if another attention follows
+    norm: str = "LayerNorm"
+
+
 class Network(nn.Module, ABC):
     kind: ClassVar[str]  # its name in a model folder's config
     sizes: Any  # a frozen dataclass with at least `vocabulary` and `max_tokens`

@@ -21,6 +21,16 @@ class TransformerSizes:
     dropout: float = 0.1
 
 
+def with_positions(tokens: Tensor, table: Tensor, site: Site) -> Tensor:
+    """E + P, (B, T, D). Attention itself knows no order, so P is all that tells it."""
+    positions = site.hook(
+        "positions", table[site.probe.positions(tokens.shape[1])].expand_as(tokens)
+    )
+    summed = tokens + positions
+    site.note(tokens=tokens, summed=summed)
+    return summed
+
+
 class MultiHeadAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
@@ -95,8 +105,8 @@ class EncoderBlock(nn.Module):
         self.feed_forward = FeedForward(sizes.width, sizes.feed_forward)
         self.around_feed_forward = AddAndNorm(sizes, pre_norm)
 
-    def forward(self, x: Tensor, site: Site) -> Tensor:
-        added = self.around_attention(x, lambda x: self.attention(x, x, site))
+    def forward(self, x: Tensor, site: Site, own: Tensor | None = None) -> Tensor:
+        added = self.around_attention(x, lambda x: self.attention(x, x, site, own))
         output = self.around_feed_forward(added, lambda x: self.feed_forward(x, site))
         site.note(stream=x, added=added, output=output)
         return output

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ...attention import Probe, Site
 from .interfaces import ClassifierNetwork, MapSize
-from .layers import EncoderBlock, TransformerSizes
+from .layers import EncoderBlock, TransformerSizes, with_positions
 
 
 class TransformerClassifier(ClassifierNetwork):
@@ -27,9 +27,8 @@ class TransformerClassifier(ClassifierNetwork):
 
     def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
         batch, length, _ = embedded.shape
-        positions = self.positions[None, :length]
-        x = self.dropout(self.norm(embedded + positions))  # (B, T, D)
-        probe.note("encoder", 0, tokens=embedded, positions=positions)
+        x = with_positions(embedded, self.positions, Site(probe, "encoder", 0, real, real))
+        x = self.dropout(self.norm(x))  # (B, T, D)
         for layer, block in enumerate(self.blocks):
             x = block(x, Site(probe, "encoder", layer, real, real))
 

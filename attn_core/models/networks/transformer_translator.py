@@ -5,9 +5,9 @@ import math
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe
+from ...attention import Site
 from .encoder_decoder import EncoderDecoder
-from .layers import TransformerSizes
+from .layers import TransformerSizes, with_positions
 
 
 def sinusoids(length: int, width: int) -> Tensor:
@@ -31,11 +31,9 @@ class TransformerTranslator(EncoderDecoder):
         self.encoder_norm = nn.LayerNorm(sizes.width)
         self.decoder_norm = nn.LayerNorm(sizes.width)
 
-    def embed(self, ids: Tensor, probe: Probe, stack: str) -> Tensor:
+    def embed(self, ids: Tensor, site: Site) -> Tensor:
         tokens = self.embedding(ids) * math.sqrt(self.sizes.width)
-        positions = self.positions[None, probe.positions(ids.shape[1])]
-        probe.note(stack, 0, tokens=tokens, positions=positions)
-        return self.dropout(tokens + positions)
+        return self.dropout(with_positions(tokens, self.positions, site))
 
     def finish(self, states: Tensor, stack: str) -> Tensor:
         return self.encoder_norm(states) if stack == "encoder" else self.decoder_norm(states)

@@ -1,4 +1,4 @@
-"""Ready-made comparisons. A lesson only changes the page's defaults."""
+"""Ready-made comparisons, `lesson` in links. Each only changes the page's defaults."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ...strings import t
 from .hidden_words import Word, words_of
 
 _UNMASKED = {f"mask{number}": "full" for number in (1, 2, 3, 4)}
-LESSONS: dict[str, dict[str, object]] = {
+COMPARISONS: dict[str, dict[str, object]] = {
     "masks": {},
     "hide": _UNMASKED | {"unpool3": 1},
     "padding": _UNMASKED | {"pad": 8, "keys2": 0, "keys3": 0, "queries3": 0, "pooling3": 0},
@@ -26,25 +26,25 @@ LESSONS: dict[str, dict[str, object]] = {
 _CANDIDATES = 4
 
 
-def lesson(request: Request, models: Models) -> Field[str]:
+def comparison(request: Request, models: Models) -> Field[str]:
     """It is "none" once the visitor has picked a model or a map. A click starts one afresh."""
     picked = request.get("model") or request.get("map") or models.yours
     return fields.segments(
         request,
         "lesson",
-        t("lesson"),
-        list(LESSONS),
+        t("comparison"),
+        list(COMPARISONS),
         "none" if picked or request.get("lesson") == "None" else "masks",
-        lambda name: t(f"lesson.{name}"),
+        lambda name: t(f"comparison.{name}"),
         actions.START_OVER,
         "pills",
     )
 
 
-def with_lesson(request: Request, models: Models, name: str) -> Request:
-    if name not in LESSONS:
+def with_comparison(request: Request, models: Models, name: str) -> Request:
+    if name not in COMPARISONS:
         return request
-    defaults = {"model": CLASSIFIER} | LESSONS[name]
+    defaults = {"model": CLASSIFIER} | COMPARISONS[name]
     if name == "hide":
         word = _telling_word(models, text_of(request)).item
         defaults |= {f"hide{n}": word for n in (2, 3) if f"mask{n}" not in request.values}

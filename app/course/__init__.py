@@ -1,0 +1,1 @@
+"""Lessons as data: their files, and the checks that they make of a page's result."""

@@ -1,0 +1,42 @@
+"""What a lesson can check or quote on each page. docs/lessons.md says what each name means."""
+
+from typing import Any, Literal
+
+Kind = Literal["share", "points", "number", "flag", "word", "label"]  # a share is from 0 to 100
+
+
+def _named(**names: str) -> dict[str, Any]:
+    return {name: kind for kind, listed in names.items() for name in listed.split()}
+
+
+FACTS: dict[str, dict[str, Kind]] = {
+    "overview": _named(label="label", share="probability top_share row_sum", word="top_word"),
+    "compare": _named(
+        label="label first_label",
+        share="probability first_probability largest_weight first_largest_weight "
+        "padding_weight cut_share",
+        points="change",
+        number="hidden_words hidden_rank padding_tokens longest_link",
+        flag="flipped hard translation_changed",
+        word="hidden top_words translation first_translation",
+    ),
+    "steps": _named(word="path stage", number="rows columns"),
+    "hand": _named(
+        share=" ".join(f"weight_{row}{column}" for row in "123" for column in "123"),
+        number=" ".join(f"output_{row}{column}" for row in "123" for column in "12"),
+        flag="scaled masked sees_future sees_past q_changed k_changed v_changed",
+    ),
+    "train": _named(number="steps loss twin_loss", share="accuracy twin_accuracy", flag="twin"),
+    "classify": _named(
+        label="label",
+        share="top_share",
+        points="edit_change",
+        number="words",
+        flag="reordered explained",
+        word="top_word attended_word needed_word",
+    ),
+    "translate": _named(
+        word="view produced looks_at looked_at", number="jump", flag="local_differs"
+    ),
+    "heads": _named(number="layer head heads", share="previous next self", flag="one_head"),
+}

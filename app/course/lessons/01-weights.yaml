@@ -1,0 +1,73 @@
+version: 1
+title: {en: What an attention weight is, zh: 什么是注意力权重}
+steps:
+  - page: overview
+    settings:
+      text: {en: "The music is beautiful, but the story is boring.", zh: 这个蛋糕很漂亮，但是不好吃。}
+    rewrite: yes
+    text:
+      en: |
+        A word alone says little, so the model lets each token gather information from the others. That is attention.
+        Look at the first map, “Encoder self-attention”. Each row belongs to one token, and shows where that token looks. A strongly coloured cell is a large weight. Point at a cell to read its number.
+      zh: |
+        孤立的词表达不了多少意思，所以模型让每个词元从其他词元那里收集信息，这就是注意力。
+        先看第一张图“编码器自注意力”。每一行对应一个词元，表示它在看哪里。格子的颜色越浓，权重越大。指向格子可以看到具体数值。
+    terms: [token, weight]
+    question:
+      ask: {en: "In a longer sentence, what do the weights of one row add up to?", zh: 句子变长以后，同一行的权重加起来是多少？}
+      choices:
+        - {en: More than in a short one, zh: 比短句的大}
+        - {en: Always 100%, zh: 总是 100%}
+        - {en: Less than in a short one, zh: 比短句的小}
+      right: 2
+    task:
+      en: Edit the sentence until the model calls it Positive. Watch the first map as you type.
+      zh: 修改句子，让模型把它判为“正面”。一边输入，一边观察第一张图。
+    where: sentence
+    checks:
+      - that: label = positive
+        hint:
+          en: The model now says {label}. What comes after “but” counts most, so try a kind word there.
+          zh: 模型现在的判断是“{label}”。转折词后面的内容分量最重，试着把那里改成好话。
+    answer:
+      en: The model is {probability} sure, and “{top_word}” receives the most attention. Each row still adds up to {row_sum}. So one token can gain weight only if others lose it.
+      zh: 模型有 {probability} 的把握，得到注意力最多的是“{top_word}”。每一行的权重之和仍是 {row_sum}，所以权重总是此消彼长。
+
+  - page: compare
+    settings:
+      text: {en: "The music is beautiful, but the story is boring.", zh: 这个蛋糕很漂亮，但是不好吃。}
+      model: transformer-classifier
+      map: encoder
+      panels: 2
+      mask2: full
+      unpool2: 1
+    text:
+      en: |
+        The weights are not only a picture. The model computes with them, so changing them changes its answer.
+        Here the same model reads the same sentence twice. Leave the first panel alone, for comparison. Under the second map is a button for each word. Clicking one masks that word, so that nobody can look at it.
+      zh: |
+        权重不只是一张图。模型是用它们来计算的，改动权重，答案也会跟着变。
+        这一页让同一个模型把同一句话读两遍。第一栏保持不动，作为对照。第二张图下面，每个词都有一个按钮，点击就会用掩码遮住这个词，谁也看不到它。
+    terms: [mask]
+    question:
+      ask: {en: "What happens to the weight that a hidden word had?", zh: 被遮住的词，原来的权重去了哪里？}
+      choices:
+        - {en: It is lost, zh: 消失了}
+        - {en: The other tokens share it, zh: 分给了其余的词元}
+      right: 2
+    task:
+      en: In the second panel, make the sentence Positive by hiding just one word.
+      zh: 在第二栏里只隐藏一个词，让这句话变成“正面”。
+    where: panel2 words
+    checks:
+      - that: hidden_words = 1
+        hint:
+          en: "Words hidden in the second panel: {hidden_words}. Hide exactly one. A second click brings a word back."
+          zh: 第二栏现在隐藏了 {hidden_words} 个词，应当恰好隐藏一个。再点一次可以恢复。
+      - that: label = positive
+        hint:
+          en: Without “{hidden}” it is {label}. Bring that word back, and try the one that makes the sentence a complaint. Leave “Hide from the pooling too” on.
+          zh: 隐藏“{hidden}”之后，结果是“{label}”。把它恢复，再想想是哪个词让这句话成了抱怨。“也从池化中去掉”请保持打开。
+    answer:
+      en: Without “{hidden}”, the class went from {first_label} to {label}. Its column is hatched, and the others took its weight. A hidden word still carries its own content, which reaches the average that is classified. That is why “Hide from the pooling too” is on here.
+      zh: 隐藏“{hidden}”之后，类别从“{first_label}”变成了“{label}”。它那一列画上了斜线，权重分给了其他词元。注意，被隐藏的词仍带着自己的内容，会进入最后用于分类的平均值，所以这里还打开了“也从池化中去掉”。

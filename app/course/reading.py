@@ -1,0 +1,168 @@
+"""A lesson from its YAML file. It is read as nodes, which know their lines and stay text."""
+
+import math
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import yaml
+
+from attn_core import InputError
+from attn_core.errors import quoted
+
+from ..strings import STRINGS
+from .facts import FACTS
+from .lesson import QUOTED, SIGNS, Check, Lesson, Question, Step, Text
+
+VERSION = 1
+MAX_BYTES, MOST_ITEMS = 200_000, 50  # of a file, and of a list in it
+
+_CHECK = re.compile(r"(\w+)\s*([!<>]?=|[<>])\s*([^=<>\s].*)")
+_FLAGS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+class _Mistake(Exception):
+    def __init__(self, node: yaml.Node, problem: str) -> None:
+        super().__init__(f"line {node.start_mark.line + 1}: {problem}")
+
+
+def read_lesson(path: Path) -> Lesson:
+    """Its name is the file's, without a number in front."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: a lesson's file may have up to {MAX_BYTES:,} bytes.")
+        content = path.read_bytes()
+        if (root := yaml.compose(content, yaml.SafeLoader)) is None:
+            raise InputError(f"{path}, line 1: the file is empty.")
+        return _lesson(re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem), root)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except _Mistake as mistake:
+        raise InputError(f"{path}, {mistake}") from None
+    except yaml.reader.ReaderError as error:
+        line = content[: error.position].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save it so.") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cure = "Indent with spaces, and put quotes around a text that has any of : , ? { } # in it."
+        raise InputError(f"{path}, line {line}: {error.problem}. {cure}") from error
+    except RecursionError:
+        raise InputError(f"{path}: its lists are nested too deeply for a lesson.") from None
+
+
+def _lesson(name: str, root: yaml.Node) -> Lesson:
+    given = _mapping(root)
+    if "version" in given and _plain(given["version"]) != str(VERSION):
+        problem = f"this Attention Lab reads lessons of version {VERSION}. Upgrade it for others."
+        raise _Mistake(given["version"], problem)
+    given = _fields(root, "version title steps")
+    return Lesson(name, _text(given["title"]), tuple(map(_step, _list(given["steps"]))))
+
+
+def _step(node: yaml.Node) -> Step:
+    given = _fields(node, "page text task checks answer", "settings terms question where rewrite")
+    page = _one_of(given["page"], FACTS, "page")
+    settings = _mapping(given["settings"]) if "settings" in given else {}
+    terms = [key.removeprefix("term.") for key in STRINGS if re.fullmatch(r"term\.\w+", key)]
+    listed = _list(given["terms"]) if "terms" in given else []
+    return Step(
+        page=page,
+        settings={name: _text(value) for name, value in settings.items()},
+        text=_text(given["text"]),
+        terms=tuple(_one_of(each, terms, "term") for each in listed),
+        question=_question(given["question"]) if "question" in given else None,
+        task=_text(given["task"]),
+        where=_plain(given["where"]) if "where" in given else "",
+        rewrite="rewrite" in given and _FLAGS[_one_of(given["rewrite"], _FLAGS, "value")],
+        checks=tuple(_check(each, page) for each in _list(given["checks"])),
+        answer=_quoting(given["answer"], page),
+    )
+
+
+def _question(node: yaml.Node) -> Question:
+    given = _fields(node, "ask choices right")
+    choices = tuple(map(_text, _list(given["choices"])))
+    right = _one_of(given["right"], [str(at + 1) for at in range(len(choices))], "choice")
+    return Question(_text(given["ask"]), choices, int(right))
+
+
+def _check(node: yaml.Node, page: str) -> Check:
+    given = _fields(node, "that hint")
+    that, hint = given["that"], _quoting(given["hint"], page)
+    if not (match := _CHECK.fullmatch(_plain(that))):
+        raise _Mistake(that, f"write a fact, one of {' '.join(SIGNS)}, and a value.")
+    fact, sign, value = match.groups()
+    _among(that, fact, FACTS[page], f"fact of the page {page}")
+    kind = FACTS[page][fact]
+    if kind in ("share", "points", "number"):
+        return Check(fact, sign, _number(that, value), hint)
+    _among(that, sign, ("=", "!="), f"sign for {fact}")
+    if kind == "flag":
+        return Check(fact, sign, _FLAGS[_among(that, value.lower(), _FLAGS, "value")], hint)
+    return Check(fact, sign, value, hint)
+
+
+def _number(node: yaml.Node, value: str) -> float:
+    try:
+        if math.isfinite(number := float(value.removesuffix("%"))):
+            return number
+    except ValueError:
+        pass
+    raise _Mistake(node, f"{quoted(value)} is not a number.")
+
+
+def _quoting(node: yaml.Node, page: str) -> Text:
+    for fact in QUOTED.findall(" ".join(text := _text(node))):
+        _among(node, fact, FACTS[page], f"fact of the page {page}")
+    return text
+
+
+def _text(node: yaml.Node) -> Text:
+    """One text serves both languages."""
+    if isinstance(node, yaml.ScalarNode):
+        return Text(*[_plain(node)] * 2)
+    if not (given := _fields(node, "", "en zh")):
+        raise _Mistake(node, "give a text, or one after en: and one after zh:.")
+    return Text(*(_plain(given.get(code) or next(iter(given.values()))) for code in ("en", "zh")))
+
+
+def _fields(node: yaml.Node, needed: str, optional: str = "") -> dict[str, yaml.Node]:
+    given = _mapping(node)
+    for key, _ in node.value:
+        _one_of(key, f"{needed} {optional}".split(), "field here")
+    if missing := [name for name in needed.split() if name not in given]:
+        raise _Mistake(node, f"what begins here lacks {', '.join(missing)}.")
+    return given
+
+
+def _mapping(node: yaml.Node) -> dict[str, yaml.Node]:
+    if not isinstance(node, yaml.MappingNode):
+        raise _Mistake(node, "lines of the form name: value belong here.")
+    given = {}
+    for key, value in node.value:
+        if _plain(key) in given:
+            raise _Mistake(key, f"{quoted(key.value)} is given twice.")
+        given[_plain(key)] = value
+    return given
+
+
+def _list(node: yaml.Node) -> list[yaml.Node]:
+    if not isinstance(node, yaml.SequenceNode) or not 0 < len(node.value) <= MOST_ITEMS:
+        raise _Mistake(node, f"a list of 1 to {MOST_ITEMS} items belongs here, each after a dash.")
+    return node.value
+
+
+def _plain(node: yaml.Node) -> str:
+    if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
+        raise _Mistake(node, "a text belongs here. If it begins with { or [, put quotes around it.")
+    return node.value.strip()
+
+
+def _one_of(node: yaml.Node, known: Collection[str], what: str) -> str:
+    return _among(node, _plain(node), known, what)
+
+
+def _among(node: yaml.Node, value: str, known: Collection[str], what: str) -> str:
+    if value not in known:
+        raise _Mistake(node, f"{quoted(value)} is no {what}. Use: {', '.join(known)}.")
+    return value

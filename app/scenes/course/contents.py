@@ -1,0 +1,47 @@
+"""The page that lists the lessons. The browser ticks the steps that were done."""
+
+from ...controls import fields, terms
+from ...controls.layout import aside, heading, line, row, stack
+from ...course import catalogue
+from ...course.lesson import Lesson
+from ...models import Models
+from ...nodes import Node, Parts, el
+from ...state.desk import Desk
+from ...state.request import Request
+from ...strings import t
+from .links import to_step
+
+
+def scene(request: Request, _models: Models, _desk: Desk) -> Parts:
+    cards = [_card(request, at + 1, lesson) for at, lesson in enumerate(catalogue.lessons())]
+    forget = fields.button(t("course.forget"), {}, "plain.forget-progress")
+    yield (
+        "contents",
+        stack(
+            heading(t("course.title")),
+            line(t("course.about")),
+            el("div.columns.contents-of-course", cards),
+            row(aside(t("course.progress")), forget),
+            heading(t("course.glossary")),
+            el("div.glossary", terms.glossary()),
+        ),
+    )
+
+
+def _card(request: Request, number: int, lesson: Lesson) -> Node:
+    stops = catalogue.stops(lesson)
+    steps = [
+        el("li", to_step(request, stop, str(stop.step.task)), data_steps=_listed(stop))
+        for stop in stops
+    ]
+    title = to_step(request, stops[0], f"{number} · {lesson.title}")
+    return el(
+        "section.card.stack",
+        el("div.heading", el("h3", title, data_steps=_listed(*stops))),
+        el("ol.prose", steps),
+        key=f"lesson-{lesson.name}",
+    )
+
+
+def _listed(*stops: catalogue.Stop) -> str:
+    return "/".join(map(str, stops))  # no file's name has a slash

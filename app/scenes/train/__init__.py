@@ -1,0 +1,1 @@
+"""Train: a toy Transformer that learns while the visitor watches."""

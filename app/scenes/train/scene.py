@@ -1,0 +1,111 @@
+"""Each answer trains up to one more snapshot and asks to be asked again.
+
+So a training ends when its visitor leaves, and others get their turn between its snapshots.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from attn_core.drawings.curves import learning_curves
+from attn_core.training.toy.tasks import FRAME, STEPS, TASKS
+
+from ... import turns
+from ...controls import fields
+from ...controls.figures import figure
+from ...controls.layout import card, columns, heading, line, progress, row, stack
+from ...models import Models, use_threads
+from ...nodes import Again, Facts, Node, Parts
+from ...state import actions
+from ...state.desk import Desk
+from ...state.request import Request
+from ...state.watching import Choice, Watching
+from ...strings import t
+from .example import NAMES, example
+
+if TYPE_CHECKING:
+    from attn_core.training.toy.training import Snapshot
+
+MOST_SEED = 9999
+REPLAY = 150  # ms between snapshots that another visitor's training has made already
+
+
+def scene(request: Request, _models: Models, desk: Desk) -> Parts:
+    task = fields.segments(
+        request, "task", t("train.task"), list(TASKS), "reverse", lambda each: t(f"train.{each}")
+    )
+    seed = fields.labelled(t("seed"), fields.text_box("seed", t("seed"), "0", style="short"))
+    twin = fields.switch(request, "twin", t("train.twin"))
+    top = heading(t("train.title")), line(t("train.about")), row(task, seed, twin)
+    yield "settings", stack(top)
+
+    choice = Choice(task.value, request.number("seed", 0, MOST_SEED, 0), twin.value)
+    if (watching := desk.watching) is None or watching.choice != choice:
+        with turns.aside():
+            watching = desk.watching = Watching(choice)
+    wanted = request.number("steps", 0, STEPS, 0) // FRAME + 1
+    worked = _reveal(watching, min(wanted, watching.frames + 1))
+    histories = [each.training.snapshots[: watching.frames] for each in watching.shared]
+    steps, running = [each.step for each in histories[0]], watching.frames < wanted
+
+    now = request.choice("at", steps, steps[-1])
+    replay = fields.slider("at", t("train.replay"), steps, now, actions.into("at"))
+    player = (
+        _button(steps[-1], running, choice.seed),
+        _progress(steps[-1]),
+        len(steps) > 1 and replay,
+    )
+    yield "player", row(player, key="training")
+    snapshots = [history[steps.index(now)] for history in histories]
+    curves = [_curves(measure, histories, now) for measure in ("loss", "accuracy")]
+    yield "curves", columns(curves, key="curves")
+    yield "example", example(request, [each.training for each in watching.shared], snapshots)
+    yield "facts", Facts(lambda: _facts(snapshots))
+    if running:
+        yield "again", Again(0 if worked else REPLAY)
+
+
+def _reveal(watching: Watching, frames: int) -> bool:
+    """Says whether that took any training."""
+    use_threads(1)
+    behind = [each for each in watching.shared if len(each.training.snapshots) < frames]
+    for shared in behind:
+        with turns.holding(shared.advancing):
+            if len(shared.training.snapshots) < frames:
+                shared.training.advance()
+    watching.frames = frames
+    return bool(behind)
+
+
+def _button(step: int, running: bool, seed: int) -> Node:
+    if running:
+        return fields.button(t("train.stop"), actions.put({"steps": step}), key="go")
+    start = {"steps": STEPS, "at": None}
+    if step == STEPS:
+        anew = actions.put(start | {"seed": (seed + 1) % (MOST_SEED + 1)})
+        return fields.button(t("train.again"), anew, key="go")
+    label = t("train.resume" if step else "train.start")
+    return fields.button(label, actions.put(start), "primary", key="go")
+
+
+def _progress(step: int) -> Node:
+    return progress(t("train.progress", step=step, steps=STEPS), step / STEPS)
+
+
+def _curves(measure: str, histories: list[list[Snapshot]], now: int) -> Node:
+    steps, title = [each.step for each in histories[0]], t(f"train.{measure}")
+    curves = {
+        t(f"train.{name}"): [getattr(each, measure) for each in history]
+        for name, history in zip(NAMES, histories, strict=False)
+    }
+    drawn = learning_curves(steps, curves, STEPS, now, t("train.step"), share=measure == "accuracy")
+    return card(
+        measure, heading(title), line(t(f"train.{measure}.about")), figure(measure, drawn, title)
+    )
+
+
+def _facts(snapshots: list[Snapshot]) -> dict[str, Any]:
+    facts: dict[str, Any] = {"steps": snapshots[0].step, "twin": len(snapshots) > 1}
+    for prefix, each in zip(("", "twin_"), snapshots, strict=False):
+        facts |= {f"{prefix}loss": each.loss, f"{prefix}accuracy": 100 * each.accuracy}
+    return facts

@@ -1,0 +1,1 @@
+"""A Transformer so small that a visitor can watch it learn."""

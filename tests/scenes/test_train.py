@@ -1,0 +1,86 @@
+"""The toy model, and the page that trains it."""
+
+import gc
+import weakref
+
+import pytest
+import torch
+
+from attn_core.pacing import paced
+from attn_core.training.toy import tasks
+from attn_core.training.toy.training import Training
+from attn_lab.nodes import Again
+from attn_lab.scenes import pages
+from attn_lab.state.desk import Desk
+from attn_lab.state.request import Request
+from reading import Shown, text_of
+
+
+def trained(task, seed, causal):
+    training = Training(task, seed, causal)
+    while training.advance().step < tasks.STEPS:
+        pass
+    return training.snapshots
+
+
+@pytest.mark.parametrize(("task", "seed"), [("reverse", 0), ("sort", 1), ("copy", 2)])
+def test_the_masked_model_learns_to_write_and_its_twin_to_peek(task, seed):
+    masked, twin = trained(task, seed, True), trained(task, seed, False)
+    assert masked[-1].accuracy >= 0.95 and twin[-1].accuracy < 0.3
+    assert sum(each.loss for each in twin[1:6]) < sum(each.loss for each in masked[1:6])
+
+
+def test_an_interrupted_training_goes_on_as_if_it_was_not():
+    whole, broken, calls = Training("sort", 5), Training("sort", 5), iter(range(10**6))
+
+    def interrupt():
+        if next(calls) % 97 == 96:
+            raise KeyboardInterrupt
+
+    while len(broken.snapshots) < 3:
+        with paced(interrupt), pytest.raises(KeyboardInterrupt):
+            while True:
+                broken.advance()
+    for _ in broken.snapshots:
+        whole.advance()
+    assert torch.equal(whole.snapshots[-1].weights, broken.snapshots[-1].weights)
+
+
+def test_it_waits_to_be_started_and_trains_one_snapshot_for_each_answer():
+    desk = Desk()
+    assert "Step 0 of 600" in Shown("train", desk, seed=71).text
+    parts = dict(pages.show(Request("train", {"seed": "71", "steps": "9" * 9}), desk))
+    assert desk.watching.shared[0].training.step == tasks.FRAME and parts["again"] == Again(0)
+    stop = next(node for node in parts["player"].walk() if text_of(node) == "Stop")
+    assert stop.attributes["action"] == {"put": {"steps": "20"}}
+
+
+def test_a_link_gives_the_same_run_and_replay_an_earlier_moment():
+    def seen(desk, **values):
+        return text_of(Shown("train", desk, seed=72, twin=1, **values).parts["example"])
+
+    desk = Desk()
+    earlier, run = seen(desk, steps=60, at=20), weakref.ref(desk.watching.shared[0])
+    assert "after 20 steps" in earlier and run().training.step == 60
+    del desk
+    gc.collect()
+    assert run() is None
+    assert seen(Desk(), steps=20) == earlier
+
+
+def test_visitors_with_one_seed_share_the_work_and_each_sees_it_from_the_start():
+    first, second = Desk(), Desk()
+    Shown("train", first, seed=73, steps=40)
+    parts = dict(pages.show(Request("train", {"seed": "73", "steps": "40"}), second))
+    assert second.watching.shared == first.watching.shared
+    assert "Step 0 of" in text_of(parts["player"]) and parts["again"].milliseconds > 0
+
+
+@pytest.mark.parametrize("digits", ["", "12", "1234567", "a b c", "1 2 ³"])
+def test_wrong_digits_get_a_message(digits):
+    assert "Type 3 to 6 digits" in Shown("train", digits=digits).text
+
+
+def test_wrong_settings_fall_back():
+    junk = dict.fromkeys(["task", "seed", "twin", "steps", "at", "head"], "<x>")
+    assert Shown("train", digits="１，２，３", **junk).figures == 4
