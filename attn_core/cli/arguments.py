@@ -216,7 +216,12 @@ def _change(command: argparse.ArgumentParser) -> None:
     add("--heads", type=_numbers, metavar="N,…", help="and to these heads")
     add("--mute", type=_heads, action="extend", metavar="[MAP:]LAYER.HEAD,…", help="zero heads")
     add("--padding", type=_names, metavar="A,…", help="on: of keys, queries, pooling; or none")
-    add("--no-positions", action="store_true", help="no position vectors in a bundled encoder")
+    add(
+        "--no-positions",
+        dest="positions",
+        action="store_false",
+        help="no position vectors in a bundled encoder",
+    )
     add("--mode", help="global, local-m or local-p, for luong-translator")
 
 

@@ -98,7 +98,7 @@ def intervention(options: Namespace, model: Model) -> dict[str, Any]:
         "mute": [(name or main, layer, head) for name, layer, head in options.mute or []],
         "padding": options.padding,
         "mode": options.mode,
-        "positions": not options.no_positions,
+        "positions": options.positions,
     }
 
 

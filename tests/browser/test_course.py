@@ -92,13 +92,16 @@ def test_every_check_fails_until_its_task_is_done(visit, lang, width):
         assert check.locator(".notice").count() == 0, stop
         keyed(page, "guess").locator("button").nth(stop.step.question.right - 1).click()
         TASKS[str(stop)](page, lang == "zh")
+        for menu in page.locator(".menu[open] > .contents").all():
+            assert (area := menu.bounding_box())["x"] + area["width"] <= check.bounding_box()["x"]
         expect(check).to_have_attribute("data-done", str(stop))
-        expect(check).to_contain_text(re.compile("was right|是对的"))
+        expect(check).to_contain_text(re.compile("was right|答对了"))
         assert not re.search("[{}–]", check.inner_text()), stop
         check.locator("a.button").click()
     assert address(page) == {"lang": lang}
     page.reload()
     expect(page.locator("h3[data-finished]")).to_have_count(len(catalogue.lessons()))
+    expect(page.locator(".closing")).to_be_visible()
     assert page.evaluate("localStorage['attn-lab-progress-1']").startswith('["weights.1",')
 
 

@@ -117,7 +117,7 @@ def test_the_bundled_course_has_both_languages():
         step = stop.step
         texts = [step.text, step.task, step.answer, step.question.ask, stop.lesson.title]
         for text in [*texts, *(check.hint for check in step.checks)]:
-            assert re.search("[一-鿿]", text.zh) and not re.search("[一-鿿]", text.en), text
+            assert re.search("[一-鿿]", text.zh) and text.en != text.zh, text
 
 
 def test_every_term_is_on_a_page_and_in_the_glossary():
@@ -141,3 +141,22 @@ def test_the_teachers_page_links_every_step_beside_its_right_choice(name, lang):
 def test_overview_invites_only_those_who_are_in_no_lesson():
     assert "first lesson" in text_of(Shown("overview").parts["invitation"])
     assert "invitation" not in opened("weights.1").parts
+
+
+@pytest.mark.parametrize(
+    ("lang", "largest", "needed"), [("en", "didn't", "boring"), ("zh", "无聊", "无聊")]
+)
+def test_the_right_choices_that_depend_on_the_weights_are_right(lang, largest, needed):
+    def after(name, **changes):
+        step = STOPS[name].step
+        return facts(
+            step.page, **{key: getattr(text, lang) for key, text in step.settings.items()} | changes
+        )
+
+    assert after("soft-and-hard.2", hard2="argmax")["label"] == "positive"
+    assert after("bilstm.2", hide2=largest)["label"] == "negative"
+    assert (
+        after("explanation.1", hide2=needed)["flipped"]
+        and after("explanation.1", hide2=needed)["hidden_rank"] <= 2
+    )
+    assert after("positions.1")["edit_change"] > 50

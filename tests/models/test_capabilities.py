@@ -16,7 +16,10 @@ def abilities(subject):
     ("name", "expected"),
     [
         ("bilstm-classifier", "classify explain intervene predict"),
-        ("transformer-translator", "choose_direction intervene predict rewrite show_decoding"),
+        (
+            "transformer-translator",
+            "choose_direction drop_positions intervene predict rewrite show_decoding",
+        ),
         ("luong-translator", "choose_direction intervene predict rewrite"),
     ],
 )

@@ -118,15 +118,18 @@ on("toggle", (menu) => {
   const { style } = menu.lastChild;
   style.translate = "";
   const { left, right } = menu.lastChild.getBoundingClientRect();
-  style.translate = `${Math.max(8 - left, Math.min(0, innerWidth - 8 - right))}px`; // inside the window
+  const strip = menu.closest(".st-key-header") ? 0 : document.querySelector(".st-key-slot-lesson")?.getBoundingClientRect().left;
+  const edge = strip > left ? strip : innerWidth; // it stays inside the window, and off a lesson's strip
+  style.translate = `${Math.max(8 - left, Math.min(0, edge - 8 - right))}px`;
 });
 
-// Brings the part with this key, or each of a path of keys in turn, into the window.
+// Brings the part with this key into the window. A path of keys leads to a control under a map, which must stay in view.
 function reveal(keys, flashes) {
   const part = document.querySelector(keys.split(" ").map((key) => `[data-key="${CSS.escape(key)}"]`).join(" "));
   if (!part) return;
   const { top, bottom } = part.getBoundingClientRect();
-  if (top < 60 || bottom > 0.7 * innerHeight) part.scrollIntoView({ behavior: "smooth", block: "start" });
+  const block = keys.includes(" ") ? "end" : "start";
+  if (top < 60 || bottom > 0.7 * innerHeight) part.scrollIntoView({ behavior: "smooth", block });
   if (flashes) part.animate({ boxShadow: ["0 0 0 5px #d9730d", "0 0 0 5px #d9730d00"] }, { duration: 900, iterations: 3 });
 }
 

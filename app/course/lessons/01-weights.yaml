@@ -7,18 +7,20 @@ steps:
     rewrite: yes
     text:
       en: |
-        A word alone says little, so the model lets each token gather information from the others. That is attention.
+        This model judges whether a sentence is positive, neutral or negative. A word alone says little, so it lets each token gather information from the others. That is attention.
         Look at the first map, “Encoder self-attention”. Each row belongs to one token, and shows where that token looks. A strongly coloured cell is a large weight. Point at a cell to read its number.
+        The model adds [start] and [end] itself. The other maps and the menus come in later lessons.
       zh: |
-        孤立的词表达不了多少意思，所以模型让每个词元从其他词元那里收集信息，这就是注意力。
+        这个模型判断一句话是正面、中性还是负面。孤立的词表达不了多少意思，所以它让每个词元从其他词元那里收集信息，这就是注意力。
         先看第一张图“编码器自注意力”。每一行对应一个词元，表示它在看哪里。格子的颜色越浓，权重越大。指向格子可以看到具体数值。
+        [start] 和 [end] 是模型自己加上的。其余的图和菜单，后面的课再讲。
     terms: [token, weight]
     question:
-      ask: {en: "In a longer sentence, what do the weights of one row add up to?", zh: 句子变长以后，同一行的权重加起来是多少？}
+      ask: {en: "When you change a word, which rows of the map can change?", zh: 改动一个词，图中哪些行可能随之变化？}
       choices:
-        - {en: More than in a short one, zh: 比短句的大}
-        - {en: Always 100%, zh: 总是 100%}
-        - {en: Less than in a short one, zh: 比短句的小}
+        - {en: That word's row, zh: 这个词所在的行}
+        - {en: Any of the rows, zh: 任何一行}
+        - {en: The rows after it, zh: 它后面的各行}
       right: 2
     task:
       en: Edit the sentence until the model calls it Positive. Watch the first map as you type.
@@ -30,8 +32,8 @@ steps:
           en: The model now says {label}. What comes after “but” counts most, so try a kind word there.
           zh: 模型现在的判断是“{label}”。转折词后面的内容分量最重，试着把那里改成好话。
     answer:
-      en: The model is {probability} sure, and “{top_word}” receives the most attention. Each row still adds up to {row_sum}. So one token can gain weight only if others lose it.
-      zh: 模型有 {probability} 的把握，得到注意力最多的是“{top_word}”。每一行的权重之和仍是 {row_sum}，所以权重总是此消彼长。
+      en: The model is {probability} sure, and “{top_word}” receives the most attention. Every token looks at the new word, so any row can change. But each row still adds up to {row_sum}, so one token can gain weight only if others lose it.
+      zh: 模型有 {probability} 的把握，得到注意力最多的是“{top_word}”。每个词元都看得到新的词，所以任何一行都可能变化。但每一行的权重之和仍是 {row_sum}，权重总是此消彼长。
 
   - page: compare
     settings:
@@ -52,7 +54,7 @@ steps:
     question:
       ask: {en: "What happens to the weight that a hidden word had?", zh: 被遮住的词，原来的权重去了哪里？}
       choices:
-        - {en: It is lost, zh: 消失了}
+        - {en: It is lost from each row, zh: 从每一行里消失了}
         - {en: The other tokens share it, zh: 分给了其余的词元}
       right: 2
     task:
@@ -66,8 +68,8 @@ steps:
           zh: 第二栏现在隐藏了 {hidden_words} 个词，应当恰好隐藏一个。再点一次可以恢复。
       - that: label = positive
         hint:
-          en: Without “{hidden}” it is {label}. Bring that word back, and try the one that makes the sentence a complaint. Leave “Hide from the pooling too” on.
-          zh: 隐藏“{hidden}”之后，结果是“{label}”。把它恢复，再想想是哪个词让这句话成了抱怨。“也从池化中去掉”请保持打开。
+          en: Without “{hidden}” it is {label}. Bring that word back, and try the one that makes the sentence a complaint. Leave the box under the words ticked.
+          zh: 隐藏“{hidden}”之后，结果是“{label}”。把它恢复，再想想是哪个词让这句话成了抱怨。词下方的复选框请保持勾选。
     answer:
-      en: Without “{hidden}”, the class went from {first_label} to {label}. Its column is hatched, and the others took its weight. A hidden word still carries its own content, which reaches the average that is classified. That is why “Hide from the pooling too” is on here.
-      zh: 隐藏“{hidden}”之后，类别从“{first_label}”变成了“{label}”。它那一列画上了斜线，权重分给了其他词元。注意，被隐藏的词仍带着自己的内容，会进入最后用于分类的平均值，所以这里还打开了“也从池化中去掉”。
+      en: Without “{hidden}”, the class went from {first_label} to {label}. Its column is hatched, and the others took its weight. Hiding is not deleting, though. Nobody looks at the word, but the model would still count it at the very end. The ticked box under the words prevents that too.
+      zh: 隐藏“{hidden}”之后，类别从“{first_label}”变成了“{label}”。它那一列画上了斜线，权重分给了其他词元。不过，隐藏不等于删除：虽然谁都不看这个词，模型最后汇总时仍会把它算进去。词下方勾选的复选框，把这条路也堵上了。

@@ -48,11 +48,11 @@ steps:
         硬注意力走向另一个极端：每一行只选一个词元，把全部权重都给它。可以选得分最高的，也可以按软权重随机抽取。
         “选一个”是跳变的，无法求导，训练时就不知道该往哪个方向微调。因此大多数模型都用软注意力训练，这个模型也是。
     question:
-      ask: {en: "How many coloured cells will each row have?", zh: 每一行会剩下几个有颜色的格子？}
+      ask: {en: "If every row keeps only its best token, what class will this sentence get?", zh: 每一行只留下得分最高的词元，这句话会被判成哪一类？}
       choices:
-        - {en: One, zh: 一个}
-        - {en: The few strongest, zh: 最强的几个}
-        - {en: As many as before, zh: 和原来一样多}
+        - {en: Positive, zh: 正面}
+        - {en: Neutral, zh: 中性}
+        - {en: Negative, zh: 负面}
       right: 1
     task:
       en: Under “More” in the second panel, make the attention hard.

@@ -3,14 +3,14 @@ title: {en: The BiLSTM's α, zh: BiLSTM 的注意力 α}
 steps:
   - page: classify
     settings:
-      text: {en: The train leaves at nine in the morning., zh: 火车早上九点出发。}
+      text: {en: The train is at the station., zh: 火车早上九点出发。}
     rewrite: yes
     text:
       en: |
-        Attention is older than the Transformer. A BiLSTM reads the sentence word by word, and leaves a list of numbers at each word, called its state.
+        The model that you have used so far is a Transformer. An older kind, the BiLSTM, uses attention too. It reads the sentence word by word, and leaves a list of numbers at each word, called its state.
         To classify, it needs one list for the whole sentence. So it gives each word one weight, written α (alpha), and adds up the states by those weights. The blue bars in the BiLSTM's card are α.
       zh: |
-        注意力比 Transformer 出现得更早。BiLSTM 逐词阅读句子，在每个词上留下一组数，叫作隐状态。
+        前两课用的模型叫作 Transformer。更早出现的 BiLSTM 也用到了注意力。它逐词阅读句子，在每个词上留下一组数，叫作隐状态。
         分类时，整句话只能用一组数来表示。于是模型给每个词一个权重 α，把各个隐状态加权求和。BiLSTM 卡片里的蓝色柱子就是 α。
     terms: [bilstm]
     question:
@@ -44,17 +44,18 @@ steps:
       mask2: own
     text:
       en: |
-        The BiLSTM's map has only one row, because the whole sentence has one α.
+        The BiLSTM's map has only one row, because it has one α for each word and no more.
         Remember how the states are made: each one comes from reading the sentence from both ends up to that word.
       zh: |
-        整句话只有一个 α，所以 BiLSTM 的注意力图只有一行。
+        整句话只有一组 α，所以 BiLSTM 的注意力图只有一行。
         回想一下隐状态是怎么来的：模型分别从句首和句尾读到这个词，才得到它的隐状态。
     question:
-      ask: {en: "If a word gets α = 0, can it still affect the class?", zh: 一个词的 α 等于 0，它还能影响分类吗？}
+      ask: {en: "One word makes this sentence a complaint. If that word gets α = 0, what will the class be?", zh: 这句话成为抱怨，全因一个词。如果让它的 α 等于 0，结果会是哪一类？}
       choices:
-        - {en: "No, it is gone", zh: 不能，它已经不存在了}
-        - {en: "Yes, through the other words' states", zh: 能，通过其他词的隐状态}
-      right: 2
+        - {en: Positive, zh: 正面}
+        - {en: Neutral, zh: 中性}
+        - {en: Negative, zh: 负面}
+      right: 3
     task:
       en: In the second panel, hide only the word with the largest α.
       zh: 在第二栏里，只隐藏 α 最大的那个词。

@@ -29,7 +29,7 @@ steps:
           zh: 现在是 {weight_13}。“茶”的键第一个数比较大，所以可以把“我”的查询的第一个数调大。
     answer:
       en: “I” now gives {weight_13} to “tea”. In a real model nobody types these numbers. They are computed from each token, in a way that training has found.
-      zh: 现在“我”把 {weight_13} 的注意力给了“茶”。在真实的模型里，这些数不是人填的，而是由词元算出来的，算法中的系数来自训练。
+      zh: 现在“我”把 {weight_13} 的注意力给了“茶”。在真实的模型里，这些数不是人填的，而是由词元算出来的，计算所用的参数来自训练。
 
   - page: hand
     text:
@@ -82,7 +82,7 @@ steps:
       right: 2
     task:
       en: Note the weight from “I” to “tea” in card 5. Then switch the division on in card 2.
-      zh: 先记下第 5 张卡片里“我”给“茶”的权重，再到第 2 张卡片里打开除法。
+      zh: 先记下第 5 张卡片里“我”给“茶”的权重，再到第 2 张卡片里勾选“除以 √d”。
     where: scale
     checks:
       - that: scaled = yes

@@ -78,8 +78,8 @@ steps:
       - *padded
       - that: change < 0.01
         hint:
-          en: They still differ by {change}. Keep the keys masked, and keep the padding out of the average too.
-          zh: 两栏还相差 {change}。键掩码要保持打开，同时不能让填充进入平均值。
+          en: They still differ by {change}. Masking the queries does not help, since the padding's rows still enter the average. Keep the keys masked, and keep those rows out of it.
+          zh: 两栏还相差 {change}。查询掩码解决不了问题，因为填充所在的行仍会进入平均值。请保持键掩码打开，再把这些行排除在外。
     answer:
       en: Both panels say {label} at {probability}. You can use this test on your own code. If padding changes a prediction, a mask is missing somewhere.
       zh: 两栏的结果都是“{label}”，概率 {probability}。自己写代码时也可以这样检验：只要填充改变了预测，就一定有地方漏了掩码。

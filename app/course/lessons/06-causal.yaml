@@ -52,7 +52,7 @@ steps:
       right: 2
     task:
       en: Press “Train”, and watch until the masked model writes 95% of its answers right.
-      zh: 点击“开始训练”，一直看到带掩码的模型准确率达到 95%。
+      zh: 点击“开始训练”，等到带掩码的模型准确率达到 95%。
     where: training
     checks:
       - that: twin = yes
@@ -63,4 +63,4 @@ steps:
           zh: 训练了 {steps} 步，带掩码的模型准确率是 {accuracy}。让它继续训练。
     answer:
       en: The twin's loss is {twin_loss}, yet alone it gets {twin_accuracy} right, against {accuracy}. Its map shows why. It learned to copy the next token from the future, and when it writes, there is no future to copy.
-      zh: 对照模型的损失只有 {twin_loss}，独立作答的准确率却是 {twin_accuracy}，而带掩码的模型是 {accuracy}。看看它的注意力图就明白了：它学会的是照抄后面的词元，可真正生成时，后面还什么都没有。
+      zh: 对照模型的损失已降到 {twin_loss}，独立作答的准确率却是 {twin_accuracy}，而带掩码的模型是 {accuracy}。看看它的注意力图就明白了：它学会的是照抄后面的词元，可真正生成时，后面还什么都没有。

@@ -9,7 +9,7 @@ steps:
     text:
       en: |
         A translator has two halves. The encoder reads your sentence once. The decoder then writes one token, reads it back, and writes the next. That is the decoding loop.
-        At every step the decoder looks at your sentence through cross-attention, in the map “Encoder-decoder attention”. Its newest row is outlined.
+        At every step the decoder looks at your sentence through cross-attention, in the map “Encoder-decoder attention”. Its newest row is outlined. You need not read Chinese: just watch which of your words is darkest in that row.
       zh: |
         翻译器分为两半。编码器把原句读一遍；解码器每次写出一个词元，再把它读回来，接着写下一个，这就是解码循环。
         每一步，解码器都通过交叉注意力去看原句，见“编码器-解码器注意力”那张图，其中最新的一行带有边框。
@@ -29,8 +29,8 @@ steps:
         hint: {en: Go back to the view “Decoding loop”., zh: 请回到“解码循环”视图。}
       - that: jump < 0
         hint:
-          en: This step looks at “{looks_at}”, which is no further left than “{looked_at}”. Go on. English and Chinese put time and place in different parts of a sentence.
-          zh: 这一步看的是“{looks_at}”，并不在“{looked_at}”的左边，请继续。汉语和英语里，时间和地点在句中的位置不同。
+          en: This step looks most at “{looks_at}”, and the one before it at “{looked_at}”. That is no jump back from word to word, so go on. English and Chinese put time and place in different parts of a sentence.
+          zh: 这一步主要看“{looks_at}”，上一步是“{looked_at}”，还不是从一个词跳回另一个词，请继续。汉语和英语里，时间和地点在句中的位置不同。
     answer:
       en: To write “{produced}”, the decoder went back from “{looked_at}” to “{looks_at}”. Nobody gave it a rule for word order. It learned where to look from pairs of sentences.
       zh: 为了写出“{produced}”，解码器从“{looked_at}”跳回了“{looks_at}”。没有人教过它语序规则，该看哪里，是它从成对的句子里学到的。
@@ -45,15 +45,15 @@ steps:
     text:
       en: |
         In cross-attention the queries come from the translation, and the keys and values from your sentence. It is the decoder's only way to learn what you wrote.
-        Each panel here writes its own translation, shown above its map.
+        Each panel here writes its own translation, shown above its map. In Chinese, 我 is “I”, 喜欢 is “like” and 茶 is “tea”.
       zh: |
         在交叉注意力里，查询来自译文，键和值来自原句。解码器要知道原句说了什么，只有这一条途径。
         这里每一栏都自己翻译一遍，译文显示在图的上方。
     question:
       ask: {en: "If the decoder cannot look at a word, is that word sure to vanish from the translation?", zh: 解码器看不到某个词，这个词就一定会从译文里消失吗？}
       choices:
-        - {en: "Yes, always", zh: 一定会}
-        - {en: "No, the encoder has passed some of it to other words", zh: 不一定，编码器已经把它的部分信息传给了别的词}
+        - {en: "Yes", zh: 一定会}
+        - {en: "No", zh: 不一定}
       right: 2
     task:
       en: Hide words in the second panel until its translation changes.

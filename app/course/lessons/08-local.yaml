@@ -9,16 +9,16 @@ steps:
     text:
       en: |
         Global attention weighs every token of the sentence at every step. For a long text, that is a lot of work.
-        Local attention weighs only a window around one position, marked ◆. Local-m moves that position one token on at each step. Local-p predicts it.
+        Local attention weighs only a window around one position, marked ◆. Local-m moves that position one token on at each step. Local-p predicts it, and damps the window's edges. So its rows, unlike all others, add up to less than 100%.
       zh: |
         全局注意力每一步都要给原句的所有词元算权重，文本一长，计算量就很大。
-        局部注意力只看某个位置（标为 ◆）周围的一个窗口。local-m 每一步把这个位置右移一格；local-p 则由模型来预测位置。
+        局部注意力只看某个位置（标为 ◆）周围的一个窗口。local-m 每一步把这个位置右移一格；local-p 则由模型来预测位置，并压低窗口边缘的权重，所以唯独它的各行之和不到 100%。
     terms: [window]
     question:
       ask: {en: "When will a window hurt most?", zh: 什么情况下，窗口的影响最大？}
       choices:
         - {en: In short sentences, zh: 句子很短时}
-        - {en: In long sentences whose word order changes, zh: 句子较长，而且两种语言语序不同时}
+        - {en: In long sentences, zh: 句子很长时}
       right: 2
     task:
       en: Write a sentence for which the three translations are not all the same.
@@ -32,7 +32,7 @@ steps:
           en: They still agree. Try a longer sentence that says when and where something happened.
           zh: 三份译文仍然一样。试试长一些的句子，把时间和地点都写进去。
     answer:
-      en: The highlighted words differ from the global translation. The hatched cells lie outside the window. If the word that a step needs is there, the decoder cannot look at it.
+      en: You need not read the translations. The highlighted words are those that differ from the global one. The hatched cells lie outside the window. If the word that a step needs is there, the decoder cannot look at it.
       zh: 高亮的词与全局注意力的译文不同。画斜线的格子在窗口之外；某一步需要的词如果落在那里，解码器就看不到它。
 
   - page: compare
@@ -53,7 +53,7 @@ steps:
       ask: {en: "Can a token learn of a word outside its window?", zh: 一个词元能得知窗口之外的词吗？}
       choices:
         - {en: "No", zh: 不能}
-        - {en: "Yes, passed on from layer to layer", zh: 能，信息可以逐层传递过来}
+        - {en: "Yes", zh: 能}
       right: 2
     task:
       en: Widen the window until the class is right again, but keep at least half of the cells masked.
@@ -65,5 +65,5 @@ steps:
       - that: flipped = no
         hint: {en: "The class is {label}, where the first panel says {first_label}. Make the window wider.", zh: "现在的结果是“{label}”，第一栏是“{first_label}”。请把窗口调宽一些。"}
     answer:
-      en: With {cut_share} of the cells masked, the class is {label} again. The longest link spans {longest_link}, but every layer carries information that far once more. The probability still moved by {change}. This model never trained with a window, so that is not the window's own cost.
-      zh: 遮住 {cut_share} 的格子后，结果又是“{label}”了。最长的连接只跨 {longest_link} 个位置，但每过一层，信息就能再传这么远。概率仍然变化了 {change}；这个模型训练时没有用过窗口，所以这不能算作窗口本身的代价。
+      en: With {cut_share} of the cells masked, the class is {label} again. Each layer passes information {longest_link} tokens further, so distant words still arrive. The probability still moved by {change}. This model never trained with a window, so that is not the window's own cost.
+      zh: 遮住 {cut_share} 的格子后，结果又是“{label}”了。每过一层，信息就能再传 {longest_link} 个位置，所以远处的词也传得过来。概率仍然变化了 {change}；这个模型训练时没有用过窗口，所以这不能算作窗口本身的代价。

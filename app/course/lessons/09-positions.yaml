@@ -3,8 +3,8 @@ title: {en: Positions and heads, zh: 位置与多头注意力}
 steps:
   - page: classify
     settings:
-      text: {en: "The film is good, not bad.", zh: 这部电影有趣，不无聊。}
-      edit: {en: "The film is bad, not good.", zh: 这部电影无聊，不有趣。}
+      text: {en: "The film is good, not bad.", zh: 这部电影精彩，一点也不无聊。}
+      edit: {en: "The film is bad, not good.", zh: 这部电影无聊，一点也不精彩。}
       model: transformer-classifier
     text:
       en: |
@@ -64,8 +64,8 @@ steps:
         hint: {en: This is the mean of a layer. Click one small picture., zh: 现在显示的是整层的平均，请点击一张小图。}
       - that: previous > 50
         hint:
-          en: This head gives it {previous}. Try the first two rows. The table further down has a column “Previous”, too.
-          zh: 这个头只给了 {previous}。到最上面两行找找；页面下方的表格里也有“前一个”这一列。
+          en: This head gives it {previous}. One such head is among the first four of the top row.
+          zh: 这个头只给了 {previous}。最上面一行的前四个里就有一个。
     answer:
       en: Head {head} of layer {layer} gives {previous} to the previous token. It can find that token only through the position vectors. Nobody gave the {heads} heads their jobs. Those came about in training.
       zh: 第 {layer} 层第 {head} 头把 {previous} 的注意力给了前一个词元，它正是靠位置向量找到这个词元的。这 {heads} 个头的分工并非人为指定，而是在训练中自然形成的。

@@ -17,14 +17,15 @@ steps:
         看到注意力图，很容易把它当成模型的理由：模型看了那个词，所以是那个词决定了结果。
         这个想法可以检验：如果真是那个词起了决定作用，把它隐藏起来，预测就应当改变。
     question:
-      ask: {en: "Does a word with much attention always matter to the prediction?", zh: 得到很多注意力的词，对预测一定重要吗？}
+      ask: {en: "Two words get the most attention here. How many of them does the prediction need?", zh: 图中有两个词得到的注意力最多。其中有几个是预测离不开的？}
       choices:
-        - {en: "Yes", zh: 一定}
-        - {en: "No", zh: 不一定}
+        - {en: Both, zh: 两个}
+        - {en: One, zh: 一个}
+        - {en: Neither, zh: 一个也没有}
       right: 2
     task:
-      en: Two words get the most attention in this map. In the second panel, hide the one whose loss moves the prediction by less than 5 points.
-      zh: 图中有两个词得到的注意力最多。其中一个被隐藏后，预测的变化不到 5 个百分点，请在第二栏里隐藏它。
+      en: In the second panel, hide each of those two words in turn. End with the one hidden that moves the prediction less.
+      zh: 在第二栏里轮流隐藏这两个词，最后只隐藏对预测影响较小的那一个。
     where: panel2 words
     checks:
       - that: hidden_words = 1

@@ -22,7 +22,7 @@ def of_panel(panel: Panel, trace: Trace, first: Trace, place: Place) -> dict[str
         for axis in (attention.query_axis, attention.key_axis)
     )
     allowed = attention.allowed[:, :, rows][..., keys]
-    seen, weights = allowed.any(axis=(0, 1)), attention.weights[:, :, rows]
+    seen, weights = np.asarray(allowed.any(axis=(0, 1))), attention.weights[:, :, rows]
     shown, before = (map_slice(each, panel.map_name, *place) for each in (trace, first))
     return {
         "largest_weight": _largest_weight(shown),

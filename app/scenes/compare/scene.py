@@ -13,7 +13,7 @@ from attn_core.trace.slices import MapSlice, map_slice, sees_future
 from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
 from ...controls.jobs import Subject, can_measure
-from ...controls.layout import aside, card, line, notice, refusal, row, stack
+from ...controls.layout import aside, card, heading, line, notice, refusal, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
 from ...nodes import Facts, Field, Node, Parts, el
@@ -86,7 +86,10 @@ def scene(request: Request, models: Models) -> Parts:
             ]
         cost = None if panel.problem else results.cost(model, panel.options)
         # The box comes first, so that it stays put while an error takes the map's place.
-        cards.append(card(f"panel{panel.number}", panel.presets(), panel.controls(), body, cost))
+        name_it = "learn" in request.values and heading(t("panel", number=panel.number))
+        cards.append(
+            card(f"panel{panel.number}", name_it, panel.presets(), panel.controls(), body, cost)
+        )
 
     about = line(t(f"comparison.{comparison.value}.about"))
     top = el("div.comparison", about, el("div.legends", legends))

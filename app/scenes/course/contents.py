@@ -20,6 +20,11 @@ def scene(request: Request, _models: Models, _desk: Desk) -> Parts:
         stack(
             heading(t("course.title")),
             line(t("course.about")),
+            el(
+                "div.prose.notice.done.closing",
+                t("course.closing"),
+                data_steps=_listed(*catalogue.stops()),
+            ),
             el("div.columns.contents-of-course", cards),
             row(aside(t("course.progress")), forget),
             heading(t("course.glossary")),

@@ -129,7 +129,7 @@ def _answer(request: Request, step: Step, facts: Mapping[str, Any]) -> Iterator[
     if question := step.question:
         right, guess = question.choices[question.right - 1], request.get("guess")
         verdict = "unguessed" if not guess else "right" if guess == str(question.right) else "wrong"
-        yield el("div", t(f"course.guess.{verdict}", right=right))
+        yield el(f"div.{verdict}", t(f"course.guess.{verdict}", right=right))
 
 
 def _ways(request: Request, stop: Stop, again: Any, done: bool) -> list[Any]:

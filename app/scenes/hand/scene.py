@@ -35,7 +35,8 @@ def scene(request: Request, _models: Models, _desk: Desk) -> Parts:
     shown = foreign_slice(run.weights, _tokens(), None, run.allowed)
     drawn = heatmap(shown, language=language(), positions=False)
     ready = (
-        fields.button(t("hand.mask.causal"), actions.put({"cut": _CAUSAL})),
+        "learn" not in request.values  # there, finding it is a task
+        and fields.button(t("hand.mask.causal"), actions.put({"cut": _CAUSAL})),
         fields.button(t("hand.mask.none"), actions.forget("cut")),
     )
     bodies = {

@@ -40,7 +40,7 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
         probability=steps[now].probability,
     )
     slices, cards = [], []
-    for name in filter(trace.__contains__, ("decoder", "cross")):
+    for name in filter(trace.__contains__, ("cross", "decoder")):
         place = maps.layer_and_head(request, models, model, name, f"{name}_")
         slices.append(map_slice(trace, name, *place.value))
         # Under the causal mask, row t of the finished map is exactly what step t computed.
@@ -59,16 +59,16 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
         maps.legend(slices),
     )
     yield "translation", loop
-    yield "facts", Facts(lambda: _facts(slices[-1], steps[now].token, now))
+    yield "facts", Facts(lambda: _facts(slices[0], steps[now].token, now))
 
 
 def _facts(shown: MapSlice, produced: str, now: int) -> dict[str, Any]:
-    """Where this step looks most among the typed tokens, and where the step before it did."""
-    typed = shown.values * [token.typed for token in shown.keys.tokens]
-    before, at = typed[[max(now - 1, 0), now]].argmax(axis=1)
+    """Where this step looks most, and where the step before it did."""
+    before, at = shown.values[[max(now - 1, 0), now]].argmax(axis=1)
+    between_words = all(shown.keys.labels[each][:1].isalnum() for each in (before, at))
     words = {"looked_at": shown.keys.labels[before], "looks_at": shown.keys.labels[at]}
     named = {name: visible(word) for name, word in (words | {"produced": produced}).items()}
-    return named | {"jump": int(at - before)}
+    return named | {"jump": int(at - before) * between_words}
 
 
 def _player(request: Request, count: int) -> Field[int]:
