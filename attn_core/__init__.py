@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from .analysis.heads import head_statistics
     from .analysis.importance import importance
     from .analysis.links import knockout, link_effects
+    from .analysis.mask_check.check import check_masks
     from .analysis.patching import head_effects
     from .analysis.perplexity import perplexity
     from .attention import attend
     from .models.catalogue import load
+    from .models.recording.recording import record
     from .trace import Trace, load_trace
 
 __all__ = [
@@ -27,6 +29,7 @@ __all__ = [
     "Trace",
     "alignment",
     "attend",
+    "check_masks",
     "head_effects",
     "head_statistics",
     "importance",
@@ -37,11 +40,14 @@ __all__ = [
     "masks",
     "perplexity",
     "plot",
+    "record",
 ]
 
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
     "alignment": ".analysis.alignment",
+    "check_masks": ".analysis.mask_check.check",
+    "record": ".models.recording.recording",
     "head_effects": ".analysis.patching",
     "head_statistics": ".analysis.heads",
     "importance": ".analysis.importance",
@@ -63,5 +69,4 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-Displayed.html_of = lambda trace: import_module(".drawings.markup", __name__).summary(trace)
-Displayed.bundle_of = lambda trace: import_module(".drawings.notebook", __name__).bundle(trace)
+Displayed.html_of = lambda trace: import_module(".drawings.notebook", __name__).cell_output(trace)

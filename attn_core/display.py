@@ -9,10 +9,9 @@ from typing import Any, ClassVar
 
 class Displayed:
     html_of: ClassVar[Callable[[Any], str]]
-    bundle_of: ClassVar[Callable[[Any], dict[str, Any]]]
 
     def _repr_html_(self) -> str:
         return Displayed.html_of(self)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        return Displayed.bundle_of(self)
+        return {"text/html": self._repr_html_()}

@@ -8,6 +8,8 @@ NAMES = (
     "keystroke",
     "reruns",
     "recording",
+    "own_code",
+    "toy_training",
     "all_heads",
     "sweeps",
     "startup",

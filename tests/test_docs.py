@@ -6,10 +6,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import attn_core as ac
 from attn_core.assets import ASSETS
 from attn_core.cli import main
 from attn_core.training.tables import documents
 from attn_lab.controls.experiments import PASSAGE
+from planted import IDS, PLANTED
 
 ROOT = Path(__file__).parents[1]
 
@@ -22,6 +24,7 @@ ROOT = Path(__file__).parents[1]
         "docs/explanations.md",
         "docs/figures.md",
         "docs/files.md",
+        "docs/own-code.md",
         pytest.param("docs/own-model.md", marks=pytest.mark.real),
     ],
 )
@@ -67,6 +70,18 @@ def test_the_experiments_find_what_their_page_says(tmp_path, monkeypatch):
     assert f"takes {on_sep.min():.0f} to {on_sep.max():.0f} %" in page
     looking_ahead = found["statistics"].nlargest(2, "next")
     assert sorted(looking_ahead[["layer", "head"]].to_numpy().tolist()) == [[2, 0], [2, 9]]
+
+
+def test_the_readmes_lines_on_your_own_code_run():
+    (lines,) = re.findall(r"```py\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    given = {
+        "ac": ac,
+        "module": PLANTED["left padding"].module(False),
+        "x": IDS,
+        "tokens": range(7),
+    }
+    exec(lines, given)
+    assert len(lines.splitlines()) <= 5 and len(given["run"].calls) == 2
 
 
 def test_links_lead_to_files():

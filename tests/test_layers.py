@@ -27,7 +27,7 @@ LAYERS = [
     "attn_core.plot  attn_core.training",
     "attn_core.drawings  attn_core.analysis  attn_core.tables",
     "attn_core.models.catalogue",
-    "attn_core.models.bundled  attn_core.models.hf",
+    "attn_core.models.bundled  attn_core.models.hf  attn_core.models.recording",
     "attn_core.models",
     "attn_core.models.networks",
     "attn_core.attention",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
 from ..text.tokens import Axis, Token
-from ..trace import Trace
+from ..trace import Prediction, Trace
 from ..trace.slices import received_by_words
 
 _STRONGEST_TINT = 0.62  # text stays legible on it in both themes
@@ -39,9 +39,10 @@ def tinted(words: Axis, shares: Sequence[float], title: Callable[[Token, float],
 def summary(trace: Trace) -> str:
     words = tinted(*received_by_words(trace), lambda _, share: f"{share:.1%} of the attention")
     made = " · ".join([trace.model, *trace.intervention.changes()])
+    answer = "" if trace.prediction == Prediction() else str(trace.prediction)
     # Jupyter reads text between two $ as a formula, except in these classes.
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'
         f'<p style="font-size:1.3em;line-height:1.7;white-space:pre-wrap">{words}</p>'
-        f"<p><b>{escape(str(trace.prediction))}</b> <small>{escape(made)}</small></p></div>"
+        f"<p><b>{escape(answer)}</b> <small>{escape(made)}</small></p></div>"
     )

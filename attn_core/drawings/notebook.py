@@ -1,22 +1,85 @@
-"""How a trace shows itself in a notebook."""
+"""How a trace shows itself in a notebook: one page that needs no server and no network."""
 
+import base64
+import gzip
 import json
+import math
 from dataclasses import replace
+from functools import cache
+from html import escape
+from importlib import resources
 from typing import Any
 
+import numpy as np
+
+from ..text.language import Language
 from ..trace import Trace, main_map
 from ..trace.slices import map_slice
+from .heads import thumbnails
 from .heatmap import heatmap
 from .markup import summary
 from .standalone import standalone
+from .theme import TEMPLATES
+from .wording import say
+
+MOST_CELLS = 4_000_000  # of a map's layers and heads together. Of more, the first tokens are kept
+_MASKED = 65535  # in place of a weight, which is in thousandths
+_WORDS = ("at.layer", "at.head", "at.mean", "cannot", "masked", "viewer.save", "viewer.about")
 
 
-def bundle(trace: Trace) -> dict[str, Any]:
-    """The main map's last layer, under the prediction. Plotly's viewer is preferred where it is."""
-    name = main_map(trace.maps)
-    drawn = heatmap(map_slice(trace, name, len(trace[name].weights) - 1))
-    drawn = replace(
-        drawn, title=str(trace.prediction), subtitle=f"{drawn.title} · {drawn.subtitle}"
+def cell_output(trace: Trace) -> str:
+    """A frame keeps the notebook's scripts and styles out. An untrusted one shows only the text."""
+    style = "width:100%;height:40rem;border:0"
+    return f'{summary(trace)}<iframe style="{style}" srcdoc="{escape(page(trace))}"></iframe>'
+
+
+def page(trace: Trace, language: Language = "en") -> str:
+    """The whole viewer, Plotly included."""
+    content = {
+        "title": " · ".join([trace.model, *trace.intervention.changes()]),
+        "first": main_map(trace.maps),
+        "maps": {name: _map(trace, name, language) for name in trace.maps},
+        "template": TEMPLATES["light"],
+        "words": {name: say(name, language) for name in _WORDS},
+    }
+    data = _packed(json.dumps(content, default=lambda array: array.tolist()).encode())
+    frame = resources.files(__package__).joinpath("viewer.html").read_text(encoding="utf-8")
+    return frame.replace("$DATA", data).replace("$PLOTLY", _plotly())
+
+
+def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
+    attention = trace[name]
+    layers, heads = attention.weights.shape[:2]
+    most = math.isqrt(MOST_CELLS // (layers * heads))
+    kept = slice(most if attention.weights.size > MOST_CELLS else None)
+    weights, allowed = attention.weights[..., kept, kept], attention.allowed[..., kept, kept]
+    cells = np.where(allowed, (1000 * weights).round().clip(0, _MASKED - 1), _MASKED).astype("<u2")
+    # The page fills in each head's cells. What does not depend on the head is drawn here.
+    shown = map_slice(trace, name).crop(kept, kept)
+    blank = replace(shown, masked=np.zeros_like(shown.masked), centres=None)
+    one = standalone(replace(heatmap(blank, language=language), title="", subtitle=""), language)
+    one.data[0]["z"] = []
+    tiles = standalone(
+        replace(
+            thumbnails(attention, (0, 0), trace.intervention.muted_places(name), language), title=""
+        ),
+        language,
     )
-    figure = json.loads(standalone(drawn).plotly().to_json())
-    return {"application/vnd.plotly.v1+json": figure, "text/html": summary(trace)}
+    cut = weights.shape != attention.weights.shape
+    return {
+        "name": say(f"map.{name}", language),
+        "shape": weights.shape,
+        "cells": base64.b64encode(gzip.compress(cells.tobytes(), 4, mtime=0)).decode(),
+        "one": {"data": one.data, "layout": one.layout},
+        "tiles": {"data": tiles.data, "layout": tiles.layout},
+        "note": say("viewer.cut", language).format(most) if cut else "",
+    }
+
+
+@cache
+def _plotly() -> str:
+    return _packed((resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes())
+
+
+def _packed(content: bytes) -> str:
+    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()

@@ -93,6 +93,15 @@ _WORDS = {
         "%{y}: <b>%{x:.2f} ×</b> an even share<br>Occurrences: %{customdata:,}",
         "%{y}：平均份额的 <b>%{x:.2f} 倍</b><br>出现 %{customdata:,} 次",
     ),
+    "viewer.save": ("Save as HTML", "保存为 HTML"),
+    "viewer.about": (
+        "Click a small map to open that head. Point at a cell for its weight.",
+        "点击小图打开对应的头；指向格子查看权重。",
+    ),
+    "viewer.cut": (
+        "The large map shows only the first {} tokens. ac.plot.heatmap draws all of them.",
+        "大图只显示前 {} 个词元；ac.plot.heatmap 可以画出全部。",
+    ),
     "first": ("first panel", "第一栏"),
 }
 

@@ -9,6 +9,7 @@ from torch import nn
 
 from ..assets import BUNDLED, model_folder
 from ..errors import InputError, quoted
+from . import foreign
 from .base import Model, no_neutral_class
 from .bundled.folder import is_bundled_format, load_folder
 from .hf import hub
@@ -43,6 +44,8 @@ def load(
             )
         model = load_folder(folder)
         return model.with_neutral() if neutral else model
+    if not folder:
+        foreign.refuse_weights_alone(name)
     if not (folder or hub.is_id(name) or isinstance(name, nn.Module)):
         raise hub.no_such_model(name)
     if (

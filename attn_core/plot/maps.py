@@ -46,7 +46,7 @@ def weights(
     title: str = "",
     language: str = "en",
 ) -> go.Figure:
-    """Weights from elsewhere: an array or tensor (queries, keys), and its labels."""
+    """Weights from elsewhere: an array or tensor (queries, keys), or one for each word."""
     return map_figure(foreign_slice(values, queries, keys, allowed), language, title)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from ..drawings import heatmap as heatmaps
-from ..drawings import pictures
+from ..drawings import notebook, pictures
 from ..drawings.drawing import Drawing
 from ..drawings.standalone import standalone
 from ..errors import InputError, quoted, whole_number
@@ -23,11 +23,21 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-def save(figure: go.Figure, path: str | os.PathLike[str]) -> None:
-    """By extension: the picture as .png, .svg or .html, or its numbers as .csv or .xlsx."""
+def save(figure: go.Figure | Trace, path: str | os.PathLike[str]) -> None:
+    """By extension: the picture as .png, .svg or .html, or its numbers as .csv or .xlsx.
+
+    A trace saves as .html: its viewer, with all its maps and heads.
+    """
     suffix = Path(path).suffix.lower()
     drawing: Drawing | None = getattr(figure, "_drawing", None)
-    if suffix in pictures.SUFFIXES:
+    if isinstance(figure, Trace):
+        if suffix != ".html":
+            raise InputError(
+                "A trace's viewer saves as .html. For a picture, draw one first, as with "
+                "ac.plot.heatmap(trace); for the trace itself, use trace.save."
+            )
+        content = notebook.page(figure).encode()
+    elif suffix in pictures.SUFFIXES:
         content = pictures.picture_bytes(figure, suffix)
     elif suffix in spreadsheets.SUFFIXES and drawing and drawing.numbers:
         content = spreadsheets.table_bytes(suffix, *drawing.table())

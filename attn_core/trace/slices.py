@@ -129,18 +129,25 @@ def received_by_words(trace: Trace) -> tuple[Axis, list[float]]:
 def foreign_slice(
     values: Any, queries: Sequence[object], keys: Sequence[object] | None, allowed: Any
 ) -> MapSlice:
-    """Weights that no run of ours made. Without `keys`, they are the queries."""
-    rows, columns = (
-        Axis("", tuple(Token(str(label), "text", at, at + 1) for at, label in enumerate(labels)))
-        for labels in (queries, queries if keys is None else keys)
-    )
+    """Weights that no run of ours made. Without `keys`, they are the queries.
+
+    One weight for each label makes one row. Axes of size 1, such as a batch of one, are dropped.
+    """
     try:
-        table = np.atleast_2d(_array(values).astype(np.float32))
+        table = _array(values).astype(np.float32)
         seen = np.broadcast_to(True if allowed is None else _array(allowed), table.shape)
     except (ValueError, TypeError) as error:
         raise InputError(
             f"The weights and the mask must be arrays of one shape: {error}"
         ) from error
+    if keys is None and table.squeeze().shape == (len(queries),):
+        queries, keys = ["α"], queries
+    rows, columns = (
+        Axis("", tuple(Token(str(label), "text", at, at + 1) for at, label in enumerate(labels)))
+        for labels in (queries, queries if keys is None else keys)
+    )
+    if table.squeeze().shape == tuple(size for size in (len(rows), len(columns)) if size != 1):
+        table, seen = (each.reshape(len(rows), len(columns)) for each in (table, seen))
     if table.shape != (len(rows), len(columns)) or not table.size:
         raise InputError(
             f"The weights have shape {table.shape}, and the labels ask for "

@@ -112,9 +112,6 @@ def test_mistakes_are_explained(call, says):
 def test_a_trace_displays_itself_with_its_text_escaped():
     trace = CLASSIFIER.run(AWKWARD)
     bundle = json.loads(json.dumps(trace._repr_mimebundle_(include=None, exclude=None)))
-    assert bundle["application/vnd.plotly.v1+json"]["layout"]["title"]["text"] == str(
-        trace.prediction
-    )
     html = bundle["text/html"]
     assert html == trace._repr_html_()
     assert trace.prediction.label in html and "&lt;" in html and "<s>" not in html
@@ -125,3 +122,15 @@ def test_a_picture_without_chrome_says_what_to_do(tmp_path, monkeypatch):
     with pytest.raises(ac.InputError, match=r"Install one, or save as \.html"):
         plot.save(plot.heatmap(READ), tmp_path / "a.png")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("shape", [(3,), (1, 3), (1, 3, 1), (1, 1, 1, 3)])
+def test_weights_takes_one_for_each_word(shape):
+    cells = plot.weights(np.reshape([0.2, 0.5, 0.3], shape), ["not", "so", "bad"]).data[0].z
+    np.testing.assert_allclose(cells, [[0.2, 0.5, 0.3]])
+
+
+def test_weights_takes_a_batch_of_one_and_no_more():
+    assert np.shape(plot.weights(np.eye(2)[None, None], ["not", "bad"]).data[0].z) == (2, 2)
+    with pytest.raises(ac.InputError, match="one layer and head"):
+        plot.weights(np.stack([np.eye(2)] * 2), ["not", "bad"])

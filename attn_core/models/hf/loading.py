@@ -13,6 +13,7 @@ import transformers
 from torch import nn
 
 from ...errors import InputError, quoted
+from .. import foreign
 from . import hub
 from .bridge import Live, Stock
 from .classifier import SequenceClassifier
@@ -49,7 +50,8 @@ def open_model(
         elif isinstance(source, transformers.PreTrainedModel):
             network, missing = source, False
         else:
-            raise _wrapped(name)
+            is_adapter = hasattr(source, "merge_and_unload") or hasattr(source, "peft_config")
+            raise _wrapped(name) if is_adapter else foreign.plain_module(name)
         tokens = HubTokenizer(_tokenizer(network.name_or_path if tokenizer is None else tokenizer))
         kind = next((kind for ending, kind in _KINDS.items() if _is(network, ending)), Encoder)
         extra: dict[str, Any] = (
@@ -139,6 +141,8 @@ def _config(name: str) -> Any:
     stored = json.loads(path.read_text(encoding="utf-8"))
     if hub.local_file(name, "adapter_config.json"):  # its base alone would be silently wrong
         raise _wrapped(name)
+    if "model_type" not in stored:
+        raise foreign.untyped_config(name)
     # Many models that transformers now knows still carry the code that they first came with.
     native = any(hasattr(transformers, each) for each in stored.get("architectures") or ())
     known = stored.get("model_type") in transformers.CONFIG_MAPPING

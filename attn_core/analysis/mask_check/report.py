@@ -1,0 +1,139 @@
+"""What the check found, as values and as text."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Any, NamedTuple
+
+from ...errors import one_of
+from .wording import say
+
+_SHOWN = 16  # rows and columns of a drawn map
+_LEAK, _SEEN, _MASKED = "X", "o", "."  # ASCII, which every terminal sets at one width
+
+
+class Cells(NamedTuple):
+    """A part of one head's map, a string for each row."""
+
+    top: int
+    left: int
+    rows: tuple[str, ...]
+
+    @classmethod
+    def around(cls, query: int, key: int, seen: Any, leaking: Any) -> "Cells":
+        top, left = (
+            max(0, min(at - _SHOWN // 2, size - _SHOWN))
+            for at, size in zip((query, key), seen.shape, strict=True)
+        )
+        part = slice(top, top + _SHOWN), slice(left, left + _SHOWN)
+        signs = (seen[part].int() + 2 * leaking[part].int()).tolist()
+        return cls(
+            top,
+            left,
+            tuple("".join((_MASKED, _SEEN, _LEAK, _LEAK)[n] for n in row) for row in signs),
+        )
+
+    def lines(self) -> Iterator[str]:
+        yield "     " + "".join(f"{(self.left + at) % 100:3}" for at in range(len(self.rows[0])))
+        for at, row in enumerate(self.rows, self.top):
+            yield f"{at:5}" + "".join(f"{sign:>3}" for sign in row)
+
+
+class Problem(NamedTuple):
+    kind: str  # future, padding, batch or nan
+    cause: str
+    path: str  # of the module. Empty for the one that was checked
+    layer: int | None = None  # None beside attention
+    line: str = ""
+    item: int | None = None
+    query: int | None = None  # a position that changes, or None if the output has no positions
+    key: int | None = None  # a position that it should not depend on
+    also: tuple[str, ...] = ()  # later modules with the same mistake
+    cells: Cells | None = None
+
+    def lines(self, language: str) -> Iterator[str]:
+        def said(name: str, **values: object) -> str:
+            return say(name, language).format(**self._asdict() | values)
+
+        place = self.path or said("itself")
+        yield said(f"kind.{self.kind}")
+        yield said("where", place=place + (said("layer") if self.layer is not None else ""))
+        if self.line:
+            yield said("line")
+        if self.also:
+            yield said("also", paths=", ".join(self.also))
+        if self.item is not None:
+            example = (
+                "nan"
+                if self.kind == "nan"
+                else "pair"
+                if self.layer is not None
+                else "length"
+                if self.cause == "length"
+                else self.kind
+            )
+            yield said(
+                f"example.{example}", subject=said("output" if self.query is None else "position")
+            )
+        yield said("cause", text=said(self.cause))
+        yield said("cure", text=said(f"{self.cause}.cure"))
+        if self.cells:
+            yield from (
+                "",
+                *self.cells.lines(),
+                said("legend.nan" if self.kind == "nan" else "legend"),
+            )
+
+
+class Report(str):
+    """It is its own text, so that pytest prints all of it after `assert report.ok, report`."""
+
+    problems: tuple[Problem, ...]
+    _model: str
+    _notes: tuple[str, ...]
+
+    def __new__(
+        cls, model: str, problems: Sequence[Problem], notes: Sequence[str], language: str = "en"
+    ) -> "Report":
+        """`notes` name what was checked, and what could not be."""
+        language = one_of("language", language, ("en", "zh"))
+        lines = [
+            say("failed" if problems else "passed", language).format(
+                model=model, count=len(problems)
+            )
+        ]
+        for number, problem in enumerate(problems, 1):
+            first, *rest = problem.lines(language)
+            lines += ["", f"{number}. {first}", *(f"   {line}".rstrip() for line in rest)]
+        lines += ["", *(say(f"note.{note}", language) for note in notes)]
+        report = super().__new__(cls, "\n".join(lines))
+        report.problems, report._model, report._notes = tuple(problems), model, tuple(notes)
+        return report
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def in_language(self, language: str) -> "Report":
+        return Report(self._model, self.problems, self._notes, language)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Report, (self._model, self.problems, self._notes)
+
+    def _repr_html_(self) -> str:
+        first, _, rest = escape(str(self)).partition("\n")
+        marked = rest.replace(
+            f"  {_LEAK}", f'  <b style="background:#d9730d;color:white">{_LEAK}</b>'
+        )
+        colour = "#2e9e5b" if self.ok else "#d9730d"
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid '
+            f'{colour};padding-left:0.8em">'
+            f"<b>{first}</b><pre "
+            f'style="white-space:pre-wrap;word-break:normal;background:none">{marked}</pre></div>'
+        )

@@ -1,0 +1,1 @@
+"""Attention inside a user's own module, seen through the torch functions that it calls."""

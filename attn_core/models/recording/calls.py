@@ -1,0 +1,100 @@
+"""A recorded attention call, and the trace that some of them make."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError, quoted, whole_number
+from ...intervention import Intervention
+from ...text.tokens import Axis, Token
+from ...trace import MAP_NAMES, AttentionMap, Prediction, Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    name: str  # the path of the module that made it
+    map: str
+    layer: int
+    weights: np.ndarray = field(repr=False)  # (batch, heads, queries, keys)
+    allowed: np.ndarray = field(repr=False)  # the same shape
+    run: int = field(repr=False)  # counts the forward passes
+
+    def __repr__(self) -> str:
+        return f"<Call of {self.name!r}: {self.map} layer {self.layer}, {self.weights.shape}>"
+
+
+def trace_of(
+    model: str, calls: Sequence[Call], change: Intervention, queries: Any, keys: Any, item: int
+) -> Trace:
+    """Each map comes from the last forward pass that had it."""
+    written = _axis("queries", queries)
+    read = written if keys is None else _axis("keys", keys)
+    last = {call.map: call.run for call in calls}
+    groups = {name: [c for c in calls if (c.map, c.run) == (name, last[name])] for name in last}
+    maps = {}
+    for name, group in groups.items():
+        weights, allowed = (_layers(name, group, part, item) for part in ("weights", "allowed"))
+        if name == "pooling" and keys is not None and "cross" not in groups:
+            # A recurrent decoder attends once for each token that it writes.
+            steps = [call for call in calls if call.name == group[0].name][-len(written) :]
+            weights, allowed = (
+                _layers(name, steps, part, item).swapaxes(0, 2) for part in ("weights", "allowed")
+            )
+            name = "cross"
+        rows = {"encoder": read, "pooling": Axis("", (Token("[sentence]", "special"),))}.get(
+            name, written
+        )
+        columns = written if name == "decoder" else read
+        if weights.shape[2:] != (len(rows), len(columns)):
+            raise InputError(
+                f"The {name} map of {group[0].name or model} has {weights.shape[2]} queries and "
+                f"{weights.shape[3]} keys, but the labels are for {len(rows)} and {len(columns)}. "
+                "Give a label for every position, padding included. For an encoder-decoder, give "
+                "the target's as queries and the source's as keys.",
+                f"{group[0].name or model} 的 {name} 图有 {weights.shape[2]} 个查询、"
+                f"{weights.shape[3]} 个键，"
+                f"而标签数是 {len(rows)} 和 {len(columns)}。每个位置（包括填充）都要有标签；"
+                "编码器-解码器模型请用 queries 给出目标序列，keys 给出源序列。",
+            )
+        shared = (allowed == allowed[:, :1]).all()
+        maps[name] = AttentionMap(
+            name,
+            np.nan_to_num(weights),
+            allowed[:, :1].copy() if shared else allowed,
+            rows,
+            columns,
+        )
+    ordered = {name: maps[name] for name in MAP_NAMES if name in maps}
+    return Trace(model, read, change, ordered, Prediction())
+
+
+def _layers(name: str, calls: Sequence[Call], part: str, item: int) -> np.ndarray:
+    if len(shapes := {call.weights.shape: call.name for call in calls}) > 1:
+        found = ", ".join(f"{path or 'the module'} {shape}" for shape, path in shapes.items())
+        raise InputError(
+            f"The calls of the {name} map differ in shape: {found}. Keep some with only=, or give "
+            "them different maps with maps={'path': 'cross'}.",
+            f"{name} 图中各次调用的形状不同：{found}。请用 only= 只保留一部分，"
+            "或用 maps={'路径': 'cross'} 把它们分到不同的图。",
+        )
+    batch = len(calls[0].weights)
+    return np.stack(
+        [getattr(call, part)[whole_number("item", item, -batch, batch - 1)] for call in calls]
+    )
+
+
+def _axis(name: str, labels: Any) -> Axis:
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise InputError(
+            f"{name} takes a list with a label for each position, not {quoted(labels)}.",
+            f"{name} 应是列表，每个位置一个标签，不能是 {quoted(labels)}。",
+        )
+    names = [str(each) for each in (labels.tolist() if hasattr(labels, "tolist") else labels)]
+    starts = accumulate((len(each) + 1 for each in names), initial=0)
+    tokens = (
+        Token(each, "text", at, at + len(each)) for each, at in zip(names, starts, strict=False)
+    )
+    return Axis(" ".join(names), tuple(tokens))

@@ -1,0 +1,218 @@
+"""`ac.record`: keep the attention of an unmodified module, and change it at our site."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from ...attention import Probe, Site
+from ...errors import InputError, one_of, quoted, whole_number
+from ...intervention import MODES, Intervention
+from ...masks.positions import Extent
+from ...trace import MAP_NAMES, Trace
+from ..networks.interfaces import MapSize
+from ..options import build_intervention, several
+from . import stock
+from .attending import BLOCKED, Attending
+from .calls import Call, trace_of
+from .watcher import Spot, Watcher, within
+
+MAX_MEGABYTES = 1024
+_ANY_SIZE = dict.fromkeys(MAP_NAMES, MapSize(10_000, 10_000))  # until the module has run
+
+
+def record(
+    module: nn.Module,
+    *,
+    mask: Any = None,
+    layers: Any = None,
+    heads: Any = None,
+    mute: Any = None,
+    maps: Mapping[str, str] | None = None,
+    only: str | Sequence[str] | None = None,
+    last: int | None = None,
+    max_megabytes: int = MAX_MEGABYTES,
+) -> "Recording":
+    """`with ac.record(module) as run:` keeps each attention call of the block in `run.calls`.
+
+    `mask`, `layers`, `heads` and `mute` are those of `model.run`. `maps` names the map of the calls
+    under a module path. `only` keeps just the calls under some paths, and `last` the newest few.
+    """
+    if maps is not None and not isinstance(maps, Mapping):
+        raise InputError(
+            f"maps takes a dict such as {{'blocks.*.attention': 'decoder'}}, not {quoted(maps)}.",
+            f"maps 应是字典，例如 {{'blocks.*.attention': 'decoder'}}，不能是 {quoted(maps)}。",
+        )
+    named = {str(path): one_of("a map", name, MAP_NAMES) for path, name in (maps or {}).items()}
+    kept = None if only is None else list(map(str, several(only)))
+    paths = [path for path, _ in stock.checked_module(module).named_modules()]
+    for pattern in (*named, *(kept or ())):
+        if not any(within(path, [pattern]) for path in paths):
+            raise InputError(
+                f"No path of the module fits {quoted(pattern)}. See its named_modules().",
+                f"模块中没有与 {quoted(pattern)} 匹配的路径，请查看它的 named_modules()。",
+            )
+    return Recording(
+        module,
+        {"mask": mask, "layers": layers, "heads": heads, "mute": mute},
+        named,
+        kept,
+        None if last is None else whole_number("last", last, 1, 10**9),
+        whole_number("max_megabytes", max_megabytes, 1, 10**9),
+    )
+
+
+class Recording:
+    def __init__(
+        self,
+        module: nn.Module,
+        changes: dict[str, Any],
+        maps: Mapping[str, str],
+        only: list[str] | None,
+        last: int | None,
+        max_megabytes: int,
+    ) -> None:
+        self.calls: list[Call] = []
+        self._module, self._changes, self._maps = module, changes, maps
+        self._only, self._last, self._megabytes = only, last, max_megabytes
+        self._sizes: dict[str, MapSize] = {}
+        self._change = self._intervention(_ANY_SIZE)
+        self._exits: ExitStack | None = None
+
+    def trace(self, queries: Any, keys: Any = None, item: int = 0) -> Trace:
+        """One item of the batch, with these labels. `keys` are an encoder-decoder's source."""
+        if not self.calls:
+            raise self._nothing_seen()
+        return trace_of(type(self._module).__name__, self.calls, self._change, queries, keys, item)
+
+    def __enter__(self) -> "Recording":
+        if self._exits:
+            raise InputError("This recording is running already. Call ac.record again for another.")
+        stock.refuse_compiled(self._module)
+        watcher = Watcher(self._module, self._heard, self._maps, masks=bool(self._change.masks))
+        with ExitStack() as exits:
+            exits.enter_context(stock.padding_as_on_the_fast_path(self._module))
+            exits.enter_context(watcher)
+            self._exits, self._kernels = exits.pop_all(), watcher.kernels
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        exits, self._exits = self._exits, None
+        if exits:
+            exits.close()
+        if error:
+            return
+        if self._kernels:
+            names = ", ".join(sorted(self._kernels))
+            raise InputError(
+                f"The module attends through {names}, a kernel that cannot be looked into. Switch "
+                "it to scaled_dot_product_attention or plain torch for the recording.",
+                f"模块通过 {names} 计算注意力，看不到这个内核的内部。"
+                "记录时请改用 scaled_dot_product_attention 或普通的 torch 写法。",
+            )
+        if not self._sizes or (self._only and not self.calls):
+            raise self._nothing_seen()
+        self._intervention(self._sizes)  # refuses a map, layer or head that never came
+
+    def __repr__(self) -> str:
+        return f"<Recording of {type(self._module).__name__}: {len(self.calls)} calls>"
+
+    def _intervention(self, sizes: Mapping[str, MapSize], **more: Any) -> Intervention:
+        """A mask that names no map is for the first one that the module uses."""
+        mask = self._changes["mask"]
+        if mask is not None and not isinstance(mask, Mapping):
+            mask = {next(iter(self._sizes or sizes)): mask}
+        return build_intervention(sizes, MODES, **self._changes | {"mask": mask} | more)
+
+    def _heard(self, spot: Spot, step: Attending) -> Tensor | None:
+        first, size = not self._sizes, self._sizes.get(spot.map, MapSize(0, 0))
+        self._sizes[spot.map] = MapSize(
+            max(size.layers, spot.layer + 1), max(size.heads, step.shape[1])
+        )
+        if first:
+            self._change = self._intervention(_ANY_SIZE)
+        edits = (edit for edit in self._change.edits if edit.what.stage)
+        changed, allowed = None, step.seen
+        if any(edit.where.reaches(spot.map, spot.layer) for edit in edits):
+            changed, allowed = self._at_the_site(spot, step)
+        if self._only is None or within(spot.name, self._only):
+            self._make_room(4 * math.prod(step.shape))
+            weights = step.weights() if changed is None else changed.detach()
+            if changed is None and (step.rescaled or not allowed.any(dim=-1).all()):
+                allowed = _as_used(weights, allowed, step.rescaled)
+            arrays = (
+                weights.float().cpu().numpy(),
+                np.broadcast_to(allowed.cpu().numpy(), step.shape),
+            )
+            self.calls.append(Call(*spot[:3], *arrays, spot.run))
+        return changed
+
+    def _at_the_site(self, spot: Spot, step: Attending) -> tuple[Tensor, Tensor]:
+        """A key that no query may see is taken for padding, which stays masked whatever we open."""
+        (batch, _, queries, keys), scores = step.shape, step.scores()
+        if not step.over_keys:
+            raise InputError(
+                f"The softmax in {spot.name or 'the module'} does not run over the keys, so a mask "
+                "has no meaning there. ac.check_masks says how to mend that.",
+                f"{spot.name or '模块'} 中的 softmax 不是沿着键的方向做的，无法加掩码。可用 "
+                "ac.check_masks 查看修正办法。",
+            )
+        own = (scores > BLOCKED if step.rescaled else step.seen).expand(batch, -1, queries, keys)
+        real_keys, start = own.any(dim=(1, 2)), max(0, keys - queries) * (spot.map == "decoder")
+        itself = spot.map in ("encoder", "decoder") and start + queries == keys
+        real_queries = real_keys if itself else real_keys.new_ones(batch, start + queries)
+        self._change.mask(spot.map, spot.layer).check(
+            *(Extent(n, n) for n in (start + queries, keys))
+        )
+        # The module did not zero its padding's rows, so we do not either.
+        probe = Probe(Intervention(padding=("keys", "pooling"), edits=self._change.edits))
+        probe.start = start
+        site = Site(probe, spot.map, spot.layer, real_queries, real_keys)
+        weights, allowed = site.weigh(scores, own), probe.allowed[spot.map, spot.layer]
+        if (allowed & (scores <= BLOCKED)).any():
+            raise InputError(
+                f"The mask opens cells that {spot.name or 'the module'} had masked, and their "
+                "scores "
+                "cannot be recovered. Begin the mask with own &, as in own & window(2).",
+                f"掩码打开了 {spot.name or '模块'} 原本遮住的格子，而它们的得分已无法还原。"
+                "请以 own & 开头，例如 own & window(2)。",
+            )
+        totals = step.weights().sum(dim=-1, keepdim=True) if step.rescaled else 1
+        return weights * totals, allowed
+
+    def _make_room(self, size: int) -> None:
+        if self._last:
+            del self.calls[: max(0, len(self.calls) + 1 - self._last)]
+        if size + sum(call.weights.nbytes for call in self.calls) > self._megabytes * 2**20:
+            raise InputError(
+                f"The recorded weights would pass {self._megabytes:,} MB. Keep fewer with only= or "
+                "last=, use a smaller batch, or raise max_megabytes.",
+                f"记录的权重将超过 {self._megabytes:,} MB。请用 only= 或 last= 少保留一些、"
+                "减小批次，"
+                "或调高 max_megabytes。",
+            )
+
+    def _nothing_seen(self) -> InputError:
+        name = type(self._module).__name__
+        if self._sizes and self._only:
+            return InputError(
+                f"{name} made no attention call under {', '.join(self._only)}. Leave only= out "
+                "to see the paths.",
+                f"{name} 在 {'、'.join(self._only)} 之下没有注意力调用。去掉 only= "
+                "可以看到全部路径。",
+            )
+        return InputError(
+            f"No attention was seen in {name}. Call it inside the with block, in the same thread. "
+            "Compiled or scripted code, foreign kernels, and a softmax written out as exp and sum "
+            "cannot be seen.",
+            f"在 {name} 中没有看到注意力。请在 with 块内、同一线程中调用它。编译或脚本化的代码、"
+            "外部内核，以及用 exp 和求和写出的 softmax，都是看不到的。",
+        )
+
+
+def _as_used(weights: Tensor, seen: Tensor, rescaled: bool) -> Tensor:
+    """A cell may be zeroed after the softmax, and a row that is all -1e9 spreads its weight."""
+    return weights > 0 if rescaled else seen | (weights > 0)

@@ -1,0 +1,94 @@
+"""A trace's viewer, from a file and in a notebook that nbconvert has run."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import attn_core as ac
+from attn_core.drawings import notebook
+from attn_core.intervention import Intervention
+from attn_core.text.tokens import Axis, Token
+from attn_core.trace import AttentionMap, Prediction
+from support import AWKWARD, model, softmax
+
+TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.ipynb"
+CELLS = "() => document.getElementById('one').data[0].z.map((row) => row.map((each) => each ?? -1))"
+
+
+@pytest.fixture
+def offline(browser):
+    page, faults = browser.new_page(offline=True, viewport={"width": 1200, "height": 900}), []
+    page.on("pageerror", faults.append)
+    yield page
+    page.close()
+    assert faults == []
+
+
+def point_into(scope, page, plot, row, column, shape):
+    (area := scope.locator(f"#{plot} .nsewdrag").first).scroll_into_view_if_needed()
+    box = area.bounding_box()
+    x, y = (
+        box["x"] + box["width"] * (column + 0.5) / shape[1],
+        box["y"] + box["height"] * (row + 0.5) / shape[0],
+    )
+    page.mouse.move(x, y, steps=3)
+
+
+def test_the_viewer_opens_any_head_of_any_map_without_a_network(offline, tmp_path):
+    trace = model("transformer-translator").run(AWKWARD, target="</script> 好 $DATA")
+    ac.plot.save(trace, tmp_path / "viewer.html")
+    offline.goto((tmp_path / "viewer.html").as_uri())
+    offline.locator("#tiles .nsewdrag").wait_for()
+    offline.locator("#map").select_option("decoder")
+    weights = trace["decoder"].weights
+    expect(offline.locator("#tiles .ytick")).to_have_count(len(weights))
+    point_into(offline, offline, "tiles", 1, 2, weights.shape[:2])
+    offline.mouse.down()
+    offline.mouse.up()
+    expect(offline.locator("#head")).to_have_value("2")
+    np.testing.assert_allclose(
+        offline.evaluate(CELLS), np.where(np.tri(weights.shape[2]), weights[1, 2], -1), atol=6e-4
+    )
+    for row, column, said in ((0, 0, "100.0%"), (0, 2, "masked")):
+        point_into(offline, offline, "one", row, column, weights.shape[2:])
+        expect(offline.locator("#one .hovertext")).to_contain_text(said)
+    with offline.expect_download() as download:
+        offline.get_by_role("button", name="Save as HTML").click()
+    download.value.save_as(tmp_path / "again.html")
+    offline.goto((tmp_path / "again.html").as_uri())
+    offline.locator("#tiles .nsewdrag").wait_for()
+    np.testing.assert_allclose(
+        offline.evaluate(CELLS), trace["encoder"].weights[-1].mean(0), atol=6e-4
+    )
+
+
+def test_the_tutorial_runs_and_keeps_its_viewer_through_nbconvert(offline, tmp_path):
+    jupyter = Path(sys.executable).with_name("jupyter-nbconvert")
+    subprocess.run(
+        [jupyter, "--execute", "--to", "html", "--output-dir", tmp_path, TUTORIAL], check=True
+    )
+    offline.goto((tmp_path / "tutorial.html").as_uri())
+    text = offline.locator("body").inner_text()
+    faulty, mended = map(int, re.findall(r"writes alone: (\d+)%", text))
+    assert faulty < 30 and mended >= 95
+    assert "The triangle is flipped" in text and "GPT: no problem was found" in text
+    assert re.search(r"predicted: \[5, 0, 6, 1, 8, [^3]", text)
+    expect(offline.frame_locator("iframe").locator("#one .hm image").first).to_be_attached()
+
+
+@pytest.mark.parametrize(("tokens", "most"), [(64, 2e6), (256, 8e6)])
+def test_the_data_of_144_heads_stays_small(tokens, most):
+    scores = np.random.default_rng(0).normal(size=(12, 12, tokens, tokens)).astype(np.float32)
+    axis = Axis("a" * tokens, tuple(Token("a", "text", at, at + 1) for at in range(tokens)))
+    attention = AttentionMap(
+        "encoder", softmax(scores), np.ones((12, 1, tokens, tokens), bool), axis, axis
+    )
+    page = notebook.page(
+        ac.Trace("random", axis, Intervention(), {"encoder": attention}, Prediction())
+    )
+    assert len(re.search(r'id="data"[^>]*>([^<]*)', page)[1]) < most
