@@ -64,7 +64,7 @@ def test_clicking_a_cell_shows_the_runs_own_arithmetic(visit):
     page.get_by_role("button", name="Next").click()
     expect(page).to_have_url(re.compile("stage=softmax"))
     expect(page.locator(".katex-error")).to_have_count(0)
-    expect(page.get_by_role("heading", name="α")).to_be_visible()
+    expect(page.get_by_role("heading", name="α", exact=True)).to_be_visible()
     click_cell(page, "grid", 2, 4)
     expect(page.get_by_role("heading", name="“food” looks at “good”")).to_be_visible()
     trace = model("transformer-classifier").run(ENGLISH, detail=True)
