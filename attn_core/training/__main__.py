@@ -16,7 +16,7 @@ def main() -> int:
     commands = parser.add_subparsers(required=True)
     train = commands.add_parser("train", help="train one model, or go on from its checkpoint")
     train.set_defaults(command=_train)
-    train.add_argument("name", choices=[*BUNDLED, "bert-translator"])
+    train.add_argument("name", choices=BUNDLED)
     train.add_argument("--work", type=Path, help="for the checkpoint and the result (runs/NAME)")
     train.add_argument(
         "--score", choices=("dot", "general", "concat"), help="luong-translator only"

@@ -54,15 +54,10 @@ def test_the_formulas_hold_for_the_values_that_are_shown_beside_them(path):
     same(weights, softmax(np.where(allowed, seen["scores"], -np.inf)))
     same(seen["mixed"], weights @ seen["v"])
     same(seen["joined"], np.concatenate(seen["mixed"], axis=-1))
-    total = seen["stream"] + seen["projected"]
-    if block.pre_norm:
-        assert normalises(seen["stream"], seen["input"])
-        same(seen["added"], total)
-    else:
-        assert normalises(total, seen["added"])
+    assert not block.pre_norm and normalises(seen["stream"] + seen["projected"], seen["added"])
     if map_name != "cross":
         same(seen["summed"], seen["tokens"] + seen["positions"])
-        assert block.pre_norm or normalises(seen["summed"], seen["stream"])
+        assert normalises(seen["summed"], seen["stream"])
     assert seen["stream"].shape[1] == block.width
     assert (seen["hidden"].shape[1] if "hidden" in seen else None) == block.hidden
 

@@ -15,7 +15,7 @@ from attn_core.training import loop, objectives
 from attn_core.training.corpora import Labelled, Pair
 from attn_core.training.loop import Objective, Schedule, fit
 from attn_core.training.muon import orthogonal
-from attn_core.training.recipes.translators import joint_vocabulary
+from attn_core.training.recipes.luong_translator import joint_vocabulary
 
 PAIRS = [Pair("好吃。", "It is good."), Pair("太慢了，再见！", "Too slow, bye!")]
 SCHEDULE = Schedule(epochs=3, rate=0.1, batch_size=2)

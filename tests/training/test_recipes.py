@@ -12,9 +12,9 @@ from attn_core.training import corpora
 from attn_core.training.confidence import best_threshold
 from attn_core.training.corpora import Labelled, Pair
 from attn_core.training.recipes import dictionary, variations
-from attn_core.training.recipes.bert_translator import drawn_pieces
 from attn_core.training.recipes.shares import Shares, certain, three_class_loss
 from attn_core.training.recipes.situations import situation_rows
+from attn_core.training.recipes.transformer_translator import drawn_pieces
 
 CEDICT = """# a comment
 蘋果 苹果 [ping2 guo3] /apple/CL:個|个[ge4]/

@@ -18,7 +18,10 @@ _TO_INFINITY = r"S_{ij} \leftarrow -\infty \quad \text{if }"
 
 @dataclass(frozen=True)
 class Transformer:
-    """Of a visitor's model we know what passes through attention, and perhaps its `block`."""
+    """Of a visitor's model we know what passes through attention, and perhaps its `block`.
+
+    The bundled ones normalise after adding.
+    """
 
     map_name: str
     block: Block | None
@@ -54,11 +57,8 @@ class Transformer:
         summed = Value("E + P", "summed", layer=0)
         formula = lines(r"E_i = W_E[\text{token}_i]", "P_i = W_P[i]")
         yield stage("embeddings", formula, *parts, summed, results=3)
-        if not self._pre_norm:
-            first = Value(self._x, "stream", layer=0)
-            yield stage(
-                "norm", f"{self._x} = {self._normed('E + P')}", summed, first, text="first_norm"
-            )
+        first, formula = Value(self._x, "stream", layer=0), f"{self._x} = {self._normed('E + P')}"
+        yield stage("norm", formula, summed, first, text="first_norm")
 
     def _layer(self) -> Iterator[Stage]:
         if self.block is None:
@@ -81,9 +81,8 @@ class Transformer:
             yield stage("own_scores", r"S = c \cdot QK^\top + B", _SCORES)
             yield stage("own_mask", _TO_INFINITY + r"\text{masked}", _MASKED)
         else:
-            asks = rf"\hat{{{self._x}}}" if self._pre_norm else self._x
-            answers = "M" if self.map_name == "cross" else asks
-            inputs = {"Q": asks, "K": answers, "V": answers}
+            answers = "M" if self.map_name == "cross" else self._x
+            inputs = {"Q": self._x, "K": answers, "V": answers}
             formula = lines(*(f"{each} = {x}W_{each} + b_{each}" for each, x in inputs.items()))
             yield stage("qkv", formula, _Q, _K, _V, results=3)
             yield stage("scores", r"S = \frac{QK^\top}{\sqrt{d}}", _SCORES)
@@ -125,6 +124,5 @@ class Transformer:
             )
             yield classify("r")
         elif self.map_name == "cross":
-            scores = r"\hat{Y}W_E^\top" if self._pre_norm else r"(Y''W_r + b_r)\,W_E^\top + b"
-            formula = rf"p = \mathrm{{softmax}}\big({scores}\big)"
+            formula = r"p = \mathrm{softmax}\big((Y''W_r + b_r)\,W_E^\top + b\big)"
             yield stage("vocabulary", formula, Value("p", "logits", "vocabulary", layer=-1))

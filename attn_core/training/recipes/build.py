@@ -12,15 +12,15 @@ from ...models.bundled.translator import Translator
 from .. import corpora, focus
 from ..confidence import unsure_below
 from ..metrics import best_calibration, scored
-from . import classifiers, translators
-from .bert_translator import bert_translator
+from . import classifiers
+from .luong_translator import luong_translator
+from .transformer_translator import transformer_translator
 
 RECIPES: dict[str, Callable[..., Classifier | Translator]] = {
     "transformer-classifier": classifiers.transformer_classifier,
     "bilstm-classifier": classifiers.bilstm_classifier,
-    "transformer-translator": translators.transformer_translator,
-    "luong-translator": translators.luong_translator,
-    "bert-translator": bert_translator,
+    "transformer-translator": transformer_translator,
+    "luong-translator": luong_translator,
 }
 FOCUS_SENTENCES = 150  # in each language
 FOCUS_CHARACTERS = {"en": 100, "zh": 30}  # as long as what people type

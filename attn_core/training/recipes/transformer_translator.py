@@ -1,4 +1,4 @@
-"""A larger translator, not bundled: MiniLM's first layers, taught sentences and a dictionary."""
+"""The Transformer translator: MiniLM's first layers, taught sentences and a dictionary."""
 
 import random
 from collections import Counter
@@ -35,7 +35,7 @@ class Example(NamedTuple):
     target: tuple[int, ...]  # starts with the direction's token
 
 
-def bert_translator(data: Path, work: Path, epochs: int = 20) -> Translator:
+def transformer_translator(data: Path, work: Path, epochs: int = 6) -> Translator:
     splits, course = corpora.translation(data), corpora.course(data)
     pairs = [*splits["train"], *course]
     reviews = corpora.english_sentiment(data)["train"]

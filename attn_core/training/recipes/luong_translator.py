@@ -1,4 +1,4 @@
-"""The two translators, each one model for both directions, trained from scratch."""
+"""The Luong translator: one model for both directions, trained from scratch."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,10 +7,7 @@ from statistics import mean
 import tokenizers
 
 from ...models.bundled.translator import Translator
-from ...models.networks.interfaces import TranslatorNetwork
-from ...models.networks.layers import TransformerSizes
 from ...models.networks.luong_translator import LuongSizes, LuongTranslator
-from ...models.networks.transformer_translator import TransformerTranslator
 from ...text.folding import fold
 from ...text.language import DIRECTIONS
 from ...text.tokenizer import RESERVED, UNKNOWN_ID, Tokenizer, splitter
@@ -23,16 +20,24 @@ MAX_TOKENS = 64
 DEV_PAIRS = 400  # enough to follow training, and quick to decode after every epoch
 
 
-def transformer_translator(data: Path, work: Path, epochs: int = 16) -> Translator:
-    sizes = TransformerSizes(PIECES, MAX_TOKENS, layers=3, width=192, heads=4, feed_forward=512)
-    schedule = Schedule(epochs, rate=2e-3, batch_size=192, weight_decay=0.05)
-    return _train(TransformerTranslator(sizes), schedule, data, work)
-
-
 def luong_translator(data: Path, work: Path, score: str = "dot", epochs: int = 10) -> Translator:
     sizes = LuongSizes(PIECES, MAX_TOKENS, embedding=192, hidden=320, layers=1, score=score)
     schedule = Schedule(epochs, rate=4e-3, batch_size=192, weight_decay=0.05)
-    return _train(LuongTranslator(sizes), schedule, data, work)
+    network = LuongTranslator(sizes)
+    splits = corpora.translation(data)
+    # Ties between merges are broken at random, so a resumed run must reuse its vocabulary.
+    path = work / "tokenizer.json"
+    if not path.exists():
+        joint_vocabulary(splits["train"], PIECES).pieces.save(str(path))
+    tokenizer = Tokenizer(tokenizers.Tokenizer.from_file(str(path)))
+    model = Translator(name=network.kind, network=network, tokenizer=tokenizer)
+    dev = splits["dev"][:: len(splits["dev"]) // DEV_PAIRS + 1]
+
+    def dev_score() -> float:
+        return mean(bleu(model, dev, way, mode=mode) for way in DIRECTIONS for mode in model.modes)
+
+    fit(objectives.translation(model, splits["train"], dev_score), schedule, work / "checkpoint.pt")
+    return model
 
 
 def joint_vocabulary(pairs: Sequence[corpora.Pair], size: int) -> Tokenizer:
@@ -58,20 +63,3 @@ def joint_vocabulary(pairs: Sequence[corpora.Pair], size: int) -> Tokenizer:
     plain = tokenizers.Tokenizer(pieces.model)
     plain.pre_tokenizer = splitter()
     return Tokenizer(plain)
-
-
-def _train(network: TranslatorNetwork, schedule: Schedule, data: Path, work: Path) -> Translator:
-    splits = corpora.translation(data)
-    # Ties between merges are broken at random, so a resumed run must reuse its vocabulary.
-    path = work / "tokenizer.json"
-    if not path.exists():
-        joint_vocabulary(splits["train"], PIECES).pieces.save(str(path))
-    tokenizer = Tokenizer(tokenizers.Tokenizer.from_file(str(path)))
-    model = Translator(name=network.kind, network=network, tokenizer=tokenizer)
-    dev = splits["dev"][:: len(splits["dev"]) // DEV_PAIRS + 1]
-
-    def dev_score() -> float:
-        return mean(bleu(model, dev, way, mode=mode) for way in DIRECTIONS for mode in model.modes)
-
-    fit(objectives.translation(model, splits["train"], dev_score), schedule, work / "checkpoint.pt")
-    return model
