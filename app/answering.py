@@ -27,7 +27,7 @@ class Answerer:
 
     def __init__(self, send: Callable[[str], object]) -> None:
         self._send, self._lock = send, threading.Lock()
-        self._turn = turns.Turn(self._report)
+        self._turn = turns.Turn(self._report, show=lambda name, node: self._part(name, node, {}))
         self._waiting: Question | None = None
         self._commands: list[Question] = []  # unlike a request, none is dropped for a newer one
         self._saves: list[tuple[str, str]] = []

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from attn_core import Trace
 from attn_core.assets import BUNDLED
+from attn_core.text.chat import Prompt
 
 from . import store, turns
 from .state.desk import Upload
@@ -19,6 +20,7 @@ from .store import Source
 from .strings import t
 
 if TYPE_CHECKING:
+    from attn_core.analysis.answers import Answer
     from attn_core.models.base import Model
 
 YOURS = "own"  # how an address names the model that the visitor brought
@@ -92,6 +94,24 @@ class Models:
             store.studies.keep(key, result := work(self.ready(name, long=True)))
         return result
 
+    def answer(self, prompt: Prompt, target: str | None, most: int) -> Answer:
+        """The visitor's model's, of up to `most` tokens."""
+        from attn_core.analysis.answers import Answer  # imports torch
+
+        if (known := self.known_answer(prompt, target, most)) is None:
+            with self.one_large_run():
+                known = Answer(self.ready(YOURS), prompt, target, most)
+            store.large_traces.keep(self._key(YOURS, "", [prompt, target]), known)
+        return known
+
+    def known_answer(self, prompt: Prompt, target: str | None, most: int) -> Answer | None:
+        """A longer one serves too, since greedy writing begins alike."""
+        known: Answer | None = store.large_traces.get(self._key(YOURS, "", [prompt, target]))
+        return known if known and (known.is_whole or len(known.ids) >= most) else None
+
+    def one_large_run(self) -> AbstractContextManager[None]:
+        return turns.holding(_large_runs)
+
     def ready(self, name: str, long: bool = False) -> Model:
         """For work in this thread. A bundled model's single run is too short to gain from more."""
         model = self[name]
@@ -108,7 +128,7 @@ class Models:
             trace = model.run(text, draft=self.drafts.get(name), **first)
             self.drafts[name] = trace.prediction.text or ""
             return [trace]
-        with turns.holding(_large_runs) if name == YOURS else nullcontext():
+        with self.one_large_run() if name == YOURS else nullcontext():
             return model.run_each(text, changes)
 
     def _key(self, name: str, text: str, options: object) -> Hashable:

@@ -7,7 +7,7 @@ import streamlit as st
 from .components.mount import link, slot
 from .state.request import Request
 from .strings import STRINGS, speaking, t
-from .views import dataset, learning, sentences, trace
+from .views import ask, dataset, learning, sentences, trace
 from .views.session import desk
 
 _HERE = Path(__file__).parent
@@ -25,6 +25,7 @@ VIEWS = {
     "classify": sentences.classify,
     "translate": sentences.translate,
     "heads": sentences.heads,
+    "ask": ask.view,
     "dataset": dataset.view,
     "trace": trace.view,
 }

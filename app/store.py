@@ -61,7 +61,8 @@ class Recent:
 
     def _size(self, result: Any) -> int:
         """A huge trace counts as a quarter, so that the four panels of a page always stay."""
-        size = result.nbytes + 8 * len(result.text) if isinstance(result, ac.Trace) else 0
+        trace = getattr(result, "trace", result)
+        size = trace.nbytes + 8 * len(trace.text) if isinstance(trace, ac.Trace) else 0
         return min(self._room // 4, max(self._room // _MOST_RESULTS, size))
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 
 import psutil
 
-from attn_core.pacing import paced
+from attn_core.pacing import paced, streamed
 
 CORES = psutil.cpu_count(logical=False) or 1
 SLICE = 0.15  # seconds after which long work lets others in. A keystroke's is shorter
@@ -65,6 +66,7 @@ class Turn:
 
     report: Callable[[float], object] = lambda _: None  # hears what share of a long job is done
     cores: Cores = _cores
+    show: Callable[[str, Any], object] = lambda *_: None  # puts a part on the page at once
     asked: float = field(default_factory=time.monotonic)
     outdated: bool = False
     _begun: float = 0.0
@@ -131,6 +133,34 @@ def holding(lock: threading.Lock | threading.Semaphore) -> Iterator[None]:
 def report(done: float) -> None:
     if turn := _current.get():
         turn.report(done)
+
+
+def show(name: str, part: Any) -> None:
+    """For work that cannot yield its parts, such as a model in the middle of writing."""
+    if turn := _current.get():
+        turn.show(name, part)
+
+
+@contextmanager
+def writing(heard: Callable[[str, int], object]) -> Iterator[None]:
+    """Once a model has begun to write, a newer request ends the writing, and its result is kept.
+
+    So Stop costs no second reading of a long prompt.
+    """
+    turn, begun = _current.get() or Turn(), False
+
+    def pause() -> None:
+        with suppress(*[Stopped] * begun):
+            turn.pause()
+
+    def read(text: str, tokens: int) -> bool:
+        nonlocal begun
+        begun = True
+        heard(text, tokens)
+        return not turn.outdated
+
+    with paced(pause if _current.get() else lambda: None), streamed(read):
+        yield
 
 
 def spare_cores() -> int:

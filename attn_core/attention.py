@@ -58,17 +58,20 @@ class Site(NamedTuple):
         mixed, _ = attend(self.hook("q", q), k, v, own, weigh=self.weigh)
         return self.hook("mixed", mixed)
 
-    def weigh(self, scores: Tensor, own: Tensor | None, falloff: Tensor | None = None) -> Tensor:
+    def weigh(
+        self,
+        scores: Tensor,
+        own: Tensor | None,
+        falloff: Tensor | None = None,
+        sinks: Tensor | None = None,
+    ) -> Tensor:
         """Turn scores (B, H, Tq, Tk) into the weights that the model goes on to use.
 
         `own` is the model's own rule, such as a decoder's triangle, or None if it allows all.
-        `falloff` is local-p's bell.
+        `falloff` is local-p's bell. `sinks` (H,) are learned scores for attending to nothing.
         """
         pause(scores)
-        allowed = self._rule(own, scores)  # a mask acts here
-        if not self.real_keys.all():  # key masking, before the softmax
-            real = self._edited(f"real {key_padding(self.name)}", self.real_keys[:, None, None, :])
-            allowed = real if allowed is None else allowed & real
+        allowed = self.allowed(own, scores)
         scores = self.hook("scores", scores)  # a temperature, here
         weights = masked_softmax(scores, allowed)
         if self.probe.detail:
@@ -76,6 +79,9 @@ class Site(NamedTuple):
 
         if falloff is not None:
             weights = weights * falloff
+        if sinks is not None:  # as if each row's softmax had one more key, which is then dropped
+            seen = scores.masked_fill(~_spread(allowed, scores), -math.inf)
+            weights = weights * (seen.logsumexp(-1, keepdim=True) - sinks[:, None, None]).sigmoid()
         weights = self._edited("weights", weights)  # hardening and muting, here
         if not self.real_queries.all():  # query masking, after the softmax
             rows = self.probe.positions(scores.shape[2])
@@ -85,6 +91,14 @@ class Site(NamedTuple):
         self.probe.weights[self.name, self.layer] = weights
         self.probe.allowed[self.name, self.layer] = _spread(allowed, scores)
         return weights
+
+    def allowed(self, own: Tensor | None, scores: Tensor) -> Tensor | None:
+        """Which of the scores the softmax sees. None means all."""
+        allowed = self._rule(own, scores)  # a mask acts here
+        if not self.real_keys.all():  # key masking, before the softmax
+            real = self._edited(f"real {key_padding(self.name)}", self.real_keys[:, None, None, :])
+            allowed = real if allowed is None else allowed & real
+        return allowed
 
     def hook(self, stage: str, value: Tensor) -> Tensor:
         """A value (B, H, Tq, ·) passes through: it is edited, noted, and handed back."""

@@ -1,6 +1,6 @@
 """The one exception for whatever a user can get wrong, and the checks that many places need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -36,10 +36,15 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
     return int(value)
 
 
-def some_texts(name: str, value: Any) -> list[str]:
-    """One text, or several."""
-    found = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    if not found or not all(isinstance(each, str) for each in found):
+def some_texts(name: str, value: Any) -> list[Any]:
+    """One text, or several. A chat, which is a list of dicts, counts as one."""
+
+    def is_one(each: Any) -> bool:
+        listed = isinstance(each, list | tuple) and bool(each)
+        return isinstance(each, str) or (listed and isinstance(each[0], Mapping))
+
+    found = list(value) if isinstance(value, Iterable) and not is_one(value) else [value]
+    if not found or not all(map(is_one, found)):
         raise InputError(
             f"{name} takes a text or a list of texts, not {quoted(value)}.",
             f"{name} 应是一段文本或文本的列表，不能是 {quoted(value)}。",

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 _pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
+_reader: ContextVar[Callable[[str, int], bool] | None] = ContextVar("reader", default=None)
 
 
 @contextmanager
@@ -20,6 +21,23 @@ def paced(pause: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _pause.reset(token)
+
+
+@contextmanager
+def streamed(read: Callable[[str, int], bool]) -> Iterator[None]:
+    """Inside, a Hugging Face model that writes tells `read` its text and token count so far.
+
+    If that returns False the writing ends there, and the run finishes as usual.
+    """
+    token = _reader.set(read)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+def reader() -> Callable[[str, int], bool] | None:
+    return _reader.get()
 
 
 def pause(passing: Any = None) -> None:

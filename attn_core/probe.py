@@ -1,5 +1,6 @@
 """The state of one run: what it changes, what it saw, and how far it has read."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -29,6 +30,8 @@ class Probe:
         self.allowed: dict[tuple[str, int], Tensor] = {}
         self.values: dict[tuple[str, int, str], Tensor] = {}
         self.centres: dict[str, Tensor] = {}  # local attention's p, by map
+        # In place of weights and allowed, for a long text: what each pass scored.
+        self.scorings: dict[tuple[str, int], list[Any]] | None = None
 
         # While a model writes, a pass reads only the tokens from `start` on. What its layers
         # need of the earlier ones, they keep in `cache`.
@@ -40,6 +43,12 @@ class Probe:
     def positions(self, count: int) -> slice:
         """Of the `count` tokens that this pass reads."""
         return slice(self.start, self.start + count)
+
+    def further(self, rows: int) -> "Probe":
+        """For a block of queries that begins so many rows down. Its records are its own."""
+        block = copy.copy(self)
+        block.start, block.detail, block.weights, block.allowed = self.start + rows, False, {}, {}
+        return block
 
     def edits(self, name: str, layer: int, stage: str) -> list[tuple[slice, Edit]]:
         """Those that act on this value, each with its rows of the batch."""

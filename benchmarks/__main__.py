@@ -12,6 +12,7 @@ NAMES = (
     "toy_training",
     "all_heads",
     "sweeps",
+    "long_prompts",
     "startup",
     "classroom",
     "batch_scaling",

@@ -30,6 +30,7 @@ LAYERS = [
     "attn_core.models.bundled  attn_core.models.hf  attn_core.models.recording",
     "attn_core.models",
     "attn_core.models.networks",
+    "attn_core.scoring",
     "attn_core.attention",
     "attn_core.trace  attn_core.probe  attn_core.effects",
     "attn_core.intervention",

@@ -1,5 +1,6 @@
 """Tiny random transformers models and tokenizers, built here so that no test needs a download."""
 
+import copy
 import json
 from functools import cache
 
@@ -54,10 +55,27 @@ T5 = COMMON | {
     "num_heads": 2,
     "decoder_start_token_id": 0,
 }
+WINDOWED = GROUPED | {"head_dim": 4, "sliding_window": 3}
+EXPERTS = {"num_experts_per_tok": 2, "moe_intermediate_size": 8}
+GEMMA3 = WINDOWED | {"layer_types": ["sliding_attention", "full_attention"]}
+QWEN35 = GROUPED | {
+    "head_dim": 16,
+    "num_hidden_layers": 4,
+    "layer_types": ["linear_attention", "full_attention"] * 2,
+    **{"linear_key_head_dim": 4, "linear_value_head_dim": 4},
+    **{"linear_num_key_heads": 2, "linear_num_value_heads": 2},
+}
+SIGLIP = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+SIGLIP |= {"intermediate_size": 8, "image_size": 8, "patch_size": 4}
+DEEPSEEK = {"kv_lora_rank": 8, "q_lora_rank": 8, "qk_rope_head_dim": 4, "qk_nope_head_dim": 4}
+DEEPSEEK |= {"v_head_dim": 6, "n_routed_experts": 4, "n_group": 2, "topk_group": 1}
+DEEPSEEK |= {"first_k_dense_replace": 1, "num_key_value_heads": 4}
 FAMILIES = {
     "bert": ("BertForSequenceClassification", BERT),
     "bert-mlm": ("BertForMaskedLM", BERT),
     "bert-tagger": ("BertForTokenClassification", BERT),
+    "bert-answers": ("BertForQuestionAnswering", BERT),
+    "electra": ("ElectraForPreTraining", BERT | {"embedding_size": 8}),
     "albert": ("AlbertModel", BERT | {"embedding_size": 8}),
     "distilbert": ("DistilBertForSequenceClassification", BERT | {"hidden_dim": 24}),
     "xlm-roberta": ("XLMRobertaForMaskedLM", BERT),
@@ -79,16 +97,65 @@ FAMILIES = {
         "Gemma2ForCausalLM",
         GROUPED | {"head_dim": 4, "sliding_window": 3, "attn_logit_softcapping": 0.5},
     ),
+    "mistral": ("MistralForCausalLM", WINDOWED),
+    "mixtral": ("MixtralForCausalLM", WINDOWED | {"num_local_experts": 4}),
+    "qwen3": ("Qwen3ForCausalLM", GROUPED | {"head_dim": 4}),
+    "qwen3-moe": ("Qwen3MoeForCausalLM", GROUPED | EXPERTS | {"num_experts": 4}),
+    "qwen3.5": (
+        "Qwen3_5ForConditionalGeneration",
+        {
+            "text_config": QWEN35,
+            "vision_config": {"depth": 1, "hidden_size": 8, "intermediate_size": 8}
+            | {"num_heads": 2, "out_hidden_size": 16, "num_position_embeddings": 4},
+        },
+    ),
+    "qwen3.5-text": ("Qwen3_5ForCausalLM", QWEN35),
+    "gemma3": (
+        "Gemma3ForConditionalGeneration",
+        {"text_config": GEMMA3, "vision_config": SIGLIP, "mm_tokens_per_image": 4},
+    ),
+    "gemma3-text": ("Gemma3ForCausalLM", GEMMA3),
+    "lfm2": (
+        "Lfm2ForCausalLM",
+        GROUPED
+        | {"num_hidden_layers": 3, "layer_types": ["full_attention", "full_attention", "conv"]},
+    ),
+    "phi3": ("Phi3ForCausalLM", WINDOWED),
+    "gpt-oss": ("GptOssForCausalLM", WINDOWED | {"num_local_experts": 4, "num_experts_per_tok": 2}),
+    "deepseek-v3": ("DeepseekV3ForCausalLM", BERT | EXPERTS | DEEPSEEK),
+    "glm4": ("Glm4ForCausalLM", GROUPED | {"head_dim": 4}),
+    "olmo2": ("Olmo2ForCausalLM", GROUPED),
+    "opt": ("OPTForCausalLM", BERT | {"ffn_dim": 24, "word_embed_proj_dim": 16, "init_std": 0.3}),
+    "t5-bare": ("T5Model", T5),
+    "t5-encoder": ("T5EncoderModel", T5),
+    "bart-bare": ("BartModel", BART),
     "t5": ("T5ForConditionalGeneration", T5),
     "bart": ("BartForConditionalGeneration", BART),
     "bart-classifier": ("BartForSequenceClassification", BART),
     "marian": ("MarianMTModel", BART),
 }
-READ_ONLY = {"mpnet": ("MPNetModel", BERT | {"pad_token_id": 1})}
+READ_ONLY = {
+    "mpnet": ("MPNetModel", BERT | {"pad_token_id": 1}),
+    "deberta": ("DebertaV2ForSequenceClassification", BERT | {"pooler_hidden_size": 16}),
+    "gpt-neo": (
+        "GPTNeoForCausalLM",
+        COMMON
+        | {"hidden_size": 16, "num_layers": 2, "num_heads": 4, "max_position_embeddings": 40}
+        | {"attention_types": [[["global", "local"], 1]], "window_size": 3},
+    ),
+    "bloom": ("BloomForCausalLM", BERT),
+    "falcon": ("FalconForCausalLM", BERT),
+    "xlm": ("XLMWithLMHeadModel", BERT | {"pad_index": 0, "init_std": 0.3}),
+    "xlnet": (
+        "XLNetLMHeadModel",
+        COMMON | {"d_model": 16, "n_layer": 2, "n_head": 4, "d_inner": 24},
+    ),
+}
+REFUSED = {"longformer": ("LongformerForMaskedLM", BERT | {"attention_window": 4})}
 
 
 def network(family, **changes):
-    name, sizes = (FAMILIES | READ_ONLY)[family]
+    name, sizes = (FAMILIES | READ_ONLY | REFUSED)[family]
     network_type = getattr(hf, name)
     torch.manual_seed(0)
     config = network_type.config_class(**sizes | changes, attn_implementation="eager")
@@ -143,6 +210,28 @@ def marian_tokenizer(folder):
     return hf.MarianTokenizer(str(path), str(path), str(folder / "vocab.json"))
 
 
+TEMPLATE = (
+    "{% for m in messages %}"
+    "{% if m.role == 'system' and not loop.first %}{{ raise_exception('System first') }}{% endif %}"
+    "<s>{{ m.role }}\n{{ m.content | trim }}</s>\n{% endfor %}<s>assistant"
+)
+
+
+def chat_tokenizer():
+    chatting = copy.deepcopy(tokenizer("bytes"))
+    chatting.chat_template = TEMPLATE
+    return chatting
+
+
+def chat_network(family="llama"):
+    return network(family, max_position_embeddings=5000)
+
+
+@cache
+def chat_model(**options):
+    return ac.load(chat_network(), tokenizer=chat_tokenizer(), **options)
+
+
 @cache
 def model(family):
     return ac.load(network(family), tokenizer=tokenizer())
@@ -167,4 +256,5 @@ def stock_run(stock, inputs):
         layers = {name: output[f"{name}_attentions"] for name in ("encoder", "decoder", "cross")}
     else:
         layers = {"encoder" if output.attentions[0].triu(1).any() else "decoder": output.attentions}
-    return output[0][0].numpy(), {name: torch.cat(each).numpy() for name, each in layers.items()}
+    first = output[0] if "end_logits" not in output else torch.stack(output[:2], dim=-1)
+    return first[0].numpy(), {name: torch.cat(each).numpy() for name, each in layers.items()}

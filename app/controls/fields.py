@@ -1,5 +1,6 @@
 """The basic controls. None holds a value of its own."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -63,19 +64,19 @@ def segments(
     return Field(value, el(f"div.{style}", buttons, key=name, role="group", aria_label=label))
 
 
-def places(request: Request, name: str, label: str, count: int) -> Field[list[int]]:
-    """Any of the numbers below `count`."""
-    chosen = request.numbers(name, count)
+def places(request: Request, name: str, label: str, among: Sequence[int]) -> Field[list[int]]:
+    """Any of these numbers."""
+    chosen = [each for each in request.numbers(name, among[-1] + 1) if each in among]
     buttons = [
         button(
             str(number),
             actions.toggle(name, [str(number)], separator=","),
             aria_pressed=str(number in chosen).lower(),
         )
-        for number in range(count)
+        for number in among
     ]
     group = el("div.pills.places", buttons, role="group", aria_label=label)
-    return Field(chosen, labelled(label, group) if count > 1 else None)
+    return Field(chosen, labelled(label, group) if len(among) > 1 else None)
 
 
 def switch(
@@ -125,15 +126,20 @@ def text_box(
     suggestion: Any = None,
     also: Action | None = None,
     style: str = "",
+    lines: bool = False,
+    on_enter: Action | None = None,
 ) -> Node:
     """The browser fills it from the address, so no answer can overwrite what is being typed.
 
     A `suggestion` is shown in the empty box, and becomes the visitor's only if they edit it.
+    With `lines`, Enter begins a new line.
     """
     box = el(
         "textarea",
         name=name,
         rows=1,
+        data_lines=lines,
+        data_enter=on_enter and json.dumps(on_enter),
         data_default=default,
         action=actions.into(name) | (also or {}),
         aria_label=label,

@@ -46,18 +46,23 @@ def layer_and_head(
 ) -> Field[Place]:
     """They open on the ones that show the most."""
     size, default = models[model].maps[name], models[model].focus.get(name, (0, 0))
-    return place(request, size, default, prefix, mean=mean)
+    return place(request, models[model].layers_of(name), size.heads, default, prefix, mean=mean)
 
 
 def place(
-    request: Request, size: tuple[int, int], default: Place, prefix: str = "", *, mean: bool = True
+    request: Request,
+    layers: Sequence[int],
+    count: int,
+    default: Place,
+    prefix: str = "",
+    *,
+    mean: bool = True,
 ) -> Field[Place]:
-    layers, count = size
     layer = fields.choice(
         request,
         f"{prefix}layer",
         t("layer"),
-        range(layers),
+        layers,
         default[0],
         lambda number: t("layer.number", number=number),
     )
@@ -70,7 +75,7 @@ def place(
         heads[0] if default[1] is None else default[1],
         lambda each: t("head.mean") if each == "mean" else t("head.number", number=each),
     )
-    shown = [layers > 1 and layer, count > 1 and head]
+    shown = [len(layers) > 1 and layer, count > 1 and head]
     chosen = layer.value, head.value if isinstance(head.value, int) else None
     return Field(chosen, row(shown, key=f"{prefix}place") if any(shown) else None)
 

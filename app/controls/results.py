@@ -41,6 +41,8 @@ def outcome(
     """
     if prediction.label is not None:
         return _verdict(prediction, first, note, large)
+    if prediction.distribution is not None:  # a tagger's
+        return _tags(prediction, first)
     if prediction.text is not None and not fixed:
         return translation(prediction, first)
     if (value := support(prediction, prediction)) is None:
@@ -73,12 +75,28 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
             f"div.verdict.tone-{tones.get(label, 'high')}{'.large' * large}",
             el("span.label", label_name(label)),
             el("span.probability", _percent(probabilities[label])),
-            prediction.distribution is not None and el("span.prose.quiet", t("best_token")),
+            prediction.distribution is not None
+            and not prediction.spans
+            and el("span.prose.quiet", t("best_token")),
             el("small.flipped" if flipped else "small", note),
         ),
         el("div.meter", [el(f"i.tone-{tone}", style=f"flex:{share:.4f}") for tone, share in parts]),
         len(tones) != 2 and aside(others),
     )
+
+
+def _tags(prediction: Prediction, first: Prediction | None) -> Node:
+    """Those that the `first` prediction lacks are marked."""
+    known = {span[:4] for span in (first or prediction).spans}
+    tags = [
+        el(
+            "span" if span[:4] in known else "mark",
+            span.text,
+            el("small", f"{span.label} {span.probability:.0%}"),
+        )
+        for span in prediction.spans
+    ]
+    return el("div.output.tags.typed", tags or t("no_tags"))
 
 
 def _tones(probabilities: Mapping[str, float]) -> dict[str, str]:

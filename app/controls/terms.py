@@ -22,6 +22,7 @@ ON_PAGE = {
     "translate": "token encoder decoder cross_attention causal vocabulary hard temperature local "
     "window bleu",
     "heads": f"{_OF_A_MAP} special mute patch logit rollout entropy induction",
+    "ask": f"{_OF_A_MAP} special leave_one_out",
     "dataset": "classifier accuracy confusion mask weight",
     "trace": f"trace {_OF_A_MAP} special rollout",
 }

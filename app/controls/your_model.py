@@ -16,6 +16,15 @@ from .layout import aside, notice, progress, refusal, row, stack
 _FIELDS = {"own": "name", "tokenizer": "tokenizer", "labels": "labels"}  # in the address, in words
 # Layers, heads and masks meant another model.
 _SWITCH = actions.START_OVER | actions.forget("pair", *_FIELDS)
+# The size of each download in MB, and what it is for.
+SUGGESTED = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": (270, "chat"),
+    "Qwen/Qwen2.5-0.5B-Instruct": (990, "chat.chinese"),
+    "openai-community/gpt2": (550, "next_token"),
+    "google-bert/bert-base-chinese": (410, "blanks"),
+    "distilbert/distilbert-base-cased-distilled-squad": (260, "spans"),
+    "dslim/bert-base-NER": (430, "names"),
+}
 
 
 def chooser(request: Request) -> Node | None:
@@ -45,7 +54,26 @@ def chooser(request: Request) -> Node | None:
         request.get("own") and fields.button(t("yours.close"), _SWITCH, "item"),
         action=_SWITCH | actions.command("retry"),
     )
-    return fields.menu("your-model", t("yours.open"), form)
+    return fields.menu("your-model", t("yours.open"), form, allowed is None and suggestions())
+
+
+def suggestions(purpose: str = "") -> Node | None:
+    """Those that this server allows. A click chooses one; downloading it takes another."""
+    allowed = hosting.allowed_models()
+    buttons = [
+        el(
+            "button.item",
+            el("b", name),
+            el("span", t("yours.size", megabytes=megabytes)),
+            el("span", t(f"yours.for.{use}")),
+            type="button",
+            action=_SWITCH | actions.into("own", name) | actions.command("retry"),
+        )
+        for name, (megabytes, use) in SUGGESTED.items()
+        if use.startswith(purpose) and (allowed is None or name in allowed)
+    ]
+    mirror = allowed is None and aside(t("yours.mirror"))
+    return el("div.suggested", buttons, mirror) if buttons else None
 
 
 def offer(name: str, label: str) -> Node | None:
@@ -88,8 +116,9 @@ def opening(request: Request, desk: Desk) -> Parts:
             yield "opening", stack()
         else:
             missing = notice(t("yours.missing", name=" + ".join(filter(None, source[:2]))))
-            button = fields.button(t("yours.download"), actions.command("download"), "primary")
             failed = fetch and fetch.problem and refusal(fetch.problem)
+            label = t("yours.again" if failed else "yours.download")
+            button = fields.button(label, actions.command("download"), "primary")
             yield "opening", row(failed or missing, button)
     except InputError as error:
         desk.refused = source, error.detached()
@@ -118,11 +147,14 @@ def about(models: Models) -> Node | None:
         tokens=model.max_tokens,
         megabytes=4 * heads * model.max_tokens**2 / 1e6,
     )
+    said += f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
     return stack(
         aside(said + (f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else "")),
         not model.can_intervene and notice(t("yours.read_only"), "warning"),
         model.untrained_head and notice(t("yours.untrained_head"), "warning"),
-        model.can_judge_pairs and fields.text_box("pair", t("yours.pair")),
+        bool(model.without_attention) and aside(t("yours.hybrid")),
+        model.can_judge_pairs
+        and fields.text_box("pair", t("yours.passage" if model.needs_passage else "yours.pair")),
         key="yours",
     )
 

@@ -13,6 +13,7 @@ from ..state.desk import Desk
 from ..state.request import MAX_VALUE, Request
 from ..strings import LANGUAGES, speaking, t
 from . import overview, trace
+from .ask import scene as ask
 from .classify import scene as classify
 from .compare import scene as compare
 from .course import contents, strip
@@ -36,6 +37,7 @@ WITHOUT_A_SENTENCE: dict[str, Callable[[Request, Models, Desk], Parts]] = {
     "lessons": contents.scene,
     "hand": hand.scene,
     "train": train.scene,
+    "ask": ask.scene,
     "dataset": dataset.scene,
     "trace": trace.scene,
 }

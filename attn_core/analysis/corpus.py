@@ -52,7 +52,7 @@ def verdicts(
     for start in range(0, len(texts), window):
         sources = [model.encode(text) for text in texts[start : start + window]]
         for chosen, outputs, probe in classifier.batches(sources, intervention):
-            tables = probe.weights[name, model.maps[name].layers - 1].mean(dim=1).cpu().numpy()
+            tables = probe.weights[name, model.layers_of(name)[-1]].mean(dim=1).cpu().numpy()
             batch = []
             for index, output, table in zip(chosen, outputs.numpy(), tables, strict=True):
                 source = sources[index]

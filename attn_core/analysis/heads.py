@@ -80,7 +80,8 @@ def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) ->
     columns["entropy"] = np.array(bits)[..., rows[:, 0]].mean(axis=-1).ravel()
     if self_attention:
         columns["distance"] = _share(attention, rows * np.abs(offset))
-    return pd.DataFrame(columns)
+    table = pd.DataFrame(columns)
+    return table[table["layer"].isin(attention.layers)].reset_index(drop=True)
 
 
 def _typed_rows(attention: AttentionMap) -> np.ndarray:

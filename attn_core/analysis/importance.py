@@ -1,5 +1,6 @@
-"""Which words a classifier's decision rests on, by four methods that need not agree."""
+"""Which words a prediction rests on, by four methods that need not agree."""
 
+import warnings
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -7,9 +8,10 @@ import pandas as pd
 import torch
 
 from ..errors import InputError, one_of
-from ..models.base import Explainable, Model
-from ..text.words import group_words, merge
+from ..models.base import Model
+from ..text.chat import Prompt
 from ..trace import main_map
+from .answers import UNITS, Answer, typed_units
 from .summaries import read_rows, rollout
 
 METHODS = ("attention", "rollout", "leave-one-out", "integrated-gradients")
@@ -21,46 +23,70 @@ _GRADIENT_TOKENS = 1024  # in one batch
 
 def importance(
     model: Model,
-    text: str,
-    method: str = "leave-one-out",
+    text: Prompt,
+    method: str | None = None,
     *,
     label: str | None = None,
     pair: str | None = None,
+    unit: str = "word",
+    target: str | None = None,
+    max_new_tokens: int | None = None,
 ) -> pd.DataFrame:
-    """A row for each word: word, start, end, score.
+    """A row for each word or sentence: word, start, end, score. docs/explanations.md explains.
 
-    Signed scores are positive where a word supports `label`, by default the predicted one.
+    Signed scores are positive where it supports `label`, by default the predicted one. A model
+    that writes is asked about its answer instead: `target`, or else its own.
     """
-    decision = Decision(model, text, label, pair)
-    rows = [(word.label, word.start, word.end) for word in decision.words]
-    return pd.DataFrame(rows, columns=["word", "start", "end"]).assign(
-        score=decision.scores(method)
-    )
+    one_of("unit", unit, tuple(UNITS))
+    model.check(target=target, max_new_tokens=max_new_tokens)
+    subject: Answer | Decision
+    next_token = model.can_continue and (unit, target, max_new_tokens) == ("word", None, None)
+    if model.can_answer and not next_token:
+        if label is not None:
+            raise InputError(
+                "label is for a class or a next token. Give the answer as target.",
+                "label 用于类别或下一个词元。请用 target 给出回答。",
+            )
+        subject = Answer(model, text, target, max_new_tokens, unit, pair)
+    else:
+        subject = Decision(model, text, label, pair, unit)
+    if (source := subject.trace.source).cut:
+        warnings.warn(
+            f"Only the first {source.characters_read:,} characters were read. "
+            "Open the model with a higher max_tokens, if it has the positions.",
+            stacklevel=2,
+        )
+    method = method or ("attention" if isinstance(subject, Answer) else "leave-one-out")
+    rows = [(word.label, word.start, word.end) for word in subject.words]
+    return pd.DataFrame(rows, columns=["word", "start", "end"]).assign(score=subject.scores(method))
 
 
 class Decision:
-    """One classifier's output for one text and label, and what it becomes without some words."""
+    """One output for one text and label, and what it becomes without some words."""
 
     def __init__(
-        self, model: Model, text: str, label: str | None = None, pair: str | None = None
+        self,
+        model: Model,
+        text: Prompt,
+        label: str | None = None,
+        pair: str | None = None,
+        unit: str = "word",
     ) -> None:
         self.trace = model.run(text, pair=pair)
         prediction = self.trace.prediction
-        if not isinstance(model, Explainable) or (
-            prediction.label is None and prediction.score is None
-        ):
+        if (classifier := model.explainable(prediction, label)) is None:
             raise InputError(
-                f"{model.name} gives no class or score to explain. Use a trained classifier.",
-                f"{model.name} 不给出可供解释的类别或得分。请使用训练过的分类器。",
+                f"{model.name} gives no class, score or next token to explain. "
+                "Use a trained classifier or language model.",
+                f"{model.name} 不给出可供解释的类别、得分或下一个词元。"
+                "请使用训练过的分类器或语言模型。",
             )
-        self.model, self.classifier = model, model
-        self.label = prediction.label if label is None else one_of("label", label, model.labels)
-        self.column = 0 if self.label is None else model.labels.index(self.label)
+        self.model, self.classifier, labels = model, classifier, classifier.labels
+        label = labels[0] if model.can_continue else label
+        self.label = prediction.label if label is None else one_of("label", label, labels)
+        self.column = 0 if self.label is None else labels.index(self.label)
         self.source = model.read(text, pair)
-        groups = group_words(self.source.axis)
-        merged = merge(self.source.axis, groups).tokens
-        self.words = [word for word in merged if word.typed]
-        self.pieces = [group for group, word in zip(groups, merged, strict=True) if word.typed]
+        self.words, self.pieces = typed_units(self.source.axis, unit)
         self._known: dict[frozenset[int], float] = {}
         self.output = float(self.without([()])[0])
 
@@ -125,6 +151,6 @@ class Decision:
     def _attention(self, rolled: bool) -> np.ndarray:
         """What each token gets, in the last layer, from the rows that the classifier reads."""
         name = main_map(self.model.maps)
-        weights = self.trace[name].weights
-        table = rollout(weights) if rolled else weights[-1].mean(axis=0)
+        weights, layers = self.trace[name].weights, self.trace[name].layers
+        table = rollout(weights[layers]) if rolled else weights[layers[-1]].mean(axis=0)
         return read_rows(table, name, self.model.reads_first_token)

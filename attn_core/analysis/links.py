@@ -56,6 +56,8 @@ def over_layers(
     """The same for any mask."""
     layers, confined = trial.model.maps[name].layers, None if heads is None else frozenset(heads)
     firsts = np.arange(layers - whole_number("window", window, 1, layers) + 1)
+    attending = trial.model.layers_of(name)
+    firsts = firsts[[any(first <= at < first + window for at in attending) for first in firsts]]
     changes = [
         [Edit(Where(name, frozenset(range(first, first + window)), confined), Masking(mask))]
         for first in firsts.tolist()
@@ -106,7 +108,7 @@ def each_link(
             "query": [words.queries[at] for at in rows],
             "key_position": columns,
             "key": [words.keys[at] for at in columns],
-            "weight": words.weights.mean(axis=(0, 1))[rows, columns],
+            "weight": words.weights[words.layers].mean(axis=(0, 1))[rows, columns],
             "effect": effects,
         }
     )

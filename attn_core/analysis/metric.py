@@ -7,6 +7,7 @@ from statistics import mean
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..errors import InputError, quoted
+from ..trace.prediction import UNTAGGED
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -43,6 +44,8 @@ def resolved(model: Model, given: RunInput, prediction: Prediction, metric: Any)
             f"{model.name} 在这里没有预测，所以无法测量改动的影响。"
             "请使用带输出层的已训练模型；掩码语言模型的文本里要有掩码词元。",
         )
+    if prediction.distribution is not None and prediction.distribution.ndim == 2:
+        return _of_tags(model, prediction, metric)
     if asks_for_target(model, metric):
         return _of_target(model, given, "log-probability")
     if is_pair(metric):
@@ -71,12 +74,32 @@ def resolved(model: Model, given: RunInput, prediction: Prediction, metric: Any)
 def support(prediction: Prediction, reference: Prediction) -> float | None:
     """What a prediction gives the reference's answer: a probability, or its single score."""
     if prediction.distribution is not None and reference.distribution is not None:
+        if reference.distribution.ndim == 2:
+            return float(prediction.distribution[_tags(reference)].mean())
         return float(prediction.distribution[reference.distribution.argmax()])
     if reference.label is not None:
         return prediction.probabilities[reference.label]
     if prediction.steps:  # on the same target
         return mean(step.probability for step in prediction.steps)
     return prediction.score
+
+
+def _tags(prediction: Prediction) -> tuple[list[int], list[int]]:
+    """The words that a tagger tagged, or all if it tagged none, and each one's tag."""
+    assert prediction.distribution is not None
+    words = [at for at, step in enumerate(prediction.steps) if step.token not in UNTAGGED]
+    words = words or list(range(len(prediction.steps)))
+    return words, prediction.distribution[words].argmax(axis=-1).tolist()
+
+
+def _of_tags(model: Model, prediction: Prediction, metric: Any) -> Metric:
+    if metric is not None:
+        raise InputError(
+            f"For {model.name} the metric is the mean probability of its tags. Leave metric out.",
+            f"{model.name} 的指标就是各个标签的平均概率，请去掉 metric。",
+        )
+    words, tags = _tags(prediction)
+    return Metric("probability", (), 1, lambda z: z.softmax(dim=-1)[:, words, tags].mean(dim=1))
 
 
 def _of_target(model: Model, given: RunInput, kind: Kind) -> Metric:

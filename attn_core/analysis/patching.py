@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from ..edits import Edit, Mute, Replace, What, Where
 from ..errors import InputError, one_of, quoted, some_texts
+from ..text.chat import is_chat
 from ..text.tokens import visible
 from ..trace import Trace, main_map, no_such_map
 from .metric import is_pair
@@ -39,12 +41,12 @@ def head_effects(
     if name not in model.maps:
         raise no_such_map(name, model.maps)
     others = _others(one_of("method", method, METHODS), against, texts)
-    one_metric = isinstance(text, str) or not isinstance(metric, list)
+    one_metric = isinstance(text, str) or is_chat(text) or not isinstance(metric, list)
     metrics = _for_each("metric", [metric] if one_metric else metric, texts)
     targets = options.pop("target", None)
     targets = _for_each("target", targets if isinstance(targets, list) else [targets], texts)
 
-    places = list(np.ndindex(model.maps[name]))
+    places = list(product(model.layers_of(name), range(model.maps[name].heads)))
     plain = {"pair": options.get("pair")}
     tokens = sum(
         model.tokens_read(model.checked(each, target=target, **plain)[0])
@@ -109,7 +111,9 @@ def _for_each(argument: str, values: Sequence[Any], texts: Sequence[str]) -> lis
 
 def _outputs(trace: Trace, name: str) -> np.ndarray:
     """(layers, heads, queries, the width of a head)"""
-    return np.stack([trace.detail[name, at, "mixed"] for at in range(len(trace[name].weights))])
+    outputs = {at: trace.detail[name, at, "mixed"] for at in trace[name].layers}
+    nothing = np.zeros_like(outputs[max(outputs)])
+    return np.stack([outputs.get(at, nothing) for at in range(len(trace[name].weights))])
 
 
 def _recorded(model: Model, text: str, options: Mapping[str, Any]) -> Trace:

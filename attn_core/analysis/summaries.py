@@ -19,13 +19,23 @@ def rollout(weights: Floats) -> Floats:
     return rolled
 
 
-def norm_weighted(weights: Floats, values: Floats, projection: Floats, head: int | None) -> Floats:
+def norm_weighted(
+    weights: Floats,
+    values: Floats,
+    projection: Floats,
+    head: int | None,
+    gate: Floats | None = None,
+) -> Floats:
     """‖αᵢⱼ · f(xⱼ)‖, how much each key really adds to each query (Kobayashi et al. 2020).
 
     f is the value, times the head's part of the output projection. `weights` is (heads, Tq, Tk),
     `values` (heads, Tk, d) and `projection` (heads · d, D). With no head, the heads' vectors are
-    added before the norm is taken.
+    added before the norm is taken. A `gate` (heads, Tq, d) scales the values for each query anew.
     """
+    if gate is not None:
+        rows = range(weights.shape[1])
+        gated = ((weights[:, [row]], values * gate[:, [row]]) for row in rows)
+        return np.concatenate([norm_weighted(*each, projection, head) for each in gated])
     added = values @ projection.reshape(len(values), values.shape[-1], -1)  # f(x): (heads, Tk, D)
     if head is not None:
         return weights[head] * np.linalg.norm(added[head], axis=-1)
@@ -45,8 +55,9 @@ def read_rows(table: Floats, name: str, first_only: bool) -> Floats:
 def rollout_slice(trace: Trace, name: str, layer: int, words: bool) -> MapSlice:
     attention = trace[name]
     # Through several layers, a token reaches keys that one layer's mask forbids.
-    even = attention.allowed[: layer + 1].astype(np.float32) / np.float32(len(attention.keys))
-    values, reached = rollout(attention.weights[: layer + 1]), rollout(even) > 0
+    layers = [each for each in attention.layers if each <= layer]
+    even = attention.allowed[layers].astype(np.float32) / np.float32(len(attention.keys))
+    values, reached = rollout(attention.weights[layers]), rollout(even) > 0
     return _in_place(Origin(trace, name, layer, None, "rollout"), values, reached, words)
 
 
@@ -55,9 +66,8 @@ def norm_slice(
 ) -> MapSlice:
     """Each norm as a share of its row."""
     attention = trace[name]
-    norms = norm_weighted(
-        attention.weights[layer], trace.detail[name, layer, "v"], projection, head
-    )
+    values, gate = trace.detail[name, layer, "v"], trace.detail.get((name, layer, "gate"))
+    norms = norm_weighted(attention.weights[layer], values, projection, head, gate)
     shares = norms / np.maximum(norms.sum(axis=-1, keepdims=True), 1e-12)
     origin = Origin(trace, name, layer, head, "norms")
     return _in_place(origin, shares, attention.allowed_in(layer, head), words)

@@ -90,6 +90,7 @@ class Trial:
     def described(self, frame: pd.DataFrame, name: str, before: float) -> pd.DataFrame:
         """With what a figure of it needs to know."""
         about = {"metric": self.metric.kind, "names": self.metric.names, "before": float(before)}
+        frame.attrs |= {"read": self.trace.source} if self.trace.source.cut else {}
         frame.attrs |= {"model": self.model.name, "map": name, **about}
         return frame
 

@@ -16,6 +16,7 @@ def parser() -> argparse.ArgumentParser:
     commands = main.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for name, about, groups in (
         ("explain", "show one text's prediction and attention", (_explain, _model, _change, _run)),
+        ("sources", "find which sentences of a prompt an answer came from", (_model, _sources)),
         ("batch", "predict for each text of a file", (_batch, _file, _model, _change, _writing)),
         ("evaluate", "give a file's accuracy or perplexity", (_evaluate, _file, _model, _change)),
         ("train", "train a classifier on a labelled file", (_train, _file)),
@@ -74,7 +75,20 @@ def _explain(command: argparse.ArgumentParser) -> None:
     add("--layer", type=int, help="from 0 (default: the one that the app opens on)")
     add("--head", type=_head, help="a number, or mean (default: the one that the app opens on)")
     add("--words", action="store_true", help="merge the map's pieces into words")
+    add("--sentences", action="store_true", help="merge them into sentences, as a long text's are")
+    add("--hide-special", action="store_true", help="leave special tokens out of the map")
     add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
+
+
+def _sources(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("text", metavar="TEXT", help="the passage, then the question; - reads standard input")
+    add("--system", metavar="TEXT", help="a system message")
+    add("--target", metavar="TEXT", help="trace this answer instead of the model's own")
+    add("--max-new-tokens", type=int, metavar="N", help="default: 48")
+    add("--method", choices=("attention", "mean-attention", "leave-one-out"), default="attention")
+    add("--json", action="store_true", help="print all of it as JSON")
+    command.set_defaults(model="HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
 def _one_text(command: argparse.ArgumentParser) -> None:
@@ -200,6 +214,7 @@ def _model(command: argparse.ArgumentParser) -> None:
         help="a bundled name, a folder or a Hugging Face id (default: %(default)s)",
     )
     add("--neutral", action="store_true", help="a third class, for the bundled classifiers")
+    add("--max-tokens", type=int, metavar="N", help="read up to this many (512; of a chat, 4096)")
     add("--tokenizer", metavar="ID_OR_FOLDER", help="for a checkpoint saved without one")
     add("--labels", type=_names, metavar="A,B", help="names for a Hugging Face model's labels")
 
@@ -229,6 +244,8 @@ def _run(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("input").add_argument
     add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
     add("--target", metavar="TEXT", help="read this output instead of writing one")
+    add("--chat", action="store_true", help="send TEXT as a user's message, through the template")
+    add("--system", metavar="TEXT", help="the same, after this system message")
     add("--draft", metavar="TEXT", help="a guess at the translation, which only saves time")
     add("--pad-to", type=int, metavar="N", help="pad the input to this many tokens")
     add("--detail", action="store_true", help="keep the values between the maps, in a .trace")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from ..drawings.heatmap import titles
 from ..drawings.markup import stretches
 from ..errors import InputError, quoted, whole_number
 from ..tables import spreadsheets
-from ..tables.charsets import decode
+from ..text.chat import NEW_TOKENS, is_chat
 from ..text.tokens import visible
 from ..trace import TRACE_SUFFIX, Trace, main_map
 from ..trace.slices import MapSlice, map_slice
@@ -23,8 +22,7 @@ if TYPE_CHECKING:
     from ..models.base import Model
 
 _SUFFIXES = (*pictures.SUFFIXES, *spreadsheets.SUFFIXES, TRACE_SUFFIX)
-_MOST_INPUT = 2**20  # bytes; far more than any model reads
-_MOST_LABELS, _BAR = 5, 24
+_MOST_LABELS, _BAR, _LONGEST = 5, 24, 60
 
 Place = tuple[str, int, int | None]
 
@@ -35,7 +33,9 @@ def run(options: Namespace) -> None:
             raise InputError(
                 f"--out {quoted(path.name)} must end in one of {', '.join(_SUFFIXES)}."
             )
-    text = _standard_input() if options.text == "-" else options.text
+    text = inputs.prompt(options, inputs.text(options))
+    if is_chat(text) and options.max_new_tokens is None:
+        options.max_new_tokens = NEW_TOKENS
     model = inputs.model(options)
     asked = ("pair", "target", "draft", "pad_to", "detail", "direction", "max_new_tokens")
     trace = model.run(
@@ -44,34 +44,28 @@ def run(options: Namespace) -> None:
         **{name: getattr(options, name) for name in asked},
     )
     place = _place(model, trace, options)
-    if trace.source.cut:
-        read = trace.source.characters_read
-        terminal.remark(f"The text is too long: only its first {read:,} characters were read.")
+    inputs.remark_on_reading(trace.source)
+    options.sentences |= bool(trace[place[0]].kept) and not options.words
     if options.json:
-        print(json.dumps(_described(trace, place, options.words)))
+        print(json.dumps(_described(trace, place, options)))
     else:
-        _print(trace, map_slice(trace, *place, words=True))
+        _print(trace, map_slice(trace, *place, words=True, sentences=options.sentences))
     for path in options.out:
         if path.suffix.lower() == TRACE_SUFFIX:
             trace.save(path)
         else:
-            figure = plot.heatmap(trace, *place, words=options.words, language=options.language)
+            shown = ("words", "sentences", "hide_special", "language")
+            figure = plot.heatmap(trace, *place, **{name: getattr(options, name) for name in shown})
             plot.save(figure, path)
         terminal.remark(f"Saved {path}")
-
-
-def _standard_input() -> str:
-    content = sys.stdin.buffer.read(_MOST_INPUT + 1)
-    if len(content) > _MOST_INPUT:
-        raise InputError("The input is larger than 1 MB. For a file of texts, use attn-lab batch.")
-    return decode(content).text.strip()
 
 
 def _place(model: Model, trace: Trace, options: Namespace) -> Place:
     name = trace[options.map or main_map(model.maps)].name
     size, (layer, head) = model.maps[name], model.focus.get(name, (0, 0))
     if options.layer is not None:
-        layer = whole_number("--layer", options.layer, -size.layers, size.layers - 1) % size.layers
+        layer = whole_number("--layer", options.layer, -size.layers, size.layers - 1)
+        layer = plot.shared.place(trace, name, layer)[1]
     if options.head == "mean":
         head = None
     elif options.head is not None:
@@ -90,7 +84,7 @@ def _print(trace: Trace, words: MapSlice) -> None:
         print("\n" + "".join(tinted).encode(errors="replace").decode())
     title, made = titles(words, "en")
     terminal.show("", f"Attention received: {title}", made)
-    rows = [(visible(word.label), f"{share:.1%}") for _, word, share, _ in parts]
+    rows = [(visible(word.label)[:_LONGEST], f"{share:.1%}") for _, word, share, _ in parts]
     for line, (*_, strength) in zip(terminal.aligned(rows) if rows else [], parts, strict=True):
         terminal.show(f"  {line}  {'█' * round(_BAR * strength)}".rstrip())
 
@@ -101,9 +95,11 @@ def _tinted(word: str, strength: float) -> str:
     return f"\x1b[38;2;20;24;32;48;2;{blue}m{terminal.harmless(word)}\x1b[0m"
 
 
-def _described(trace: Trace, place: Place, by_words: bool) -> dict[str, Any]:
+def _described(trace: Trace, place: Place, options: Namespace) -> dict[str, Any]:
     prediction = trace.prediction
-    words, shown = map_slice(trace, *place, words=True), map_slice(trace, *place, words=by_words)
+    words = map_slice(trace, *place, words=True)
+    shown = map_slice(trace, *place, words=options.words, sentences=options.sentences)
+    shown = shown.without_special_tokens()[0] if options.hide_special else shown
     return {
         "model": trace.model,
         "text": trace.text,
@@ -111,7 +107,8 @@ def _described(trace: Trace, place: Place, by_words: bool) -> dict[str, Any]:
         "prediction": {
             name: getattr(prediction, name)
             for name in ("label", "probabilities", "text", "direction", "score")
-        },
+        }
+        | ({"spans": [span._asdict() for span in prediction.spans]} if prediction.spans else {}),
         "words": [
             {"word": word.label, "start": word.start, "end": word.end, "attention": share}
             for _, word, share, _ in stretches(words.keys, words.received().tolist())

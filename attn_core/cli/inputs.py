@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +11,39 @@ import numpy as np
 from .. import masks
 from ..errors import InputError, quoted
 from ..tables import account, columns
+from ..tables.charsets import decode
 from ..tables.delimited import SEPARATORS
 from ..tables.labels import match_labels
 from ..tables.table import Choices, Dataset, dataset_of, read_bytes, read_table
+from ..text.chat import Prompt, chat_of
+from ..text.tokens import Axis
 from ..trace import main_map
 from .terminal import remark
 
 if TYPE_CHECKING:
     from ..models.base import Model
+
+
+_MOST_INPUT = 2**20  # bytes; far more than any model reads
+
+
+def text(options: Namespace) -> str:
+    if options.text != "-":
+        return options.text
+    content = sys.stdin.buffer.read(_MOST_INPUT + 1)
+    if len(content) > _MOST_INPUT:
+        raise InputError("The input is larger than 1 MB. For a file of texts, use attn-lab batch.")
+    return decode(content).text.strip()
+
+
+def prompt(options: Namespace, text: str) -> Prompt:
+    return chat_of(text, options.system) if options.chat or options.system is not None else text
+
+
+def remark_on_reading(source: Axis) -> None:
+    if source.cut:
+        read = source.characters_read
+        remark(f"The text is too long: only its first {read:,} characters were read.")
 
 
 def dataset(options: Namespace, labelled: bool = False) -> Dataset:
@@ -69,9 +95,8 @@ def true_labels(found: Dataset, known: tuple[str, ...], options: Namespace) -> l
 def model(options: Namespace) -> Model:
     from ..models.catalogue import load  # imports torch, so files are checked first
 
-    return load(
-        options.model, neutral=options.neutral, tokenizer=options.tokenizer, labels=options.labels
-    )
+    asked = ("neutral", "max_tokens", "tokenizer", "labels")
+    return load(options.model, **{name: getattr(options, name) for name in asked})
 
 
 def intervention(options: Namespace, model: Model) -> dict[str, Any]:

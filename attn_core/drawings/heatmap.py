@@ -13,7 +13,7 @@ from ..trace.slices import MapSlice, Masked
 from . import theme, ticks
 from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
-from .wording import say
+from .wording import how_made, say
 
 Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the last two: of a cut
 
@@ -109,10 +109,7 @@ def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
     place = [say("at.layer", language).format(layer)] * (layers > 1)
     place += [say("at.mean" if head is None else "at.head", language).format(head)] * (heads > 1)
     place += [say(f"at.{summary}", language)] if summary else []
-    return (
-        " · ".join([say(f"map.{name}", language), *place]),
-        " · ".join([trace.model, *trace.intervention.changes()]),
-    )
+    return " · ".join([say(f"map.{name}", language), *place]), how_made(trace, language)
 
 
 # Plotly draws only the axes that some trace uses.

@@ -6,6 +6,7 @@ from html import escape
 from ..text.tokens import Axis, Token
 from ..trace import Prediction, Trace
 from ..trace.slices import received_by_words
+from .wording import how_made
 
 _STRONGEST_TINT = 0.62  # text stays legible on it in both themes
 
@@ -38,7 +39,7 @@ def tinted(words: Axis, shares: Sequence[float], title: Callable[[Token, float],
 
 def summary(trace: Trace) -> str:
     words = tinted(*received_by_words(trace), lambda _, share: f"{share:.1%} of the attention")
-    made = " · ".join([trace.model, *trace.intervention.changes()])
+    made = how_made(trace, "en")
     answer = "" if trace.prediction == Prediction() else str(trace.prediction)
     # Jupyter reads text between two $ as a formula, except in these classes.
     return (

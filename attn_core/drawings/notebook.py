@@ -20,7 +20,7 @@ from .heatmap import heatmap
 from .markup import summary
 from .standalone import standalone
 from .theme import TEMPLATES
-from .wording import say
+from .wording import how_made, say
 
 MOST_CELLS = 4_000_000  # of a map's layers and heads together. Of more, the first tokens are kept
 _MASKED = 65535  # in place of a weight, which is in thousandths
@@ -35,8 +35,9 @@ def cell_output(trace: Trace) -> str:
 
 def page(trace: Trace, language: Language = "en") -> str:
     """The whole viewer, Plotly included."""
+    trace = trace.shortened()
     content = {
-        "title": " · ".join([trace.model, *trace.intervention.changes()]),
+        "title": how_made(trace, language),
         "first": main_map(trace.maps),
         "maps": {name: _map(trace, name, language) for name in trace.maps},
         "template": TEMPLATES["light"],
@@ -55,7 +56,7 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
     weights, allowed = attention.weights[..., kept, kept], attention.allowed[..., kept, kept]
     cells = np.where(allowed, (1000 * weights).round().clip(0, _MASKED - 1), _MASKED).astype("<u2")
     # The page fills in each head's cells. What does not depend on the head is drawn here.
-    shown = map_slice(trace, name).crop(kept, kept)
+    shown = map_slice(trace, name, attention.layers[0]).crop(kept, kept)
     blank = replace(shown, masked=np.zeros_like(shown.masked), centres=None)
     one = standalone(replace(heatmap(blank, language=language), title="", subtitle=""), language)
     one.data[0]["z"] = []

@@ -1,6 +1,8 @@
 """The words inside figures, in English and Chinese."""
 
 from ..text.language import Language
+from ..text.tokens import Axis
+from ..trace import Trace
 
 # %{y} is the query, %{x} the key and %{z} the cell's value; Plotly fills them in.
 _WORDS = {
@@ -102,9 +104,23 @@ _WORDS = {
         "The large map shows only the first {} tokens. ac.plot.heatmap draws all of them.",
         "大图只显示前 {} 个词元；ac.plot.heatmap 可以画出全部。",
     ),
+    "cut": (
+        "only the first {:,} of {:,} characters were read",
+        "只读了前 {:,} 个字符，共 {:,} 个",
+    ),
+    "without_special": ("special tokens hidden ({:.0%})", "已隐藏特殊词元（占 {:.0%}）"),
     "first": ("first panel", "第一栏"),
 }
 
 
 def say(key: str, language: Language) -> str:
     return _WORDS[key][language == "zh"]
+
+
+def how_made(trace: Trace, language: Language) -> str:
+    """A cut comes first, since a narrow figure shortens this line."""
+    return " · ".join([*cut(trace.source, language), trace.model, *trace.intervention.changes()])
+
+
+def cut(source: Axis, language: Language) -> list[str]:
+    return [say("cut", language).format(source.characters_read, len(source.text))] * source.cut

@@ -16,10 +16,12 @@ from ..intervention import Intervention
 from ..masks import Mask
 from ..masks.positions import Extent
 from ..probe import Probe
+from ..text.chat import Prompt, is_chat
 from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
-from ..trace import AttentionMap, Prediction, Trace
+from ..trace import AttentionMap, Prediction, Trace, main_map
+from ..trace.maps import no_attention_in
 from .capabilities import Capabilities
 from .networks.interfaces import Block, MapSize
 from .options import build_intervention, several
@@ -52,6 +54,7 @@ class Model(Capabilities, ABC):
     name: str
     maps: Mapping[str, MapSize] = field(init=False)
     max_tokens: int = field(init=False)
+    without_attention: frozenset[int] = frozenset()  # the layers of a hybrid model that have none
     modes: tuple[str, ...] = ("global",)
     # For each map, the (layer, head) that shows the most. A head of None is the mean of the heads.
     focus: dict[str, tuple[int, int | None]] = field(default_factory=dict)
@@ -64,7 +67,7 @@ class Model(Capabilities, ABC):
 
     def run(
         self,
-        text: str,
+        text: Prompt,
         *,
         mask: AnyMask | Mapping[str, AnyMask] | None = None,
         hard: bool | Iterable[str] = False,
@@ -84,11 +87,11 @@ class Model(Capabilities, ABC):
         draft: str | None = None,
         positions: bool = True,
     ) -> Trace:
-        """Run the model on one text, changed as asked. docs/python.md explains each argument."""
+        """Run a text or a chat, changed as asked. docs/python.md explains each argument."""
         keywords = {name: value for name, value in locals().items() if name in _KEYWORDS}
         return self.run_each(text, [keywords])[0]
 
-    def run_each(self, text: str, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
+    def run_each(self, text: Prompt, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
         """`[run(text, **each) for each in changes]`, but sooner.
 
         Runs that differ only in their intervention share a batch, and equal ones run once.
@@ -108,7 +111,7 @@ class Model(Capabilities, ABC):
                     traces |= {(given, each.intervention): each for each in self._run(given, probe)}
         return [traces[run] for run in runs]
 
-    def checked(self, text: str, **keywords: Any) -> tuple[RunInput, Intervention]:
+    def checked(self, text: Prompt, **keywords: Any) -> tuple[RunInput, Intervention]:
         """What `run` would do with these keywords."""
         return self._checked(partial(self.read, text), **_listed([keywords])[0])
 
@@ -143,7 +146,14 @@ class Model(Capabilities, ABC):
                 f"{self.name} 是只读的：它的注意力可以查看，但不能修改。"
                 "请换一个使用 transformers 注意力接口的模型，例如 BERT。",
             )
+        for where, _ in intervention.edits:
+            if where.layers and where.layers <= self.without_attention:
+                raise no_attention_in(min(where.layers), self.layers_of(main_map(self.maps)))
         return intervention
+
+    def layers_of(self, name: str) -> list[int]:
+        """Those that have that map."""
+        return [at for at in range(self.maps[name].layers) if at not in self.without_attention]
 
     def with_neutral(self) -> "Model":
         """The form with negative, neutral and positive, over the same weights in memory."""
@@ -155,13 +165,16 @@ class Model(Capabilities, ABC):
             if value is not None and name not in self.takes:
                 raise self._not_taken(name)
 
-    def read(self, text: str, pair: str | None = None) -> Encoded:
+    def read(self, text: Prompt, pair: str | None = None) -> Encoded:
         """The tokens that the model would read. A text without any is refused."""
-        as_text("The text", text)
+        if is_chat(text):
+            return self._encode_chat(text)
+        text = as_text("The text", text)
         encoded = (
             self.encode(text) if pair is None else self._encode_pair(text, as_text("pair", pair))
         )
-        if not any(token.typed and token.label.strip() for token in encoded.axis.tokens):
+        whole, tokens = encoded.axis.text, encoded.axis.tokens
+        if not any(whole[token.start : token.end].strip() for token in tokens):
             raise InputError("The text is empty. Type a sentence.", "文本是空的，请输入一句话。")
         return encoded
 
@@ -191,6 +204,11 @@ class Model(Capabilities, ABC):
         """Which of the logits is that label's, or that token's."""
         labels: tuple[str, ...] = getattr(self, "labels", ())
         return labels.index(one_of("metric", name, labels))
+
+    def explainable(self, prediction: Prediction, label: str | None) -> "Explainable | None":
+        """What traces that prediction to words, if it is of a kind that can be."""
+        decides = prediction.label is not None or prediction.score is not None
+        return self if decides and isinstance(self, Explainable) else None
 
     def shares(self, logits: Tensor) -> Tensor:
         """As probabilities, unless it gives a single score."""
@@ -253,6 +271,14 @@ class Model(Capabilities, ABC):
     def _encode_pair(self, text: str, pair: str) -> Encoded:
         raise self._not_taken("pair")
 
+    def _encode_chat(self, messages: Any) -> Encoded:
+        raise InputError(
+            f"{self.name} has no chat template, so it cannot read messages. Give it one string, "
+            "or use a chat model, such as HuggingFaceTB/SmolLM2-135M-Instruct.",
+            f"{self.name} 没有对话模板，不能读取消息。"
+            "请给它一个字符串，或改用对话模型，例如 HuggingFaceTB/SmolLM2-135M-Instruct。",
+        )
+
     def _padded(self, source: Encoded, length: int) -> Encoded:
         return source.padded(length)
 
@@ -265,13 +291,17 @@ class Model(Capabilities, ABC):
     def _recorded(
         self, name: str, probe: Probe, row: int, queries: Axis, keys: Axis
     ) -> AttentionMap:
-        places = [(name, layer) for layer in range(self.maps[name].layers)]
-        weights = torch.stack([probe.weights[place][row] for place in places])
-        rules = torch.broadcast_tensors(*(probe.allowed[place][row] for place in places))
+        def of_layers(records: dict[tuple[str, int], Tensor]) -> list[Tensor]:
+            found = {at: each[row] for (of, at), each in records.items() if of == name}
+            found |= {at: torch.zeros_like(found[max(found)]) for at in self.without_attention}
+            return [found[layer] for layer in range(self.maps[name].layers)]
+
+        weights = torch.stack(of_layers(probe.weights)).cpu().numpy()
+        rules = torch.broadcast_tensors(*of_layers(probe.allowed))
         centres = probe.centres[name][row].numpy().copy() if name in probe.centres else None
         by_head = probe.interventions[row].masks_by_head(name)  # another row's may be
         allowed = torch.stack([rule if by_head else rule[:1] for rule in rules]).cpu().numpy()
-        return AttentionMap(name, weights.cpu().numpy(), allowed, queries, keys, centres)
+        return AttentionMap(name, weights, allowed, queries, keys, centres, self.without_attention)
 
     def __repr__(self) -> str:
         return f"<{self.task} model {self.name}>"
@@ -355,3 +385,11 @@ class Explainable(ABC):
     @abstractmethod
     def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
         """(B, T, E) in place of the source's embeddings to (B, outputs), with gradients."""
+
+
+class Answering(ABC):
+    """What a model that writes offers so that its answer can be traced to the prompt."""
+
+    @abstractmethod
+    def answer_logs(self, source: Encoded, ids: Sequence[int], change: Intervention) -> np.ndarray:
+        """The log-probability of each token of the answer `ids`, given those before it."""

@@ -6,7 +6,14 @@ from typing import ClassVar, Literal
 from .networks.interfaces import MapSize
 
 Task = Literal[
-    "classification", "translation", "text-to-text", "language-model", "fill-mask", "encoding"
+    "classification",
+    "translation",
+    "text-to-text",
+    "language-model",
+    "fill-mask",
+    "question-answering",
+    "tagging",
+    "encoding",
 ]
 
 
@@ -58,6 +65,21 @@ class Capabilities:
         return self.task == "language-model"
 
     @property
+    def can_chat(self) -> bool:
+        """It has a chat template, and so reads messages."""
+        return False
+
+    @property
+    def can_answer(self) -> bool:
+        """It writes an answer to a prompt, which can be traced to the prompt's sentences."""
+        return self.task in ("language-model", "text-to-text") and self.can_predict
+
+    @property
+    def needs_passage(self) -> bool:
+        """Its text is a question, and `pair` the passage in which it finds the answer."""
+        return self.task == "question-answering"
+
+    @property
     def can_show_decoding(self) -> bool:
         """It chooses a token at each row of a decoder's map."""
         return "decoder" in self.maps and "target" in self.takes and self.can_predict
@@ -69,4 +91,8 @@ class Capabilities:
     @property
     def can_judge_pairs(self) -> bool:
         """A second text, `pair`, is an ordinary input for it."""
-        return "pair" in self.takes and self.task in ("classification", "encoding")
+        return "pair" in self.takes and self.task in (
+            "classification",
+            "question-answering",
+            "encoding",
+        )

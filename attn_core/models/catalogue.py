@@ -8,27 +8,32 @@ from typing import Any
 from torch import nn
 
 from ..assets import BUNDLED, model_folder
-from ..errors import InputError, quoted
+from ..errors import InputError, quoted, whole_number
 from . import foreign
 from .base import Model, no_neutral_class
 from .bundled.folder import is_bundled_format, load_folder
 from .hf import hub
+
+FEWEST_TOKENS, MOST_TOKENS = 8, 16_384
 
 
 def load(
     name: str | Path | nn.Module,
     *,
     neutral: bool = False,
+    max_tokens: int | None = None,
     tokenizer: Any = None,
     labels: Sequence[str] | Mapping[Any, str] | None = None,
     progress: hub.Progress | None = None,
 ) -> Model:
     """Open a bundled model, a folder, a Hugging Face id, or a transformers model in memory.
 
-    `neutral` gives a bundled classifier its third class. The other keywords are for Hugging Face
-    models: a tokenizer that lives elsewhere, names for the labels, and a function that hears of a
-    download's progress.
+    `neutral` gives a bundled classifier its third class, and `max_tokens` limits what is read.
+    The other keywords are for Hugging Face models: a tokenizer that lives elsewhere, names for the
+    labels, and a function that hears of a download's progress.
     """
+    if max_tokens is not None:
+        whole_number("max_tokens", max_tokens, FEWEST_TOKENS, MOST_TOKENS)
     if neutral not in (True, False):
         raise InputError(
             f"neutral must be True or False, not {quoted(neutral)}.",
@@ -42,8 +47,10 @@ def load(
                 f"{name} has its own tokenizer and labels. Leave those arguments out.",
                 f"{name} 自带分词器和标签，请去掉这两项。",
             )
-        model = load_folder(folder)
-        return model.with_neutral() if neutral else model
+        model: Model = load_folder(folder)
+        model = model.with_neutral() if neutral else model
+        model.max_tokens = min(model.max_tokens, max_tokens or MOST_TOKENS)
+        return model
     if not folder:
         foreign.refuse_weights_alone(name)
     if not (folder or hub.is_id(name) or isinstance(name, nn.Module)):
@@ -60,6 +67,5 @@ def load(
 
     from .hf.loading import open_model  # imports transformers, which takes seconds
 
-    return open_model(
-        name if isinstance(name, nn.Module) else str(folder or name), tokenizer, labels, progress
-    )
+    source = name if isinstance(name, nn.Module) else str(folder or name)
+    return open_model(source, tokenizer, labels, progress, max_tokens)

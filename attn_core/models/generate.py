@@ -31,6 +31,7 @@ def generate(
     *,
     caches: bool = True,
     draft: Sequence[int] = (),
+    goes_on: Callable[[list[int]], bool] = lambda _: True,
 ) -> list[Written]:
     """Continue each row of `start` (B, T) until it writes one of `ends` or reaches its limit.
 
@@ -39,6 +40,8 @@ def generate(
 
     `draft` is a guess at a whole row. A pass checks several of its tokens for little more than the
     cost of one, and keeps those that the model would have written anyway.
+
+    `goes_on` hears what the first row has written so far, and may end the writing.
     """
     given, longest = start.shape[1], start.shape[1] + max(limits)
     caches = caches and not any(each.sees_ahead(given, longest) for each in probe.interventions)
@@ -58,6 +61,8 @@ def generate(
             row += chosen[: right + 1]
         if caches:
             probe.start = len(rows[0]) - 1
+        if not goes_on(rows[0][given:]):
+            break
     probe.start = 0
     return [_until_end(row[given:][:limit], ends) for row, limit in zip(rows, limits, strict=True)]
 

@@ -32,13 +32,19 @@ def head_effects(
         options.setdefault("map", name)
         model = patching.head_effects(model, text, **options)
     frame = _result(model, "head_effects", "layer", "head")
-    return finished(experiments.head_map(frame, language=known), language)
+    return finished(
+        experiments.head_map(frame, language=known), language, read=frame.attrs.get("read")
+    )
 
 
 def knockout(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
     """The result of `ac.knockout`."""
     frame = _result(frame, "knockout", "first_layer", "last_layer")
-    return finished(experiments.layer_bars(frame, known_language(language)), language)
+    return finished(
+        experiments.layer_bars(frame, known_language(language)),
+        language,
+        read=frame.attrs.get("read"),
+    )
 
 
 def link_effects(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
@@ -51,7 +57,7 @@ def link_effects(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
         return Axis("", tuple(Token(str(words.get(at, "")), "text", at, at + 1) for at in places))
 
     drawn = experiments.link_map(frame, axis("query"), axis("key"), known_language(language))
-    return finished(drawn, language)
+    return finished(drawn, language, read=frame.attrs.get("read"))
 
 
 def _result(frame: Any, function: str, *columns: str) -> pd.DataFrame:

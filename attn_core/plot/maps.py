@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.summaries import norm_slice, rollout_slice
@@ -10,9 +11,10 @@ from ..drawings import bars
 from ..drawings import heads as head_figures
 from ..drawings import heatmap as heatmaps
 from ..drawings import lines as line_figures
-from ..errors import InputError
+from ..drawings.wording import say
+from ..errors import InputError, quoted
 from ..trace import Trace
-from ..trace.slices import foreign_slice, map_slice
+from ..trace.slices import foreign_slice, map_slice, zoomed
 from .shared import finished, known_language, map_figure, place, recorded
 
 if TYPE_CHECKING:
@@ -28,13 +30,32 @@ def heatmap(
     head: int | None = None,
     *,
     words: bool = False,
+    sentences: bool | None = None,
+    zoom: tuple[int, int] | None = None,
+    hide_special: bool = False,
     language: str = "en",
 ) -> go.Figure:
-    """One map, with its masked cells hatched."""
+    """One map, with its masked cells hatched. A long text's is by sentences, unless told not to.
+
+    `zoom` shows the words of one sentence against those of another.
+    """
     name, layer, head = place(trace, name, layer, head)
-    shown = map_slice(trace, name, layer, head, words=words)
-    produced = trace.prediction.steps if name == "cross" and not words else ()
-    return map_figure(shown, language, positions=not words, steps=produced)
+    sentences = bool(trace[name].kept) and not words if sentences is None else sentences
+    if zoom is None:
+        shown = map_slice(trace, name, layer, head, words=words, sentences=sentences)
+    elif isinstance(zoom, tuple | list) and len(zoom) == 2:
+        shown = zoomed(trace, name, layer, head, zoom)
+    else:
+        raise InputError(f"zoom takes the numbers of two sentences, as in (5, 2): {quoted(zoom)}.")
+    pieces = not (words or sentences or zoom or hide_special)
+    shown, share = shown.without_special_tokens() if hide_special else (shown, None)
+    produced = trace.prediction.steps if name == "cross" and pieces else ()
+    language = known_language(language)
+    drawn = heatmaps.heatmap(shown, language=language, positions=pieces, steps=produced)
+    if share is not None:
+        hidden = say("without_special", language).format(share)
+        drawn = replace(drawn, subtitle=f"{drawn.subtitle} · {hidden}")
+    return finished(drawn, language)
 
 
 def weights(
@@ -110,10 +131,12 @@ def lines(
     head: int | None = None,
     *,
     words: bool = False,
+    hide_special: bool = False,
     language: str = "en",
 ) -> go.Figure:
     """One map as lines from queries to keys."""
     shown = map_slice(trace, *place(trace, name, layer, head), words=words)
+    shown = shown.without_special_tokens()[0] if hide_special else shown
     return finished(line_figures.lines(shown, known_language(language)), language)
 
 
@@ -121,9 +144,8 @@ def heads(trace: Trace, name: str | None = None, *, language: str = "en") -> go.
     """Every layer and head as a thumbnail."""
     name = place(trace, name)[0]
     muted = trace.intervention.muted_places(name)
-    return finished(
-        head_figures.thumbnails(trace[name], None, muted, known_language(language)), language
-    )
+    drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, known_language(language))
+    return finished(drawn, language, read=trace.source)
 
 
 def received(
@@ -148,4 +170,4 @@ def received(
     drawn = bars.word_bars(
         slices[0].keys, shares[0], shares[1] if hard else None, known_language(language)
     )
-    return finished(drawn, language)
+    return finished(drawn, language, read=trace.source)

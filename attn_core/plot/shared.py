@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,11 +13,14 @@ from ..drawings import heatmap as heatmaps
 from ..drawings import notebook, pictures
 from ..drawings.drawing import Drawing
 from ..drawings.standalone import standalone
+from ..drawings.wording import cut
 from ..errors import InputError, quoted, whole_number
 from ..saving import replacing
 from ..tables import spreadsheets
 from ..text.language import Language
+from ..text.tokens import Axis
 from ..trace import Trace, main_map
+from ..trace.maps import no_attention_in
 from ..trace.slices import MapSlice
 
 if TYPE_CHECKING:
@@ -51,7 +55,13 @@ def save(figure: go.Figure | Trace, path: str | os.PathLike[str]) -> None:
         file.write(content)
 
 
-def finished(drawing: Drawing, language: str, title: str = "") -> go.Figure:
+def finished(
+    drawing: Drawing, language: str, title: str = "", read: Axis | None = None
+) -> go.Figure:
+    """`read` is the text that it is about, so that it can say if that was cut."""
+    if read and (said := cut(read, known_language(language))) and said[0] not in drawing.subtitle:
+        heads = [*filter(None, [drawing.title or title, drawing.subtitle]), *said]
+        drawing = replace(drawing, title=heads[0], subtitle=" · ".join(heads[1:]))
     figure = standalone(drawing, known_language(language), title).plotly()
     figure._drawing = drawing  # for `save`
     return figure
@@ -75,7 +85,11 @@ def place(
         raise InputError(f"This needs a trace from model.run, not {quoted(trace)}.")
     name = main_map(trace.maps) if name is None else name
     layers, count = trace[name].weights.shape[:2]
-    layer = whole_number("layer", layer, -layers, layers - 1) % layers
+    attending = trace[name].layers
+    layer = whole_number("layer", layer, -layers, layers - 1)
+    layer = attending[max(layer, -len(attending))] if layer < 0 else layer
+    if layer not in attending:
+        raise no_attention_in(layer, attending)
     return name, layer, None if head is None else whole_number("head", head, 0, count - 1)
 
 

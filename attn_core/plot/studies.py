@@ -39,7 +39,7 @@ def deletion(
         known_language(language),
         score=decision.label is None,
     )
-    return finished(drawn, language)
+    return finished(drawn, language, read=decision.source.axis)
 
 
 def confusion(

@@ -26,7 +26,7 @@ def probabilities(trace: Trace, step: int | None = None) -> go.Figure:
         found = _steps(trace)
         shares = list(found[whole_number("step", step, 0, len(found) - 1)].candidates)
     names, values = zip(*shares, strict=True)
-    return finished(bars.probability_bars(names, values), "en")
+    return finished(bars.probability_bars(names, values), "en", read=trace.source)
 
 
 def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") -> go.Figure:
@@ -34,14 +34,18 @@ def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") 
     found, first = _steps(trace), baseline and _steps(baseline)
     if first and [step.token for step in first] != [step.token for step in found]:
         raise InputError("The two traces wrote different tokens. Run both with the same target.")
-    return finished(bars.step_bars(found, first or None, known_language(language)), language)
+    return finished(
+        bars.step_bars(found, first or None, known_language(language)), language, read=trace.source
+    )
 
 
 def candidates(trace: Trace, *, language: str = "en") -> go.Figure:
     """For each decoder row, its most probable next tokens."""
     _steps(trace)
     name = "cross" if "cross" in trace else "decoder"
-    return finished(tensors.candidate_grid(trace, known_language(language), name), language)
+    return finished(
+        tensors.candidate_grid(trace, known_language(language), name), language, read=trace.source
+    )
 
 
 def tensor(
@@ -69,7 +73,12 @@ def tensor(
     rows = (attention.key_axis if of_keys else attention.query_axis).tokens
     if len(values) != len(rows):  # one vector for the whole sentence
         values, rows = values.reshape(1, -1), (Token(stage),)
-    return finished(tensors.tensor_picture(values, rows, known_language(language)), language, stage)
+    return finished(
+        tensors.tensor_picture(values, rows, known_language(language)),
+        language,
+        stage,
+        trace.source,
+    )
 
 
 def arithmetic(
@@ -89,7 +98,9 @@ def arithmetic(
     rows, columns = trace[name].weights.shape[2:]
     cell = whole_number("query", query, 0, rows - 1), whole_number("key", key, 0, columns - 1)
     vectors = tensors.cell_vectors(trace, name, layer, head, *cell)
-    return finished(bars.dimension_bars(vectors, known_language(language)), language)
+    return finished(
+        bars.dimension_bars(vectors, known_language(language)), language, read=trace.source
+    )
 
 
 def _steps(trace: Trace) -> Any:

@@ -3,19 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-import regex
-
+from ..text.sentences import sentence_spans
 from .grid import MAX_ROWS, too_large
 from .table import Dataset
-
-_CLOSERS = r"""["'”’」』）)]*"""
-_ABBREVIATION = r"(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|No|e\.g|i\.e|[A-Z])|^\s*\d{1,3})"
-_END = regex.compile(
-    rf"[\r\n\u2028\u2029]+|[。！？][。！？]*+{_CLOSERS}"
-    rf"|(?<![.!?])(?:{_ABBREVIATION}\.|[!?])[.!?]*+{_CLOSERS}"
-    rf"(?=[\t\p{{Zs}}]++[\"“‘(]?[\p{{Lu}}\p{{Han}}])",
-    regex.MULTILINE,
-)
 
 
 def sentences_of(dataset: Dataset) -> list[str]:
@@ -33,8 +23,4 @@ def one_line(text: str) -> str:
 
 
 def _split(text: str) -> Iterator[str]:
-    start = 0
-    for end in chain((match.end() for match in _END.finditer(text)), [len(text)]):
-        if sentence := text[start:end].strip():
-            yield sentence
-        start = end
+    return (text[start:end] for start, end in sentence_spans(text))

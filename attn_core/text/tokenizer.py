@@ -1,7 +1,7 @@
 """The bundled models' tokenizer: fold the text, split it into pieces, label them by offset."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import tokenizers
@@ -46,19 +46,20 @@ class Encoded:
     ids: tuple[int, ...]
     axis: Axis
     types: tuple[int, ...] = ()  # which sentence of a pair each token is in, for models that ask
+    is_chat: bool = False
+    second: range = range(0)  # the positions of a pair's second text
 
     def only(self, positions: Sequence[int]) -> "Encoded":
         """These tokens alone. The rest are gone, not masked, so later ones move up."""
         axis = Axis(self.axis.text, tuple(self.axis.tokens[i] for i in positions), self.axis.cut)
         types = tuple(self.types[i] for i in positions) if self.types else ()
-        return Encoded(tuple(self.ids[i] for i in positions), axis, types)
+        return replace(self, ids=tuple(self.ids[i] for i in positions), axis=axis, types=types)
 
     def padded(self, length: int, pad_id: int = PAD_ID) -> "Encoded":
         missing = max(0, length - len(self.ids))
         axis = Axis(self.axis.text, self.axis.tokens + (PAD,) * missing, self.axis.cut)
-        return Encoded(
-            self.ids + (pad_id,) * missing, axis, self.types and self.types + (0,) * missing
-        )
+        types = self.types and self.types + (0,) * missing
+        return replace(self, ids=self.ids + (pad_id,) * missing, axis=axis, types=types)
 
 
 class Tokenizer:

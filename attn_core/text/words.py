@@ -1,6 +1,7 @@
 """Which pieces make up a word."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 import rjieba
@@ -44,13 +45,15 @@ def group_words(axis: Axis) -> list[range]:
 
 
 def merge(axis: Axis, words: list[range]) -> Axis:
-    """The same axis with one token for each word. A word is unknown if any of its pieces is."""
+    """The same axis with one token for each word, or sentence. It is unknown if any piece is."""
 
     def word(pieces: tuple[Token, ...]) -> Token:
         if len(pieces) == 1:
             return pieces[0]
+        if not pieces[0].typed:
+            return replace(pieces[0], label=f"{pieces[0].label}…", end=pieces[-1].end)
         start = next((piece.start for piece in pieces if piece.label != " "), pieces[0].start)
-        end = pieces[-1].end
+        end = next((piece.end for piece in pieces[::-1] if piece.label.strip()), pieces[-1].end)
         unknown = any(piece.kind == "unknown" for piece in pieces)
         return Token(axis.text[start:end], "unknown" if unknown else "text", start, end)
 

@@ -2,7 +2,7 @@
 
 from .file import SUFFIX as TRACE_SUFFIX
 from .maps import MAP_NAMES, AttentionMap, Floats, main_map, no_such_map
-from .prediction import CANDIDATES, Candidate, Prediction, Step
+from .prediction import CANDIDATES, Candidate, Prediction, Span, Step
 from .trace import Trace, load_trace, trace_from
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Candidate",
     "Floats",
     "Prediction",
+    "Span",
     "Step",
     "Trace",
     "load_trace",

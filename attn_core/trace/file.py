@@ -16,8 +16,9 @@ from ..errors import InputError
 from ..intervention import Intervention
 from ..text.tokens import Axis, Kind, Token
 from . import stored_edits
-from .maps import MAP_NAMES, AttentionMap
-from .prediction import Candidate, Prediction, Step
+from .long_maps import KeptLayer, KeptMap
+from .maps import MAP_NAMES, AttentionMap, long_map
+from .prediction import Candidate, Prediction, Span, Step
 
 FORMAT, VERSION, SUFFIX = "attn-lab-trace", 2, ".trace"
 MAX_MEGABYTES = 2048
@@ -54,6 +55,8 @@ def packed(trace: Contents) -> bytes:
     arrays = {f"detail/{index}": values for index, values in enumerate(trace.detail.values())}
     for name, each in trace.maps.items():
         parts = {"weights": each.weights, "allowed": each.allowed, "centres": each.centres}
+        if each.kept:
+            parts = {str(at): part for at, part in enumerate(each.kept.arrays.values())}
         arrays |= {f"{name}/{part}": values for part, values in parts.items() if values is not None}
     if trace.prediction.distribution is not None:
         arrays["distribution"] = trace.prediction.distribution
@@ -90,23 +93,36 @@ def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, An
         "edits": stored_edits.described(trace.intervention, set_aside),
         "prediction": {
             name: getattr(prediction, name)
-            for name in ("label", "probabilities", "text", "direction", "score", "steps")
+            for name in ("label", "probabilities", "text", "direction", "score", "steps", "spans")
         },
-        "maps": {
-            name: {"queries": asdict(each.query_axis), "keys": asdict(each.key_axis)}
-            for name, each in trace.maps.items()
-        },
+        "maps": {name: _map_description(each) for name, each in trace.maps.items()},
         "detail": list(trace.detail),
     }
 
 
+def _map_description(attention: AttentionMap) -> dict[str, Any]:
+    described: dict[str, Any] = {
+        "queries": asdict(attention.query_axis),
+        "keys": asdict(attention.key_axis),
+        "without_attention": sorted(attention.without_attention),
+    }
+    if kept := attention.kept:  # an array stands as its name
+        names = {key: f"{kept.name}/{at}" for at, key in enumerate(kept.arrays)}
+        layers = [each and [names.get(id(part), part) for part in each] for each in kept.layers]
+        described["kept"] = {"layers": layers, "prompt_length": kept.prompt_length}
+    return described
+
+
 def _contents(described: dict[str, Any], arrays: Arrays, version: int) -> Contents:
-    maps = {name: _map(name, axes, arrays) for name, axes in described["maps"].items()}
-    _require(bool(maps))
     if version == 1:
         change = stored_edits.from_version_1(described["intervention"])
     else:
         change = stored_edits.restored(described["edits"], lambda name: arrays[name].tobytes())
+    maps = {
+        name: _long_map(name, each, arrays, change) if "kept" in each else _map(name, each, arrays)
+        for name, each in described["maps"].items()
+    }
+    _require(bool(maps))
     return Contents(
         _is(str, described["model"]),
         _axis(described["source"]),
@@ -125,7 +141,25 @@ def _map(name: str, axes: dict[str, Any], arrays: Arrays) -> AttentionMap:
     _require(weights.size > 0 and weights.shape[2:] == cells)
     _require(allowed.shape in (weights.shape, (len(weights), 1, *cells)))
     _require(centres is None or centres.shape == cells[:1])
-    return AttentionMap(name, weights, allowed, queries, keys, centres)
+    absent = frozenset(_is(int, layer) for layer in axes.get("without_attention", ()))
+    _require(absent < set(range(len(weights))))
+    return AttentionMap(name, weights, allowed, queries, keys, centres, absent)
+
+
+def _long_map(
+    name: str, described: dict[str, Any], arrays: Arrays, change: Intervention
+) -> AttentionMap:
+    def restored(parts: list[Any]) -> KeptLayer:
+        layer = KeptLayer._make(arrays[part] if isinstance(part, str) else part for part in parts)
+        tables = (each.shape[1:] for each in (layer.own, layer.bias) if each is not None)
+        _require({(layer.q.shape[1], layer.k.shape[1]), *tables} == {tuple(map(len, axes))})
+        _require(layer.q.shape[2] == layer.k.shape[2] and len(layer.q) % len(layer.k) == 0)
+        return layer
+
+    axes, kept = (_axis(described["queries"]), _axis(described["keys"])), described["kept"]
+    layers = tuple(each and restored(each) for each in kept["layers"])
+    _require(name in MAP_NAMES and any(layers))
+    return long_map(KeptMap(name, layers, axes, change, kept["prompt_length"]))
 
 
 def _axis(stored: dict[str, Any]) -> Axis:
@@ -149,7 +183,11 @@ def _prediction(stored: dict[str, Any], distribution: np.ndarray | None) -> Pred
         for token, p, best in stored["steps"]
     )
     score = None if stored["score"] is None else float(stored["score"])
-    return Prediction(label, probabilities, text, direction, distribution, score, steps)
+    spans = tuple(
+        Span(_is(str, words), _is(int, start), _is(int, end), _is(str, tag), float(p))
+        for words, start, end, tag, p in stored.get("spans", ())
+    )
+    return Prediction(label, probabilities, text, direction, distribution, score, steps, spans)
 
 
 def _metadata(start: bytes) -> dict[str, str]:

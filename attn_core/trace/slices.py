@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -10,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, whole_number
 from ..masks import Mask, own
+from ..text.sentences import group_sentences
 from ..text.tokens import Axis, Token
+from ..text.words import group_words
 from .maps import AttentionMap, Floats, main_map
 from .trace import Trace
 
@@ -94,17 +97,18 @@ class MapSlice:
 
 
 def map_slice(
-    trace: Trace, name: str, layer: int = 0, head: int | None = None, *, words: bool = False
+    trace: Trace,
+    name: str,
+    layer: int = 0,
+    head: int | None = None,
+    *,
+    words: bool = False,
+    sentences: bool = False,
 ) -> MapSlice:
     """`head=None` is the mean over the layer's heads."""
-    attention = trace[name]
-    heads = attention.weights[layer]
-    values = heads.mean(axis=0) if head is None else heads[head]
-    # Merge only the chosen table into words, not every layer and head.
-    allowed = attention.allowed_in(layer, head)
-    attention = replace(attention, weights=values[None, None], allowed=allowed[None, None])
-    if words:
-        attention = attention.by_word()
+    attention = trace[name].only(layer, head)
+    if words or sentences:
+        attention = attention.by_sentence() if sentences else attention.by_word()
     confined = trace.intervention.heads
     spared = name != "pooling" and confined is not None and head not in (None, *confined)
     mask = own if spared else trace.intervention.mask(name, layer)
@@ -119,10 +123,25 @@ def map_slice(
     )
 
 
+def zoomed(
+    trace: Trace, name: str, layer: int, head: int | None, sentences: tuple[int, int]
+) -> MapSlice:
+    """One sentence's words against another's. Sentences count from 0, without special tokens."""
+
+    def words_of(axis: Axis, number: int) -> slice:
+        typed = [each for each in group_sentences(axis) if axis.tokens[each.start].typed]
+        pieces = typed[whole_number("zoom", number, 0, len(typed) - 1)]
+        starts = [word.start for word in group_words(axis)]
+        return slice(bisect_right(starts, pieces.start) - 1, bisect_right(starts, pieces[-1]))
+
+    axes = trace[name].query_axis, trace[name].key_axis
+    return map_slice(trace, name, layer, head, words=True).crop(*map(words_of, axes, sentences))
+
+
 def received_by_words(trace: Trace) -> tuple[Axis, list[float]]:
     """The words that were read, and what each receives in the last layer, over all heads."""
     name = main_map(trace.maps)
-    words = map_slice(trace, name, len(trace[name].weights) - 1, words=True)
+    words = map_slice(trace, name, trace[name].layers[-1], words=True)
     return words.keys, words.received().tolist()
 
 

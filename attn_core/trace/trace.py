@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -45,6 +45,11 @@ class Trace(Displayed):
 
     def __contains__(self, name: object) -> bool:
         return name in self.maps
+
+    def shortened(self) -> "Trace":
+        """With a long text's maps merged into sentences, so that all their heads fit in memory."""
+        maps = {name: each.by_sentence() if each.kept else each for name, each in self.maps.items()}
+        return replace(self, maps=maps) if any(each.kept for each in self.maps.values()) else self
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """To one file, which `ac.load_trace` and the app open. Its usual extension is .trace."""

@@ -1,11 +1,8 @@
 """The offer of a larger translator, with a tiny Marian on a mock of the Hub."""
 
-import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 import torch
+from mock_hub import serving_hub
 from playwright.sync_api import expect
 
 import attn_core as ac
@@ -29,42 +26,28 @@ def published(tmp_path):
 
 
 @pytest.fixture
-def asked():
-    return []
+def hub(published):
+    with serving_hub(NAME, published) as serving_it:
+        yield serving_it
 
 
 @pytest.fixture
-def site(published, asked, tmp_path, monkeypatch):
-    files = {f"/{NAME}/resolve/main/{path.name}": path.read_bytes() for path in published.iterdir()}
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            asked.append(self.path)
-            content = files.get(self.path.replace("a" * 40, "main"), b"")
-            self.send_response(200 if content else 404)
-            self.send_header("X-Repo-Commit", "a" * 40)
-            self.send_header("X-Error-Code", "" if content else "EntryNotFound")
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            return content
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
-        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
-        with serving(tmp_path, "--allow-model", NAME) as server:
-            yield server.address
-        hub.shutdown()
+def site(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", hub.address)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
+    with serving(tmp_path, "--allow-model", NAME) as server:
+        yield server.address
 
 
-def test_a_click_downloads_and_opens_the_larger_translator(visit, published, asked):
+def test_a_click_downloads_and_opens_the_larger_translator(visit, published, hub):
     page = visit("translate", text=TEXT, step=1)
-    assert asked == []
+    assert hub.asked == []
+    hub.breaks = True
     page.get_by_role("button", name="Get the larger opus-mt").click()
+    page.get_by_role("link", name="Heads").click()  # the download outlives it
+    expect(page.get_by_text("Check the network")).to_be_visible()
+    hub.breaks = False
+    page.get_by_role("button", name="Try again").click()
     expect(page.get_by_text(f"{NAME}: ")).to_be_visible()
     assert address(page) == {"text": TEXT, "own": NAME}
     page.get_by_role("link", name="Overview").click()

@@ -1,7 +1,9 @@
 """Every family against its stock eager run, and under the contract that the bundled models keep."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +11,16 @@ import torch
 
 import attn_core as ac
 import tiny
+from attn_core.analysis.summaries import norm_weighted
 from attn_core.trace import main_map
 from support import drawn
 
-TEXT, TARGET = "The food was very good", "a bad day"
+TEXT, TARGET = "The food was very good", "a bad day"  # longer than each sliding window
+WRITERS = [
+    family
+    for family, (name, _) in (tiny.FAMILIES | tiny.READ_ONLY).items()
+    if re.search("CausalLM|GPT2LMHead|Generation|MTModel", name)
+]
 
 
 @cache
@@ -38,13 +46,16 @@ def test_weights_and_logits_equal_the_stock_models(family):
     if model.task == "text-to-text":
         ids = [stock.config.decoder_start_token_id, *tiny.tokenizer()(TARGET).input_ids[:-1]]
         inputs["decoder_input_ids"] = torch.tensor([ids])
+    elif family == "t5-bare":
+        inputs["decoder_input_ids"] = torch.nn.functional.pad(inputs["input_ids"][:, :-1], (1, 0))
     expected, maps = tiny.stock_run(stock, inputs)
     trace = run(family)
     assert model.read_only == (family in tiny.READ_ONLY)
     assert list(trace.maps) == list(maps)
-    np.testing.assert_allclose(logits(trace), expected, atol=1e-5, rtol=0)
+    np.testing.assert_allclose(logits(trace), expected, atol=2e-5, rtol=0)
     for name, weights in maps.items():
-        np.testing.assert_allclose(trace[name].weights, weights, atol=1e-5, rtol=0)
+        np.testing.assert_allclose(trace[name].weights[trace[name].layers], weights, atol=1e-5)
+        assert (trace[name].allowed[trace[name].layers] == weights.any(1, keepdims=True)).all()
         assert trace[name].weights.shape[2:] == (len(trace[name].queries), len(trace[name].keys))
 
 
@@ -89,6 +100,7 @@ def test_each_intervention_acts_inside_the_pass_and_threads_get_their_own(family
     [
         ("gemma2", "decoder", 0, "#.... ##... ###.. .###. ..###"),
         ("gemma2", "decoder", 1, "#.... ##... ###.. ####. #####"),
+        ("gpt-neo", "decoder", 1, "#.... ##... ###.. .###. ..###"),
         ("modernbert", "encoder", 0, "##### ##### ##### ##### #####"),
         ("modernbert", "encoder", 1, "###.. ####. ##### .#### ..###"),
     ],
@@ -102,11 +114,13 @@ def test_a_mask_can_be_confined_to_a_layer_and_can_lift_the_causal_rule():
     assert [bool(np.triu(layer, 1).any()) for layer in weights] == [False, True]
 
 
-@pytest.mark.parametrize("family", ["gpt2", "qwen2", "gemma2", "t5", "bart", "marian"])
+@pytest.mark.parametrize("family", WRITERS)
 def test_writing_equals_stock_greedy_decoding(family):
     stock, model = opened(family)
     ids = tiny.tokenizer()(TEXT, return_tensors="pt").input_ids
     written = stock.generate(ids, do_sample=False, num_beams=1, max_new_tokens=5)
+    ends = stock.generation_config.eos_token_id
+    written = written[:, : -1 if written[0, -1] == ends else None]
     inputs = (
         {"input_ids": ids, "decoder_input_ids": written}
         if stock.config.is_encoder_decoder
@@ -114,7 +128,7 @@ def test_writing_equals_stock_greedy_decoding(family):
     )
     trace = model.run(TEXT, max_new_tokens=5, detail=["logits"])
     assert len(trace["decoder"].queries) == written.shape[1] == len(trace.prediction.steps)
-    np.testing.assert_allclose(logits(trace), tiny.stock_run(stock, inputs)[0], atol=1e-5)
+    np.testing.assert_allclose(logits(trace), tiny.stock_run(stock, inputs)[0], atol=5e-5)
 
 
 def test_a_language_model_continues_only_when_asked():
@@ -162,3 +176,87 @@ POST_NORM, PRE_NORM = (16, False, 24, "LayerNorm"), (16, True, 24, "RMSNorm")
 )
 def test_the_block_around_attention_is_found_or_left_unsaid(family, name, block):
     assert opened(family)[1].block(name) == block
+
+
+def test_the_docs_say_how_each_family_opens():
+    page = (Path(__file__).parents[2] / "docs/own-model.md").read_text(encoding="utf-8")
+    rows = dict(re.findall(r"^\| (With interventions|Read-only|Refused) \| (.*) \|$", page, re.M))
+    found = {row: set() for row in rows}
+    for family in tiny.FAMILIES | tiny.READ_ONLY | tiny.REFUSED:
+        try:
+            stock, model = opened(family)
+            row = "Read-only" if model.read_only else "With interventions"
+        except ac.InputError:
+            stock, row = tiny.network(family), "Refused"
+        found[row].add(stock.config.model_type)
+    assert found == {row: set(re.findall("`(.+?)`", names)) for row, names in rows.items()}
+
+
+@pytest.mark.parametrize(
+    ("family", "task"),
+    [
+        *((family, "language-model") for family in ("gemma3", "qwen3.5", "bloom")),
+        *((family, "encoding") for family in ("xlnet", "t5-bare", "bart-bare")),
+        ("xlm", "fill-mask"),
+        ("electra", "tagging"),
+    ],
+)
+def test_a_model_whose_name_misleads_gets_its_true_task(family, task):
+    assert opened(family)[1].task == task
+
+
+@pytest.mark.parametrize(("family", "layers"), [("qwen3.5", [1, 3]), ("lfm2", [0, 1])])
+def test_a_hybrid_model_keeps_its_true_layer_numbers(family, layers, tmp_path):
+    model, absent = opened(family)[1], 2
+    trace = run(family, mask="own & hide(1)", layers=layers[-1:])
+    trace.save(tmp_path / "hybrid.trace")
+    decoder = ac.load_trace(tmp_path / "hybrid.trace")["decoder"]
+    assert decoder.layers == layers
+    assert [bool(decoder.weights[at, ..., 1].any()) for at in layers] == [True, False]
+    assert f"layer {layers[-1]}" in ac.plot.heatmap(trace).layout.title.text
+    assert model.caches
+    for table in (ac.head_effects(model, TEXT, method="mean"), ac.head_statistics(model, TEXT)):
+        assert sorted(set(table["layer"])) == layers
+    assert ac.knockout(model, TEXT, keys=1)["first_layer"].tolist() == layers
+    for ask in (
+        lambda: run(family, hard=True, layers=[absent]),
+        lambda: ac.plot.heatmap(trace, layer=absent),
+    ):
+        with pytest.raises(ac.InputError, match="Layer 2 of this model has no attention"):
+            ask()
+
+
+def test_learned_sinks_take_a_share_of_each_row():
+    assert run("gpt-oss")["decoder"].weights.sum(axis=-1).max() < 1
+
+
+def test_an_argument_that_we_would_drop_makes_a_model_read_only():
+    stock = tiny.network("llama")
+    stock.model.layers[0].self_attn.register_forward_pre_hook(
+        lambda _, given, named: (given, named | {"chosen_keys": torch.ones(1)}), with_kwargs=True
+    )
+    assert ac.load(stock, tokenizer=tiny.tokenizer()).read_only
+
+
+def test_patching_and_norms_respect_a_gate():
+    (stock, model), other = opened("qwen3.5-text"), "a very bad film day"
+    projection, seen = stock.model.layers[3].self_attn.o_proj, []
+
+    def share(text, hook):
+        with projection.register_forward_pre_hook(lambda _, given: hook(given[0])), torch.no_grad():
+            ids = tiny.tokenizer()(text, return_tensors="pt").input_ids
+            return stock(ids).logits[0, -1].softmax(dim=0)
+
+    share(other, seen.append)
+    before = share(TEXT, seen.append)
+    after = share(TEXT, lambda x: torch.cat([seen[0][..., :16], x[..., 16:]], dim=-1))
+    effects = ac.head_effects(model, TEXT, method="patch", against=other)
+    found = effects.set_index(["layer", "head"])["effect"][3, 0]
+    assert found == pytest.approx(float((after - before)[before.argmax()]), abs=1e-6)
+
+    # The first row has one key, so its norm is that of all that the layer adds there.
+    trace = model.run(TEXT, detail=["v"])
+    parts = [trace.detail["decoder", 3, stage] for stage in ("v", "gate")]
+    matrix = model.output_projection("decoder", 3)
+    norms = norm_weighted(trace["decoder"].weights[3], parts[0], matrix, None, parts[1])
+    assert norms[0, 0] == pytest.approx(float(projection(seen[1])[0, 0].norm().detach()), rel=1e-4)

@@ -11,7 +11,7 @@ import attn_core as ac
 import tiny
 from attn_core.intervention import Intervention
 from attn_core.models.generate import generate
-from attn_core.models.hf.bridge import Stock
+from attn_core.models.hf.stock import Stock
 from attn_core.probe import Probe
 from support import CHINESE, ENGLISH, TRANSLATORS, assert_same_run, changes_of_each_kind, model
 

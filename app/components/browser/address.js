@@ -69,8 +69,8 @@ function followText(values, earlier) {
 
 // Another page, as this tab last had it, but with today's shared values.
 export function onPage(page) {
-  const last = new Map(new URLSearchParams(recalled(page)));
-  const differs = (name) => last.get(name) !== linked(current.values.get(name));
+  const last = whole(recalled(page));
+  const differs = (name) => linked(last.get(name)) !== linked(current.values.get(name));
   const stale = (name) => differs("own") || (differs("text") && ABOUT_ONE_TEXT.includes(name));
   const shared = [...current.values].filter(([name]) => SHARED.includes(name));
   const values = new Map([...shared, ...[...last].filter(([name]) => !SHARED.includes(name) && !stale(name))]);
@@ -98,13 +98,22 @@ export function flush() {
 }
 
 function fromLocation() {
-  return { page: pageOf(location.href), values: new Map(new URLSearchParams(location.search)) };
+  return { page: pageOf(location.href), values: whole(location.search) };
+}
+
+// A link holds only the start of a long value. This tab has the rest, so that a reload loses nothing.
+function whole(query) {
+  const restored = ([name, value]) => [name, value && linked(recalled(`?${name}`)) === value ? recalled(`?${name}`) : value];
+  return new Map([...new URLSearchParams(query)].map(restored));
 }
 
 // A browser may forbid storage. Pages then open at their defaults.
 function remember() {
   try {
     sessionStorage.setItem(BASE.pathname + current.page, link(current).search);
+    for (const [name, value] of current.values) {
+      if (value.length >= MAX_LINKED) sessionStorage.setItem(`${BASE.pathname}?${name}`, value);
+    }
   } catch {}
 }
 

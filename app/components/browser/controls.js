@@ -107,7 +107,14 @@ on("submit", (form, event) => {
 });
 on("keydown", (target, event) => {
   if (event.isComposing) return;
-  if (event.key === "Enter" && target.does && target.tagName === "TEXTAREA") event.preventDefault();
+  if (event.key === "Enter" && target.does && target.tagName === "TEXTAREA" && !("lines" in target.dataset)) {
+    event.preventDefault();
+    if (target.dataset.enter) act(JSON.parse(target.dataset.enter));
+  }
+  if (["Enter", " "].includes(event.key) && target.matches?.('.slot a[role="button"]')) {
+    event.preventDefault();
+    target.click();
+  }
   if (event.key !== "Escape") return;
   target.closest?.(".menu[open]")?.firstChild.focus();
   closeMenus(null);

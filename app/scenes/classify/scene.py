@@ -34,7 +34,8 @@ def scene(request: Request, models: Models) -> Parts:
     )
     yield "models", stack(cuts, cards, aside(t("hard.caveat")), aside(t("classify.caveat")))
 
-    offered = [*[YOURS] * decides, CLASSIFIER, BILSTM]
+    continues = yours is not None and yours.can_continue and yours.can_predict
+    offered = [*[YOURS] * decides, CLASSIFIER, BILSTM, *[YOURS] * continues]
     resets = actions.forget("class", "explain")
     model = fields.choice(request, "model", t("model"), offered, offered[0], models.title, resets)
     yield from what_if(request, models, model.value)

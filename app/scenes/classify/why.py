@@ -33,6 +33,7 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
     model, text = chosen.value, text_of(request)
     trace = models.run(model, text)
     classes, best = list(trace.prediction.probabilities), trace.prediction.label
+    classes = [] if models[model].can_continue else classes  # it explains the likeliest token
     label = fields.choice(request, "class", t("why.class"), classes, best, _class_name)
     too_long, asked = len(trace.source) > MAX_TOKENS, request.flag("explain")
     explain = fields.button(
@@ -51,7 +52,10 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
         from attn_core.analysis.faithfulness import examine  # imports torch
         from attn_core.analysis.importance import Decision
 
-        return examine(Decision(loaded, text, label.value, **models.inputs(model)), turns.report)
+        return examine(
+            Decision(loaded, text, label.value if classes else None, **models.inputs(model)),
+            turns.report,
+        )
 
     if too_long or not asked:
         yield with_controls(too_long and notice(t("why.too_long", limit=MAX_TOKENS)))

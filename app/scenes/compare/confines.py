@@ -14,10 +14,13 @@ from ...strings import t
 class Confines:
     """None of the layers, or of the heads, means all of them."""
 
-    def __init__(self, request: Request, number: int, size: tuple[int, int]) -> None:
-        self.request, self.number, self.size = request, number, size
-        self.layers = request.numbers(f"layers{number}", size[0])
-        self.heads = request.numbers(f"heads{number}", size[1])
+    def __init__(self, request: Request, number: int, layers: list[int], heads: int) -> None:
+        self.request, self.number, self.size = request, number, (len(layers), heads)
+        self.pickers = [
+            fields.places(request, f"{name}{number}", t(f"confine.{name}.pick"), among)
+            for name, among in (("layers", layers), ("heads", list(range(heads))))
+        ]
+        self.layers, self.heads = (each.value for each in self.pickers)
         self.open = request.flag(f"confine{number}")
 
     @property
@@ -45,12 +48,7 @@ class Confines:
     def controls(self, shown: Place) -> Node:
         sweep = fields.button(t("sweep.start"), actions.put({"sweep": self.number}))
         choices = self.open and [
-            *(
-                fields.places(
-                    self.request, f"{name}{self.number}", t(f"confine.{name}.pick"), count
-                )
-                for name, count in zip(("layers", "heads"), self.size, strict=True)
-            ),
+            self.pickers,
             aside(t("confine.help")),
             self.size[0] > 1 and row(sweep),
         ]

@@ -76,7 +76,8 @@ class Panel:
         self.softness = softness(request, str(number), ("soft", "argmax", "draw"))
         self.unpooled, self.padding = self._unpooled(), self._padding_masks()
         self.positions = maps.positions(models, model, str(number))
-        self.confines = Confines(request, number, self.model.maps[map_name])
+        layers, heads = self.model.layers_of(map_name), self.model.maps[map_name].heads
+        self.confines = Confines(request, number, layers, heads)
         self.options = self._options()
         try:
             self.mask.check(*extents)

@@ -38,7 +38,11 @@ def scene(request: Request, models: Models) -> Parts:
     model, name = (each.value for each in chosen)
     loaded, place = models[model], maps.layer_and_head(request, models, model, name)
     target = writing.target(request, models, model, fixed=True)
-    muted = _muted(request, loaded.maps[name]) if loaded.can_intervene else set()
+    muted = (
+        _muted(request, loaded.layers_of(name), loaded.maps[name].heads)
+        if loaded.can_intervene
+        else set()
+    )
     options: dict[str, Any] = dict(target.value)
     options |= {"mute": [[name, *each] for each in sorted(muted)]} if muted else {}
     whole, trace = models.run_each(model, text, [target.value | _VECTORS, options | _VECTORS])
@@ -81,10 +85,10 @@ def _facts(attention: AttentionMap, layer: int, head: int | None) -> dict[str, A
     )
 
 
-def _muted(request: Request, size: tuple[int, int]) -> set[Place]:
+def _muted(request: Request, layers: list[int], heads: int) -> set[Place]:
     """In the address as layer.head, with commas between."""
     listed = set(request.get("mute").split(","))
-    return {(a, b) for a, b in product(*map(range, size)) if f"{a}.{b}" in listed}
+    return {(a, b) for a, b in product(layers, range(heads)) if f"{a}.{b}" in listed}
 
 
 def _clicking(mutes: bool) -> Callable[[int, int], Action]:

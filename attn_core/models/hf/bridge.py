@@ -4,10 +4,12 @@ transformers calls a registered function with each layer's Q, K, V and mask, and
 what it returns. No model code is copied, and the caller's model is never changed.
 """
 
-import copy
+import inspect
+import sys
 from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -17,18 +19,35 @@ from transformers.masking_utils import eager_mask
 from transformers.pytorch_utils import Conv1D
 
 from ...attention import Probe, Site
-from ...pacing import pause
-from ..networks.interfaces import Block, MapSize
+from ...scoring import Scoring, attend_in_blocks
+from ...trace.long_maps import MAX_MAP_BYTES
+from ..networks.interfaces import MapSize
 from .blocks import LINEAR, Call, block_of, norm_kind
+from .stock import Reals, Stock, main_output, twin
 
 NAME = "attn_lab"
 TOLERANCE = 1e-4  # against the stock model, relative to the size of its output
+SHORT_TOKENS = 512  # up to here all weights are kept: 151 MB for BERT-base
 
-Reals = dict[str, tuple[Tensor, Tensor]]  # for each map, which queries and keys are not padding
-# Set for the length of one forward pass. Each thread has its own.
-_site_of: ContextVar[Callable[[nn.Module, Tensor, Tensor, Tensor | None], Site]] = ContextVar(
-    "site_of"
-)
+# Arguments of the attention function that leave the weights alone, or are in the mask already.
+_HARMLESS = {"dropout", "is_causal", "sliding_window", "position_ids", "cache_position"}
+_HARMLESS |= {"encoder_hidden_states", "encoder_attention_mask", "token_type_ids"}
+
+
+@dataclass
+class _Pass:
+    site_of: Callable[[nn.Module, Scoring, dict[str, Any]], Site]
+    gated: bool
+    rules: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)  # layers share masks
+    ungated: tuple[Site, Tensor] | None = None  # αV, on its way to the gate
+
+    def own(self, mask: Tensor | None) -> Tensor | None:
+        if mask is not None and id(mask) not in self.rules:
+            self.rules[id(mask)] = mask, mask == 0  # it is 0 or very negative
+        return None if mask is None else self.rules[id(mask)][1]
+
+
+_pass: ContextVar[_Pass] = ContextVar("pass")  # each thread has its own
 
 
 def _attention(
@@ -40,23 +59,36 @@ def _attention(
     scaling: float | None = None,
     softcap: float | None = None,
     position_bias: Tensor | None = None,
-    **_: Any,
-) -> tuple[Tensor, Tensor]:
-    if (group := query.shape[1] // key.shape[1]) > 1:  # several query heads share one K and V
-        key, value = key.repeat_interleave(group, dim=1), value.repeat_interleave(group, dim=1)
-    own = None if attention_mask is None else attention_mask == 0  # the mask is 0 or very negative
-    site = _site_of.get()(module, query, key, own)
-    site.note(k=key, v=value)
-    scores = (
-        site.hook("q", query) @ key.mT * (query.shape[-1] ** -0.5 if scaling is None else scaling)
-    )
-    if softcap is not None:  # Gemma 2
-        scores = torch.tanh(scores / softcap) * softcap
-    if position_bias is not None:  # T5
-        scores = scores + position_bias
-    weights = site.weigh(scores, own)
-    mixed = site.hook("mixed", weights @ value)
+    s_aux: Tensor | None = None,
+    **others: Any,
+) -> tuple[Tensor, Tensor | None]:
+    now, scaling = _pass.get(), query.shape[-1] ** -0.5 if scaling is None else scaling
+    scoring = Scoring(query, key, now.own(attention_mask), scaling, softcap, position_bias, s_aux)
+    site, weights = now.site_of(module, scoring, others), None
+    if site.probe.detail:
+        site.note(k=scoring.for_each_head(key), v=scoring.for_each_head(value))
+    scoring = scoring._replace(q=site.hook("q", query))
+    if site.probe.scorings is None:
+        weights = scoring.weights(site)
+        mixed = weights @ scoring.for_each_head(value)
+    else:
+        mixed = attend_in_blocks(site, scoring, value)
+    if now.gated:  # the model multiplies this by its gate, so ones come out as the gate itself
+        now.ungated, mixed = (site, mixed), torch.ones_like(mixed)
+    else:
+        mixed = site.hook("mixed", mixed)
     return mixed.transpose(1, 2).contiguous(), weights
+
+
+def _after_the_gate(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor | None:
+    """Runs before the output projection. A gated head's output is gate · αV, as in Qwen3.5."""
+    if not (ungated := _pass.get().ungated):
+        return None
+    site, mixed = ungated
+    gate = inputs[0].unflatten(-1, (mixed.shape[1], -1)).transpose(1, 2)
+    if (site.name, site.layer, "v") in site.probe.values:  # V says little without it
+        site.probe.values[site.name, site.layer, "gate"] = gate
+    return site.hook("mixed", gate * mixed).transpose(1, 2).flatten(2)
 
 
 def _own_rule(*arguments: Any, **options: Any) -> Tensor | None:
@@ -72,114 +104,81 @@ AttentionInterface.register(NAME, _attention)
 AttentionMaskInterface.register(NAME, _own_rule)
 
 
-def twin(model: nn.Module, implementation: str) -> Any:
-    """A copy in float32 and evaluation mode. It shares the weights that are float32 already."""
-    shared: dict[int, Any] = {}
-    for tensor in (*model.parameters(), *model.buffers()):
-        data = tensor.detach().float() if tensor.is_floating_point() else tensor.detach()
-        shared[id(tensor)] = nn.Parameter(data, False) if isinstance(tensor, nn.Parameter) else data
-    copied = copy.deepcopy(model, shared).eval()
-    for module in copied.modules():
-        if hasattr(config := getattr(module, "config", None), "_attn_implementation"):
-            config._attn_implementation = implementation  # type: ignore[union-attr]
-            config.use_cache, config.return_dict = False, True  # type: ignore[union-attr]
-    return copied
-
-
-def main_output(output: Any) -> Tensor:
-    """The logits, or whatever else the model gives first."""
-    return output.logits if "logits" in output else output[0]
-
-
-class Stock:
-    """The unchanged model, reporting its weights. Interventions cannot reach it."""
-
-    def __init__(self, model: nn.Module, sample: dict[str, Tensor]) -> None:
-        self.network = twin(model, "eager")
-        self.projections: dict[tuple[str, int], Tensor] = {}
-        self.blocks: dict[str, Block | None] = {}
-        output = self.network(**sample, output_attentions=True)
-        self.sample_output = main_output(output)
-        if "cross_attentions" in output and "encoder_attentions" in output:
-            self.fields = {name: f"{name}_attentions" for name in ("encoder", "decoder", "cross")}
-        elif layers := output.get("attentions"):
-            self.fields = {"encoder" if layers[0].triu(1).any() else "decoder": "attentions"}
-        else:
-            self.fields = {}
-        self.maps = {name: _size(list(output[field])) for name, field in self.fields.items()}
-
-    def pause_at_layers(self) -> None:
-        """It has no sites, which is where other models pause."""
-        stacks = (each for each in self.network.modules() if isinstance(each, nn.ModuleList))
-        for layer in {layer for stack in stacks for layer in stack}:
-            layer.register_forward_pre_hook(lambda _, inputs: pause(*inputs[:1]))
-
-    def __call__(self, probe: Probe, reals: Reals, **inputs: Any) -> Any:
-        output = self.network(**inputs, output_attentions=True)
-        for name, field in self.fields.items():
-            for layer, weights in enumerate(output.get(field) or ()):
-                if weights.shape[-2:] != tuple(real.shape[1] for real in reals[name]):
-                    raise ValueError(f"its {name} weights are not one row and column a token")
-                allowed = torch.ones_like(weights[:, :1], dtype=torch.bool)
-                probe.weights[name, layer] = weights
-                probe.allowed[name, layer] = allowed.tril() if name == "decoder" else allowed
-        return output
+def short_tokens(maps: dict[str, MapSize]) -> int:
+    """Up to how many tokens a run keeps all its weights."""
+    heads = sum(size.layers * size.heads for size in maps.values())
+    return min(SHORT_TOKENS, int((MAX_MAP_BYTES / 4 / heads) ** 0.5))
 
 
 class Live:
     """The model with its attention replaced by ours."""
 
     def __init__(self, stock: Stock, sample: dict[str, Tensor]) -> None:
-        """Runs the sample once, to learn which module draws which map. Raises if it disagrees."""
-        self.network = twin(stock.network, NAME)
+        """Runs the sample, to learn which module draws which map. Raises if it disagrees."""
+        self.network, self.maps, self.layers = twin(stock.network, NAME), stock.maps, stock.layers
         self.names: dict[nn.Module, str] = {}
         self.projections: dict[tuple[str, int], Tensor] = {}  # W_O, as (in, out)
-        probe, output, calls = self._survey(sample, two_parts="cross" in stock.maps)
-        self.maps = {
-            name: _size([weights for (each, _), weights in probe.weights.items() if each == name])
-            for name in ("encoder", "decoder", "cross")
-            if (name, 0) in probe.weights
-        }
+        self.gated, self.sample_output = False, stock.sample_output
+        probe, output, calls, projected = self._survey(sample)
         self.blocks = {name: block_of(calls, name) for name in self.maps}
-        if not self.maps or self.maps != stock.maps:
+        if probe.weights.keys() != stock.sample_weights.keys():
             raise ValueError("it does not use the attention interface")
-        error = (main_output(output) - stock.sample_output).abs().max()
-        if not error <= TOLERANCE * stock.sample_output.abs().max():
+        pairs = [(probe.weights[place], each) for place, each in stock.sample_weights.items()]
+        if not all(agree(*pair) for pair in [*pairs, (main_output(output), stock.sample_output)]):
             raise ValueError("its output differs from the stock model's")
+        mixed = (probe.values[name, at, "mixed"].transpose(1, 2) for name, at in projected)
+        taken = (given for _, given in projected.values())
+        if not all(agree(a.flatten(), b.flatten()) for a, b in zip(mixed, taken, strict=True)):
+            self._follow_gates({module for module, _ in projected.values()}, stock, sample)
 
     def __call__(self, probe: Probe, reals: Reals, **inputs: Any) -> Any:
-        layers = Counter[str]()  # by the order of the calls: ALBERT runs one module many times
+        calls = Counter[str]()  # ALBERT runs one module many times, so layers go by their order
+        tokens = max(real.shape[1] for name in self.maps for real in reals[name])
+        if probe.scorings is None and tokens > short_tokens(self.maps):
+            probe.scorings = {}
 
         def site_of(module: nn.Module, *_: object) -> Site:
             name = self.names[module]
-            layers[name] += 1
-            return Site(probe, name, layers[name] - 1, *reals[name])
+            calls[name] += 1
+            return Site(probe, name, self.layers[name][calls[name] - 1], *reals[name])
 
         return self._run(site_of, inputs)
 
     def _run(self, site_of: Callable[..., Site], inputs: dict[str, Any]) -> Any:
-        token = _site_of.set(site_of)
+        token = _pass.set(_Pass(site_of, self.gated))
         try:
             return self.network(**inputs)
         finally:
-            _site_of.reset(token)
+            _pass.reset(token)
 
-    def _survey(self, sample: dict[str, Tensor], two_parts: bool) -> tuple[Probe, Any, list[Call]]:
+    def _follow_gates(
+        self, projections: set[nn.Module], stock: Stock, sample: dict[str, Tensor]
+    ) -> None:
+        """Something acts between αV and W_O. Unless it is a gate, W_O tells nothing of a head."""
+        for module in projections:
+            module.register_forward_pre_hook(_after_the_gate)
+        self.gated = True
+        try:
+            self.gated = agree(main_output(self._survey(sample)[1]), stock.sample_output)
+        except RuntimeError:  # the shapes do not fit
+            self.gated = False
+        if not self.gated:
+            self.projections.clear()
+
+    def _survey(self, sample: dict[str, Tensor]) -> tuple[Probe, Any, list[Call], dict[Any, Any]]:
+        """Also gives each attention's output projection, with what that was given."""
+        two_parts = "cross" in self.maps
         encoder = set(self.network.get_encoder().modules()) if two_parts else set()
-        probe, calls = Probe(), list[Call]()
+        probe, calls = Probe(detail=frozenset(["mixed"])), list[Call]()
+        projected: dict[tuple[str, int], tuple[nn.Module, Tensor]] = {}
 
-        def site_of(module: nn.Module, q: Tensor, k: Tensor, own: Tensor | None) -> Site:
-            causal = own is not None and not own.triu(1).any()
-            name = (
-                "decoder"
-                if causal
-                else "cross"
-                if two_parts and module not in encoder
-                else "encoder"
-            )
-            self.names[module] = name
+        def site_of(module: nn.Module, scoring: Scoring, others: dict[str, Any]) -> Site:
+            _refuse_unknown(module, others)
+            q, k, own = scoring[:3]
+            name = "cross" if two_parts and module not in encoder else "encoder"
+            name = self.names[module] = name if own is None or own.triu(1).any() else "decoder"
             calls.append(Call(name, q, k))
-            layer = sum(each == name for each, _ in probe.weights)
+            layer = self.layers[name][sum(each == name for each, _ in probe.weights)]
             reals = (q.new_ones(1, each.shape[2], dtype=torch.bool) for each in (q, k))
             return Site(probe, name, layer, *reals)
 
@@ -190,10 +189,9 @@ class Live:
                 rows = (each.reshape(-1, each.shape[-1]).clone() for each in (inputs[0], result))
                 calls.append(Call(kind, *rows))
             # The first linear layer after an attention call is its output projection.
-            if linear and probe.weights:
-                weight = module.get_parameter("weight")
-                matrix = weight if isinstance(module, Conv1D) else weight.T
-                self.projections.setdefault(next(reversed(probe.weights)), matrix)
+            if linear and probe.weights and (last := [*probe.weights][-1]) not in projected:
+                projected[last], weight = (module, inputs[0]), module.get_parameter("weight")
+                self.projections[last] = weight if isinstance(module, Conv1D) else weight.T
 
         hooks = [
             module.register_forward_hook(called)
@@ -201,13 +199,25 @@ class Live:
             if isinstance(module, nn.Linear | Conv1D) or type(module).__name__.endswith("Norm")
         ]
         try:
-            return probe, self._run(site_of, dict(sample)), calls
+            return probe, self._run(site_of, dict(sample)), calls, projected
         finally:
             for hook in hooks:
                 hook.remove()
 
 
-def _size(layers: list[Tensor]) -> MapSize:
-    if len({weights.shape for weights in layers}) != 1 or layers[0].ndim != 4:
-        raise ValueError("its layers' attention weights differ in shape")
-    return MapSize(len(layers), layers[0].shape[1])
+def agree(ours: Tensor, stock: Tensor) -> bool:
+    same_shape = ours.shape == stock.shape
+    return same_shape and bool((ours - stock).abs().max() <= TOLERANCE * stock.abs().max())
+
+
+def _refuse_unknown(module: nn.Module, arguments: dict[str, Any]) -> None:
+    """One that we would drop may matter only on other texts than the sample.
+
+    It counts if it is a tensor, or if the model's own attention function names it.
+    """
+    eager = getattr(sys.modules[type(module).__module__], "eager_attention_forward", None)
+    named = inspect.signature(eager).parameters if eager else ()
+    for name, value in arguments.items():
+        counts = isinstance(value, Tensor) or (name in named and value is not None)
+        if counts and name not in _HARMLESS:
+            raise ValueError(f"its attention takes {name}")

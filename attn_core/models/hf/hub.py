@@ -1,6 +1,8 @@
 """Find a model's files, on this machine or on the Hugging Face Hub."""
 
+import errno
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +14,7 @@ from ...errors import InputError, quoted
 Progress = Callable[[str, int, int], None]  # a file's name, its bytes so far, and its size
 
 _ID = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
+_OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS)
 _WEIGHTS = (
     "model.safetensors",
     "model.safetensors.index.json",
@@ -53,7 +56,11 @@ def is_here(name: str, *, tokenizer_only: bool = False) -> bool:
 
 
 def has_vocabulary(name: str) -> bool:
-    return any(local_file(name, file) for file in _VOCABULARIES)
+    return vocabulary_folder(name) is not None
+
+
+def vocabulary_folder(name: str) -> Path | None:
+    return next((path.parent for file in _VOCABULARIES if (path := local_file(name, file))), None)
 
 
 def local_file(name: str, file: str) -> Path | None:
@@ -86,15 +93,15 @@ def fetch(name: str, file: str, progress: Progress | None = None) -> Path | None
             raise
 
 
-def fetch_weights(name: str, progress: Progress | None) -> None:
-    if is_here(name) and not as_folder(name):
-        return
-    fetch(name, "generation_config.json")
+def fetch_weights(name: str, progress: Progress | None) -> Path:
+    """Returns the folder that holds them."""
+    if not (here := is_here(name)):
+        fetch(name, "generation_config.json")
     for file in _WEIGHTS:
-        if path := fetch(name, file, progress):
+        if path := local_file(name, file) if here else fetch(name, file, progress):
             for shard in _shards(path):
                 fetch(name, shard, progress)
-            return
+            return path.parent
     raise InputError(
         f"{name} has no PyTorch weights (model.safetensors). Use a version that has them.",
         f"{name} 没有 PyTorch 权重（model.safetensors）。请换一个带有权重的版本。",
@@ -105,6 +112,7 @@ def fetch_weights(name: str, progress: Progress | None) -> None:
 def explained(name: str) -> Iterator[None]:
     """Turn the Hub's errors into advice."""
     from huggingface_hub import errors
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     try:
         yield
@@ -116,12 +124,20 @@ def explained(name: str) -> Iterator[None]:
         ) from error
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise no_such_model(name) from error
-    except OSError as error:
+    except (OSError, httpx.HTTPError, RuntimeError) as error:  # the last is Xet's
+        if getattr(error, "errno", None) in _OF_THE_DISK:
+            cause = os.strerror(error.errno)  # type: ignore[union-attr, arg-type]
+            raise InputError(
+                f"Could not store {name}: {cause}. Make room, or set HF_HOME to another folder.",
+                f"无法保存 {name}：{cause}。请腾出空间，或把 HF_HOME 设为别的文件夹。",
+            ) from error
         raise InputError(
-            f"Could not get {name} from Hugging Face ({type(error).__name__}). Check the id's "
-            "spelling and the network, or give a folder that holds the model.",
+            f"Could not get {name} from Hugging Face ({type(error).__name__}). Check the network "
+            "and the id's spelling, and try again. Or set HF_ENDPOINT to a mirror, or give a "
+            "folder that holds the model.",
             f"无法从 Hugging Face 获取 {name}（{type(error).__name__}）。"
-            "请检查名称拼写和网络，或改用存有该模型的文件夹。",
+            "请检查网络和名称拼写后重试；"
+            "也可以把 HF_ENDPOINT 设为镜像站，或改用存有该模型的文件夹。",
         ) from error
 
 
@@ -153,5 +169,13 @@ def _reporting(file: str, progress: Progress) -> Any:
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
             progress(file, int(self.n), int(self.total or 0))
+
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without these two, Xet makes a second bar, and the two report in turns."""
+
+        set_transfer_postfix_str = update_transfer
+
+        def set_postfix_str(self, *_: Any, **__: Any) -> None:
+            pass
 
     return Bar

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import psutil
@@ -15,16 +15,21 @@ from torch import nn
 from ...errors import InputError, quoted
 from .. import foreign
 from . import hub
-from .bridge import Live, Stock
+from .bridge import Live
 from .classifier import SequenceClassifier
-from .readers import Encoder, MaskFiller
+from .language_model import LanguageModel
+from .markers import AnswerFinder, Tagger
+from .readers import Encoder, MaskFiller, needs_decoder_ids
+from .stock import Stock
+from .text_to_text import TextToText
 from .tokens import HubTokenizer
-from .writers import LanguageModel, TextToText
 
 Labels = Sequence[str] | Mapping[Any, str] | None
 
 _KINDS: dict[str, type[Encoder]] = {
     "ForSequenceClassification": SequenceClassifier,
+    "ForTokenClassification|ElectraForPreTraining": Tagger,
+    "ForQuestionAnswering|ForQuestionAnsweringSimple": AnswerFinder,
     "ForMaskedLM": MaskFiller,
     "ForCausalLM|LMHeadModel": LanguageModel,
     "ForConditionalGeneration|MarianMTModel|EncoderDecoderModel": TextToText,
@@ -38,6 +43,7 @@ def open_model(
     tokenizer: Any = None,
     labels: Labels = None,
     progress: hub.Progress | None = None,
+    max_tokens: int | None = None,
 ) -> Encoder:
     name = (
         source
@@ -52,19 +58,20 @@ def open_model(
         else:
             is_adapter = hasattr(source, "merge_and_unload") or hasattr(source, "peft_config")
             raise _wrapped(name) if is_adapter else foreign.plain_module(name)
-        tokens = HubTokenizer(_tokenizer(network.name_or_path if tokenizer is None else tokenizer))
-        kind = next((kind for ending, kind in _KINDS.items() if _is(network, ending)), Encoder)
-        extra: dict[str, Any] = (
-            {"labels": _labels(network.config, labels)} if kind is SequenceClassifier else {}
-        )
+        home = source if isinstance(source, str) else network.name_or_path
+        tokens = HubTokenizer(_tokenizer(home if tokenizer is None else tokenizer))
+        runner = _runner(name, network, tokens)
+        kind = _kind(network, runner, tokens)
+        has_labels = kind in (SequenceClassifier, Tagger)
+        extra: dict[str, Any] = {"labels": _labels(network, labels)} if has_labels else {}
         if labels is not None and not extra:
             raise InputError(
                 f"{name} is no classifier, so it takes no labels.",
                 f"{name} 不是分类器，不能指定标签。",
             )
-        runner = _runner(name, network, tokens, kind)
-        untrained = kind is not Encoder and (missing or (bool(extra) and _has_fresh_head(network)))
-        model = kind(name=name, runner=runner, tokenizer=tokens, untrained_head=untrained, **extra)
+        untrained = kind is not Encoder and (missing or (has_labels and _has_fresh_head(network)))
+        extra |= {"untrained_head": untrained, "limit": max_tokens}
+        model = kind(name=name, runner=runner, tokenizer=tokens, **extra)
         model.run(_SAMPLE, **({"target": "a"} if kind is TextToText else {}))  # type: ignore[arg-type]
         return model
 
@@ -83,6 +90,21 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
 
 
+def _kind(network: Any, runner: Live | Stock, tokens: HubTokenizer) -> type[Encoder]:
+    """By its class's name, where the maps bear that out."""
+    kind = next((kind for ending, kind in _KINDS.items() if _is(network, ending)), Encoder)
+    if kind in (LanguageModel, TextToText) and "cross" not in runner.maps:
+        if "decoder" in runner.maps:  # Gemma 3, with a vision tower, has an encoder-decoder's name
+            return LanguageModel
+        # XLM sees ahead and fills in blanks. XLNet predicts only with inputs that we do not make.
+        return (
+            MaskFiller if tokens.stock.mask_token and _is(network, "WithLMHeadModel") else Encoder
+        )
+    if kind is AnswerFinder and runner.sample_output.shape[2:] != (2,):
+        return Encoder
+    return kind
+
+
 def _is(network: nn.Module, ending: str) -> bool:
     return any(re.search(f"({ending})$", each.__name__) for each in type(network).__mro__)
 
@@ -99,7 +121,9 @@ def _wrapped(name: str) -> InputError:
 def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
     """The network, and whether the files lacked its head."""
     config = _config(name)
-    architecture = (config.architectures or [""])[0].replace("ForPreTraining", "ForMaskedLM")
+    architecture = re.sub(
+        "(?<!Electra)ForPreTraining", "ForMaskedLM", (config.architectures or [""])[0]
+    )
     network_type: Any = (
         getattr(transformers, architecture, None) or transformers.MODEL_MAPPING[type(config)]
     )
@@ -112,12 +136,11 @@ def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
             f"{name} 以 float32 运行需要 {size / 1e9:.1f} GB 内存，"
             f"而可用的只有 {free / 1e9:.1f} GB。请换一个更小的模型。",
         )
-    # With the files fetched by us, transformers has no reason to ask the Hub for anything.
-    options = {"trust_remote_code": False, "local_files_only": True}
-    hub.fetch_weights(name, progress)
+    # Given an id, transformers asks the Hub about .bin weights despite local_files_only.
+    folder, options = hub.fetch_weights(name, progress), {"trust_remote_code": False}
     with _loading:
         network, report = network_type.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **options
+            folder, dtype=torch.float32, output_loading_info=True, **options
         )
     body = "" if network.base_model is network else f"{network.base_model_prefix}."
     lost = [key for key in report["missing_keys"] if key.startswith(body) and "pooler" not in key]
@@ -163,9 +186,10 @@ def _tokenizer(source: Any) -> Any:
     if hub.as_folder(name) or hub.is_id(name):
         here = hub.is_here(name, tokenizer_only=True)
         if not (here and hub.as_folder(name) and not hub.has_vocabulary(name)):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False, local_files_only=here
-            )
+            with nullcontext() if here else hub.explained(name):
+                tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    hub.vocabulary_folder(name) or name, trust_remote_code=False
+                )
             # Without its files, a tokenizer is built all the same, and knows no word.
             if hub.has_vocabulary(name):
                 return tokenizer
@@ -176,8 +200,9 @@ def _tokenizer(source: Any) -> Any:
     )
 
 
-def _labels(config: Any, given: Labels) -> tuple[str, ...]:
-    labels = [str(config.id2label[index]) for index in range(config.num_labels)]
+def _labels(network: Any, given: Labels) -> tuple[str, ...]:
+    labels = [str(network.config.id2label[index]) for index in range(network.config.num_labels)]
+    labels = ["original", "replaced"] if _is(network, "ElectraForPreTraining") else labels
     if isinstance(given, Mapping):
         known = all(key in labels or key in range(len(labels)) for key in given)
         names = (
@@ -209,17 +234,18 @@ def _has_fresh_head(network: Any) -> bool:
 
 
 @torch.no_grad()
-def _runner(name: str, network: Any, tokens: HubTokenizer, kind: type[Encoder]) -> Live | Stock:
+def _runner(name: str, network: Any, tokens: HubTokenizer) -> Live | Stock:
     if max(tokens.stock.get_vocab().values()) >= network.get_input_embeddings().num_embeddings:
         raise InputError(
             f"The tokenizer has more tokens than {name} knows. Give its own.",
             f"分词器的词元比 {name} 认识的多。请使用训练它时所用的分词器。",
         )
     ids = torch.tensor([tokens.encode(_SAMPLE, 12).ids], device=network.device)
-    sample = {"input_ids": ids} | ({"decoder_input_ids": ids[:, :3]} if kind is TextToText else {})
+    sample = {"input_ids": ids}
+    if needs_decoder_ids(network):  # a head on the decoder expects a row for each token
+        has_head = _is(network, "ForSequenceClassification|ForQuestionAnswering")
+        sample["decoder_input_ids"] = ids if has_head else ids[:, :3]
     stock = Stock(network, sample)
-    if not stock.maps:
-        raise ValueError("it reports no attention weights")
     try:
         return Live(stock, sample)
     except Exception:  # whatever went wrong, the stock weights are still right

@@ -1,7 +1,8 @@
 """Hugging Face models that read a text once: encoders and masked language models."""
 
+import inspect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,17 +10,21 @@ import torch
 from torch import Tensor
 
 from ...attention import Probe
+from ...scoring import kept_layers
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
-from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
+from ...trace import CANDIDATES, AttentionMap, Candidate, Prediction, Step, Trace, main_map
+from ...trace.long_maps import MAX_MAP_BYTES, KeptMap
+from ...trace.maps import long_map
 from ..base import Model, RunInput, axes_of, not_one_token
 from ..capabilities import Task
 from ..networks.interfaces import Block
-from .bridge import Live, Stock, main_output
+from .bridge import Live, short_tokens
+from .stock import Stock, main_output
 from .tokens import HubTokenizer
 
-MAX_TOKENS = 512  # a map takes 4 · layers · heads · tokens² bytes: 151 MB for BERT-base
-MAX_MAP_BYTES = 2**30
+CHAT_TOKENS = 4096
+_ANY_LENGTH = 2**20
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -31,20 +36,32 @@ class Encoder(Model):
 
     runner: Live | Stock
     tokenizer: HubTokenizer
+    limit: int | None = None  # the tokens that the user asked it to read
 
     def __post_init__(self) -> None:
         self.config = self.runner.network.config
+        self.config = self.config if "cross" in self.runner.maps else self.config.get_text_config()
         self.maps, self.read_only = self.runner.maps, isinstance(self.runner, Stock)
-        self.focus = {name: (size.layers // 2, None) for name, size in self.maps.items()}
-        heads = sum(size.layers * size.heads for size in self.maps.values())
-        positions = getattr(self.config, "max_position_embeddings", None) or MAX_TOKENS
+        layers, main = self.runner.layers, main_map(self.maps)
+        self.without_attention = frozenset(range(self.maps[main].layers)) - set(layers[main])
+        self.focus = {name: (each[len(each) // 2], None) for name, each in layers.items()}
+        positions = max(0, getattr(self.config, "max_position_embeddings", 0) or 0) or _ANY_LENGTH
         # RoBERTa and its kin count positions from after their padding id.
         table = getattr(
             getattr(self.runner.network.base_model, "embeddings", None), "position_embeddings", None
         )
         if getattr(table, "padding_idx", None) is not None:
             positions -= table.padding_idx + 1  # type: ignore[union-attr]
-        self.max_tokens = min(MAX_TOKENS, positions, int((MAX_MAP_BYTES / 4 / heads) ** 0.5))
+        self.short_tokens = short_tokens(self.maps)
+        if self.read_only:  # it hands over all its weights at once
+            positions = min(positions, int((MAX_MAP_BYTES / 4 / self._heads) ** 0.5))
+        self.positions = positions
+        self.max_tokens = min(positions, self.limit or self.short_tokens)
+        self.max_chat_tokens = min(positions, self.limit or CHAT_TOKENS)
+
+    @property
+    def _heads(self) -> int:
+        return sum(size.layers * size.heads for size in self.maps.values())
 
     def encode(self, text: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens)
@@ -58,6 +75,10 @@ class Encoder(Model):
 
     def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
         return self._output(given.source, probe)[:, None]
+
+    def rows_at_once(self, given: RunInput, tokens: int) -> int:
+        may_be_long = max(self.tokens_read(given), self.max_tokens) > self.short_tokens
+        return 1 if may_be_long else super().rows_at_once(given, tokens)
 
     def choice(self, name: str) -> int:
         ids = self.tokenizer.bare(name, target=self.can_rewrite)
@@ -75,6 +96,17 @@ class Encoder(Model):
             raise self._not_taken("pad_to")
         return source.padded(length, pad_id or 0)
 
+    def _recorded(
+        self, name: str, probe: Probe, row: int, queries: Axis, keys: Axis
+    ) -> AttentionMap:
+        if probe.scorings is None:
+            return super()._recorded(name, probe, row, queries, keys)
+        layers, change = kept_layers(probe, name, self.maps[name].layers), probe.interventions[row]
+        found = long_map(KeptMap(name, layers, (queries, keys), change, probe.prompt_length))
+        if len(queries) * len(keys) > self.short_tokens**2:
+            return found
+        return replace(found, weights=found.weights[:], allowed=found.allowed[:])
+
     def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
         source, written = given.source, self._decoder_axis(given.source.axis)
         logits = self._output(source, probe)
@@ -84,11 +116,15 @@ class Encoder(Model):
             yield self._trace(given, probe, row, prediction, axes_of(source.axis, written))
 
     def _output(self, source: Encoded, probe: Probe) -> Tensor:
-        written = self._real(self._decoder_axis(source.axis))
-        return main_output(self._forward([source] * len(probe.interventions), written, probe))
+        written, rows = self._real(self._decoder_axis(source.axis)), len(probe.interventions)
+        extra = {}
+        if self.task == "encoding" and needs_decoder_ids(self.runner.network):
+            start = getattr(self.config, "decoder_start_token_id", None) or 0
+            extra["decoder_input_ids"] = self._batch([start, *source.ids[:-1]]).expand(rows, -1)
+        return main_output(self._forward([source] * rows, written, probe, **extra))
 
     def _decoder_axis(self, read: Axis) -> Axis:
-        """BART's classifier feeds its decoder the text itself, shifted by one."""
+        """An encoder-decoder that writes nothing is fed the text itself, shifted by one."""
         return Axis(read.text, (START, *read.tokens[:-1])) if "cross" in self.maps else read
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
@@ -131,6 +167,10 @@ class Encoder(Model):
         if id_ is None:
             return Step(*candidates[0], candidates)
         return Step(label or self.tokenizer.candidate(id_), float(probabilities[id_]), candidates)
+
+
+def needs_decoder_ids(network: Any) -> bool:
+    return "decoder_input_ids" in inspect.signature(network.forward).parameters
 
 
 def token_prediction(logits: Tensor, step: Step, text: str, steps: tuple[Step, ...]) -> Prediction:

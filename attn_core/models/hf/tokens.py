@@ -5,16 +5,21 @@ import os
 import threading
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import regex
+from jinja2 import TemplateError
 
+from ...errors import InputError
+from ...text.chat import Messages, content_spans
 from ...text.tokenizer import Encoded, beginning
 from ...text.tokens import Axis, Token
 
 Span = tuple[int, int]
 
 PAIR_SEPARATOR = "\n"
+_CONTEXT = 16  # tokens, which decide how the next one is spelled
 _BROKEN = "\ufffd"  # what part of a character decodes to
 _SURROGATE = regex.compile(r"\p{Cs}")
 
@@ -25,17 +30,34 @@ class HubTokenizer:
         self.stock = copy.deepcopy(tokenizer)
         self.stock.truncation_side = "right"
         self._lock = threading.RLock()
+        added = getattr(self.stock, "added_tokens_decoder", {}).items()
+        # Typed or written, these are still no words. A blank to fill in stands for one.
+        self._markers = {*self.stock.all_special_ids, *(id_ for id_, each in added if each.special)}
+        self._markers -= {self.stock.unk_token_id, self.stock.mask_token_id} - {
+            self.stock.bos_token_id,  # GPT-2 has one token for all these
+            self.stock.eos_token_id,
+        }
 
     def encode(
-        self, text: str, max_tokens: int, pair: str | None = None, *, target: bool = False
+        self,
+        text: str,
+        max_tokens: int,
+        pair: str | None = None,
+        *,
+        target: bool = False,
+        framed: bool = True,
     ) -> Encoded:
-        """A pair's axis holds both texts, with PAIR_SEPARATOR between them."""
+        """A pair's axis holds both texts, with PAIR_SEPARATOR between them.
+
+        `framed` adds the special tokens that the model expects around a text.
+        """
         texts = [text] if pair is None else [text, pair]
         starts, more = zip(*(beginning(each, max_tokens) for each in texts), strict=True)
         clean = [_SURROGATE.sub(_BROKEN, start) for start in starts]
         names = ("text_target",) if target else ("text", "text_pair")
         options = dict(zip(names, clean, strict=False))
         options |= {
+            "add_special_tokens": framed,
             "return_special_tokens_mask": True,
             "return_offsets_mapping": self.stock.is_fast,
         }
@@ -63,11 +85,38 @@ class HubTokenizer:
             Token(piece, "special") if special else self._token(joined, span, id_, piece)
             for id_, piece, special, span in zip(ids, pieces, added, spans, strict=True)
         )
-        return Encoded(
-            tuple(ids),
-            Axis(joined, tokens, cut or any(more)),
-            tuple(found.get("token_type_ids", ())),
+        axis, types = Axis(joined, tokens, cut or any(more)), found.get("token_type_ids", ())
+        encoded = Encoded(tuple(ids), axis, tuple(types))
+        if len(ids) > 1 and ids[0] == ids[1] and added[0] and not added[1]:
+            encoded = encoded.only(range(1, len(ids)))  # the text has the start token already
+        later = [at for at, token in enumerate(encoded.axis.tokens) if token.start > len(text)]
+        return replace(encoded, second=range(later[0], later[-1] + 1)) if later else encoded
+
+    def encode_chat(self, messages: Messages, max_tokens: int) -> Encoded:
+        """Its axis holds the whole templated text. What the template adds counts as special."""
+        encoded = self.encode(self._rendered(messages), max_tokens, framed=False)
+        spans = content_spans(messages, self._rendered) or [(0, len(encoded.axis.text))]
+        tokens = tuple(
+            token
+            if any(start < token.end and token.start < end for start, end in spans)
+            else replace(token, kind="special")
+            for token in encoded.axis.tokens
         )
+        return Encoded(encoded.ids, replace(encoded.axis, tokens=tokens), is_chat=True)
+
+    def _rendered(self, messages: Messages) -> str:
+        try:
+            with self._lock:
+                return self.stock.apply_chat_template(
+                    list(messages), tokenize=False, add_generation_prompt=True
+                )
+        except TemplateError as error:
+            raise InputError(
+                f"The model's chat template refuses these messages ({error}). Try it without a "
+                "system message, and let user and assistant take turns.",
+                f"模型的对话模板不接受这些消息（{error}）。"
+                "请试着去掉系统消息，并让 user 和 assistant 轮流发言。",
+            ) from error
 
     def bare(self, word: str, *, target: bool = False) -> list[int]:
         """Its ids, without special tokens around it or a lone mark of a space before it."""
@@ -81,6 +130,7 @@ class HubTokenizer:
         self, before: Sequence[int], ids: Sequence[int], offset: int = 0
     ) -> tuple[str, tuple[Token, ...]]:
         """The text that `ids` add after `before`, and their tokens, placed from `offset` on."""
+        before = before[-_CONTEXT:]
         start = self._decode(before)
         whole = self._decode([*before, *ids])
         skipped = len(os.path.commonprefix([start, whole]))
@@ -92,13 +142,17 @@ class HubTokenizer:
             # A token that holds part of a character is labelled with that whole character.
             partial = len(so_far) > end and so_far.endswith(_BROKEN)
             token = self._token(text, (begin, min(len(text), end + partial)), id_, piece)
-            silent = id_ in self.stock.all_special_ids
+            silent = id_ in self._markers or id_ in self.stock.all_special_ids
             tokens.append(
                 Token(piece, "special")
                 if silent
                 else Token(token.label, token.kind, token.start + offset, token.end + offset)
             )
         return text, tuple(tokens)
+
+    def so_far(self, ids: Sequence[int]) -> str:
+        """The text of an unfinished answer."""
+        return self._decode(ids).rstrip(_BROKEN)
 
     def candidate(self, id_: int) -> str:
         """A token on its own, as a reader should see it."""
@@ -130,6 +184,8 @@ class HubTokenizer:
             return Token(" ", "text", start, start + (typed == " "))
         if typed.strip():
             start, end = end - len(typed.lstrip()), start + len(typed.rstrip())
+        if id_ in self._markers and text[start:end] == piece:
+            return Token(piece, "special", start, end)
         unknown = id_ == self.stock.unk_token_id and text[start:end] != piece
         return Token(text[start:end], "unknown" if unknown else "text", start, end)
 

@@ -1,0 +1,103 @@
+"""The prompt, and the answer as it is written."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from attn_core import InputError
+from attn_core.text.chat import NEW_TOKENS, Prompt, chat_of
+
+from ... import turns
+from ...controls import fields, maps, your_model
+from ...controls.layout import aside, card, heading, line, notice, row, stack
+from ...controls.sentence_map import sentence_map
+from ...models import YOURS, Models
+from ...nodes import Node, Parts, el
+from ...state import actions
+from ...state.desk import Desk
+from ...state.request import MAX_LINKED, Request
+from ...strings import t
+from .sources import sources
+
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
+
+MOST_NEW_TOKENS = 10 * NEW_TOKENS
+_OF_AN_ANSWER = ("asked", "new", "pick", "masked", "method", "row", "column")
+_ASK = actions.put(dict.fromkeys(_OF_AN_ANSWER) | {"asked": 1})
+
+
+def scene(request: Request, models: Models, _desk: Desk) -> Parts:
+    model = models.yours
+    if model is None or not model.can_answer:
+        needs = notice(t("ask.needs_model")), your_model.suggestions("chat")
+        yield "prompt", stack(heading(t("ask.title")), line(t("ask.about")), needs)
+        return
+    yield "prompt", _boxes(request, model)
+    if not request.flag("asked"):
+        return
+    prompt, target = _prompt(request, model), request.get("answer").strip() or None
+    most = request.number("new", 1, MOST_NEW_TOKENS, NEW_TOKENS)
+    if not models.known_answer(prompt, target, most):
+        cancel = fields.button(t("dataset.cancel"), actions.forget("asked"))
+        reading = t("ask.reading", tokens=_length(model, prompt))
+        yield "answer", card("answer", row(el("label.progress", reading, el("progress")), cancel))
+    with turns.writing(lambda text, tokens: turns.show("answer", _so_far(text, tokens))):
+        answer = models.answer(prompt, target, most)
+
+    shown = len(answer.ids) if target else min(most, len(answer.ids))
+    can_go_on = shown < MOST_NEW_TOKENS and (shown < len(answer.ids) or not answer.is_whole)
+    more = fields.button(t("ask.more"), actions.put({"new": shown + NEW_TOKENS}), "plain")
+    top = yield from sources(request, models, answer, shown, more if can_go_on else None)
+    place = maps.layer_and_head(request, models, YOURS, answer.map.name)
+    drawn = sentence_map(request, answer.trace, answer.map.name, place.value, top)
+    yield "map", stack(row(place), drawn)
+
+
+def _boxes(request: Request, model: Model) -> Node:
+    def box(name: str, default: str = "", lines: bool = False) -> Node:
+        label, stale = t(f"ask.{name}"), actions.forget(*_OF_AN_ANSWER)
+        field = fields.text_box(
+            name, label, default, also=stale, style=name, lines=lines, on_enter=_ASK
+        )
+        return el("div.titled", el("span", label), field, key=f"box-{name}")
+
+    length = len(request.get("passage"))
+    limit = getattr(model, "max_chat_tokens", 0) if model.can_chat else model.max_tokens
+    return stack(
+        heading(t("ask.title"), t("ask.limit", name=model.name, tokens=limit)),
+        box("passage", t("ask.passage.example"), lines=True),
+        length >= MAX_LINKED and aside(t("ask.link", most=MAX_LINKED)),
+        length == MAX_LINKED and notice(t("ask.link.cut", most=MAX_LINKED), "warning"),
+        el(
+            "div.row.asking",
+            box("question", t("ask.question.example")),
+            fields.button(t("ask.ask"), _ASK, "primary", key="ask"),
+        ),
+        el("div.row.asking", model.can_chat and box("system"), box("answer")),
+        key="prompt",
+    )
+
+
+def _prompt(request: Request, model: Model) -> Prompt:
+    parts = (request.get(name, t(f"ask.{name}.example")) for name in ("passage", "question"))
+    text = "\n\n".join(filter(None, map(str.strip, parts)))
+    if not text:
+        raise InputError("Type a question first.", "请先输入问题。")
+    return chat_of(text, request.get("system")) if model.can_chat else text
+
+
+def _length(model: Model, prompt: Prompt) -> int:
+    if (read := model.read(prompt)).axis.cut:
+        raise InputError(
+            f"{model.name} reads {model.max_tokens:,} tokens here, so the question would be cut "
+            "off. Shorten the passage, or use a chat model.",
+            f"{model.name} 在这里只读 {model.max_tokens:,} 个词元，问题会被截掉。"
+            "请缩短文章，或改用对话模型。",
+        )
+    return len(read.ids)
+
+
+def _so_far(text: str, tokens: int) -> Node:
+    stop = fields.button(t("train.stop"), actions.put({"new": tokens}), key="stop")
+    return card("answer", row(heading(t("ask.written")), stop), el("div.output.typed", text))

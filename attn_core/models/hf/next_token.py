@@ -1,0 +1,44 @@
+"""A language model as a classifier with one label: the token that may come next."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from ...intervention import Intervention
+from ...probe import Probe
+from ...text.tokenizer import Encoded
+from ..base import Batch, Explainable
+from ..batching import BATCH_TOKENS
+from .writer import Writer
+
+
+class NextToken(Explainable):
+    def __init__(self, model: Writer, id_: int) -> None:
+        self._model, self._id = model, id_
+        self.labels = (model.tokenizer.candidate(id_),)
+
+    @torch.inference_mode()
+    def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
+        # It has no special token to stand for an empty text.
+        rows = [source.ids or self._model.encode(".").ids for source in sources]
+        for length in set(map(len, rows)):  # no padding
+            alike = [at for at, ids in enumerate(rows) if len(ids) == length]
+            for chosen in torch.tensor(alike).split(max(1, BATCH_TOKENS // length)):
+                ids, probe = self._tensor([rows[at] for at in chosen]), Probe(intervention)
+                yield chosen.tolist(), self._share(probe, ids.shape, input_ids=ids), probe
+
+    def embed(self, source: Encoded) -> Tensor:
+        return self._model.runner.network.get_input_embeddings()(self._tensor(source.ids))
+
+    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+        return self._share(Probe(), embedded.shape[:2], inputs_embeds=embedded)
+
+    def _tensor(self, ids: Sequence[object]) -> Tensor:
+        return torch.tensor(ids, device=self._model.runner.network.device)
+
+    def _share(self, probe: Probe, shape: Sequence[int], **inputs: Tensor) -> Tensor:
+        real = self._tensor([True]).expand(*shape)
+        options = {"attention_mask": real.long(), **self._model.only_last(1), **inputs}
+        logits = self._model.runner(probe, {"decoder": (real, real)}, **options).logits
+        return logits[:, -1].softmax(dim=-1)[:, [self._id]].cpu()
