@@ -1,5 +1,7 @@
 """Helpers that several test files share."""
 
+import html
+import re
 from functools import cache
 
 import numpy as np
@@ -71,3 +73,8 @@ def output(trace):
     """What a model predicted, as numbers."""
     prediction = trace.prediction
     return list(prediction.probabilities.values()) or [s.probability for s in prediction.steps]
+
+
+def shown(tick):
+    """A figure's label as it reads, without its markup."""
+    return html.unescape(re.sub(r"</?(span|sup|b)\b[^>]*>", "", tick))

@@ -26,6 +26,7 @@ ROOT = Path(__file__).parents[1]
         "docs/files.md",
         "docs/own-code.md",
         pytest.param("docs/own-model.md", marks=pytest.mark.real),
+        pytest.param("docs/chat.md", marks=pytest.mark.real),
     ],
 )
 def test_the_examples_run(name, tmp_path, monkeypatch):
@@ -38,7 +39,15 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
         exec(example, {})
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/commands.md", "docs/files.md"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "README.md",
+        "docs/commands.md",
+        "docs/files.md",
+        pytest.param("docs/chat.md", marks=pytest.mark.real),
+    ],
+)
 def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ASSETS / "example-reviews.csv", "reviews.csv")

@@ -248,6 +248,12 @@ def saved(folder, family, **changes):
     return folder
 
 
+def saved_chat(folder):
+    chat_network().save_pretrained(folder)
+    chat_tokenizer().save_pretrained(folder)
+    return folder
+
+
 @torch.no_grad()
 def stock_run(stock, inputs):
     """The stock model's main output, and its maps by our names."""

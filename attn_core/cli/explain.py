@@ -34,9 +34,9 @@ def run(options: Namespace) -> None:
                 f"--out {quoted(path.name)} must end in one of {', '.join(_SUFFIXES)}."
             )
     text = inputs.prompt(options, inputs.text(options))
-    if is_chat(text) and options.max_new_tokens is None:
-        options.max_new_tokens = NEW_TOKENS
     model = inputs.model(options)
+    if is_chat(text) and model.can_chat and options.max_new_tokens is None:
+        options.max_new_tokens = min(NEW_TOKENS, model.max_tokens)
     asked = ("pair", "target", "draft", "pad_to", "detail", "direction", "max_new_tokens")
     trace = model.run(
         text,

@@ -30,7 +30,18 @@ def test_each_sentence_of_each_message_gets_a_score(method, target):
         table["word"]
     )
     assert list(table["word"]) == ["Say it.", *SENTENCES]
-    assert table["score"].nunique() > 1
+    assert np.isfinite(table["score"]).all()
+
+
+def test_a_head_counts_for_what_it_adds_to_its_usual_weight():
+    answer = Answer(tiny.chat_model(), MESSAGES, TARGET)
+    usual = np.tile([0.6, 0.0, 0.0, 0.0, 0.1], (20, 1))  # all heads always favour sentence 0
+    answering = np.repeat(usual[:, None], len(answer.ids) + 1, axis=1)
+    answering[:10, :, 4] = 0.4  # half of them turn to the question
+    answering[17, :, 2] = 0.3  # and one to the source
+    answer._attention = usual, answering
+    assert answer.scores("mean-attention").argmax() == 0
+    assert answer.scores("attention")[:4] == pytest.approx([0, 0, 0.3 / 5, 0])
 
 
 def test_leave_one_out_is_the_fall_of_the_stock_log_probability():

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from browsing import address, box, figure, keyed, plot, point_at, settle
 from support import ENGLISH
 
-LEARNING = ("lessons", "hand", "train")
+WITHOUT_A_SENTENCE = ("lessons", "hand", "train", "ask", "dataset")
 WIDTHS = (1440, 1100, 769, 641, 420, 320)  # among them, the narrowest of each layout
 # Of what can be seen: the pairs that overlap, and what sticks out of the window.
 CLASHES = """() => {
@@ -39,7 +39,7 @@ WITH_PLOTLY = """async ({ host: { figure } }) => {
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_nothing_overlaps_at_any_width(visit, site, lang):
     page, found = visit(lang=lang), []
-    for path in ("", "compare", "steps", "classify", "translate", "heads", "dataset", *LEARNING):
+    for path in ("", "compare", "steps", "classify", "translate", "heads", *WITHOUT_A_SENTENCE):
         page.goto(f"http://{site}/{path}?lang={lang}&example=1")
         for width in WIDTHS:
             page.set_viewport_size({"width": width, "height": 900})

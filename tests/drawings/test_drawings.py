@@ -1,6 +1,3 @@
-import html
-import re
-
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -10,15 +7,11 @@ from attn_core.drawings.heatmap import heatmap
 from attn_core.drawings.legend import legend
 from attn_core.drawings.theme import TEMPLATES
 from attn_core.trace.slices import map_slice
-from support import CHINESE, model
+from support import CHINESE, model, shown
 
 
 def encoder(text, **options):
     return map_slice(model("transformer-classifier").run(text, **options), "encoder")
-
-
-def shown(tick):
-    return html.unescape(re.sub(r"</?(span|sup|b)\b[^>]*>", "", tick))
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -1,11 +1,12 @@
 """Messages, through a tiny model's template."""
 
+import numpy as np
 import pytest
-import torch
 
 import attn_core as ac
 import tiny
 from attn_core.pacing import streamed
+from support import shown
 
 CHAT = [{"role": "system", "content": " user "}, {"role": "user", "content": "s 好"}]
 
@@ -43,7 +44,7 @@ def test_a_typed_marker_is_special_and_a_start_token_is_not_doubled():
 
 def test_special_tokens_can_be_left_out_of_a_figure():
     figure = ac.plot.heatmap(tiny.chat_model().run(CHAT), words=True, hide_special=True)
-    assert list(figure.layout.yaxis.ticktext) == ["user", "s", "好"]
+    assert [shown(tick) for tick in figure.layout.yaxis2.ticktext] == ["user", "s", "好"]
     assert "special tokens hidden" in figure.layout.title.subtitle.text
 
 
@@ -92,7 +93,7 @@ def test_a_cut_is_stated_in_figures():
     trace, effects = model.run(text), ac.head_effects(model, text)
     draws = (ac.plot.heatmap, ac.plot.heads, ac.plot.received, ac.plot.probabilities, ac.plot.lines)
     for figure in (*(draw(trace) for draw in draws), ac.plot.head_effects(effects)):
-        assert "only the first 189 of 500" in figure.layout.title.subtitle.text
+        assert "only the first 189 of 500" in figure.layout.title.to_json()
 
 
 @pytest.mark.parametrize("repeats", [1, 200])
@@ -103,4 +104,4 @@ def test_writing_streams_and_can_be_ended(repeats):
     assert heard == [1, 2, 3]
     whole = model.run(messages, max_new_tokens=3)
     assert ended.prediction == whole.prediction
-    torch.testing.assert_close(*(each["decoder"].weights[1, 0] for each in (ended, whole)))
+    np.testing.assert_allclose(*(each["decoder"].weights[1, 0] for each in (ended, whole)))

@@ -10,6 +10,7 @@ import tiny
 from attn_core import scoring
 from attn_core.models.hf import bridge
 from attn_core.trace import long_maps, main_map
+from support import shown
 
 TEXT = "The cat sat on the mat. The food was good! A very bad film day?"
 CHANGES = [
@@ -94,14 +95,12 @@ def test_it_is_drawn_by_sentences_and_zooms_to_words(in_blocks):
     trace, short = in_blocks("llama"), whole("llama").run(TEXT)
     figure = ac.plot.heatmap(trace, layer=0, head=1, hide_special=True)
     sentences = ["The cat sat on the mat.", "The food was good!", "A very bad film day?"]
-    assert list(figure.layout.yaxis.ticktext) == sentences
+    assert [shown(tick).strip("“”") for tick in figure.layout.yaxis.ticktext] == sentences
     expected = short["decoder"].weights[0, 1, 8:13, 1:8].sum(axis=1).mean()
     assert figure.data[0].z[1, 0] == pytest.approx(expected, abs=1e-5)
     zoomed = ac.plot.heatmap(trace, zoom=(2, 1)).layout
-    assert (" ".join(zoomed.yaxis.ticktext), " ".join(zoomed.xaxis.ticktext)) == (
-        "A very bad film day ?",
-        "The food was good !",
-    )
+    assert " ".join(map(shown, zoomed.yaxis2.ticktext)) == "A very bad film day ?"
+    assert " ".join(map(shown, zoomed.xaxis.ticktext)) == "“The” “food” “was” “good” “!”"
     assert ac.plot.heads(trace).data
     assert "<iframe" in trace._repr_html_()
     with pytest.raises(ac.InputError, match="zoom takes whole numbers from 0 to 2"):

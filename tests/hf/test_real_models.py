@@ -1,4 +1,4 @@
-"""Published models: 3.4 GB of downloads. `make test-real` runs these; `make test` does not."""
+"""Published models, which are downloaded. `make test-real` runs these; `make test` does not."""
 
 from functools import lru_cache
 

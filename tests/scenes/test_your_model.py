@@ -19,6 +19,12 @@ FAMILIES = [
     "t5",
     "bart-classifier",
     "mpnet",
+    "bert-answers",
+    "electra",
+    "qwen3.5",
+    "lfm2",
+    "gpt-oss",
+    "t5-bare",
 ]
 
 

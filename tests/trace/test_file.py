@@ -81,6 +81,16 @@ def test_version_2_holds_positions_arrays_heads_and_patches():
     assert (where.positions, patch.outputs.tolist()) == ({2}, [[[0, 1, 2, 3]]])
 
 
+def test_version_2_holds_a_long_texts_queries_and_keys_and_spans():
+    decoder = ac.load_trace(SAMPLES / "trace-v2" / "long.trace")["decoder"]
+    expected = ac.load_trace(SAMPLES / "trace-v2" / "long-with-weights.trace")["decoder"]
+    assert decoder.kept and decoder.layers == [1, 3]
+    np.testing.assert_allclose(decoder.weights, expected.weights, atol=1e-5)
+    assert not decoder.weights[3, :, :, 2].any()
+    prediction = ac.load_trace(SAMPLES / "trace-v2" / "spans.trace").prediction
+    assert prediction.spans[0].text == prediction.label
+
+
 def test_a_mask_too_long_to_type_comes_back():
     trace = model("bilstm-classifier").run("good", mask=masks.hide(*range(1, 2000)))
     assert_same(trace_from(trace.to_bytes()), trace)
