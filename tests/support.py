@@ -50,18 +50,18 @@ def assert_same_run(one, other):
 def changes_of_each_kind(subject):
     """Keywords of `run`: every kind of intervention, in each of the model's maps."""
     changes = [{}]
-    for name, size in subject.maps.items():
-        rules = ["own & hide(1)", "~full"]
+    for name in subject.maps:
+        last, rules = subject.layers_of(name)[-1], ["own & hide(1)", "~full"]
         if name != "pooling":
             rules += ["own & window(1)", "causal & (dilated(2) | anchor(0))", "causal & block(3)"]
             rules += ["full", "window(1)", "prefix(3)"]
         changes += [{"mask": {name: rule}} for rule in rules]
         changes += [
-            {"mask": {name: rules[-1]}, "layers": [size.layers - 1]},
+            {"mask": {name: rules[-1]}, "layers": [last]},
             {"hard": [name]},
             {"hard": [name], "seed": 3},
             {"temperature": {name: 3}},
-            {"mute": [(name, size.layers - 1, 0)]},
+            {"mute": [(name, last, 0)]},
         ]
     changes += [{"pad_to": 16, "padding": on} for on in (None, [], ["keys"], ["queries"])]
     return changes + [

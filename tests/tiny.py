@@ -126,6 +126,7 @@ FAMILIES = {
     "glm4": ("Glm4ForCausalLM", GROUPED | {"head_dim": 4}),
     "olmo2": ("Olmo2ForCausalLM", GROUPED),
     "opt": ("OPTForCausalLM", BERT | {"ffn_dim": 24, "word_embed_proj_dim": 16, "init_std": 0.3}),
+    "falcon": ("FalconForCausalLM", BERT),
     "t5-bare": ("T5Model", T5),
     "t5-encoder": ("T5EncoderModel", T5),
     "bart-bare": ("BartModel", BART),
@@ -144,7 +145,6 @@ READ_ONLY = {
         | {"attention_types": [[["global", "local"], 1]], "window_size": 3},
     ),
     "bloom": ("BloomForCausalLM", BERT),
-    "falcon": ("FalconForCausalLM", BERT),
     "xlm": ("XLMWithLMHeadModel", BERT | {"pad_index": 0, "init_std": 0.3}),
     "xlnet": (
         "XLNetLMHeadModel",

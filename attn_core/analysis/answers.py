@@ -31,6 +31,12 @@ def typed_units(axis: Axis, unit: str) -> tuple[list[Token], list[range]]:
     return list(merge(axis, groups).tokens), groups
 
 
+def _without_breaks(axis: Axis, pieces: range) -> range:
+    """A paragraph's line breaks draw attention of their own, which is not its last sentence's."""
+    written = [at for at in pieces if axis.tokens[at].label.strip()]
+    return range(written[0], written[-1] + 1) if written else pieces
+
+
 class Masked(NamedTuple):
     """What happens when no token may see one part of the prompt."""
 
@@ -71,7 +77,8 @@ class Answer:
         # A target's first token may have merged with the prompt's last.
         read = len(rows) - len(self.ids) if model.can_continue else len(self.source.ids)
         self.source = self.source.only(range(read))
-        self.words, self.pieces = typed_units(self.source.axis, unit)
+        self.words, groups = typed_units(self.source.axis, unit)
+        self.pieces = [_without_breaks(self.source.axis, each) for each in groups]
         steps = self.trace.prediction.steps[-len(self.ids) - 1 : -1]
         self.logs = np.log([max(step.probability, 1e-45) for step in steps])
         self.is_whole = target is not None or self.trace.prediction.ended

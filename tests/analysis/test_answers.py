@@ -103,3 +103,8 @@ def test_a_classifier_can_be_asked_by_sentence():
 def test_what_cannot_be_traced_says_why(text, options, said):
     with pytest.raises(ac.InputError, match=said):
         ac.importance(tiny.chat_model(), text, **options)
+
+
+def test_a_paragraphs_line_breaks_belong_to_no_sentence():
+    answer = Answer(tiny.chat_model(), [{"role": "user", "content": "A cat.\n\nA day?"}], TARGET)
+    assert answer.source.axis.tokens[answer.pieces[0][-1]].label == "."

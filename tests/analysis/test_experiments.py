@@ -120,7 +120,8 @@ def test_a_knockout_equals_hooks(family, name):
             assert effect == pytest.approx(expected - by_hand(family, TEXT), abs=5e-6)
 
 
-WITH_AN_ANSWER = [name for name in tiny.FAMILIES if name not in ("albert", "bert-tagger")]
+WITHOUT_ONE = ("albert", "bert-tagger", "bert-answers", "t5-bare", "t5-encoder", "bart-bare")
+WITH_AN_ANSWER = [name for name in tiny.FAMILIES if name not in WITHOUT_ONE]
 
 
 @pytest.mark.parametrize("name", [*BUNDLED, *WITH_AN_ANSWER])

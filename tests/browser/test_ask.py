@@ -17,7 +17,7 @@ def paste(page, name, text):
 
 
 def percent(page, key):
-    return float(keyed(page, key).locator(".verdict b").text_content().rstrip("%"))
+    return float(keyed(page, key).locator(".verdict b").get_attribute("title").rstrip("%"))
 
 
 @pytest.mark.real

@@ -38,7 +38,7 @@ def test_bundled_models_do_not_import_transformers():
     [
         ("bert", "classification"),
         ("bert-mlm", "fill-mask"),
-        ("bert-tagger", "encoding"),
+        ("bert-tagger", "tagging"),
         ("albert", "encoding"),
         ("gpt2", "language-model"),
         ("t5", "text-to-text"),

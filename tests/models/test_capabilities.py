@@ -32,8 +32,8 @@ def test_bundled_models(name, expected):
     [
         ("bert", "classify explain intervene judge_pairs predict"),
         ("bert-mlm", "intervene predict"),
-        ("gpt2", "continue intervene predict show_decoding"),
-        ("t5", "intervene predict rewrite show_decoding"),
+        ("gpt2", "answer continue intervene predict show_decoding"),
+        ("t5", "answer intervene predict rewrite show_decoding"),
         ("mpnet", "judge_pairs"),
     ],
 )

@@ -48,10 +48,10 @@ def test_a_masked_sentence_stands_beside_a_random_one(folder):
     shown = asked(folder, answer="a", masked=0)
     answer = Answer(tiny.chat_model(), chat_of(f"{PASSAGE}\n\n{QUESTION}"), "a", 3)
     for key, at in (("chosen", 0), ("random", answer.another(0))):
-        percent, rest = text_of(shown[key]).split("%", 1)
+        percent = next(node for node in shown[key].walk() if node.tag == "b").attributes["title"]
         expected = 100 * math.exp(answer.masked(at).logs.sum())
-        assert float(percent) == pytest.approx(expected, rel=0.5)
-        assert SENTENCES[at] in rest
+        assert float(percent[:-1]) == pytest.approx(expected, rel=0.01)
+        assert SENTENCES[at] in text_of(shown[key])
 
 
 def test_a_long_passage_is_drawn_by_sentences(folder):
@@ -83,4 +83,6 @@ def test_models_without_a_template_read_the_plain_text(family, tmp_path):
 
 def test_nonsense_in_the_link_falls_back(folder):
     nonsense = dict.fromkeys(("pick", "masked", "method", "row", "column", "layer", "head"), "<b>")
-    assert asked(folder, **nonsense).text == asked(folder).text
+    plain, shown = asked(folder), asked(folder, **nonsense)
+    for part in ("answer", "passage", "test", "map"):
+        assert text_of(shown.parts[part]) == text_of(plain.parts[part])

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 METHODS = ("attention", "mean-attention", "leave-one-out")
 RANKED = 3
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 T = TypeVar("T")
 Yielded = Generator[tuple[str, Part], None, T]
@@ -151,11 +152,19 @@ def _outcome(
     key: str = "unmasked",
 ) -> Node:
     probability = 100 * math.exp(logs[tokens].sum())
-    number = f"{probability:.1f}%" if probability >= 0.1 else f"{probability:.1g}%"
+    number = el("b", _percent(probability), title=f"{probability:.3g}%")
     return el(
         "div.trial",
-        el("div.verdict", el("b", number), el("span.prose", label)),
+        el("div.verdict", number, el("span.prose", label)),
         sentence and el("s.typed", sentence),
         masked and el("div.prose.typed", t("ask.now"), el("i", masked.text or t("no_output"))),
         key=key,
     )
+
+
+def _percent(value: float) -> str:
+    """A long answer's probability is a product of many, and can be tiny."""
+    if value >= 0.001 or not value:
+        return f"{value:.1f}%" if value >= 0.1 else f"{value:.1g}%"
+    digit, power = f"{value:.0e}".split("e")
+    return f"{digit} × 10{str(int(power)).translate(_RAISED)} %"
