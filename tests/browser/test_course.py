@@ -135,7 +135,7 @@ def test_on_a_phone_a_short_link_opens_its_step_and_the_check_stays_in_view(visi
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_navigation_is_on_one_line(visit, lang):
     links = visit(lang=lang).get_by_test_id("stTopNavLink").all()
-    assert len(links) == 10 and all(each.is_visible() for each in links)
+    assert len(links) == 11 and all(each.is_visible() for each in links)
     assert len({round(each.bounding_box()["y"]) for each in links}) == 1
 
 
