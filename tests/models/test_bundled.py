@@ -12,7 +12,7 @@ from support import CLASSIFIERS, TRANSLATORS, model
 FLOORS = {
     ("transformer-classifier", "soft"): {"en": 86.0, "zh": 93.5},
     ("bilstm-classifier", "soft"): {"en": 85.5, "zh": 93.0},
-    ("transformer-translator", "soft"): {"zh-en": 25, "en-zh": 28},
+    ("transformer-translator", "soft"): {"zh-en": 30, "en-zh": 36},
     ("luong-translator", "soft"): {"zh-en": 18},
     ("luong-translator", "local-p"): {"zh-en": 18},
 }

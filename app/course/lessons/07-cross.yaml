@@ -3,7 +3,7 @@ title: {en: Cross-attention and the decoding loop, zh: 交叉注意力与解码�
 steps:
   - page: translate
     settings:
-      text: {en: I met my teacher in the library yesterday., zh: 我昨天在图书馆见到了我的老师。}
+      text: {en: She works in a hospital., zh: 她在医院工作。}
       view: loop
       step: 1
     text:
@@ -29,8 +29,8 @@ steps:
         hint: {en: Go back to the view “Decoding loop”., zh: 请回到“解码循环”视图。}
       - that: jump < 0
         hint:
-          en: This step looks most at “{looks_at}”, and the one before it at “{looked_at}”. That is no jump back from word to word, so go on. English and Chinese put time and place in different parts of a sentence.
-          zh: 这一步主要看“{looks_at}”，上一步是“{looked_at}”，还不是从一个词跳回另一个词，请继续。汉语和英语里，时间和地点在句中的位置不同。
+          en: This step looks most at “{looks_at}”, and the one before it at “{looked_at}”. That is no jump back from word to word, so go on. English and Chinese put the place in different parts of a sentence.
+          zh: 这一步主要看“{looks_at}”，上一步是“{looked_at}”，还不是从一个词跳回另一个词，请继续。汉语和英语里，地点在句中的位置不同。
     answer:
       en: To write “{produced}”, the decoder went back from “{looked_at}” to “{looks_at}”. Nobody gave it a rule for word order. It learned where to look from pairs of sentences.
       zh: 为了写出“{produced}”，解码器从“{looked_at}”跳回了“{looks_at}”。没有人教过它语序规则，该看哪里，是它从成对的句子里学到的。
