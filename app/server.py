@@ -56,6 +56,8 @@ def serve(
     _check_address(host, port)
     catalogue.configure(lessons)
     hosting.configure(host, models, shared)
+    # Else torch's matrix library keeps buffers for each visitor's thread: 600 MB for thirty.
+    os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
     base = PurePosixPath("/", base_path)

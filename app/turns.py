@@ -15,7 +15,8 @@ import psutil
 from attn_core.pacing import paced, streamed
 
 CORES = psutil.cpu_count(logical=False) or 1
-SLICE = 0.15  # seconds after which long work lets others in. A keystroke's is shorter
+LONG = 0.6  # seconds after which work counts as long. A keystroke's is shorter, on a slow core too
+SLICE = 0.15  # seconds after which long work lets others in
 GRACE = 0.25  # seconds in which outdated work may still finish, so that maps follow a drag
 
 
@@ -88,9 +89,10 @@ class Turn:
         self.asked, self.outdated = time.monotonic(), True
 
     def pause(self) -> None:
-        if self.outdated and time.monotonic() - self._begun > GRACE:
+        age = time.monotonic() - self._begun
+        if self.outdated and age > GRACE:
             raise Stopped
-        if self.cores.wanted and time.monotonic() - self._taken > SLICE:
+        if self.cores.wanted and age > LONG and time.monotonic() - self._taken > SLICE:
             self.asked = time.monotonic()
             with self.aside():
                 pass

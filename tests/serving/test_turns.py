@@ -33,14 +33,16 @@ def test_who_finished_typing_first_is_served_first():
     assert cores.spare == 1
 
 
-def test_a_long_run_lets_another_visitor_in_between_its_layers(monkeypatch):
+@pytest.mark.parametrize(("long", "expected"), [(0, ["other", "run"]), (1e9, ["run", "other"])])
+def test_only_a_long_run_lets_another_visitor_in_between_its_layers(monkeypatch, long, expected):
     monkeypatch.setattr(turns, "SLICE", 0)
+    monkeypatch.setattr(turns, "LONG", long)
     cores, order = turns.Cores(1), []
     with ThreadPoolExecutor() as pool, turns.Turn(cores=cores).taken():
         queued(pool, turns.Turn(cores=cores), lambda: order.append("other"))
         model("transformer-classifier").run("good")
-        order.append("long")
-    assert order == ["other", "long"]
+        order.append("run")
+    assert order == expected
 
 
 def test_outdated_work_stops_and_frees_its_core(monkeypatch):

@@ -3,7 +3,7 @@ title: {en: What an attention weight is, zh: 什么是注意力权重}
 steps:
   - page: overview
     settings:
-      text: {en: "The music is beautiful, but the story is boring.", zh: 这个蛋糕很漂亮，但是不好吃。}
+      text: {en: "The music is great, but the story is boring.", zh: 这个蛋糕很漂亮，但是不好吃。}
     rewrite: yes
     text:
       en: |
@@ -37,7 +37,7 @@ steps:
 
   - page: compare
     settings:
-      text: {en: "The music is beautiful, but the story is boring.", zh: 这个蛋糕很漂亮，但是不好吃。}
+      text: {en: "The music is great, but the story is boring.", zh: 这个蛋糕很漂亮，但是不好吃。}
       model: transformer-classifier
       map: encoder
       panels: 2
