@@ -132,6 +132,20 @@ def test_on_a_phone_a_short_link_opens_its_step_and_the_check_stays_in_view(visi
     assert address(page) == {} and keyed(page, "check").count() == 0
 
 
+def test_show_me_where_waits_for_a_page_that_is_still_coming(visit):
+    page = visit("lessons", width=420, learn="causal.1")
+    page.evaluate(
+        """() => new MutationObserver((_, watcher) => {
+          const button = document.querySelector("button.plain[data-reveal]");
+          if (!button) return;
+          watcher.disconnect();
+          button.click();
+        }).observe(document.body, { childList: true, subtree: true })"""
+    )
+    page.get_by_role("link", name="Open this step").click()
+    expect(keyed(page, "cut23")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_navigation_is_on_one_line(visit, lang):
     links = visit(lang=lang).get_by_test_id("stTopNavLink").all()

@@ -1,5 +1,6 @@
 // Turns what a visitor does with a control into its action, and makes controls show the address.
 import { act, address } from "./address.js";
+import { reveal } from "./reveal.js";
 import { showUndo, undo, undoably } from "./undo.js";
 
 const STEP_EVERY = 900; // ms, while playing
@@ -129,16 +130,6 @@ on("toggle", (menu) => {
   const edge = strip > left ? strip : innerWidth; // it stays inside the window, and off a lesson's strip
   style.translate = `${Math.max(8 - left, Math.min(0, edge - 8 - right))}px`;
 });
-
-// Brings the part with this key into the window. A path of keys leads to a control under a map, which must stay in view.
-function reveal(keys, flashes) {
-  const part = document.querySelector(keys.split(" ").map((key) => `[data-key="${CSS.escape(key)}"]`).join(" "));
-  if (!part) return;
-  const { top, bottom } = part.getBoundingClientRect();
-  const block = keys.includes(" ") ? "end" : "start";
-  if (top < 60 || bottom > 0.7 * innerHeight) part.scrollIntoView({ behavior: "smooth", block });
-  if (flashes) part.animate({ boxShadow: ["0 0 0 5px #d9730d", "0 0 0 5px #d9730d00"] }, { duration: 900, iterations: 3 });
-}
 
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);

@@ -4,6 +4,7 @@ import { lastTyped, playOn, showValues } from "./controls.js";
 import { patch } from "./patch.js";
 import { loadPlotly } from "./plots.js";
 import { showProgress } from "./progress.js";
+import { seek, stopSeeking } from "./reveal.js";
 import { download } from "./saving.js";
 import { ask, connect, newVisit, useDesk } from "./socket.js";
 import * as streamlit from "./streamlit.js";
@@ -21,7 +22,8 @@ export default function ({ data, parentElement }) {
     parentElement.dataset.slots = data.slots;
     const slots = data.slots.map((name) => Object.assign(document.createElement("div"), { className: "slot", name }));
     parentElement.replaceChildren(...slots);
-    return slots.forEach((slot) => fill(slot, answered));
+    slots.forEach((slot) => fill(slot, answered));
+    return seek();
   }
   offlineTexts = data.offline;
   useDesk(data.desk);
@@ -69,6 +71,7 @@ function asked() {
 // "waiting" for the scene, "answered", and "settled" once Streamlit has caught up too.
 function showState() {
   root.dataset.state = !answered ? "waiting" : streamlit.inStep() ? "settled" : "answered";
+  seek();
 }
 
 function lost() {
@@ -95,6 +98,7 @@ function showLesson(earlier) {
 
 onChange((before, command) => {
   const leaves = before.page !== address().page;
+  stopSeeking();
   if (leaves) newVisit();
   ask(command);
   if (leaves) {
