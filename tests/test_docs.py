@@ -23,7 +23,7 @@ ROOT = Path(__file__).parents[1]
         "docs/python.md",
         "docs/explanations.md",
         "docs/figures.md",
-        "docs/files.md",
+        "docs/reference/files.md",
         "docs/own-code.md",
         pytest.param("docs/own-model.md", marks=pytest.mark.real),
         pytest.param("docs/chat.md", marks=pytest.mark.real),
@@ -44,7 +44,7 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
     [
         "README.md",
         "docs/commands.md",
-        "docs/files.md",
+        "docs/reference/files.md",
         pytest.param("docs/chat.md", marks=pytest.mark.real),
     ],
 )
