@@ -1,6 +1,6 @@
 """The one exception for whatever a user can get wrong, and the checks that many places need."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -21,6 +21,10 @@ def quoted(value: object, limit: int = 60) -> str:
     """A user's value as it should appear inside a message: in quotes, and never overlong."""
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def listed(values: Sequence[str], most: int = 12) -> str:
+    return ", ".join(map(quoted, values[:most])) + (", …" if len(values) > most else "")
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:

@@ -15,13 +15,14 @@ from ..strings import language, t
 from . import fields
 from .layout import aside, refusal, row
 
-_HEADER_ROWS = 30
-_COLUMNS = ("text", "label")
-_FORGOTTEN = {"sheet": ("header", *_COLUMNS), "text": (), "label": ()}  # or else the columns
+_HEADER_ROWS, _MOST_SHEETS = 30, 200
+_COLUMNS = ("text", "label", "pair")
+_FORGOTTEN = {"sheet": ("header", *_COLUMNS), "text": (), "label": (), "pair": ()}
+_OTHER_SEPARATORS = ("|", "|||", "_!_")
 
 
 def limits() -> str:
-    return t("file.limits", megabytes=grid.MAX_MEGABYTES, rows=grid.MAX_ROWS)
+    return t("file.limits", megabytes=grid.limit("megabytes"), rows=grid.limit("rows"))
 
 
 def how_it_was_read(upload: Upload) -> Node | None:
@@ -33,7 +34,7 @@ def how_it_was_read(upload: Upload) -> Node | None:
 def overrides(upload: Upload, command: str, *, labels: bool) -> Node:
     menus = []
     for name, options in _choices(upload).items():
-        if labels or name != "label":
+        if labels or name not in ("label", "pair"):
             title = t("file.labels" if name == "label" else f"file.{name}")
             names = {"": t("file.detect")} | {repr(key): each for key, each in options.items()}
             now, action = getattr(upload.choices, name), actions.command(command, name)
@@ -54,17 +55,19 @@ def _choices(upload: Upload) -> dict[str, Mapping[Any, str]]:
     table = upload.table
     choices: dict[str, Mapping[Any, str]] = {}
     if table and table.grid.sheets:
-        choices["sheet"] = {name: name for name in table.grid.sheets}
-    else:
+        choices["sheet"] = {name: name for name in table.grid.sheets[:_MOST_SHEETS]}
+    if not table or table.grid.encoding:
         choices["encoding"] = ENCODINGS
-        if not upload.name.lower().endswith((".json", ".jsonl")):
-            choices["separator"] = {mark: t(f"file.{name}") for name, mark in SEPARATORS.items()}
+        if not (table and table.grid.names and table.grid.form != "labelled_lines"):
+            named = {mark: t(f"file.{name}") for name, mark in SEPARATORS.items()}
+            choices["separator"] = named | {mark: mark for mark in _OTHER_SEPARATORS}
     if table and not table.grid.names:
         rows = range(1, min(_HEADER_ROWS, len(table.grid.rows)) + 1)
         choices["header"] = {0: t("file.nothing")} | {n: t("file.row", row=n) for n in rows}
     if table and len(table.columns) > 1:
         choices["text"] = {name: name for name in table.columns}
         choices["label"] = {NO_COLUMN: t("file.nothing")} | dict(choices["text"])
+        choices["pair"] = choices["label"]
     return choices
 
 

@@ -162,8 +162,8 @@ def headline(number: str, meaning: str, note: str = "", large: bool = True) -> N
     return el(f"div.verdict{'.large' * large}", parts)
 
 
-def cuts(models: Models, *traces: Trace) -> Node | None:
-    """Says how much was read of a text that is too long."""
+def unread(models: Models, *traces: Trace) -> Node | None:
+    """Says what a model did not read: the end of a long text, or tokens that it does not know."""
     sentences = {}
     for trace in traces:
         source, model = trace.source, models.title(trace.model)
@@ -171,6 +171,8 @@ def cuts(models: Models, *traces: Trace) -> Node | None:
             tokens = sum(token.kind != "padding" for token in source.tokens)
             counts = {"read": source.characters_read, "all": len(source.text), "tokens": tokens}
             sentences[t("cut.text", model=model, **counts)] = True
+        if source.mostly_unknown:
+            sentences[t("mostly_unknown", model=model)] = True
         if "cross" in trace and (output := trace["cross"].query_axis).cut:
             sentences[t("cut.output", model=model, tokens=len(output))] = True
     return notice(" ".join(sentences), "warning") if sentences else None

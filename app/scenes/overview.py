@@ -61,7 +61,7 @@ def scene(request: Request, models: Models) -> Parts:
                 model == CLASSIFIER and aside(t("overview.encoder.reading")),
             )
         )
-    yield "maps", stack(results.cuts(models, *traces.values()), zoom, columns(cards))
+    yield "maps", stack(results.unread(models, *traces.values()), zoom, columns(cards))
     yield "facts", Facts(lambda: _facts(traces[main_model], main, places[main].value))
 
 

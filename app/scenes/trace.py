@@ -40,7 +40,7 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
         aside(how_made(trace, language())),
         results.tinted(map_slice(trace, name, layer, head, words=True)),
         row(chosen, place, maps.by_words(request)),
-        results.cuts(models, trace),
+        results.unread(models, trace),
     )
     yield "about", about
     if trace[name].kept:

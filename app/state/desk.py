@@ -14,8 +14,9 @@ from cachetools import LRUCache
 
 from attn_core import InputError, Trace
 from attn_core.analysis.corpus import Survey
+from attn_core.tables.formats import Choices
 from attn_core.tables.sentences import sentences_of
-from attn_core.tables.table import Choices, Dataset, Table, dataset_of, read_table
+from attn_core.tables.table import Dataset, Table, dataset_of, read_table
 from attn_core.trace import trace_from
 
 from .actions import Action, new_text
@@ -50,9 +51,14 @@ class Upload:
     def texts(self) -> list[str]:
         return self.dataset.texts if self.dataset else []
 
+    @property
+    def pairs(self) -> list[str] | None:
+        return self.dataset.pairs if self.dataset else None
+
     def read_again(self, **choices: Any) -> Upload:
         again = Upload(self.name, self.content, self.choices._replace(**choices))
-        if again.texts == self.texts:  # another label column needs no new predictions
+        # Another label column needs no new predictions.
+        if (again.texts, again.pairs) == (self.texts, self.pairs):
             again.surveys, again.surveying = self.surveys, self.surveying
         return again
 

@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from attn_core.tables.table import SUFFIXES
-
 from ..components.mount import card, slot, title
 from ..scenes.dataset.source import other_file
 from ..state.actions import Action
@@ -18,14 +16,14 @@ def view() -> None:
         title(t("dataset.title"), t("dataset.subtitle"))
         if handed("uploader") == "folded":
             with st.popover(t("dataset.another")), st.container(width=360):
-                uploader(label, SUFFIXES, _opened)
+                uploader(label, _opened)
                 slot("close")
     with st.container():
         if handed("uploader") == "open":
             left, right = st.columns([3, 2])
             with left, card("yours"):
                 title(t("dataset.yours"))
-                uploader(label, SUFFIXES, _opened)
+                uploader(label, _opened)
                 slot("forms")
             with right, card("example"):
                 slot("example")

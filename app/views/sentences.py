@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from attn_core.tables.table import SUFFIXES
 from attn_core.trace import TRACE_SUFFIX
 
 from ..components.mount import card, slot, title
@@ -75,7 +74,7 @@ def _sentence() -> None:
     with st.container(horizontal=True, key="sentence"):
         slot("sentence")
         with st.popover(t("file.open")), st.container(width=480):
-            uploader(t("file.label"), [*SUFFIXES, TRACE_SUFFIX], _opened)
+            uploader(t("file.label"), _opened)
             st.caption(files.limits())
             slot("file")
     slot("under-sentence", "problem")

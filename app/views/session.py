@@ -2,7 +2,7 @@
 
 import secrets
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -28,7 +28,7 @@ def act(action: Action) -> None:
     st.session_state.action = action | {"id": secrets.token_hex(4)}
 
 
-def uploader(label: str, suffixes: Sequence[str], got: Callable[[str, bytes], Action]) -> None:
+def uploader(label: str, got: Callable[[str, bytes], Action], suffix: str | None = None) -> None:
     """It empties itself after each file, which `got` puts on the desk."""
     state = st.session_state
     key = f"upload-{state.get('uploads', 0)}"
@@ -38,7 +38,7 @@ def uploader(label: str, suffixes: Sequence[str], got: Callable[[str, bytes], Ac
             state.uploads = state.get("uploads", 0) + 1
             act(got(file.name, file.getvalue()))
 
-    st.file_uploader(label, type=list(suffixes), key=key, on_change=receive)
+    st.file_uploader(label, type=suffix, key=key, on_change=receive)
 
 
 def table(name: str) -> None:

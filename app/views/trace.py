@@ -16,7 +16,7 @@ def view() -> None:
     with left:
         slot("about")
     with right:
-        uploader(t("trace.open"), [TRACE_SUFFIX], _opened)
+        uploader(t("trace.open"), _opened, TRACE_SUFFIX)
         slot("file")
     slot("problem", "heads")
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 WINDOW = 2048  # texts that are sorted by length together; memory does not grow past them
 TOP_WORDS = 3
+_SAMPLE, _START = 1000, 500  # texts, and characters of each
 _PRIOR = 2  # imagined occurrences at an even share, so that one lucky occurrence tops no list
 
 
@@ -44,13 +47,26 @@ def as_classifier(model: Model) -> Explainable:
     return model  # type: ignore[return-value]
 
 
+def mostly_unknown(model: Model, texts: Sequence[str]) -> tuple[int, int]:
+    """How many texts of an even sample the model hardly knows, and the sample's size."""
+    sample = texts[:: math.ceil(len(texts) / _SAMPLE)]
+    return sum(model.encode(text[:_START]).axis.mostly_unknown for text in sample), len(sample)
+
+
 def verdicts(
-    model: Model, texts: Sequence[str], intervention: Intervention, window: int = WINDOW
+    model: Model,
+    texts: Sequence[str],
+    intervention: Intervention,
+    window: int = WINDOW,
+    pairs: Sequence[str] | None = None,
 ) -> Iterator[list[Verdict]]:
     """A batch at a time. Within each window of texts, the short ones come first."""
     classifier, name = as_classifier(model), main_map(model.maps)
     for start in range(0, len(texts), window):
-        sources = [model.encode(text) for text in texts[start : start + window]]
+        sources = [
+            model.read(text, pairs[at]) if pairs and pairs[at].strip() else model.encode(text)
+            for at, text in enumerate(texts[start : start + window], start)
+        ]
         for chosen, outputs, probe in classifier.batches(sources, intervention):
             tables = probe.weights[name, model.layers_of(name)[-1]].mean(dim=1).cpu().numpy()
             batch = []
@@ -92,7 +108,13 @@ def _words(source: Encoded, received: np.ndarray) -> list[tuple[str, float]]:
 class Survey:
     """The verdicts on a file so far. A prediction is a label's index, or -1 while it is missing."""
 
-    def __init__(self, model: Model, texts: Sequence[str], intervention: Intervention) -> None:
+    def __init__(
+        self,
+        model: Model,
+        texts: Sequence[str],
+        intervention: Intervention,
+        pairs: Sequence[str] | None = None,
+    ) -> None:
         self.labels = as_classifier(model).labels
         self.predictions = np.full(len(texts), -1)
         self.probabilities = np.zeros(len(texts), dtype=np.float32)
@@ -100,8 +122,12 @@ class Survey:
         self.done = self.cut = 0
         self._lifts: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         self._counts: dict[int, Counter[str]] = defaultdict(Counter)
-        self._job = model, texts, intervention
+        self._job = model, texts, intervention, pairs
         self._batches: Iterator[list[Verdict]] | None = None
+
+    @cached_property
+    def mostly_unknown(self) -> tuple[int, int]:
+        return mostly_unknown(*self._job[:2])
 
     @property
     def finished(self) -> bool:
@@ -122,9 +148,10 @@ class Survey:
                 self._counts[label][word.lower()] += 1
 
     def _remaining(self) -> Iterator[list[Verdict]]:
-        model, texts, intervention = self._job
+        model, texts, intervention, pairs = self._job
         missing = np.flatnonzero(self.predictions < 0).tolist()
-        for batch in verdicts(model, [texts[index] for index in missing], intervention):
+        texts, pairs = [texts[at] for at in missing], pairs and [pairs[at] for at in missing]
+        for batch in verdicts(model, texts, intervention, pairs=pairs):
             yield [verdict._replace(index=missing[verdict.index]) for verdict in batch]
 
     def finish(self) -> Survey:

@@ -195,15 +195,23 @@ def _train(command: argparse.ArgumentParser) -> None:
 
 def _file(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "file", type=Path, metavar="FILE", help=".txt .csv .tsv .xlsx .json .jsonl"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="text, CSV, Excel, JSON or Parquet; a zip or gzip of one; or a folder for each class",
     )
     add = command.add_argument_group("reading the file (detected unless given)").add_argument
     add("--text-column", metavar="COLUMN", help="its name, or its number from 1")
     add("--label-column", metavar="COLUMN", help="the same, or none")
+    add("--pair-column", metavar="COLUMN", help="each row's second sentence; the same, or none")
     add("--encoding", help="such as utf-8, utf-16, gbk, big5 or cp1252")
-    add("--separator", choices=("comma", "semicolon", "tab", "none"), help="none: a text a line")
+    add(
+        "--separator",
+        help="any characters, or comma, semicolon, tab, space (a label, then the text) "
+        "or none (a text a line)",
+    )
     add("--header", type=_between(0, 10**9), metavar="ROW", help="from 1; 0 if there is none")
-    add("--sheet", help="of a workbook")
+    add("--sheet", help="of a workbook, or one file of an archive")
 
 
 def _model(command: argparse.ArgumentParser) -> None:

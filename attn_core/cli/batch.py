@@ -32,15 +32,17 @@ def run(options: Namespace) -> None:
     workbook = bool(out) and out.suffix.lower() == ".xlsx"
     dataset = inputs.dataset(options)
     kept = [columns.chosen(dataset.table.columns, name) for name in options.keep]
-    if workbook and not spreadsheets.fits_a_sheet(dataset.texts):
+    if workbook and not all(map(spreadsheets.fits_a_sheet, (dataset.texts, dataset.pairs or []))):
         raise InputError("A text is longer than an Excel cell holds. Use a .csv for --out.")
     model = inputs.model(options)
     predict = _classified if model.can_classify else _written
-    names, results = predict(model, dataset, options)
-    header = ["text", *names]
+    pairs = inputs.pairs(dataset, model)
+    inputs.remark_on_unknown(model, dataset.texts)
+    names, results = predict(model, dataset, pairs, options)
+    header = ["text", *["pair"] * bool(pairs), *names]
     for name in (dataset.table.columns[index] for index in kept):
         header.append(f"file_{name}" if name in header else name)
-    rows = _rows(dataset, results, kept)
+    rows = _rows([dataset.texts, *filter(None, [pairs])], results, list(map(dataset.cells, kept)))
 
     if out is None:
         spreadsheets.write_csv(sys.stdout.buffer, header, rows, mark=_goes_to_a_file())
@@ -53,11 +55,14 @@ def run(options: Namespace) -> None:
     terminal.remark(f"Saved {out}")
 
 
-def _rows(dataset: Dataset, results: Iterator[Result], kept: list[int]) -> Iterator[list[Any]]:
+def _rows(
+    read: list[list[str]], results: Iterator[Result], kept: list[list[str]]
+) -> Iterator[list[Any]]:
+    """The columns that the model read, its results, and the kept columns."""
     too_long = 0
-    with terminal.progress(len(dataset.texts), unit=" texts", smoothing=0) as bar:
-        for text, row, (cells, cut) in zip(dataset.texts, dataset.rows, results, strict=True):
-            yield [text, *cells, *(row[index] if index < len(row) else "" for index in kept)]
+    with terminal.progress(len(read[0]), unit=" texts", smoothing=0) as bar:
+        for at, (cells, cut) in enumerate(results):
+            yield [*(each[at] for each in read), *cells, *(each[at] for each in kept)]
             too_long += cut
             bar.update()
     if too_long:
@@ -65,7 +70,7 @@ def _rows(dataset: Dataset, results: Iterator[Result], kept: list[int]) -> Itera
 
 
 def _classified(
-    model: Model, dataset: Dataset, options: Namespace
+    model: Model, dataset: Dataset, pairs: list[str] | None, options: Namespace
 ) -> tuple[list[str], Iterator[Result]]:
     model.check(direction=options.direction, max_new_tokens=options.max_new_tokens)
     labels = corpus.as_classifier(model).labels
@@ -73,7 +78,8 @@ def _classified(
     truths = inputs.true_labels(dataset, labels, options) if dataset.label_column else None
 
     def results() -> Iterator[Result]:
-        for verdict in corpus.in_order(corpus.verdicts(model, dataset.texts, intervention)):
+        batches = corpus.verdicts(model, dataset.texts, intervention, pairs=pairs)
+        for verdict in corpus.in_order(batches):
             shares = [round(share, 4) for share in verdict.outputs.tolist()]
             best = int(verdict.outputs.argmax())
             cells: list[Any] = [labels[best], shares[best], verdict.top_words]
@@ -87,18 +93,19 @@ def _classified(
 
 
 def _written(
-    model: Model, dataset: Dataset, options: Namespace
+    model: Model, dataset: Dataset, pairs: list[str] | None, options: Namespace
 ) -> tuple[list[str], Iterator[Result]]:
     """Any other model, a text at a time: its output, its next token or its score."""
     asked = {"direction": options.direction, "max_new_tokens": options.max_new_tokens}
     asked |= inputs.intervention(options, model)
     if not model.can_predict:
         raise InputError(f"{model.name} predicts nothing. Use a model with a trained output layer.")
-    model.run("a", **asked)  # a wrong option is refused before any row is written
+    # A wrong option is refused before any row is written.
+    model.run("a", pair="a" if pairs else None, **asked)
 
     def results() -> Iterator[Result]:
-        for text in dataset.texts:
-            trace = model.run(text, **asked)
+        for at, text in enumerate(dataset.texts):
+            trace = model.run(text, pair=(pairs and pairs[at].strip()) or None, **asked)
             found = trace.prediction
             yield [found.text or found.label or found.score], trace.source.cut
 

@@ -21,7 +21,12 @@ _MOST_IN_A_MATRIX = 20  # classes
 
 def run(options: Namespace) -> None:
     dataset, model = inputs.dataset(options), inputs.model(options)
-    (_perplexity if model.can_continue else _accuracy)(model, dataset, options)
+    pairs = inputs.pairs(dataset, model)
+    inputs.remark_on_unknown(model, dataset.texts)
+    if model.can_continue:
+        _perplexity(model, dataset, options)
+    else:
+        _accuracy(model, dataset, pairs, options)
 
 
 def _perplexity(model: Model, dataset: Dataset, options: Namespace) -> None:
@@ -45,21 +50,19 @@ def _cuts(count: int) -> list[str]:
     return [f"Texts of which the model read only the start: {count:,}."] * bool(count)
 
 
-def _accuracy(model: Model, dataset: Dataset, options: Namespace) -> None:
+def _accuracy(model: Model, dataset: Dataset, pairs: list[str] | None, options: Namespace) -> None:
     inputs.check_labels(dataset)
     labels = corpus.as_classifier(model).labels
     intervention = model.intervention(**inputs.intervention(options, model))
     truths = inputs.true_labels(dataset, labels, options)
-    rows = [
-        (t, labels.index(truth)) for t, truth in zip(dataset.texts, truths, strict=True) if truth
-    ]
+    rows = {at: labels.index(truth) for at, truth in enumerate(truths) if truth}
     if not rows:
         raise InputError(
             "None of the file's labels is one of the model's. Match them with --label-map, "
             "or train a model on them."
         )
-    texts, numbers = zip(*rows, strict=True)
-    survey = corpus.Survey(model, texts, intervention)
+    texts, numbers = [dataset.texts[at] for at in rows], list(rows.values())
+    survey = corpus.Survey(model, texts, intervention, pairs and [pairs[at] for at in rows])
     with terminal.progress(len(texts), unit=" texts", smoothing=0) as bar:
         while not survey.finished:
             survey.advance()

@@ -12,9 +12,9 @@ from ..analysis import alignment, heads, links, patching
 from ..analysis.sweep import MAX_COST, Progress
 from ..drawings import pictures
 from ..drawings.experiments import metric_in_words
-from ..errors import InputError, quoted
+from ..errors import InputError, quoted, some_texts
 from ..saving import replacing
-from ..tables import spreadsheets
+from ..tables import account, spreadsheets
 from ..text.tokens import visible
 from . import inputs, terminal
 
@@ -53,8 +53,12 @@ def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
     def given(*names: str) -> dict[str, Any]:
         return {name: getattr(options, name) for name in names}
 
-    texts: Any = inputs.dataset(options).texts if options.command == "heads" else options.text
+    dataset = inputs.dataset(options) if options.command == "heads" else None
+    texts: Any = dataset.texts if dataset else options.text
     model = inputs.model(options)
+    if dataset:
+        terminal.remark(*account.pairing(dataset, used=False))
+    inputs.remark_on_unknown(model, some_texts("text", texts))
     shared = inputs.intervention(options, model)
     if options.command == "align":
         shared |= given("target", "top", "layer", "head", "direction", "max_new_tokens")

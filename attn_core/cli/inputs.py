@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import masks
-from ..errors import InputError, quoted
-from ..tables import account, columns
+from ..analysis import corpus
+from ..errors import InputError, listed, quoted
+from ..tables import account
 from ..tables.charsets import decode
 from ..tables.delimited import SEPARATORS
+from ..tables.formats import Choices, read_bytes
 from ..tables.labels import match_labels
-from ..tables.table import Choices, Dataset, dataset_of, read_bytes, read_table
+from ..tables.table import Dataset, dataset_of, read_table
 from ..text.chat import Prompt, chat_of
 from ..text.tokens import Axis
 from ..trace import main_map
@@ -44,23 +47,38 @@ def remark_on_reading(source: Axis) -> None:
     if source.cut:
         read = source.characters_read
         remark(f"The text is too long: only its first {read:,} characters were read.")
+    if source.mostly_unknown:
+        remark(
+            "Most tokens of the text are unknown to the model, so its result means little: "
+            "is it a model for this language?"
+        )
+
+
+def remark_on_unknown(model: Model, texts: Sequence[str]) -> None:
+    remark(*account.unknown(*corpus.mostly_unknown(model, texts), len(texts)))
+
+
+def pairs(found: Dataset, model: Model) -> list[str] | None:
+    """Each text's second sentence, if the model reads one. Says whether it does."""
+    remark(*account.pairing(found, model.can_judge_pairs))
+    return found.pairs if model.can_judge_pairs else None
 
 
 def dataset(options: Namespace, labelled: bool = False) -> Dataset:
     """Says on standard error how the file was read."""
     choices = Choices(
         options.encoding,
-        SEPARATORS.get(options.separator),
+        SEPARATORS.get(options.separator, options.separator),
         options.sheet,
         options.header,
         options.text_column,
         options.label_column,
+        options.pair_column,
     )
     table = read_table(read_bytes(options.file), options.file.name, choices)
     if len(table.text_candidates) > 1:
         raise InputError(
-            f"The text could be in {columns.listed(table.text_candidates)}. "
-            "Choose one with --text-column."
+            f"The text could be in {listed(table.text_candidates)}. Choose one with --text-column."
         )
     found = dataset_of(table)
     if labelled:
@@ -73,12 +91,12 @@ def check_labels(found: Dataset) -> None:
     table = found.table
     if len(table.label_candidates) > 1:
         raise InputError(
-            f"The labels could be in {columns.listed(table.label_candidates)}. "
+            f"The labels could be in {listed(table.label_candidates)}. "
             "Choose one with --label-column."
         )
     if not any(found.labels):
         raise InputError(
-            f"Found no labels in the file's columns, {columns.listed(table.columns)}. "
+            f"Found no labels in the file's columns, {listed(table.columns)}. "
             "Add a column called label, or choose one with --label-column."
         )
 
@@ -88,7 +106,7 @@ def true_labels(found: Dataset, known: tuple[str, ...], options: Namespace) -> l
     matched = match_labels(set(filter(None, found.labels)), known, dict(options.label_map))
     remark(*account.matching(found, matched))
     if None in matched.values():
-        remark(f"The model's labels are {columns.listed(known)}. --label-map matches by hand.")
+        remark(f"The model's labels are {listed(known)}. --label-map matches by hand.")
     return [matched[label] if label else None for label in found.labels]
 
 

@@ -4,8 +4,9 @@ import shlex
 from argparse import Namespace
 from collections import Counter
 
+from ..errors import listed
 from ..saving import check_replaceable, replacing_folder
-from ..tables.columns import listed
+from ..tables import account
 from . import inputs, terminal
 
 _FEW = 10  # training texts in a class
@@ -17,6 +18,7 @@ def run(options: Namespace) -> None:
     rows = [row for row in zip(dataset.texts, dataset.labels, strict=True) if row[1]]
     if unlabelled := len(dataset.texts) - len(rows):
         terminal.remark(f"Rows without a label, left out: {unlabelled:,}.")
+    terminal.remark(*account.pairing(dataset, used=False))
 
     from ..models.bundled.folder import CARD, FILES, load_folder, save_model  # imports torch
     from ..training import custom
@@ -34,6 +36,7 @@ def run(options: Namespace) -> None:
         terminal.remark(f"Fewer than {_FEW} texts are seldom enough for a class: {listed(small)}.")
     recipe = custom.Recipe(options.network, options.scratch, options.epochs, options.seed)
     model, schedule = custom.starting_model(splits, recipe), custom.schedule_for(splits, recipe)
+    inputs.remark_on_unknown(model, dataset.texts)
     baseline = BagOfWords(splits.train)
 
     form = "{percentage:3.0f}%|{bar}| {elapsed}, at most {remaining} to go"

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from ..errors import quoted
+from ..errors import listed, quoted
 from ..text.language import Language
 from .charsets import encoding_name
-from .columns import listed
 from .delimited import SEPARATORS
 from .table import Dataset
 
@@ -15,8 +14,12 @@ _WORDS = {
     "comma": ("separated by commas", "逗号分隔"),
     "semicolon": ("separated by semicolons", "分号分隔"),
     "tab": ("separated by tabs", "制表符分隔"),
+    "separator": ("separated by {}", "以 {} 分隔"),
+    "labelled_lines": ("a label and a text on each line", "每行一个标签和一条文本"),
+    "documents": ("one text a file", "每个文件一条"),
+    "folders": ("labelled by its folder", "以所在文件夹为标签"),
     "lines": ("one text a line", "每行一条"),
-    "sheet": ("sheet {} of {}", "工作表 {}（共 {} 个）"),
+    "sheet": ("read {}, one of {}", "读取的是 {}（共 {} 个）"),
     "header": ("header in row {}", "表头在第 {} 行"),
     "no_header": ("no header", "没有表头"),
     "text": ("text in column {}", "文本在 {} 列"),
@@ -37,6 +40,23 @@ _WORDS = {
         "Rows whose quotes do not pair up, read as they stand: {:,}.",
         "{:,} 行的引号不成对，已按原样读取。",
     ),
+    "broken": ("Broken characters, each replaced by �: {:,}.", "{:,} 个损坏的字符已替换为 �。"),
+    "other_files": ("Other files, left out: {:,}.", "另有 {:,} 个文件已略去。"),
+    "pairs": (
+        "Each text is read together with its second sentence, in column {}.",
+        "每条文本都与 {} 列中的第二句一起读入。",
+    ),
+    "pairs_unused": (
+        "Column {} is not used: it holds second sentences, and only one is read here.",
+        "{} 列未使用：它是每行的第二句，而这里只读一句。",
+    ),
+    "unknown": (
+        "In {:,} of {:,} texts, most tokens are unknown to the model. Its results for them mean "
+        "little: is it a model for this language?",
+        "{1:,} 条文本中有 {0:,} 条的大部分词元模型都不认识，对它们的结果意义不大。"
+        "请确认模型适用于这种语言。",
+    ),
+    "sampled": (" Only a sample was checked.", "这里只抽查了一部分。"),
     "matched": ("Labels: {}.", "标签：{}。"),
     "unmatched": (
         "Rows not scored, since the model has no label for {1}: {0:,}.",
@@ -57,9 +77,12 @@ def reading(dataset: Dataset, language: Language = "en") -> list[str]:
     form = [say("texts", len(dataset.texts))]
     form += [encoding_name(grid.encoding)] if grid.encoding else []
     form += [say("sheet", quoted(grid.sheet), len(grid.sheets))] if len(grid.sheets) > 1 else []
-    form += [say(name) for name, mark in SEPARATORS.items() if mark == grid.separator]
-    if grid.lines:
-        form.append(say("lines"))
+    if grid.separator:
+        name = next((name for name, mark in SEPARATORS.items() if mark == grid.separator), None)
+        form.append(say(name or "separator", quoted(grid.separator)))
+    if grid.form != "table":
+        form.append(say(grid.form))
+        form += [say("folders")] * (grid.form == "documents" and dataset.label_column == "label")
     else:
         if not grid.names:
             form.append(say("header", table.header) if table.header else say("no_header"))
@@ -69,6 +92,17 @@ def reading(dataset: Dataset, language: Language = "en") -> list[str]:
     if len(table.label_candidates) > 1:
         lines.append(say("labels?", listed(table.label_candidates)))
     return lines
+
+
+def pairing(dataset: Dataset, used: bool, language: Language = "en") -> list[str]:
+    column, words = dataset.table.pair_column, _WORDS["pairs" if used else "pairs_unused"]
+    return [words[language == "zh"].format(quoted(column))] if column else []
+
+
+def unknown(count: int, checked: int, texts: int, language: Language = "en") -> list[str]:
+    zh = language == "zh"
+    said = _WORDS["unknown"][zh].format(count, checked) + _WORDS["sampled"][zh] * (checked < texts)
+    return [said] if count else []
 
 
 def matching(

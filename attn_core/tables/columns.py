@@ -1,21 +1,22 @@
 """Find a table's header, its text column and its label column: by name, else by content."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 import regex
 
-from ..errors import InputError, quoted
+from ..errors import InputError, listed, quoted
 from . import names
 from .grid import Row, filled
-from .labels import polarity
+from .labels import label_key, polarity
 
 SAMPLE = 2000  # rows
 _HEADER_WITHIN = 20  # rows that are not empty
 _LONGEST_NAME = 60  # characters
 _NUMBER = regex.compile(r"[-+]?[\d.,:/ T%-]*\d[\d.,:/ Z%-]*")  # dates and times too
+_FRACTION_OR_DATE = regex.compile(r"[-+]?\d*[.,]\d+(e.\d+)?$|\d+[-/:]\d+[-/:]\d")
 _WORD = regex.compile(r"\p{Han}|\p{L}+")
 _CODE = regex.compile(r"[!-~]*[\d_/@][!-~]*")  # an id, an address
 _SENTENCE_MARK = regex.compile(r"[。！？，!]|\.$")
@@ -25,17 +26,24 @@ _SENTENCE_MARK = regex.compile(r"[。！？，!]|\.$")
 class Column:
     name: str
     cells: list[str]  # a sample, without the empty ones
+    rows: int  # in that sample
 
     @property
     def wordiness(self) -> float:
-        """Words in a cell, on average. Repeated cells count once, so a label scores little."""
+        """Words in a row, on average. Repeated cells count once, so a label scores little."""
         words = (len(_WORD.findall(c[:400])) for c in set(self.cells) if not _CODE.fullmatch(c))
-        return sum(words) / max(1, len(self.cells))
+        return sum(words) / max(1, self.rows)
+
+    @property
+    def could_be_labels(self) -> bool:
+        """Sentences, fractions and dates are no classes."""
+        kinds = set(map(label_key, set(self.cells)))
+        return fmean(map(len, kinds)) <= 40 and not any(map(_FRACTION_OR_DATE.match, kinds))
 
     @property
     def is_categorical(self) -> bool:
         kinds = set(self.cells)
-        if not kinds or fmean(map(len, kinds)) > 40:
+        if not kinds or not self.could_be_labels:
             return False
         if len(self.cells) < 6 and not any(map(_NUMBER.fullmatch, kinds)):  # too few to repeat
             return all(len(kind.split()) == 1 and not _CODE.fullmatch(kind) for kind in kinds)
@@ -101,13 +109,16 @@ def columns_of(header: Row, rows: Sequence[Row]) -> list[Column]:
     columns = []
     for index, name in enumerate(given):
         cells = [cell for row in rows if index < len(row) and (cell := row[index].strip())]
-        columns.append(Column(f"{name} ({index + 1})" if name in given[:index] else name, cells))
+        name = f"{name} ({index + 1})" if name in given[:index] else name
+        columns.append(Column(name, cells, len(rows)))
     return columns
 
 
 def text_candidates(columns: Sequence[Column]) -> list[int]:
     """One index if the choice is clear, and none if no column holds words."""
     used = [index for index, column in enumerate(columns) if column.cells]
+    if firsts := [index for index in used if pair_of(columns, index) is not None]:
+        return firsts[:1]
     everywhere = list(range(len(columns)))
     if named := _by_name(columns, used, names.TEXT) or _by_name(columns, everywhere, names.TEXT):
         return named
@@ -121,11 +132,25 @@ def text_candidates(columns: Sequence[Column]) -> list[int]:
     return [index for index in close if not columns[index].is_categorical] or close
 
 
-def label_candidates(columns: Sequence[Column], text: int | None) -> list[int]:
-    others = [index for index, column in enumerate(columns) if column.cells and index != text]
-    if named := _by_name(columns, others, names.LABEL):
+def pair_of(columns: Sequence[Column], text: int) -> int | None:
+    seconds = names.second_of_pair(columns[text].name)
+    return next((i for i, c in enumerate(columns) if names.plain(c.name) in seconds), None)
+
+
+def label_candidates(columns: Sequence[Column], taken: Collection[int | None]) -> list[int]:
+    others = {i: column for i, column in enumerate(columns) if column.cells and i not in taken}
+    # A `target` may hold sentences and a `sentiment` fractions, but a `label` is meant as one.
+    fit = [
+        i for i, c in others.items() if c.could_be_labels or names.tier(c.name, names.LABEL) == 0
+    ]
+    if named := _by_name(columns, fit, names.LABEL):
         return named
-    found = [index for index in others if columns[index].is_categorical]
+    found = [
+        index
+        for index, column in others.items()
+        if column.is_categorical and not names.hints_at(column.name, names.NO_LABEL)
+    ]
+    found = [index for index in found if 4 * len(columns[index].cells) >= columns[index].rows]
     hinted = [index for index in found if names.hints_at(columns[index].name, names.LABEL)]
     return hinted or found
 
@@ -142,10 +167,6 @@ def chosen(columns: Sequence[str], wanted: str) -> int:
         f"The file has no column {quoted(wanted)}. Its columns are {listed(columns)}.",
         f"文件中没有 {quoted(wanted)} 这一列。它的列有 {listed(columns)}。",
     )
-
-
-def listed(values: Sequence[str], most: int = 12) -> str:
-    return ", ".join(map(quoted, values[:most])) + (", …" if len(values) > most else "")
 
 
 def _by_name(columns: Sequence[Column], among: list[int], role: tuple[str, ...]) -> list[int]:

@@ -1,4 +1,4 @@
-"""The cells of a .csv, .tsv or .txt file."""
+"""The cells of a text file: a table, a label and a text on each line, or just a text on each."""
 
 import csv
 import re
@@ -8,120 +8,91 @@ from itertools import islice
 
 from ..errors import InputError
 from . import names
-from .grid import (
-    MAX_LINES,
-    MAX_MEGABYTES,
-    Grid,
-    Row,
-    check_size,
-    collect,
-    filled,
-    too_large,
-    with_newlines,
-)
+from .grid import Grid, Row, check_size, collect, filled, limit, with_newlines
+from .labelled_lines import read_labelled_lines
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "none": ""}  # none: one text a line
+# space: a label, then the text. none: one text a line.
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 
-_SAMPLE = 200  # rows
-_EXCEL_HINT = re.compile(r'"?sep=([,;\t])"?[,;\t]*\n')
-_ONE_COLUMN = "\x1f"  # a separator that no text holds
+_DETECTED = ("\t", "_!_", "|||", ",", ";", "|")
+_RARE_IN_PROSE = _DETECTED[:3]
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*\n')
+_STAND_IN = "\ud800"  # for a separator that is not one character long; no text holds it
 
-csv.field_size_limit(max(csv.field_size_limit(), MAX_MEGABYTES * 2**20))
+csv.field_size_limit(max(csv.field_size_limit(), limit("characters")))
 
 
-def read_delimited(text: str, suffix: str, separator: str | None) -> Grid:
-    """`separator` is a value of SEPARATORS, or None to detect it."""
+def read_delimited(text: str, is_csv: bool, separator: str | None) -> Grid:
     text = with_newlines(text)
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1] if separator is None else separator
-    if (lines := text.count("\n")) > MAX_LINES:
-        raise too_large(f"{MAX_LINES:,} lines", f"{MAX_LINES:,} 行")
-    if '"' not in text:  # then every line is a row, and they need not be parsed to be counted
-        check_size(lines - 1, 0, 0)
-    table = suffix in (".csv", ".tsv")
+    # Without quotes every line is a row, so they need not be parsed to be counted.
+    check_size(lines=text.count("\n"), rows=('"' not in text) * text.count("\n") - 1)
+    lines, told = text.removesuffix("\n").split("\n"), separator is not None
+    if separator in (None, " ") and (labelled := read_labelled_lines(lines, told)):
+        return labelled
     if separator is None:
-        separator = _detect(text, "\t,;" if table else "\t", table)
-        # Excel quotes a column of its own too, and gives it a header.
-        quoted = table or names.is_text_name(text[:100].partition("\n")[0])
-    else:
-        quoted = False
-    if not separator and not quoted:
-        return Grid(collect([line.removesuffix("\n")] for line in _Lines(text)), lines=True)
+        separator = _detect(text.lstrip("\n")[:1_000_000].split("\n"), is_csv)
+    # Excel quotes a single column too, and gives it a header.
+    if not separator and (told or not (is_csv or names.is_text_name(lines[0]))):
+        return Grid(collect([line] for line in lines), form="lines")
+    check_size(cells=text.count(separator or _STAND_IN))
     grid = Grid([], separator=separator or None)
-    grid.rows = collect(_rows(text, separator or _ONE_COLUMN, grid))
+    grid.rows = collect(_rows(lines, separator or _STAND_IN, grid.counts))
     return grid
 
 
-def _detect(text: str, candidates: str, table: bool) -> str:
+def _detect(lines: list[str], is_csv: bool) -> str:
     """The separator that gives a known header, or else the same number of cells in most rows."""
-    text = text.lstrip("\n")[:1_000_000]
-    best, found = (False, 0.0), ""
-    for separator in candidates:
-        rows = list(islice(filter(filled, _rows(text, separator, Grid([]))), _SAMPLE))
-        if not rows:
-            continue
-        if any(len(row) > 1 and names.known(row) and filled(row) > 1 for row in rows[:20]):
-            headed = True
-        elif len(rows[0]) == 1 and names.is_text_name(rows[0][0]):
-            continue  # a single column, whose texts hold this character
-        else:
-            headed = False
+
+    def fit(separator: str) -> tuple[bool, float]:
+        rows = list(islice(filter(filled, _rows(lines, separator, Counter())), 200)) or [[""]]
         width, count = max(Counter(map(len, rows)).items(), key=lambda each: each[::-1])
-        share = count / len(rows)
-        regular = width > 1 and (share >= 0.6 or count == len(rows) - 1 > 0)
-        if not table:  # tabs that only indent make no table
-            regular = regular and 2 * sum(filled(row) > 1 for row in rows) > len(rows)
-        if (headed or (regular and not _is_prose(rows, separator))) and (headed, share) > best:
-            best, found = (headed, share), separator
-    return found
+        could_be = is_csv or separator in _RARE_IN_PROSE
+        if any(filled(row) > 1 and names.known(row) > (not could_be) for row in rows[:20]):
+            return True, count / len(rows)
+        one_column = len(rows[0]) == 1 and names.is_text_name(rows[0][0])
+        regular = width > 1 and (count >= 0.6 * len(rows) or count == len(rows) - 1 > 0)
+        indented = not is_csv and 2 * sum(filled(row) > 1 for row in rows) <= len(rows)
+        fits = could_be and regular and not (one_column or indented or _is_prose(rows, separator))
+        return False, fits * count / len(rows)
+
+    fits = {separator: fit(separator) for separator in _DETECTED}
+    return max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ""
 
 
 def _is_prose(rows: list[Row], separator: str) -> bool:
     """Sentences that each happen to hold a comma: a space follows it, and then no label."""
     later = [cell for row in rows for cell in row[1:]]
-    spaced = all(cell.startswith(" ") for cell in later)
-    wordy = all(len(cell.split()) > 1 for cell in later) and len(set(later)) == len(later)
-    return separator != "\t" and spaced and wordy and all(not row[0].isalnum() for row in rows)
+    wordy = all(cell.startswith(" ") and len(cell.split()) > 1 for cell in later)
+    begun = not any(row[0].isalnum() for row in rows)
+    return separator in ",;" and wordy and begun and len(set(later)) == len(later)
 
 
-def _rows(text: str, separator: str, grid: Grid) -> Iterator[Row]:
+def _rows(lines: list[str], separator: str, counts: Counter[str]) -> Iterator[Row]:
     """A line whose quotes do not pair up is read as it stands, so it swallows no other row."""
-    lines, wasted = _Lines(text), 0
     # A header typed with a space after each separator says that the rows have one too.
-    starts = (line.split(separator) for line in islice(_Lines(text), 20))
-    header = next((row for row in starts if len(row) > 1 and names.known(row)), None)
-    spaced = header is not None and all(cell.startswith(" ") for cell in header[1:])
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
-    while lines.position < len(text):
-        begin = lines.position
+    starts = (line.split(separator, 99) for line in lines[:20])
+    header = next((row for row in starts if len(row) > 1 and names.known(row)), ["", ""])
+    spaced = all(cell.startswith(" ") for cell in header[1:])
+    mark = separator if len(separator) == 1 and separator not in '"\r\n' else _STAND_IN
+    done = read_again = 0
+    while done < len(lines):
+        start = done
+        rest = (lines[at].replace(separator, mark) + "\n" for at in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=mark, strict=True, skipinitialspace=spaced)
         try:
-            row = next(reader)
-        except csv.Error:
-            wasted += lines.position - begin
-            lines.position = begin
-            row = next(lines).removesuffix("\n").split(separator)
-            grid.stray_quotes += 1
-        if wasted > 5 * len(text) + 100_000:
-            line = text.count("\n", 0, begin) + 1
-            raise InputError(
-                f"Many quotes in the file never close, as on line {line:,}. Save it again as CSV.",
-                f"文件中有许多引号没有闭合，例如第 {line:,} 行。请重新另存为 CSV。",
-            )
-        yield row
-
-
-class _Lines:
-    """A text's lines, with a position that can be set back."""
-
-    def __init__(self, text: str) -> None:
-        self.text, self.position = text, 0
-
-    def __iter__(self) -> "_Lines":
-        return self
-
-    def __next__(self) -> str:
-        start = self.position
-        if start >= len(self.text):
-            raise StopIteration
-        self.position = self.text.find("\n", start) + 1 or len(self.text)
-        return self.text[start : self.position]
+            for row in reader:
+                done = start + reader.line_num
+                yield row if mark == separator else [c.replace(mark, separator) for c in row]
+        except csv.Error as error:
+            read_again += start + reader.line_num - done
+            if read_again > 5 * len(lines) + 20_000:
+                raise InputError(
+                    f"Many quotes in the file never close, as on line {done + 1:,}. "
+                    "Save it again as CSV.",
+                    f"文件中有许多引号没有闭合，例如第 {done + 1:,} 行。请重新另存为 CSV。",
+                ) from error
+            yield lines[done].split(separator)
+            counts["stray_quotes"] += 1
+            done += 1

@@ -1,16 +1,28 @@
 """A file's cells as text, before anything is known of their meaning, and the limits on them."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from ..errors import InputError
+from ..errors import InputError, listed, quoted
 
-MAX_MEGABYTES = 100
-MAX_UNPACKED_MEGABYTES = 400  # of a workbook
-MAX_ROWS = 1_000_000
-MAX_LINES = 5_000_000  # of a text file, whose quoted cells may hold line breaks
-MAX_COLUMNS = 1_000
-MAX_CELLS = 20_000_000
+# Each limit, and what it counts in English and in Chinese.
+LIMITS = {
+    "megabytes": (100, "MB", "MB"),
+    "packed": (100, "MB when unpacked", "MB（解压后）"),  # an archive's table, or its texts
+    "unpacked": (400, "MB when unpacked", "MB（解压后）"),  # a workbook, a Parquet file
+    "characters": (100 * 2**20, "characters", "个字符"),
+    "rows": (1_000_000, "rows", "行"),
+    "sentences": (1_000_000, "sentences", "个句子"),
+    "lines": (5_000_000, "lines", "行"),  # a quoted cell may hold line breaks
+    "columns": (1_000, "columns", "列"),
+    "cells": (20_000_000, "cells", "个单元格"),
+    "objects": (3_000_000, "JSON objects and lists", "个 JSON 对象和列表"),
+    "files": (100_000, "files", "个文件"),
+}
+MB = 2**20
 
 Row = list[str]
 
@@ -19,52 +31,64 @@ Row = list[str]
 class Grid:
     rows: list[Row]  # empty ones too, so that row n of a spreadsheet is rows[n - 1]
     names: Row | None = None  # of the columns, where the format itself gives them
-    lines: bool = False  # plain text, one text a line
+    form: Literal["table", "lines", "labelled_lines", "documents"] = "table"
     encoding: str | None = None
     separator: str | None = None
-    sheet: str | None = None
+    sheet: str | None = None  # of a workbook, or one file of an archive
     sheets: list[str] = field(default_factory=list)
-    stray_quotes: int = 0  # rows whose quotes do not pair up, and so were kept as text
+    counts: Counter[str] = field(default_factory=Counter)  # broken, stray_quotes, other_files
+
+
+def limit(name: str) -> int:
+    return LIMITS[name][0]
+
+
+def check_size(**sizes: float) -> None:
+    for name, size in sizes.items():
+        most, unit, zh = LIMITS[name]
+        if size > most:
+            raise InputError(
+                f"The file has more than {most:,} {unit}. Split it, and use one part at a time.",
+                f"文件超过了 {most:,} {zh}。请把它拆开，每次使用一部分。",
+            )
 
 
 def collect(rows: Iterable[Row]) -> list[Row]:
-    """Stops at the first row that passes a limit."""
+    """Stops at the first row that passes a limit. A header is not one of the rows."""
     kept: list[Row] = []
-    cells = 0
+    cells = characters = 0
     for row in rows:
+        cells, characters = cells + len(row), characters + sum(map(len, row))
+        check_size(rows=len(kept), columns=len(row), cells=cells, characters=characters)
         kept.append(row)
-        cells += len(row)
-        check_size(len(kept) - 1, len(row), cells)  # a header is not one of the rows
     return kept
 
 
-def check_size(rows: int, columns: int, cells: int) -> None:
-    if rows > MAX_ROWS:
-        raise too_large(f"{MAX_ROWS:,} rows", f"{MAX_ROWS:,} 行")
-    if columns > MAX_COLUMNS:
-        raise too_large(f"{MAX_COLUMNS:,} columns", f"{MAX_COLUMNS:,} 列")
-    if cells > MAX_CELLS:
-        raise too_large(f"{MAX_CELLS:,} cells", f"{MAX_CELLS:,} 个单元格")
+def chosen_sheet(sheets: list[str], wanted: str | None, fullness: Callable[[str], Any]) -> str:
+    if wanted is not None and wanted not in sheets:
+        raise InputError(
+            f"The file has no sheet {quoted(wanted)}. It has {listed(sheets)}.",
+            f"文件中没有工作表 {quoted(wanted)}。它有 {listed(sheets)}。",
+        )
+    return wanted or max(sheets, key=fullness)
 
 
-def too_large(limit: str, zh: str) -> InputError:
-    return InputError(
-        f"The file has more than {limit}. Split it, and use one part at a time.",
-        f"文件超过了 {zh}。请把它拆开，每次使用一部分。",
-    )
+@contextmanager
+def unless_damaged(kind: str) -> Iterator[None]:
+    """Each library has its own errors for a damaged file."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"This {kind} file is damaged, or has a password. Save it again, or save it as CSV.",
+            f"这个 {kind} 文件已损坏，或者设有密码。请重新保存，或另存为 CSV。",
+        ) from error
 
 
 def filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
-
-
-def as_cell(value: object) -> str:
-    """A typed value as a spreadsheet shows it, so that every format gives the same text."""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    if isinstance(value, bool):
-        return str(value).upper()
-    return "" if value is None else with_newlines(str(value))
 
 
 def with_newlines(text: str) -> str:

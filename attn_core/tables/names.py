@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 # Each tier yields to those before it: beside `review`, a `title` is not the text.
 TEXT = (
@@ -16,10 +17,17 @@ LABEL = (
     "sentiment polarity class category target 类别 類別 分类 分類 情感",
     "cat topic intent gold 类型 類型 主题 主題",
 )
+NO_LABEL = ("id count confidence conf prob date time year month day length 编号 日期 时间",)
+_PAIRS = {
+    "premise": ("hypothesis",),
+    "text": ("text_pair",),
+    "question": ("context", "passage"),
+    "query": ("passage", "document"),
+}
 
 _TIERS: dict[tuple[str, ...], dict[str, int]] = {
     role: {name: tier for tier, names in enumerate(role) for name in names.split()}
-    for role in (TEXT, LABEL)
+    for role in (TEXT, LABEL, NO_LABEL)
 }
 _LONGEST = 60  # characters
 
@@ -43,5 +51,14 @@ def is_text_name(name: str) -> bool:
     return tier(name, TEXT) is not None
 
 
+def second_of_pair(first: str) -> tuple[str, ...]:
+    """The names that go with this one: `sentence2` with `sentence1`, `text_b` with `text_a`."""
+    stem = re.fullmatch(r"(.+?)[_ ]?([1a])", first := plain(first[:_LONGEST]))
+    if stem and (is_text_name(stem[1]) or stem[1] in ("sent", "query", "s", "q")):
+        return (first[:-1] + {"1": "2", "a": "b"}[stem[2]],)
+    return _PAIRS.get(first, ())
+
+
 def known(row: Sequence[str]) -> int:
-    return sum(is_text_name(cell) or tier(cell, LABEL) is not None for cell in row)
+    pairs = sum(plain(cell) in second_of_pair(first) for first, cell in pairwise(row[:50]))
+    return pairs + sum(is_text_name(cell) or tier(cell, LABEL) is not None for cell in row)

@@ -1,46 +1,72 @@
-"""The cells of a .json or .jsonl file."""
+"""The cells of a JSON, JSON Lines or Parquet file."""
 
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InputError
-from .grid import Grid, as_cell, check_size, collect, with_newlines
+from .cells import as_cell
+from .grid import MB, Grid, check_size, collect, unless_damaged, with_newlines
 
-_SPACE = re.compile(r"\s*")
-_SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, which JSON can spell and UTF-8 cannot
+_VALUE = re.compile(r"\S")
+_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 
 
-def read_records(text: str) -> Grid:
+def read_parquet(content: bytes) -> Grid:
+    from pyarrow import parquet  # slow to import
+
+    with unless_damaged("Parquet"):
+        about = parquet.read_metadata(io.BytesIO(content))
+        check_size(rows=about.num_rows, columns=about.num_columns)
+        groups = list(map(about.row_group, range(about.num_row_groups)))
+        check_size(
+            unpacked=sum(group.total_byte_size for group in groups) / MB,
+            cells=sum(g.column(at).num_values for g in groups for at in range(g.num_columns)),
+        )
+        # As dictionaries, repeated texts take no room until `collect` has counted them.
+        paths = [column.path for column in about.schema]
+        table = parquet.ParquetFile(io.BytesIO(content), read_dictionary=paths).read().flatten()
+        rows = ([as_cell(cell.as_py()) for cell in row] for row in zip(*table, strict=True))
+        return Grid(collect(rows), table.column_names)
+
+
+def read_json(text: str) -> Grid:
     """Texts, lists or objects: in a list, or one after another. Or an object of columns."""
+    _check_before_parsing(text)
     values = list(_values(with_newlines(text)))
     records = _unwrapped(values[0]) if len(values) == 1 else values
-    check_size(len(records), 0, 0)
+    check_size(rows=len(records))
     if all(isinstance(record, list) for record in records):
-        return Grid(collect([_cell(value) for value in record] for record in records))
-    objects = [_flat(each) if isinstance(each, dict) else {"text": each} for each in records]
+        return Grid(collect(list(map(as_cell, record)) for record in records))
+    objects = [dict(_flat(each)) if isinstance(each, dict) else {"text": each} for each in records]
     keys = list(dict.fromkeys(key for each in objects for key in each))
-    check_size(0, len(keys), len(keys) * len(objects))
-    return Grid(
-        [[_cell(each.get(key)) for key in keys] for each in objects], list(map(_cell, keys))
-    )
+    check_size(columns=len(keys), cells=len(keys) * len(objects))
+    rows = [[as_cell(each.get(key)) for key in keys] for each in objects]
+    return Grid(rows, list(map(as_cell, keys)))
+
+
+def _check_before_parsing(text: str) -> None:
+    """Parsed, each `{}` takes twenty times its room."""
+    check_size(cells=text.count('"') // 4)  # a name and a text each
+    bare = _STRING.sub("", text)
+    check_size(objects=bare.count("{") + bare.count("["), cells=bare.count(","))
 
 
 def _values(text: str) -> Iterator[Any]:
-    decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN is a gap
-    position = count = 0
-    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+    decoder, position, count = json.JSONDecoder(strict=False), 0, 0
+    while start := _VALUE.search(text, position):
         try:
-            value, position = decoder.raw_decode(text, position)
+            value, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            line = text.count("\n", 0, getattr(error, "pos", position)) + 1
+            line = text.count("\n", 0, getattr(error, "pos", start.start())) + 1
             cause = getattr(error, "msg", "too deep or too long")
             raise InputError(
                 f"Line {line:,} is not valid JSON ({cause}). Mend it, or save the data as CSV.",
                 f"第 {line:,} 行不是有效的 JSON（{cause}）。请修正，或把数据另存为 CSV。",
             ) from error
-        check_size(count := count + 1, 0, 0)
+        check_size(rows=(count := count + 1))
         yield value
 
 
@@ -48,44 +74,32 @@ def _unwrapped(value: Any) -> list[Any]:
     if not isinstance(value, dict) or not value:
         return value if isinstance(value, list) else [value]
     parts = list(value.values())
-    lists = [part for part in parts if isinstance(part, list)]
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+    lists = {key: part for key, part in value.items() if isinstance(part, list)}
+    if {"columns", "data"} <= set(lists):
         return [value["columns"], *value["data"]]  # pandas' orient="split"
-    even = len(lists) == len(parts) and len({len(part) for part in lists}) == 1
-    if even and not any(isinstance(cell, dict | list) for part in lists for cell in part):
-        return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
+    nested = [key for key, part in lists.items() if part and isinstance(part[0], dict | list)]
+    if len(lists) == len(parts) and len(set(map(len, parts))) == 1 and not nested:
+        check_size(rows=len(parts[0]))
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if all(isinstance(part, dict) for part in parts):
         rows = list(dict.fromkeys(key for part in parts for key in part))
         if all(key.isdecimal() for key in rows):  # pandas' default: {column: {row: cell}}
-            check_size(len(rows), len(parts), len(rows) * len(parts))
+            check_size(rows=len(rows), cells=len(rows) * len(parts))
             return [{name: part.get(row) for name, part in value.items()} for row in rows]
         return parts if len(parts) > 1 else _unwrapped(parts[0])
-    if len(lists) > 1 and sum(bool(part) and isinstance(part[0], dict) for part in lists) > 1:
-        keys = ", ".join(repr(key) for key, part in value.items() if isinstance(part, list))
+    if sum(isinstance(lists[key][0], dict) for key in nested) > 1:
+        keys = ", ".join(map(repr, nested))
         raise InputError(
             f"The file holds several lists of records: {keys:.200}. Save each as its own file.",
             f"文件中有多组记录：{keys:.200}。请把每组存为单独的文件。",
         )
-    wrapped = [part for part in lists if part and isinstance(part[0], dict | list)]
-    if wrapped:  # {"data": [...], "version": 2}
-        return wrapped[0]
-    return value["data"] if isinstance(value.get("data"), list) else [value]
+    return lists.get(nested[0] if nested else "data", [value])  # {"data": [...], "version": 2}
 
 
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
+def _flat(record: dict[str, Any]) -> Iterable[tuple[str, Any]]:
     """One level of nesting becomes columns such as `data.text`."""
-    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": each for inner, each in value.items()}
+            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
         else:
-            flat[key] = value
-    return flat
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, list) and len(value) == 1:  # labelling tools write ["positive"]
-        value = value[0]
-    if isinstance(value, list | dict):
-        value = json.dumps(value, ensure_ascii=False)
-    return _SURROGATE.sub("\ufffd", as_cell(value))
+            yield key, value

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ..text.sentences import sentence_spans
-from .grid import MAX_ROWS, too_large
+from .grid import check_size, limit
 from .table import Dataset
 
 
 def sentences_of(dataset: Dataset) -> list[str]:
     """A table's texts stay whole. A plain line is split at sentence-final punctuation."""
-    if not dataset.table.grid.lines:
+    if dataset.table.grid.form != "lines":
         return list(map(one_line, dataset.texts))
-    found = list(islice(chain.from_iterable(map(_split, dataset.texts)), MAX_ROWS + 1))
-    if len(found) > MAX_ROWS:
-        raise too_large(f"{MAX_ROWS:,} sentences", f"{MAX_ROWS:,} 个句子")
+    found = list(islice(chain.from_iterable(map(_split, dataset.texts)), limit("sentences") + 1))
+    check_size(sentences=len(found))
     return found
 
 

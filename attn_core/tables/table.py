@@ -3,36 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
-from pathlib import Path, PurePath
-from typing import NamedTuple
 
 import regex
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from . import columns
-from .charsets import decode
-from .delimited import read_delimited
-from .grid import MAX_MEGABYTES, Grid, Row, filled, too_large
+from .formats import Choices, read_grid
+from .grid import Grid, Row, filled
 from .labels import label_key
-from .records import read_records
 
-SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 NO_COLUMN = "none"
 
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Variation_Selector}]")
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-
-
-class Choices(NamedTuple):
-    """What the user says of a file. Whatever is None is detected."""
-
-    encoding: str | None = None
-    separator: str | None = None
-    sheet: str | None = None
-    header: int | None = None  # its row, from 1; 0 says that there is none
-    text: str | None = None  # a column's name or number
-    label: str | None = None  # the same, or NO_COLUMN
 
 
 @dataclass
@@ -44,6 +28,7 @@ class Table:
     columns: list[str]
     text_candidates: list[str]  # one, unless the file is ambiguous
     label_candidates: list[str]
+    pair_column: str | None  # the second sentence of each row
 
 
 @dataclass
@@ -54,17 +39,17 @@ class Dataset:
     texts: list[str] = field(default_factory=list)
     labels: list[str | None] = field(default_factory=list)  # one spelling of each
     rows: list[Row] = field(default_factory=list)  # each text's cells
-    # Rows left out (title, empty, no_text, repeated_header) or mended (surplus, stray_quotes).
+    # Rows left out (title, empty, no_text, repeated_header) or mended (surplus), and the grid's.
     counts: Counter[str] = field(default_factory=Counter)
 
+    def cells(self, at: int) -> list[str]:
+        """Of one column: a cell for each text."""
+        return [row[at] if at < len(row) else "" for row in self.rows]
 
-def read_bytes(path: Path) -> bytes:
-    """At most a byte past the limit, so that a huge file is refused without being read."""
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    @cached_property
+    def pairs(self) -> list[str] | None:
+        column = self.table.pair_column
+        return self.cells(self.table.columns.index(column)) if column else None
 
 
 def read_dataset(content: bytes, name: str, choices: Choices = Choices()) -> Dataset:  # noqa: B008
@@ -72,14 +57,14 @@ def read_dataset(content: bytes, name: str, choices: Choices = Choices()) -> Dat
 
 
 def read_table(content: bytes, name: str, choices: Choices) -> Table:
-    grid = _read_grid(content, PurePath(name).suffix.lower(), choices)
+    grid = read_grid(content, name, choices)
     numbered = ((number, row) for number, row in enumerate(grid.rows, start=1) if filled(row))
     sample = dict(islice(numbered, columns.SAMPLE))
     if not sample:
         raise _no_text()
     header = 0 if grid.names else choices.header
     if header is None:
-        index = None if grid.lines else columns.find_header(list(sample.values()))
+        index = None if grid.form == "lines" else columns.find_header(list(sample.values()))
         header = 0 if index is None else list(sample)[index]
     if not 0 <= header <= len(grid.rows):
         raise InputError(
@@ -93,17 +78,22 @@ def read_table(content: bytes, name: str, choices: Choices) -> Table:
     found = columns.columns_of(given, body)
     titles = [column.name for column in found]
 
+    def told(choice: str) -> list[int]:
+        return [] if choice == NO_COLUMN else [columns.chosen(titles, choice)]
+
+    labels, pairs = (told(NO_COLUMN if c is None else c) for c in (choices.label, choices.pair))
     texts = columns.text_candidates(found)
+    texts = [index for index in texts if index not in labels + pairs] or texts
     if choices.text is not None:
         texts = [columns.chosen(titles, choices.text)]
-    if choices.label is None:
-        labels = columns.label_candidates(found, texts[0] if len(texts) == 1 else None)
-        if given:  # a surplus cell is no column of labels
-            labels = [index for index in labels if index < len(given)]
-    else:
-        labels = [] if choices.label == NO_COLUMN else [columns.chosen(titles, choices.label)]
-        texts = [index for index in texts if index not in labels] or texts
-    return Table(grid, header, titles, [titles[i] for i in texts], [titles[i] for i in labels])
+    text = texts[0] if len(texts) == 1 else None
+    pair = pairs[0] if pairs else None
+    if choices.pair is None and text is not None:
+        pair = columns.pair_of(found, text)
+    if choices.label is None:  # a surplus cell is no column of labels
+        labels = columns.label_candidates(found[: len(given) or None], (text, pair))
+    candidates = [titles[i] for i in texts], [titles[i] for i in labels]
+    return Table(grid, header, titles, *candidates, None if pair is None else titles[pair])
 
 
 def dataset_of(table: Table) -> Dataset:
@@ -111,13 +101,13 @@ def dataset_of(table: Table) -> Dataset:
     if len(candidates := table.text_candidates) != 1:
         if not candidates:
             raise InputError(
-                f"Found no text in the columns {columns.listed(table.columns)}. "
+                f"Found no text in the columns {listed(table.columns)}. "
                 "Choose the text column, or another file.",
-                f"在 {columns.listed(table.columns)} 中没有找到文本。请选择文本列，或换个文件。",
+                f"在 {listed(table.columns)} 中没有找到文本。请选择文本列，或换个文件。",
             )
         raise InputError(
-            f"The text could be in {columns.listed(candidates)}. Choose the text column.",
-            f"文本可能在 {columns.listed(candidates)} 中的任何一列。请选择文本列。",
+            f"The text could be in {listed(candidates)}. Choose the text column.",
+            f"文本可能在 {listed(candidates)} 中的任何一列。请选择文本列。",
         )
     grid, labels = table.grid, table.label_candidates
     dataset = Dataset(table, candidates[0], labels[0] if len(labels) == 1 else None)
@@ -145,7 +135,7 @@ def dataset_of(table: Table) -> Dataset:
             keys[cell] = label_key(cell)
             spellings.setdefault(keys[cell], keys[cell] if keys[cell].isdecimal() else cell)
         dataset.labels.append(spellings[keys[cell]] or None)
-    dataset.counts += Counter(stray_quotes=grid.stray_quotes)
+    dataset.counts += grid.counts
     if not dataset.texts:
         raise _no_text()
     return dataset
@@ -160,27 +150,6 @@ def _left_out(row: Row, above_header: bool, header: Row | None, text: int) -> st
 
 def _usual_width(rows: Sequence[Row]) -> int:
     return Counter(len(row) for row in rows if row).most_common(1)[0][0]
-
-
-def _read_grid(content: bytes, suffix: str, choices: Choices) -> Grid:
-    if len(content) > MAX_MEGABYTES * 2**20:
-        raise too_large(f"{MAX_MEGABYTES} MB", f"{MAX_MEGABYTES} MB")
-    if content.startswith(_OLD_OFFICE):
-        raise InputError(
-            "This is an old Office file, or one with a password. Save it as plain .xlsx or .csv.",
-            "这是旧版 Office 文件，或者设有密码。请另存为不带密码的 .xlsx 或 .csv。",
-        )
-    if content.startswith(_ZIP) or suffix == ".xlsx":
-        from .workbook import read_workbook  # openpyxl is slow to import
-
-        return read_workbook(content, choices.sheet)
-    text, encoding = decode(content, choices.encoding)
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        grid = read_records(text)
-    else:
-        grid = read_delimited(text, suffix, choices.separator)
-    grid.encoding = encoding
-    return grid
 
 
 def _no_text() -> InputError:

@@ -1,87 +1,84 @@
-"""The cells of an .xlsx workbook."""
+"""The cells of an .xlsx or .xls workbook."""
 
-import datetime
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import openpyxl
+import xlrd
 from openpyxl.utils.escape import unescape
 
-from ..errors import InputError, quoted
-from .grid import MAX_UNPACKED_MEGABYTES, Grid, Row, as_cell, check_size, collect, too_large
+from .cells import as_cell
+from .grid import MB, Grid, Row, check_size, chosen_sheet, collect, unless_damaged
 
-_SAMPLE = 200  # rows of each sheet
 _FORMULA = re.compile(rb"</f>(<v>[^<])?")  # and the start of its stored value
+
+Values = Iterable[Sequence[Any]]
+Sheets = dict[str, tuple[bool, Callable[[], Values]]]  # whether it is visible, and its rows
 
 
 def read_workbook(content: bytes, sheet: str | None) -> Grid:
     """Without a `sheet`, the visible one that holds the most: the first is often a cover."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            # zipfile never unpacks more of a part than its entry declares.
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 2**20:
-                limit = f"{MAX_UNPACKED_MEGABYTES} MB"
-                raise too_large(f"{limit} when unpacked", f"解压后 {limit} 的上限")
-            # A script that saves the text `=)` writes a formula without a value. That is the text.
-            parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-            formulas = (found for name in parts for found in _FORMULA.finditer(archive.read(name)))
-            calculated = any(found[1] for found in formulas)
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that we skip
-            book = openpyxl.load_workbook(
-                io.BytesIO(content), read_only=True, data_only=calculated, keep_links=False
-            )
-            sheets = {each.title: each for each in book.worksheets}
-            sheet = _fullest(sheets) if sheet is None else _named(sheet, sheets)
-            return Grid(collect(_rows(sheets[sheet])), sheet=sheet, sheets=list(sheets))
-    except InputError:
-        raise
-    except Exception as error:  # a damaged part can fail in zipfile, the XML parser or openpyxl
-        raise InputError(
-            "This is not an Excel workbook, or it is damaged. Save it again as .xlsx or .csv.",
-            "这不是 Excel 工作簿，或者文件已损坏。请重新另存为 .xlsx 或 .csv。",
-        ) from error
 
-
-def _fullest(sheets: dict[str, Any]) -> str:
     def fullness(name: str) -> tuple[bool, int]:
-        rows = _rows(sheets[name], _SAMPLE) if len(sheets) > 1 else ()
-        return sheets[name].sheet_state == "visible", sum(map(any, rows))
+        visible, values = sheets[name]
+        return visible, sum(map(any, _rows(islice(values(), 200))))
 
-    return max(sheets, key=fullness)
-
-
-def _named(name: str, sheets: dict[str, Any]) -> str:
-    if name not in sheets:
-        raise InputError(
-            f"The workbook has no sheet {quoted(name)}. It has {', '.join(map(quoted, sheets))}.",
-            f"工作簿中没有工作表 {quoted(name)}。它有 {'、'.join(map(quoted, sheets))}。",
-        )
-    return name
+    with unless_damaged("Excel"), warnings.catch_warnings(action="ignore"):  # of styles
+        sheets = _xlsx(content) if content.startswith(b"PK") else _xls(content)
+        sheet = chosen_sheet(list(sheets), sheet, fullness)
+        return Grid(collect(_rows(sheets[sheet][1]())), sheet=sheet, sheets=list(sheets))
 
 
-def _rows(sheet: Any, most: int | None = None) -> Iterator[Row]:
+def _xlsx(content: bytes) -> Sheets:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never unpacks more of a part than its entry declares.
+        check_size(unpacked=sum(part.file_size for part in archive.infolist()) / MB)
+        # A script that saves the text `=)` writes a formula without a value. That is the text.
+        parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        calculated = any(f[1] for name in parts for f in _FORMULA.finditer(archive.read(name)))
+
+    def values(sheet: Any) -> Values:
+        sheet.reset_dimensions()  # some programs declare them wrongly
+        for row in sheet.values:
+            yield [unescape(value) if isinstance(value, str) else value for value in row]
+
+    book = openpyxl.load_workbook(
+        io.BytesIO(content), read_only=True, data_only=calculated, keep_links=False
+    )
+    return {s.title: (s.sheet_state == "visible", partial(values, s)) for s in book.worksheets}
+
+
+def _xls(content: bytes) -> Sheets:
+    def value(cell: Any) -> Any:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+    def values(sheet: Any) -> Values:
+        return (list(map(value, row)) for row in sheet.get_rows())
+
+    book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
+    return {s.name: (not s.visibility, partial(values, s)) for s in book.sheets()}
+
+
+def _rows(values: Values) -> Iterator[Row]:
     """Empty rows at the end are left out: formatting a whole column makes a million of them."""
-    sheet.reset_dimensions()  # some programs declare them wrongly
     empty = cells = 0
-    for number, values in enumerate(sheet.iter_rows(max_row=most, values_only=True)):
-        cells += len(values)
-        check_size(number // 2, 0, cells)  # bounds the work on cells that are only formatted
-        row = [_cell(value) for value in values]
+    for number, each in enumerate(values):
+        cells += len(each)
+        check_size(rows=number // 2, cells=cells)  # bounds the work on cells that hold nothing
+        row = list(map(as_cell, each))
         while row and not row[-1]:
             row.pop()
-        if not row:
-            empty += 1
-            continue
-        yield from ([] for _ in range(empty))
-        yield row
-        empty = 0
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()
-    return as_cell(unescape(value) if isinstance(value, str) and "_x" in value else value)
+        if row:
+            yield from ([] for _ in range(empty))
+            yield row
+        empty = 0 if row else empty + 1

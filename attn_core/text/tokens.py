@@ -41,6 +41,11 @@ class Axis:
             return len(self.text)
         return max((token.end for token in self.tokens), default=0)
 
+    @property
+    def mostly_unknown(self) -> bool:
+        kinds = [token.kind for token in self.tokens]
+        return kinds.count("unknown") > kinds.count("text")
+
     def __len__(self) -> int:
         return len(self.tokens)
 

@@ -10,10 +10,9 @@ from typing import cast
 import torch
 
 from ..assets import model_folder
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import load_folder
-from ..tables.columns import listed
 from . import focus
 from .baselines import BagOfWords
 from .corpora import Labelled, key

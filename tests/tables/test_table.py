@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from attn_core import InputError
-from attn_core.tables import account, grid, workbook
+from attn_core.tables import account, grid
+from attn_core.tables.formats import Choices
 from attn_core.tables.labels import match_labels
-from attn_core.tables.table import SUFFIXES, Choices, read_dataset
+from attn_core.tables.table import read_dataset
 from forms import FORMS, LABELS, TEXTS, delimited
 from forms import workbook as saved_workbook
 
@@ -18,6 +19,11 @@ SENTIMENT = ("negative", "positive")
 
 def read(file, name="a.csv", **choices):
     return read_dataset(file.encode() if isinstance(file, str) else file, name, Choices(**choices))
+
+
+def limit_to(monkeypatch, **limits):
+    for name, most in limits.items():
+        monkeypatch.setitem(grid.LIMITS, name, (most, *grid.LIMITS[name][1:]))
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -153,7 +159,7 @@ def test_refusals_name_the_cause(name, content, choices, says):
 
 
 def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_MEGABYTES", 1)
+    limit_to(monkeypatch, unpacked=1)
     file = io.BytesIO(FORMS["plain.xlsx"])
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/more.xml", bytes(2**20))
@@ -163,9 +169,9 @@ def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
 
 @pytest.mark.parametrize("name", ["utf-8.csv", "plain.xlsx", "records.json", "records.jsonl"])
 def test_the_row_limit_holds_in_every_format(name, monkeypatch):
-    monkeypatch.setattr(grid, "MAX_ROWS", len(TEXTS))
+    limit_to(monkeypatch, rows=len(TEXTS))
     assert read(FORMS[name], name).texts == TEXTS
-    monkeypatch.setattr(grid, "MAX_ROWS", len(TEXTS) - 1)
+    limit_to(monkeypatch, rows=len(TEXTS) - 1)
     with pytest.raises(InputError, match="more than 7 rows"):
         read(FORMS[name], name)
 
@@ -193,7 +199,10 @@ def test_whatever_a_csv_writer_wrote_comes_back(texts, separator):
     assert read(delimited(rows, separator)).texts == texts
 
 
-@given(some.text(some.sampled_from('a1 ,;\t"\n[]{}:')), some.sampled_from(SUFFIXES))
+@given(
+    some.text(some.sampled_from('a1 ,;\t"\n[]{}:')),
+    some.sampled_from([".txt", ".csv", ".json", ".xlsx", ""]),
+)
 def test_any_content_gives_texts_or_a_message(content, suffix):
     try:
         dataset = read(content, f"a{suffix}")

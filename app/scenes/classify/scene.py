@@ -29,10 +29,10 @@ def scene(request: Request, models: Models) -> Parts:
     decides = yours is not None and yours.can_explain
     pair = (BILSTM, YOURS if yours and decides and yours.can_intervene else CLASSIFIER)
     cards = columns([_card(request, models, model, hardness.value) for model in pair])
-    cuts = results.cuts(
+    unread = results.unread(
         models, *(_soft_and_hard(request, models, m, hardness.value)[0] for m in pair)
     )
-    yield "models", stack(cuts, cards, aside(t("hard.caveat")), aside(t("classify.caveat")))
+    yield "models", stack(unread, cards, aside(t("hard.caveat")), aside(t("classify.caveat")))
 
     continues = yours is not None and yours.can_continue and yours.can_predict
     offered = [*[YOURS] * decides, CLASSIFIER, BILSTM, *[YOURS] * continues]

@@ -95,7 +95,7 @@ def scene(request: Request, models: Models) -> Parts:
     top = el("div.comparison", about, el("div.legends", legends))
     impossible = asked and not subtracts and notice(t("difference.impossible"))
     grid = el(f"div.columns.of-{count.value}", cards, key="panels")
-    yield "panels", stack(top, results.cuts(models, *runs), impossible, zoom, grid)
+    yield "panels", stack(top, results.unread(models, *runs), impossible, zoom, grid)
     if first and (second := traces.get(panels[1])):
         yield "facts", Facts(lambda: facts.of_panel(panels[1], second, first, place.value))
     yield "notes", _notes(panels, list(models[model].maps))

@@ -38,22 +38,29 @@ class Listing:
     upload: Upload
     masks: Sequence[str]
 
+    @property
+    def pairs(self) -> list[str] | None:
+        return self.upload.pairs if self.models[self.model].can_judge_pairs else None
+
     def table(self, name: str, cells: Mapping[str, Cell], rows: np.ndarray, *filters: Any) -> Parts:
         """Of the `rows` whose text holds what the visitor looks for. A download has them all."""
         texts, wanted = self.upload.texts, self.request.get("find").casefold()
         rows = (
             rows[[wanted in texts[at].casefold() for at in rows]] if wanted and len(rows) else rows
         )
+        cells = {"pair": self.pairs.__getitem__, **cells} if self.pairs else cells
         saving = downloads(
             f"{PurePath(self.upload.name).stem}-{name}",
             ["text", *cells],
             lambda: ([texts[at], *(cell(at) for cell in cells.values())] for at in rows),
-            spreadsheets.fits_a_sheet(texts),
+            spreadsheets.fits_a_sheet(texts) and spreadsheets.fits_a_sheet(self.pairs or []),
         )
         yield "filters", row(fields.text_box("find", t("dataset.find")), filters, saving)
 
         def opening(number: int) -> Action:
-            return actions.new_text(one_line(texts[shown[number]]), row=shown[number])
+            at = shown[number]
+            pair = {"pair": one_line(self.pairs[at])} if self.pairs else {}
+            return actions.new_text(one_line(texts[at]), row=at, **pair)
 
         shown = rows[:MOST_SHOWN].tolist()
         beginnings = [texts[at][:LONGEST_SHOWN] for at in shown]
@@ -68,7 +75,8 @@ class Listing:
         texts = self.upload.texts
         if (number := self.request.number("row", -1, len(texts) - 1, -1)) < 0:
             return notice(t("dataset.click"))
-        changes = [{"pair": None} | ({} if m == "own" else {"mask": m}) for m in self.masks]
+        pair = (self.pairs and self.pairs[number].strip()) or None
+        changes = [{"pair": pair} | ({} if m == "own" else {"mask": m}) for m in self.masks]
         traces, parts = self.models.run_each(self.model, texts[number], changes), []
         for index, (trace, mask) in enumerate(zip(traces, self.masks, strict=True)):
             parts += [aside(mask)] * (len(traces) > 1)
@@ -89,6 +97,8 @@ def _column(name: str, cells: list[Any]) -> Column:
     title = t(f"dataset.column.{name}")
     if name.endswith("probability"):
         return Column(title, [100 * share for share in cells], "%.1f%%", bar=True, width=120)
+    if name == "pair":
+        return Column(title, [cell[:LONGEST_SHOWN] for cell in cells], width=260)
     if name in _NAMES_A_CLASS:
         names = {label: results.label_name(label) for label in set(cells) if label}
         return Column(title, list(map(names.get, cells)))

@@ -4,18 +4,19 @@ from dataclasses import replace
 
 from attn_core import InputError, masks
 from attn_core.analysis.corpus import as_classifier
+from attn_core.tables import account
 from attn_core.tables.labels import are_two_sided
 from attn_core.trace import main_map
 
 from ...controls import fields, files, maps, mask_presets
-from ...controls.layout import refusal, row, stack
+from ...controls.layout import aside, refusal, row, stack
 from ...models import YOURS, Models
 from ...nodes import Again, Field, Parts, el
 from ...state import actions
 from ...state.desk import Desk
 from ...state.request import Request
 from ...store import BILSTM, CLASSIFIER
-from ...strings import t
+from ...strings import language, t
 from . import class_words, flips, predictions, source, surveys
 from .listing import Listing
 
@@ -44,10 +45,12 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     overrides = files.overrides(upload, "reread-dataset", labels=True)
     unsure = dataset is None or len(dataset.table.label_candidates) > 1
     reading = not unsure and fields.menu("reading", t("dataset.reading"), overrides)
+    reads_pairs = models[model].can_judge_pairs
     settings = stack(
         row(view, chosen, boxes, neutral, el("div.row.end", reading, matching and matching.menu)),
         upload.problem and refusal(upload.problem),
         files.how_it_was_read(upload),
+        dataset and list(map(aside, account.pairing(dataset, reads_pairs, language()))),
         unsure and overrides,
         matching and matching.account,
     )

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from attn_core.analysis.corpus import Survey
+from attn_core.tables import account
 
 from ... import turns
 from ...controls import fields
@@ -12,7 +13,7 @@ from ...models import Models
 from ...nodes import Node
 from ...state import actions
 from ...state.desk import Upload
-from ...strings import t
+from ...strings import language, t
 
 SLICE_SECONDS = 0.5
 
@@ -25,7 +26,8 @@ def advance(upload: Upload, models: Models, model: str, masks: Sequence[str]) ->
             intervention = loaded.intervention(mask=None if mask == "own" else mask)
             key = models.identity(model), mask
             if key not in upload.surveys:
-                upload.surveys[key] = Survey(loaded, upload.texts, intervention)
+                pairs = upload.pairs if loaded.can_judge_pairs else None
+                upload.surveys[key] = Survey(loaded, upload.texts, intervention, pairs)
             found.append(upload.surveys[key])
         deadline = time.monotonic() + SLICE_SECONDS
         while running(upload, found) and time.monotonic() < deadline:
@@ -45,5 +47,8 @@ def status(upload: Upload, found: Sequence[Survey], max_tokens: int) -> Node:
     if done < count:
         warning = notice(t("dataset.cancelled", done=done, count=count), "warning")
         return row(warning, fields.button(t("dataset.resume"), actions.command("resume")))
-    cut = found[0].cut
-    return row(cut and aside(t("dataset.cut", count=cut, tokens=max_tokens)))
+    cut, unknown = found[0].cut, account.unknown(*found[0].mostly_unknown, count, language())
+    return row(
+        [notice(each, "warning") for each in unknown],
+        cut and aside(t("dataset.cut", count=cut, tokens=max_tokens)),
+    )

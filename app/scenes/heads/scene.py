@@ -49,7 +49,7 @@ def scene(request: Request, models: Models) -> Parts:
     direction = writing.direction(request, models, model)
     neutral = maps.neutral_switch(models, model)
     settings = row(chosen, place, maps.by_words(request), neutral, direction, target)
-    yield "settings", stack(note, settings, results.cuts(models, trace))
+    yield "settings", stack(note, settings, results.unread(models, trace))
 
     layer, head = place.value
     opened, prediction = None if head is None else (layer, head), trace.prediction

@@ -45,7 +45,7 @@ def scene(request: Request, models: Models) -> Parts:
     )
     settings = row(chosen, place, neutral, positions, direction, target)
     unordered = positions.value and notice(t("positions.off"))
-    yield "settings", stack(settings, results.cuts(models, trace), unordered)
+    yield "settings", stack(settings, results.unread(models, trace), unordered)
 
     stages = {each.name: each for each in path.stages(models)}
     name = request.choice("stage", stages, "own_qkv" if model == YOURS else "embeddings")

@@ -52,7 +52,7 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
     loop = stack(
         row(continuation, target),
         writing.small_model(request, models, model),
-        results.cuts(models, trace),
+        results.unread(models, trace),
         player,
         notice(told),
         columns(cards, _candidates(trace, now), key="loop"),

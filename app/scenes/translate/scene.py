@@ -91,5 +91,5 @@ def _side_by_side(
                 results.cost(model, variants[name]),
             )
         )
-    cuts, reading = results.cuts(models, *traces), aside(t("rows.read_produced"))
-    return stack(cuts, zoom, columns(cards), maps.legend(slices), reading, key="variants")
+    unread, reading = results.unread(models, *traces), aside(t("rows.read_produced"))
+    return stack(unread, zoom, columns(cards), maps.legend(slices), reading, key="variants")
