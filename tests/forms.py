@@ -1,10 +1,13 @@
 """One small table, saved in every form that the reader takes."""
 
 import csv
+import gzip
 import io
 import json
+import zipfile
 
 import openpyxl
+import pandas as pd
 
 ROWS = [
     ("菜很好吃，但是上菜太慢了。", 0),
@@ -35,6 +38,14 @@ def workbook(*sheets):
             sheet.append(row)
     book.save(file)
     return file.getvalue()
+
+
+def packed(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, each in files.items():
+            archive.writestr(name, each)
+    return content.getvalue()
 
 
 def as_json(value):
@@ -78,6 +89,11 @@ FORMS = {
     "joined.csv": delimited([*HEADED[:4], HEADED[0], *HEADED[4:]]),
     "plain.xlsx": workbook(HEADED),
     "cover.xlsx": workbook([("About",), ("Made in March",)], [("Reviews",), (), *HEADED]),
+    "bars.csv": delimited(HEADED, "|"),
+    "plain.parquet": pd.DataFrame(RECORDS).to_parquet(),
+    "plain.csv.gz": gzip.compress(delimited(HEADED, encoding="gbk")),
+    "one.zip": packed({"a/b.csv": delimited(HEADED), "__MACOSX/a/._b.csv": "", "README.txt": "Hi"}),
+    "workbook.zip": packed({"评论.xlsx": workbook(HEADED)}),
     "records.json": as_json(RECORDS),
     "escaped.json": json.dumps({"version": 2, "data": RECORDS}, indent=2).encode(),
     "lists.json": as_json(HEADED),

@@ -16,9 +16,16 @@ ENCODINGS = {
     "cp950": "Big5",
     "cp1252": "Windows-1252",
 }
-_CANDIDATES = [*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"]
-_AS_WINDOWS_WRITES = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "cp950", "big5hkscs": "cp950"}
-_PLAIN_START = re.compile(rb"\A[\x01-\x7f]*\n(?!\0)")  # tells nothing, and may fill chardet's view
+_CANDIDATES = [*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"]
+# What programs really write under these names. chardet's Big5 would turn ～ into ∼.
+_MEANT = {
+    "ascii": "utf-8",
+    "gbk": "gb18030",
+    "gb2312": "gb18030",
+    "big5": "cp950",
+    "big5hkscs": "cp950",
+}
+_ASCII_LINES = re.compile(rb"\A[\x01-\x7f]*\n(?!\0)")  # would fill the 16 KB that chardet rates
 
 
 class Decoded(NamedTuple):
@@ -28,16 +35,20 @@ class Decoded(NamedTuple):
 
 
 def encoding_name(encoding: str) -> str:
-    names = (name for code, name in ENCODINGS.items() if encoding.startswith(code))
-    return next(names, encoding.upper())
+    return ENCODINGS.get(re.sub("-(sig|le|be)$", "", encoding), encoding.upper())
 
 
 def decode(content: bytes, encoding: str | None = None) -> Decoded:
-    encoding = encoding or _detect(content)
+    if encoding in (None, "utf-16"):  # which leaves the byte order open
+        among = [each for each in _CANDIDATES if each.startswith(encoding or "")]
+        found = chardet.detect(
+            _ASCII_LINES.sub(b"", content), include_encodings=among, no_match_encoding=None
+        )
+        encoding = found["encoding"] or among[0]
     try:
         name = codecs.lookup(encoding).name
-        name = _AS_WINDOWS_WRITES.get(name, name)
-        text = content.decode(name + "-be" * (name == "utf-16" and content[:1] == b"\0"), "replace")
+        name = _MEANT.get(name, name)
+        text = content.decode(name, "replace")
     except (LookupError, ValueError) as error:
         raise InputError(
             f"There is no encoding {quoted(encoding)}. Use utf-8, utf-16, gbk, big5 or cp1252.",
@@ -46,23 +57,10 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
     if (broken := text.count("\ufffd")) > max(1, len(text) // 20):
         name = encoding_name(name)
         raise InputError(
-            f"Read as {name}, {broken:,} of the characters are broken. Choose another encoding.",
-            f"按 {name} 读取时，有 {broken:,} 个字符损坏。请换一种编码。",
+            f"This is not a text file in {name}: {broken:,} of its characters would be broken. "
+            "Choose its encoding, or save it as CSV in UTF-8.",
+            f"这不是 {name} 编码的文本文件：会有 {broken:,} 个字符损坏。"
+            "请指定它的编码，或另存为 UTF-8 编码的 CSV。",
         )
     # `copy` on Windows ends a file with Ctrl+Z.
     return Decoded(text.removeprefix("\ufeff").removesuffix("\x1a"), name, broken)
-
-
-def _detect(content: bytes) -> str:
-    # One broken byte makes chardet rule UTF-8 out, which would garble every sound character.
-    sound = content.decode("utf-8", "ignore").encode()
-    beyond_ascii = len(sound) - len(sound.decode("ascii", "ignore"))
-    if beyond_ascii >= 3 * (len(content) - len(sound)) and b"\0" not in content:
-        return "utf-8"
-    found = chardet.detect(_PLAIN_START.sub(b"", content), include_encodings=_CANDIDATES)
-    if found["encoding"] is None:
-        raise InputError(
-            "This is not a text file. Save it as CSV in UTF-8, or choose its encoding.",
-            "这不是文本文件。请另存为 UTF-8 编码的 CSV，或指定它的编码。",
-        )
-    return found["encoding"]

@@ -7,6 +7,7 @@ from .grid import Grid, Row, collect
 
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,)?(?:\s+|$)")
 _CLASS = re.compile(r"[-+]?\d{1,2}|(?i:pos|neg|neu|positive|negative|neutral)")
+_OPENERS = ("the", "a", "an", "i", "it", "this", "we", "what")
 _TWO_LEVELS = re.compile(r"([A-Z]{2,}):[a-z]+")  # as in TREC's DESC:manner
 
 
@@ -29,8 +30,9 @@ def read_labelled_lines(lines: list[str], told: bool) -> Grid | None:
 
 def _are_classes(firsts: tuple[str, ...], texts: tuple[str, ...]) -> bool:
     """Unlike those of `2 eggs`, `5 stars` or a numbered list, which belong to the text."""
-    seconds = Counter(text.partition(" ")[0].lower().rstrip("s.,!:") for text in texts)
-    is_unit = 2 * max(seconds.values()) > len(texts)
+    seconds = (text.partition(" ")[0].lower() for text in texts)
+    units = Counter(word.rstrip("s.,!:") for word in seconds if word not in _OPENERS)
+    is_unit = 2 * max(units.values(), default=0) > len(texts)
     begin_anew = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
     no_amounts = any(first in ("0", "-1") or first.isalpha() for first in firsts)
     recur = 1 < len(set(firsts)) <= len(firsts) * 2 / 3 or set(firsts) == {"0", "1"}

@@ -13,7 +13,7 @@ TEXT = (
     "标题 標題 问题 問題 评价 評價 留言",
 )
 LABEL = (
-    "label labels 标签 標籤",
+    "label labels gold_label 标签 標籤",
     "sentiment polarity class category target 类别 類別 分类 分類 情感",
     "cat topic intent gold 类型 類型 主题 主題",
 )

@@ -4,7 +4,7 @@ from attn_core import InputError
 from attn_core.tables.sentences import sentences_of
 from attn_core.tables.table import read_dataset
 
-SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "谢谢", "滚", "不喜欢", "我的iPhone坏了"]
+SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "谢谢你", "滚", "不喜欢", "我的iPhone坏了"]
 TRADITIONAL = ["這家餐廳的服務很好。", "難吃", "我不喜歡這本書"]
 WESTERN = ["The café wasn’t bad.", "didn’t", "A naïve “idea” – £5", "crème brûlée"]
 
@@ -19,7 +19,7 @@ def read_sentences(content, name="a.txt"):
         *((text, code) for text in SIMPLIFIED for code in ("utf-8", "utf-8-sig", "utf-16", "gbk")),
         *((text, code) for text in TRADITIONAL for code in ("big5", "gb18030")),
         *((text, code) for text in WESTERN for code in ("cp1252", "utf-16-le", "utf-16-be")),
-        (SIMPLIFIED[0], "utf-16-le"),
+        (f"{SIMPLIFIED[0]} OK, 5/5", "utf-16-le"),
         ("😀 好", "utf-32"),
         ("😀", "utf-8"),
     ],

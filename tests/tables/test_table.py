@@ -1,4 +1,6 @@
+import gzip
 import io
+import tracemalloc
 import zipfile
 
 import pytest
@@ -8,10 +10,11 @@ from hypothesis import strategies as some
 
 from attn_core import InputError
 from attn_core.tables import account, grid
+from attn_core.tables.archives import zipped
 from attn_core.tables.formats import Choices
 from attn_core.tables.labels import match_labels
 from attn_core.tables.table import read_dataset
-from forms import FORMS, LABELS, TEXTS, delimited
+from forms import FORMS, LABELS, TEXTS, delimited, packed
 from forms import workbook as saved_workbook
 
 SENTIMENT = ("negative", "positive")
@@ -111,7 +114,9 @@ def test_what_was_detected_is_shown():
 
 def test_every_guess_can_be_overruled():
     assert read("好吃".encode("big5"), "a.txt", encoding="big5").texts == ["好吃"]
-    assert read("ab".encode("utf-16-be"), "a.txt", encoding="utf-16").texts == ["ab"]
+    assert read("谢谢".encode("gbk"), "a.txt", encoding="gbk").texts == ["谢谢"]  # valid UTF-8 too
+    for order in ("utf-16-be", "utf-16-le"):
+        assert read("Good film".encode(order), "a.txt", encoding="utf-16").texts == ["Good film"]
     assert read("text,label\na,1", header=0, text="1").texts == ["text", "a"]
     assert read("text,label\na,1", separator="").texts == ["text,label", "a,1"]
     assert read("text,label\na,1", label="none").labels == [None]
@@ -137,15 +142,21 @@ def test_between_two_label_columns_none_is_taken():
         ("a.csv", "text\na", {"text": "body"}, "no column 'body'. Its columns are 'text'"),
         ("a.csv", "text\na", {"header": 9}, "cannot be row 9"),
         ("a.csv", 'a","b\n' * 5000, {}, "quotes in the file never close"),
-        ("a.txt", "a\n好".encode("gbk"), {"encoding": "utf-8"}, "Line 2 is not in UTF-8"),
+        ("a.txt", "a\n好".encode("gbk"), {"encoding": "utf-8"}, "not a text file in UTF-8: 2 of"),
         ("a.txt", "a", {"encoding": "rot13"}, "no encoding 'rot13'"),
-        ("a.txt", ("好" * 30 + "\n好").encode()[:-1], {}, "line 2 holds a broken character"),
+        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text file"),
+        ("a.xls", "<html><table>", {}, "web page or XML"),
+        ("a.tar", bytes(257) + b"ustar", {}, "Unpack it"),
+        ("a.zip", zipped([("a.png", b"")]), {}, "no table and no text files"),
+        ("a.csv.gz", FORMS["plain.csv.gz"][:-20], {}, "gzip file is damaged"),
+        ("a.parquet", FORMS["plain.parquet"][:-20], {}, "Parquet file is damaged"),
+        ("a.json", "[" + "{}," * 3_000_000, {}, "more than 3,000,000 JSON objects"),
         ("a.jsonl", '{"text": "a"}\n{"text": }', {}, "Line 2 is not valid JSON"),
         ("a.json", "[" * 100_000, {}, "not valid JSON"),
         ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', {}, "'train', 'test'"),
         ("a.xlsx", FORMS["plain.xlsx"][:-50], {}, "damaged"),
         ("a.xlsx", FORMS["plain.xlsx"], {"sheet": "x"}, "no sheet 'x'. It has 'S0'"),
-        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), {}, "old Office file"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), {}, "Excel file is damaged, or has a password"),
         ("a.csv", "a," * 1001, {}, "more than 1,000 columns"),
         ("a.txt", "a\n" * 1_000_002, {}, "more than 1,000,000 rows"),
         ("a.csv", '"' + "\n" * 5_000_001, {}, "more than 5,000,000 lines"),
@@ -167,13 +178,34 @@ def test_a_workbook_is_measured_before_it_is_unpacked(monkeypatch):
         read(file.getvalue(), "a.xlsx")
 
 
-@pytest.mark.parametrize("name", ["utf-8.csv", "plain.xlsx", "records.json", "records.jsonl"])
+@pytest.mark.parametrize(
+    "name", ["utf-8.csv", "plain.xlsx", "records.json", "records.jsonl", "plain.parquet", "one.zip"]
+)
 def test_the_row_limit_holds_in_every_format(name, monkeypatch):
     limit_to(monkeypatch, rows=len(TEXTS))
     assert read(FORMS[name], name).texts == TEXTS
     limit_to(monkeypatch, rows=len(TEXTS) - 1)
     with pytest.raises(InputError, match="more than 7 rows"):
         read(FORMS[name], name)
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        gzip.compress,
+        lambda big: packed({"a.csv": big}),
+        lambda big: packed({"x/a": big, "y/b": b"b"}),
+    ],
+)
+def test_an_archive_is_not_unpacked_past_the_limit(pack, monkeypatch):
+    limit_to(monkeypatch, packed=1)
+    content = pack(b"a" * 2**25)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="1 MB when unpacked"):
+        read(content, "a")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2**23
 
 
 def test_a_workbooks_numbers_read_as_they_are_shown():
