@@ -135,9 +135,9 @@ def _spread(allowed: Tensor | None, scores: Tensor) -> Tensor:
 
 
 def _as_boolean(allowed: Tensor, device: torch.device) -> Tensor:
-    allowed = torch.as_tensor(allowed, device=device)
+    allowed = torch.as_tensor(allowed)
     if allowed.dtype != torch.bool:  # 0 means "allowed" in an additive mask, the opposite in 0/1
         raise InputError(
             f"allowed must be bool, True where a query may attend: got {allowed.dtype}."
         )
-    return allowed
+    return allowed.to(device)

@@ -68,7 +68,11 @@ def resolved(model: Model, given: RunInput, prediction: Prediction, metric: Any)
         return _of_target(model, given, "fit")
     if prediction.score is not None:
         return Metric("score", (), 1, lambda z: z[:, 0, 0])
-    return Metric("probability", (metric,), 1, lambda z: model.shares(z[:, 0].double())[:, chosen])
+
+    def share(logits: Tensor) -> Tensor:
+        return model.shares(logits[:, 0].cpu().double())[:, chosen]  # Apple's GPU has no float64
+
+    return Metric("probability", (metric,), 1, share)
 
 
 def support(prediction: Prediction, reference: Prediction) -> float | None:

@@ -49,7 +49,7 @@ def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Itera
         ids = given.source.ids
         with torch.inference_mode():
             logs = model.last_logits(given, Probe(change), len(ids))[0, :-1].log_softmax(dim=-1)
-            nats = -float(logs[range(len(ids) - 1), list(ids[1:])].double().sum())
+            nats = -float(logs[range(len(ids) - 1), list(ids[1:])].cpu().double().sum())
         yield Surprise(nats, len(ids) - 1, given.source.axis.cut)
 
 

@@ -84,7 +84,7 @@ class Trial:
             with torch.inference_mode():
                 with reuse:
                     logits = self.model.last_logits(self.given, probe, self.metric.rows)
-                found = self.metric.of(logits).double().cpu().numpy()
+                found = self.metric.of(logits).cpu().double().numpy()
             yield found
 
     def described(self, frame: pd.DataFrame, name: str, before: float) -> pd.DataFrame:

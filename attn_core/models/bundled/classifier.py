@@ -82,6 +82,6 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
         axis = given.source.axis
         axes = {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}
         for row, logits in enumerate(self.last_logits(given, probe, 1)[:, 0]):
-            shares = dict(zip(self.labels, logits.double().softmax(-1).tolist(), strict=True))
+            shares = dict(zip(self.labels, logits.cpu().double().softmax(-1).tolist(), strict=True))
             prediction = Prediction(self.labels[int(logits.argmax())], shares)
             yield self._trace(given, probe, row, prediction, axes)

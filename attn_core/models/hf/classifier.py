@@ -94,7 +94,7 @@ class SequenceClassifier(Encoder, Explainable):
             return Prediction(score=float(logits))
         if kind == "regression":  # several scores, which are no probabilities
             return Prediction()
-        shares = self.shares(logits.double()).tolist()
+        shares = self.shares(logits.cpu().double()).tolist()
         return Prediction(
             self.labels[int(logits.argmax())], dict(zip(self.labels, shares, strict=True))
         )
