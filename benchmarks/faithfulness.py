@@ -1,4 +1,4 @@
-"""Mean comprehensiveness of each method on dev sentences, as the table of docs/explanations.md."""
+"""Each method's mean comprehensiveness on dev sentences, for docs/reference/explanations.md."""
 
 import argparse
 import random

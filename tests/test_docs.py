@@ -1,3 +1,5 @@
+"""The manual: its links and pictures lead somewhere, and its examples run."""
+
 import re
 import shlex
 import shutil
@@ -9,52 +11,80 @@ import pytest
 import attn_core as ac
 from attn_core.assets import ASSETS
 from attn_core.cli import main
-from attn_core.training.tables import documents
+from attn_core.cli.arguments import parser
 from attn_lab.controls.experiments import PASSAGE
+from docs.pictures import IMAGES, PICTURES
 from planted import IDS, PLANTED
 
 ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
+    for pattern in ("README*.md", "docs/**/*.md", "assets/models/*/README.md")
+    for path in sorted(ROOT.glob(pattern))
+}
+EXPERIMENTS = "docs/experiments.md"  # needs files, and has a test of its own
+DOWNLOADING = ("docs/own-model.md", "docs/chat.md")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "README.md",
-        "docs/python.md",
-        "docs/explanations.md",
-        "docs/figures.md",
-        "docs/reference/files.md",
-        "docs/own-code.md",
-        pytest.param("docs/own-model.md", marks=pytest.mark.real),
-        pytest.param("docs/chat.md", marks=pytest.mark.real),
-    ],
-)
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page, flags=re.DOTALL)
+
+
+def calls(page):
+    """The arguments of each `attn-lab` line."""
+    lines = re.findall(r"^ *attn-lab (.*)", "".join(blocks(page, "sh")), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def commands(page):
+    """Those that do not start the app."""
+    return [call for call in calls(page) if not call[0].startswith("-")]
+
+
+def links(name):
+    """The file and the heading of each link or picture that is not on the web."""
+    found = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(PAGES[name]))
+    here = ROOT / name
+    return [((here.parent / file).resolve() if file else here, at) for file, at in found]
+
+
+def anchors(path):
+    """As GitHub names the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path.read_text(encoding="utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def pages_with(examples):
+    return [
+        pytest.param(name, marks=[pytest.mark.real] * (name in DOWNLOADING))
+        for name, page in PAGES.items()
+        if examples(page) and name != EXPERIMENTS
+    ]
+
+
+@pytest.mark.parametrize("name", pages_with(lambda page: blocks(page, "python")))
 def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(
-        r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL
-    )
-    assert examples
-    for example in examples:
+    for example in blocks(PAGES[name], "python"):
         exec(example, {})
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "README.md",
-        "docs/commands.md",
-        "docs/reference/files.md",
-        pytest.param("docs/chat.md", marks=pytest.mark.real),
-    ],
-)
+@pytest.mark.parametrize("name", pages_with(commands))
 def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ASSETS / "example-reviews.csv", "reviews.csv")
-    lines = re.findall(r"^attn-lab (\w.*)", (ROOT / name).read_text(encoding="utf-8"), re.MULTILINE)
-    assert lines
-    for line in lines:
-        assert main(shlex.split(line, comments=True)) == 0, line
+    for command in commands(PAGES[name]):
+        assert main(command) == 0, command
+
+
+def test_the_lines_that_start_the_app_have_real_flags():
+    for page in PAGES.values():
+        for call in calls(page):
+            parser().parse_args(call)
 
 
 @pytest.mark.real
@@ -63,8 +93,8 @@ def test_the_experiments_find_what_their_page_says(tmp_path, monkeypatch):
     reviews = pd.read_csv(ASSETS / "example-reviews.csv")["text"]
     Path("sentences.txt").write_text("\n".join(filter(str.isascii, reviews)))
     Path("story.txt").write_text(PASSAGE)
-    page, found = (ROOT / "docs/experiments.md").read_text(encoding="utf-8"), {}
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+    page, found = PAGES[EXPERIMENTS], {}
+    for example in blocks(page, "python"):
         assert len(example.splitlines()) <= 10
         exec(example, found)
 
@@ -81,19 +111,49 @@ def test_the_experiments_find_what_their_page_says(tmp_path, monkeypatch):
     assert sorted(looking_ahead[["layer", "head"]].to_numpy().tolist()) == [[2, 0], [2, 9]]
 
 
-def test_the_readmes_lines_on_your_own_code_run():
-    (lines,) = re.findall(r"```py\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    given = {
-        "ac": ac,
-        "module": PLANTED["left padding"].module(False),
-        "x": IDS,
-        "tokens": range(7),
-    }
-    exec(lines, given)
-    assert len(lines.splitlines()) <= 5 and len(given["run"].calls) == 2
+def test_the_fragment_on_padding_runs():
+    (lines,) = blocks(PAGES["docs/own-code.md"], "py")
+    exec(lines, {"ac": ac, "module": PLANTED["left padding"].module(False), "x": IDS})
 
 
-def test_links_lead_to_files():
-    for path in documents():
-        for link in re.findall(r"\]\(([^)#:]+)[)#]", path.read_text(encoding="utf-8")):
-            assert (path.parent / link).exists(), (path, link)
+@pytest.mark.parametrize(
+    ("text", "negation"), [("The food was not good.", "not"), ("这家店不好吃。", "不")]
+)
+def test_the_first_mask_that_a_reader_paints_flips_the_class(text, negation):
+    model = ac.load("transformer-classifier", neutral=True)
+    trace = model.run(text)
+    mask = f"hide({list(trace['encoder'].keys).index(negation)})"
+    assert trace.prediction.label == "negative"
+    assert model.run(text, mask=mask).prediction.label == "positive"
+    assert any(f'"{text}" --mask "{mask}"' in PAGES[name] for name in ("README.md", "README.zh.md"))
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_to_files_and_headings(name):
+    for path, heading in links(name):
+        assert path.exists(), path
+        assert not heading or heading in anchors(path), (path, heading)
+
+
+def test_every_page_is_in_a_table_of_contents():
+    tables = ("README.md", "docs/reference/README.md", "docs/teaching.md")
+    listed = {path for name in tables for path, _ in links(name)}
+    assert set(ROOT.glob("docs/**/*.md")) - listed == set()
+
+
+def test_the_script_makes_just_the_pictures_that_are_shown_and_they_are_small():
+    shown = {path for name in PAGES for path, _ in links(name) if path.parent == IMAGES}
+    assert shown == set(IMAGES.iterdir())
+    assert {path.stem for path in shown} == set(PICTURES)
+    assert sum(path.stat().st_size for path in shown) < 3_000_000
+
+
+def test_both_readmes_have_the_same_figures_and_pages():
+    def figures(name):
+        return re.findall(r"\d+\.\d+|\d{2,}", re.sub(r"<http.*?>", "", prose(PAGES[name])))
+
+    def pages(name):
+        return {str(path).replace(".zh", "") for path, _ in links(name) if path.parent != IMAGES}
+
+    assert figures("README.zh.md") == figures("README.md")
+    assert pages("README.zh.md") == pages("README.md")

@@ -1,4 +1,4 @@
-"""What a lesson can check or quote on each page. docs/lessons.md says what each name means."""
+"""What a lesson can check or quote on each page. docs/reference/lessons.md explains each name."""
 
 from typing import Any, Literal
 

@@ -36,7 +36,7 @@ def head_effects(
     max_cost: int = MAX_COST,
     **options: Any,
 ) -> pd.DataFrame:
-    """A row for each head: layer, head, effect. docs/experiments.md explains the arguments."""
+    """A row for each head: layer, head, effect. docs/reference/experiments.md explains."""
     texts, name = some_texts("text", text), main_map(model.maps) if map is None else map
     if name not in model.maps:
         raise no_such_map(name, model.maps)

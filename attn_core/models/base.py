@@ -87,7 +87,7 @@ class Model(Capabilities, ABC):
         draft: str | None = None,
         positions: bool = True,
     ) -> Trace:
-        """Run a text or a chat, changed as asked. docs/python.md explains each argument."""
+        """Run a text or a chat, changed as asked. docs/reference/python.md explains how."""
         keywords = {name: value for name, value in locals().items() if name in _KEYWORDS}
         return self.run_each(text, [keywords])[0]
 

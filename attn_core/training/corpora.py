@@ -1,4 +1,4 @@
-"""The public data sets and their fixed splits. docs/training.md gives the rules."""
+"""The public data sets and their fixed splits. docs/reference/training.md gives the rules."""
 
 import csv
 import hashlib

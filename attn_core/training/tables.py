@@ -37,7 +37,7 @@ _BASELINES = {
 def documents() -> list[Path]:
     """In a checkout, those that may hold a table."""
     root = ASSETS.parent
-    return [*root.glob("README.md"), *root.glob("docs/*.md"), *ASSETS.glob("models/*/README.md")]
+    return [*root.glob("README.md"), *root.glob("docs/**/*.md"), *ASSETS.glob("models/*/README.md")]
 
 
 def with_tables(text: str, figures: Figures) -> str:

@@ -115,5 +115,6 @@ def test_files_come_in_the_order_of_their_numbers_and_need_new_names(tmp_path):
 def test_the_manual_shows_the_sample_and_names_every_fact():
     manual = (ROOT / "docs/lessons.md").read_text(encoding="utf-8")
     assert TEXT in manual
+    manual = (ROOT / "docs/reference/lessons.md").read_text(encoding="utf-8")
     names = {re.sub(r"_\d\d$", "_RC", name) for facts in FACTS.values() for name in facts}
     assert [name for name in names if f"`{name}`" not in manual] == []

@@ -1,0 +1,385 @@
+"""Makes the manual's recordings and screenshots from the real app.
+
+`python -m docs.pictures` makes them all, and `python -m docs.pictures painting heads` some.
+It needs chromium and a Chinese font. Three of the pictures download GPT-2 or SmolLM2.
+"""
+
+import argparse
+import io
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from PIL import Image, ImageDraw
+from playwright.sync_api import Browser, Locator, Page
+
+import attn_core as ac
+from attn_core.assets import ASSETS
+from attn_core.cli import main as command
+from benchmarks.harness import BOX, COMMAND, PATIENCE, chromium, serving
+
+IMAGES = Path(__file__).with_name("images")
+SENTENCE = "The food was not good."
+GPT2, SMOLLM = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+Point = tuple[float, float]
+Area = tuple[float, float, float, float]  # left, top, right, bottom
+
+_WIDE = 1440  # the whole navigation bar fits
+_ARROW = ((0, 0), (0, 21), (5, 16), (9, 25), (13, 23), (9, 15), (16, 15))
+_SETTLED = """() => document.documentElement.dataset.state === "settled"
+  && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
+  && [...document.querySelectorAll(".figure")].every(({ host, clientWidth: width }) =>
+    !width || (host.drawn === host.options.specs && Math.abs(host.width - width) < 2))"""
+_CELL = """(figure, [row, column]) => {
+  const { width, height, margin: { l, r, t, b }, meta } = figure.host.figure.layout;
+  const { x, y } = figure.querySelector(".picture").getBoundingClientRect();
+  return [
+    x + l + (width - l - r) * (column + 0.5) / meta.columns.length,
+    y + t + (height - t - b) * (row + 0.5) / meta.rows.length,
+  ];
+}"""
+
+
+class App:
+    """The running app. It has one tab open at a time."""
+
+    def __init__(self, browser: Browser, url: str) -> None:
+        self.browser, self.url = browser, url
+
+    def tab(self, height: int, width: int = _WIDE) -> Page:
+        for context in self.browser.contexts:
+            context.close()
+        page = self.browser.new_page(viewport={"width": width, "height": height}, locale="en-US")
+        page.set_default_timeout(PATIENCE * 1000)
+        return page
+
+    def open(self, name: str, height: int, width: int = _WIDE, /, **settings: object) -> Page:
+        page = self.tab(height, width)
+        page.goto(f"{self.url}/{name}?{urlencode(settings)}")
+        settle(page)
+        return page
+
+
+def settle(page: Page) -> None:
+    for _ in range(2):
+        page.wait_for_function(_SETTLED)
+        page.wait_for_timeout(200)
+
+
+def keyed(page: Page, key: str) -> Locator:
+    return page.locator(f'[data-key="{key}"]')
+
+
+def press(page: Page, label: str) -> None:
+    page.get_by_role("button", name=label).first.click()
+    settle(page)
+
+
+def cell(page: Page, row: int, column: int) -> Point:
+    """The middle of a cell of the second panel's map."""
+    x, y = keyed(page, "figure-panel2").evaluate(_CELL, [row, column])
+    return x, y
+
+
+def shot(what: Page | Locator) -> Image.Image:
+    return Image.open(io.BytesIO(what.screenshot())).convert("RGB")
+
+
+def still(what: Page | Locator) -> Image.Image:
+    """A screenshot in which the pointer lights nothing up."""
+    page = what if isinstance(what, Page) else what.page
+    page.mouse.move(0, 0)
+    settle(page)
+    return shot(what)
+
+
+def band(first: Locator, last: Locator) -> Area:
+    """The full width of the window, from the top of one element to the bottom of another."""
+    window, top, bottom = first.page.viewport_size, first.bounding_box(), last.bounding_box()
+    assert window and top and bottom
+    end = bottom["y"] + bottom["height"] + 8
+    assert end <= window["height"], "The window is too low for this picture."
+    return 0, top["y"] - 8, window["width"], end
+
+
+class Film:
+    """Frames of a page. A screenshot has no pointer, so each frame gets one drawn in."""
+
+    def __init__(self, page: Page, area: Area, pointer: Point) -> None:
+        self.page, self.area, self.pointer = page, area, pointer
+        self.frames: list[Image.Image] = []
+        self.durations: list[int] = []
+
+    def hold(self, milliseconds: int) -> None:
+        settle(self.page)
+        self._add(shot(self.page), milliseconds)
+
+    def glide(self, to: Point, steps: int) -> None:
+        background, (x, y) = shot(self.page), self.pointer
+        for step in range(1, steps + 1):
+            self.pointer = x + (to[0] - x) * step / steps, y + (to[1] - y) * step / steps
+            self._add(background.copy(), 40)
+        self.page.mouse.move(*to)
+
+    def _add(self, frame: Image.Image, milliseconds: int) -> None:
+        x, y = self.pointer
+        ImageDraw.Draw(frame).polygon([(x + a, y + b) for a, b in _ARROW], "black", "white")
+        self.frames.append(frame.crop(self.area))
+        self.durations.append(milliseconds)
+
+    def save(self, path: Path) -> None:
+        """With one palette, a frame stores only what differs from the frame before."""
+        width, height = self.frames[0].size
+        ends = Image.new("RGB", (width, 2 * height))
+        ends.paste(self.frames[0])
+        ends.paste(self.frames[-1], (0, height))
+        palette = reduced(ends)
+        first, *rest = (f.quantize(palette=palette, dither=Image.Dither.NONE) for f in self.frames)
+        first.save(path, save_all=True, append_images=rest, duration=self.durations, loop=0)
+
+
+def reduced(image: Image.Image) -> Image.Image:
+    return image.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+
+
+def _painting(app: App, text: str, language: str, negation: str) -> Film:
+    """Drags down the column of the negation, so that no token may look at it."""
+    tokens = list(ac.load("transformer-classifier").run(text)["encoder"].keys)
+    column = tokens.index(negation)
+    settings = {"model": "transformer-classifier", "panels": 2, "mask2": "full"}
+    page = app.open("compare", 1000, 1000, text=text, lang=language, **settings)
+    verdict = keyed(page, "panel2").locator(".verdict")
+    before = verdict.inner_text().split()[0]
+    film = Film(page, band(keyed(page, "panel2"), keyed(page, "figure-panel2")), cell(page, 5, -3))
+    film.hold(1600)
+    film.glide(cell(page, 0, column), 12)
+    page.mouse.down()
+    film.hold(450)
+    for row in range(1, len(tokens)):
+        film.glide(cell(page, row, column), 3)
+        film.hold(450)
+    page.mouse.up()
+    film.glide(cell(page, 5, -3), 8)
+    film.hold(3500)
+    assert before not in verdict.inner_text(), "The stroke no longer changes the class."
+    return film
+
+
+def painting(app: App) -> Film:
+    return _painting(app, SENTENCE, "en", "not")
+
+
+def painting_zh(app: App) -> Film:
+    return _painting(app, "这家店不好吃。", "zh", "不")
+
+
+def overview(app: App) -> Image.Image:
+    return still(app.open("", 920, text=SENTENCE))
+
+
+def one_map(app: App) -> Image.Image:
+    page = app.open("compare", 1000, 1100, text=SENTENCE, panels=2)
+    return still(keyed(page, "figure-panel2"))
+
+
+def painted(app: App) -> Image.Image:
+    """By the very steps of start.md."""
+    page = app.open("", 860)
+    page.locator(BOX).fill(SENTENCE)
+    settle(page)
+    page.get_by_role("link", name="Compare masks").click()
+    settle(page)
+    page.get_by_role("combobox", name="Panels").select_option(label="2 panels")
+    settle(page)
+    masks = keyed(page, "panel2").get_by_role("combobox", name="Mask", exact=True)
+    masks.select_option(label="Full: each token sees all")
+    settle(page)
+    page.mouse.move(*cell(page, 0, 4))
+    page.mouse.down()
+    page.mouse.move(*cell(page, 7, 4), steps=7)
+    page.mouse.up()
+    return still(page)
+
+
+def lesson(app: App) -> Image.Image:
+    page = app.open("lessons", 900)
+    page.get_by_text("What an attention weight is").first.click()
+    settle(page)
+    press(page, "Any of the rows")
+    page.locator(BOX).fill("The music is great, but the story is wonderful.")
+    page.get_by_text("✓ Done.").wait_for()
+    return still(page)
+
+
+def lesson_zh(app: App) -> Image.Image:
+    page = app.open("lessons", 900, lang="zh")
+    page.get_by_text("什么是注意力权重").first.click()
+    settle(page)
+    press(page, "任何一行")
+    page.locator(BOX).fill("这个蛋糕很漂亮，而且很好吃。")
+    page.get_by_text("✓ 完成").wait_for()
+    return still(page)
+
+
+def lessons(app: App) -> Image.Image:
+    return still(app.open("lessons", 750))
+
+
+def own_lesson(app: App) -> Image.Image:
+    manual = Path(__file__).with_name("lessons.md").read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as folder:
+        example = manual.split("```yaml\n")[1].split("```")[0]
+        Path(folder, "3-irony.yaml").write_text(example, encoding="utf-8")
+        with serving(COMMAND, "--lessons", folder) as server:
+            page = App(app.browser, server.url).open("lessons", 700, learn="irony.1")
+            page.get_by_text("Open this step").click()
+            return still(page)
+
+
+def compare(app: App) -> Image.Image:
+    return still(app.open("compare", 952))
+
+
+def links(app: App) -> Image.Image:
+    page = app.open("compare", 1900, 1100, text=SENTENCE, panels=2, mask2="full", links=1)
+    keyed(page, "figure-link-effects").wait_for()
+    title = page.get_by_text("Where attention goes").first
+    return still(page).crop(band(title, keyed(page, "figure-link-effects")))
+
+
+def hand(app: App) -> Image.Image:
+    return still(app.open("hand", 1120))
+
+
+def steps(app: App) -> Image.Image:
+    page = app.open("steps", 1120, text=SENTENCE)
+    page.get_by_text("Softmax: α").first.click()
+    return still(page)
+
+
+def train(app: App) -> Image.Image:
+    page = app.open("train", 1120, twin=1)
+    keyed(page, "go").click()
+    page.get_by_text("Step 600 of 600").wait_for()
+    return still(page)
+
+
+def translate(app: App) -> Image.Image:
+    return still(app.open("translate", 840, text="I like this book.", step=3))
+
+
+def why(app: App) -> Image.Image:
+    page = app.open("classify", 2200)
+    press(page, "Explain this sentence")
+    page.get_by_text("Deletion curve").first.wait_for()
+    return still(keyed(page, "why"))
+
+
+def heads(app: App) -> Image.Image:
+    return still(app.open("heads", 900, layer=0, head=2))
+
+
+def dataset(app: App) -> Image.Image:
+    page = app.open("dataset", 860)
+    reviews = (ASSETS / "example-reviews.csv").read_bytes()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "reviews.csv", "mimeType": "text/csv", "buffer": reviews}
+    )
+    page.get_by_text("accuracy, ").wait_for()
+    page.wait_for_timeout(2000)  # Streamlit paints its table last
+    return still(page)
+
+
+def own_labels(app: App) -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        reviews, model = ASSETS / "example-reviews.csv", Path(folder, "my-model")
+        command(["train", str(reviews), "--out", str(model), "--network", "bilstm", "--epochs=3"])
+        # Started in that folder, the app shows the short name that the manual uses.
+        with serving("sh", "-c", 'cd "$0" && exec "$@"', folder, COMMAND) as server:
+            page = App(app.browser, server.url).open("", 620, text="Lovely soup.")
+            return _opened(page, "my-model")
+
+
+def own_model(app: App) -> Image.Image:
+    ac.load(GPT2)  # a link starts no download
+    return _opened(app.open("", 860, text="One, two, three,"), GPT2)
+
+
+def _opened(page: Page, name: str) -> Image.Image:
+    page.locator("summary", has_text="Your model").click()
+    page.locator("input[name=own]").fill(name)
+    page.get_by_role("button", name="Open", exact=True).click()
+    page.get_by_text("It reads up to").wait_for()
+    return still(page)
+
+
+def experiment(app: App) -> Image.Image:
+    ac.load(GPT2)
+    page = app.open("heads", 1700)
+    page.get_by_text("Where does a fact come from?").click()
+    keyed(page, "figure-sweep").wait_for()
+    title = page.get_by_text("Panel 2's mask, layer by layer").first
+    return still(page).crop(band(title, keyed(page, "figure-sweep")))
+
+
+def ask(app: App) -> Image.Image:
+    ac.load(SMOLLM)
+    page = app.open("ask", 1000, own=SMOLLM)
+    page.get_by_role("button", name="Ask", exact=True).click()
+    press(page, "Mask the top sentence")
+    keyed(page, "random").wait_for()
+    return still(page)
+
+
+def notebook(app: App) -> Image.Image:
+    page = app.tab(620, 1100)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "heads.html")
+        ac.plot.save(ac.load("transformer-classifier").run(SENTENCE, mask="causal"), path)
+        page.goto(path.as_uri())
+        page.wait_for_selector(".main-svg")
+        page.wait_for_timeout(1000)
+    return shot(page)
+
+
+def mask_report(app: App) -> Image.Image:
+    """What a notebook shows for the first example of own-code.md."""
+    manual = Path(__file__).with_name("own-code.md").read_text(encoding="utf-8")
+    names: dict[str, Any] = {}
+    exec(compile(manual.split("```python\n")[1].split("```")[0], "example.py", "exec"), names)
+    page = app.tab(300, 900)
+    page.set_content(f"<body style='font-family: sans-serif'>{names['report']._repr_html_()}")
+    return Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
+
+
+PICTURES: dict[str, Callable[[App], Image.Image | Film]] = {
+    make.__name__.replace("_", "-"): make
+    for make in (
+        *(painting, painting_zh, overview, one_map, painted, lesson, lesson_zh, lessons),
+        *(own_lesson, compare, links, hand, steps, train, translate, why, heads, dataset),
+        *(own_labels, own_model, experiment, ask, notebook, mask_report),
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m docs.pictures", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PICTURES))
+    names = parser.parse_args().names or list(PICTURES)
+    if unknown := [name for name in names if name not in PICTURES]:
+        parser.error(f"no such picture: {', '.join(unknown)}")
+    with serving(COMMAND) as server, chromium() as browser:
+        for name in names:
+            picture = PICTURES[name](App(browser, server.url))
+            if isinstance(picture, Film):
+                picture.save(path := IMAGES / f"{name}.gif")
+            else:
+                reduced(picture).save(path := IMAGES / f"{name}.png", optimize=True)
+            print(f"{path.name}: {path.stat().st_size // 1000} kB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
