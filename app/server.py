@@ -23,7 +23,7 @@ from streamlit import net_util
 from attn_core import InputError
 from attn_core.drawings.theme import BLUE, TEMPLATES
 
-from . import channel, hosting, router, store
+from . import channel, hosting, router, store, uploads
 from .components.scripts import SCRIPTS, SOCKET_URL
 from .course import catalogue
 
@@ -31,7 +31,7 @@ _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
     "server.headless": True,
     "server.fileWatcherType": "none",
-    "server.maxUploadSize": 200,  # MB: a trace of BERT at 512 tokens fits
+    "server.maxUploadSize": uploads.LARGEST,
     "server.maxMessageSize": 32,  # MB, on any socket: the largest table fits
     "client.disableDataExport": True,  # its CSV would let a text become a formula
     "logger.hideWelcomeMessage": True,
@@ -65,7 +65,7 @@ def serve(
     app = st.App(
         router.main,
         routes=[*scripts, WebSocketRoute(str(base / SOCKET_URL), channel.serve)],
-        middleware=[Middleware(_without_error_dialogs)],
+        middleware=[Middleware(_without_error_dialogs), Middleware(uploads.bounded)],
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )

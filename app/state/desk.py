@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import secrets
+import sys
 import threading
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
+from itertools import chain
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -19,10 +21,13 @@ from attn_core.tables.sentences import sentences_of
 from attn_core.tables.table import Dataset, Table, dataset_of, read_table
 from attn_core.trace import trace_from
 
+from .. import turns
+from . import room
 from .actions import Action, new_text
 from .watching import Watching
 
 KEPT_SURVEYS = 4  # of one file, by model and mask
+_RESULTS = 400  # bytes for each text, in all of them
 
 _desks: WeakValueDictionary[str, Desk] = WeakValueDictionary()  # Streamlit's sessions hold them
 
@@ -39,11 +44,18 @@ class Upload:
     cancelled: bool = False
     # After a reconnect, the old socket's batch may still be under way.
     surveying: threading.Lock = field(default_factory=threading.Lock)
+    replaces: InitVar[Upload | None] = None
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, replaces: Upload | None) -> None:
+        content, self.content = self.content, b""  # kept only if there is room
         try:
-            self.table = read_table(self.content, self.name, self.choices)
-            self.dataset = dataset_of(self.table)
+            room.claim(self, len(content), replaces)
+            self.content = content
+            with turns.holding(room.reading), turns.aside():
+                table = read_table(content, self.name, self.choices)
+                room.claim(self, len(content) + _memory_for(table), replaces)
+                self.table = table
+                self.dataset = dataset_of(table)
         except InputError as error:
             self.problem = error.detached()
 
@@ -56,11 +68,18 @@ class Upload:
         return self.dataset.pairs if self.dataset else None
 
     def read_again(self, **choices: Any) -> Upload:
-        again = Upload(self.name, self.content, self.choices._replace(**choices))
+        if not self.content:
+            return self
+        again = Upload(self.name, self.content, self.choices._replace(**choices), replaces=self)
         # Another label column needs no new predictions.
         if (again.texts, again.pairs) == (self.texts, self.pairs):
             again.surveys, again.surveying = self.surveys, self.surveying
         return again
+
+
+def _memory_for(table: Table) -> int:
+    cells = sum(map(sys.getsizeof, chain.from_iterable(table.grid.rows)))
+    return cells + sum(map(sys.getsizeof, table.grid.rows)) + _RESULTS * len(table.grid.rows)
 
 
 @dataclass(frozen=True)
@@ -107,7 +126,10 @@ class Desk:
 
     def open_trace(self, name: str, content: bytes) -> bool:
         try:
-            self.trace, self.problem = (name, trace_from(content)), None
+            with turns.holding(room.reading):
+                trace = trace_from(content)
+            room.claim(self, trace.nbytes)
+            self.trace, self.problem = (name, trace), None
         except InputError as error:
             self.problem = error.detached()
         return self.problem is None

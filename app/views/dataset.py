@@ -11,19 +11,18 @@ from .session import desk, handed, table, uploader
 
 
 def view() -> None:
-    label = t("dataset.upload")
     with st.container(horizontal=True, vertical_alignment="center"):
         title(t("dataset.title"), t("dataset.subtitle"))
         if handed("uploader") == "folded":
             with st.popover(t("dataset.another")), st.container(width=360):
-                uploader(label, _opened)
+                _uploader()
                 slot("close")
     with st.container():
         if handed("uploader") == "open":
             left, right = st.columns([3, 2])
             with left, card("yours"):
                 title(t("dataset.yours"))
-                uploader(label, _opened)
+                _uploader()
                 slot("forms")
             with right, card("example"):
                 slot("example")
@@ -36,6 +35,11 @@ def view() -> None:
         slot("count")
     with right:
         slot("summary")
+
+
+def _uploader() -> None:
+    folder = st.toggle(t("dataset.folder"), key="folder")
+    uploader(t("dataset.upload.folder" if folder else "dataset.upload"), _opened, folder=folder)
 
 
 def _opened(name: str, content: bytes) -> Action:

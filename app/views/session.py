@@ -7,6 +7,9 @@ from typing import Any
 
 import streamlit as st
 
+from attn_core.tables.archives import zipped
+
+from .. import uploads
 from ..nodes import Column, Table
 from ..state.actions import Action
 from ..state.desk import Desk
@@ -28,17 +31,30 @@ def act(action: Action) -> None:
     st.session_state.action = action | {"id": secrets.token_hex(4)}
 
 
-def uploader(label: str, got: Callable[[str, bytes], Action], suffix: str | None = None) -> None:
-    """It empties itself after each file, which `got` puts on the desk."""
+def uploader(
+    label: str, got: Callable[[str, bytes], Action], suffix: str | None = None, folder: bool = False
+) -> None:
+    """It empties itself after each file, which `got` puts on the desk. A folder comes as a zip."""
     state = st.session_state
-    key = f"upload-{state.get('uploads', 0)}"
+    key = f"upload-{state.get('uploads', 0)}-{folder}"
 
     def receive() -> None:
-        if file := state[key]:
-            state.uploads = state.get("uploads", 0) + 1
-            act(got(file.name, file.getvalue()))
+        if not (given := state[key]):
+            return
+        state.uploads = state.get("uploads", 0) + 1
+        if folder:
+            files = [(file.name, uploads.taken(file)) for file in given]
+            act(got(given[0].name.partition("/")[0], zipped(files)))
+        else:
+            act(got(given.name, uploads.taken(given)))
 
-    st.file_uploader(label, type=suffix, key=key, on_change=receive)
+    st.file_uploader(
+        label,
+        type=suffix,
+        accept_multiple_files="directory" if folder else False,  # type: ignore[call-overload]
+        key=key,
+        on_change=receive,
+    )
 
 
 def table(name: str) -> None:

@@ -2,6 +2,9 @@
 
 import csv
 import io
+import re
+from pathlib import Path
+from urllib.parse import urljoin
 from xml.etree import ElementTree
 
 import numpy as np
@@ -21,6 +24,8 @@ from browsing import (
 )
 from forms import FORMS, TEXTS
 from support import AWKWARD, CHINESE, model
+
+CASES = Path(__file__).parents[1] / "samples" / "cases"
 
 
 def downloaded(page, button):
@@ -114,3 +119,14 @@ def test_python_saves_png_and_svg(browser, tmp_path):
         ac.plot.save(figure, tmp_path / name)
     assert Image.open(tmp_path / "a.png").width == 4 * figure.layout.width
     assert "但是" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
+def test_a_folder_goes_in_and_streamlit_keeps_no_copy(visit):
+    page = visit("dataset")
+    page.get_by_text("My texts are in a folder").click()
+    page.locator("input[webkitdirectory]").set_input_files(CASES / "folder")
+    expect(page.get_by_text("folder · Texts: 4 · UTF-8 · one text a file")).to_be_visible()
+    expect(page.get_by_text("'neg' → negative, 'pos' → positive")).to_be_visible()
+    metrics = page.request.get(urljoin(page.url, "_stcore/metrics?families=cache_memory_bytes"))
+    assert metrics.ok
+    assert not re.search(r"UploadedFileManager.*\} [1-9]", metrics.text())

@@ -19,7 +19,7 @@ def read_sentences(content, name="a.txt"):
         *((text, code) for text in SIMPLIFIED for code in ("utf-8", "utf-8-sig", "utf-16", "gbk")),
         *((text, code) for text in TRADITIONAL for code in ("big5", "gb18030")),
         *((text, code) for text in WESTERN for code in ("cp1252", "utf-16-le", "utf-16-be")),
-        (f"{SIMPLIFIED[0]} OK, 5/5", "utf-16-le"),
+        ("菜很好吃, 5/5, very good", "utf-16-le"),
         ("😀 好", "utf-32"),
         ("😀", "utf-8"),
     ],
