@@ -15,6 +15,7 @@ NAMES = (
     "long_prompts",
     "startup",
     "classroom",
+    "reading_files",
     "batch_scaling",
     "explanation_time",
 )

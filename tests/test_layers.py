@@ -16,7 +16,7 @@ LAYERS = [
     "attn_lab  attn_lab.server",
     "attn_lab.router  attn_lab.channel",
     "attn_lab.views  attn_lab.answering",
-    "attn_lab.components  attn_lab.wire",
+    "attn_lab.components  attn_lab.wire  attn_lab.uploads",
     "attn_lab.scenes",
     "attn_lab.controls",
     "attn_lab.models  attn_lab.nodes",

@@ -51,7 +51,7 @@ def uploader(
     st.file_uploader(
         label,
         type=suffix,
-        accept_multiple_files="directory" if folder else False,  # type: ignore[call-overload]
+        accept_multiple_files="directory" if folder else False,
         key=key,
         on_change=receive,
     )

@@ -99,7 +99,7 @@ def test_stars_are_scored_only_once_they_are_matched(command):
     [
         ("text,review\na,b", "batch a.csv", "'text', 'review'. Choose one with --text-column"),
         ("text\na", "batch b.csv", "Cannot read b.csv"),
-        ("text\na", "batch .", "Cannot read ."),
+        ("text\na", "batch a.csv --pair-column b", "no column 'b'"),
         ("text\na", "batch a.csv --out a.json", "must end in .csv or .xlsx"),
         ("text\na", "batch a.csv --mask windw(1)", "Did you mean"),
         ("text\na", "evaluate a.csv", "no labels"),
