@@ -1,5 +1,6 @@
 """Write a file or a folder whole or not at all."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -11,25 +12,90 @@ from typing import BinaryIO
 from .errors import InputError
 
 _LITTER = {".DS_Store", "Thumbs.db"}  # what a file manager leaves in a folder
+_NO_ROOM = ("Free some space, or choose another disk.", "请腾出空间，或换一个磁盘。")
+_NO_RIGHT = ("Choose a place where you may write.", "请换一个有写入权限的位置。")
+_CURES: dict[int | None, tuple[str, str]] = {
+    errno.ENOSPC: _NO_ROOM,
+    errno.EDQUOT: _NO_ROOM,
+    errno.EFBIG: (
+        "Raise the limit on a file's size (ulimit -f), or choose another disk.",
+        "请放宽文件大小的限制（ulimit -f），或换一个磁盘。",
+    ),
+    errno.EACCES: _NO_RIGHT,
+    errno.EPERM: _NO_RIGHT,
+    errno.EROFS: _NO_RIGHT,
+}
+_ANY_CURE = ("Check that its folder exists and has room.", "请确认所在文件夹存在且有空间。")
+
+
+class WriteError(InputError):
+    """The system refused a write."""
+
+
+def cannot_write(path: Path | str, error: OSError) -> WriteError:
+    cause, (cure, zh) = error.strerror or error, _CURES.get(error.errno, _ANY_CURE)
+    return WriteError(f"Cannot write {path}: {cause}. {cure}", f"无法写入 {path}：{cause}。{zh}")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Reports a refused write under this name, whichever temporary file it went to."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, InputError) and not isinstance(error, WriteError):
+            raise
+        # torch and xlsxwriter wrap the system's error in their own.
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, OSError):
+            cause = cause.__cause__ or cause.__context__
+        if not isinstance(cause, OSError):
+            raise
+        raise cannot_write(path, cause) from error
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete. Until then, the old one stays."""
     path = Path(path).expanduser()
-    target = Path(os.path.realpath(path))  # through a link, not over it
-    if target.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
-    partial = beside(target)
-    try:
-        with partial.open("xb") as file:
-            yield file
-        partial.replace(target)
-    except OSError as error:
-        raise cannot_write(path, error) from error
-    finally:
-        if os.path.lexists(partial):
-            partial.unlink()
+    with writing(path):
+        if (target := _target(path)) is None:
+            with path.open("wb") as file:
+                yield file
+            return
+        partial = beside(target)
+        try:
+            with partial.open("xb") as file:
+                yield file
+            partial.replace(target)
+        finally:
+            if os.path.lexists(partial):
+                partial.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def check_writable(path: Path) -> None:
+    """Ask before long work whether `replacing` can begin."""
+    path = path.expanduser()
+    with writing(path):
+        if target := _target(path):
+            (trial := beside(target)).touch(exist_ok=False)
+            trial.unlink()
+
+
+def _target(path: Path) -> Path | None:
+    """The file to replace. None for a device or a pipe, which a rename would destroy."""
+    if path.is_dir():
+        raise InputError(
+            f"{path} is a folder. Give the name of a file.", f"{path} 是文件夹。请给出文件名。"
+        )
+    if path.exists() and not path.is_file():
+        return None
+    return Path(os.path.realpath(path))  # through a link, not over it
 
 
 def beside(path: Path) -> Path:
@@ -37,16 +103,9 @@ def beside(path: Path) -> Path:
     return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
 
 
-def cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(
-        f"Cannot write {path}: {error.strerror}. Check that its folder exists and has room.",
-        f"无法写入 {path}：{error.strerror}。请确认所在文件夹存在且有空间。",
-    )
-
-
 def check_replaceable(path: Path, ours: Collection[str], overwrite: bool) -> None:
     """Ask before long work. Only a folder that holds nothing but `ours` is ever replaced."""
-    try:
+    with writing(path):
         if os.path.lexists(path) and not path.is_dir():
             raise InputError(f"{path} is not a folder. Give the name of a new one.")
         if path.resolve() == Path.cwd():
@@ -62,8 +121,6 @@ def check_replaceable(path: Path, ours: Collection[str], overwrite: bool) -> Non
         nearest = next(each for each in path.resolve().parents if each.exists())
         (trial := beside(nearest / path.name)).mkdir()
         trial.rmdir()
-    except OSError as error:
-        raise cannot_write(path, error) from error
 
 
 @contextmanager
@@ -72,8 +129,9 @@ def replacing_folder(path: Path, ours: Collection[str], overwrite: bool) -> Iter
     target = path.resolve()
     partial, old = beside(target), beside(target)
     try:
-        partial.mkdir(parents=True)
-        yield partial
+        with writing(path):
+            partial.mkdir(parents=True)
+            yield partial
         try:
             check_replaceable(path, ours, overwrite)
         except InputError as error:  # taken in the meantime; the work must not be lost

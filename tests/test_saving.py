@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 
 import openpyxl
 import pytest
@@ -40,6 +41,15 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
     with pytest.raises(InputError, match="Cannot write"), replacing(tmp_path / "no" / "a.csv"):
         pass
+
+
+def test_a_pipe_or_a_device_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(path := tmp_path / "a.csv")
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        with replacing(path) as file:
+            file.write(b"new")
+        assert reader.read() == b"new"
+    assert path.is_fifo()
 
 
 @pytest.fixture

@@ -1,39 +1,61 @@
 """The `attn-lab` command. A subcommand's module is imported only when it is called."""
 
-import os
+import io
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr
 from importlib import import_module
 
 from ..errors import InputError
+from ..training.interrupts import Killed, kill_as_interrupt
+from . import streams, terminal
 from .arguments import parser
 
 _EXPERIMENTS = ("effects", "knockout", "links", "heads", "align")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parser().parse_args(arguments)
+    return exit_code(lambda: _run(_parsed(arguments)))
+
+
+def _parsed(arguments: Sequence[str] | None) -> Namespace:
+    complaint = io.StringIO()  # it repeats the arguments, such as files' names, as they are
+    try:
+        with redirect_stderr(complaint):
+            return parser().parse_args(arguments)
+    finally:
+        terminal.remark(*complaint.getvalue().splitlines())
+
+
+def _run(options: Namespace) -> None:
     if options.command:
         module = "experiments" if options.command in _EXPERIMENTS else options.command
-        return exit_code(lambda: import_module(f".{module}", __name__).run(options))
+        with kill_as_interrupt():
+            import_module(f".{module}", __name__).run(options)
+        return
 
     from attn_lab.server import serve
 
     rest = {name: getattr(options, name) for name in ("base_path", "shared", "lessons")}
-    return exit_code(lambda: serve(options.host, options.port, options.allow_model, **rest))
+    serve(options.host, options.port, options.allow_model, **rest)
 
 
 def exit_code(work: Callable[[], None]) -> int:
-    """Do a command's work. A user's mistake prints its message and gives 2."""
-    try:
-        work()
-        sys.stdout.flush()
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    """Do a command's work. A user's mistake or the system's refusal prints one line and gives 2."""
+    with streams.guarded():
+        try:
+            try:
+                work()
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:  # as under `| head`
+            return 141
+        except (InputError, OSError) as error:  # the latter from a library's own files
+            terminal.remark(f"error: {error}")
+            return 2
+        except Killed as killed:
+            return 128 + killed.number
+        except KeyboardInterrupt:
+            return 130
     return 0

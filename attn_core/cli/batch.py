@@ -6,13 +6,14 @@ import os
 import stat
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..analysis import corpus
 from ..errors import InputError, quoted
-from ..saving import replacing
+from ..saving import check_writable, replacing
 from ..tables import columns, spreadsheets
 from ..tables.table import Dataset
 from . import inputs, terminal
@@ -29,6 +30,7 @@ def run(options: Namespace) -> None:
             raise InputError(f"--out {quoted(out.name)} must end in .csv or .xlsx.")
         if out.exists() and options.file.exists() and out.samefile(options.file):
             raise InputError("--out is the file being read. Give the result another name.")
+        check_writable(out)
     workbook = bool(out) and out.suffix.lower() == ".xlsx"
     dataset = inputs.dataset(options)
     kept = [columns.chosen(dataset.table.columns, name) for name in options.keep]
@@ -42,25 +44,30 @@ def run(options: Namespace) -> None:
     header = ["text", *["pair"] * bool(pairs), *names]
     for name in (dataset.table.columns[index] for index in kept):
         header.append(f"file_{name}" if name in header else name)
-    rows = _rows([dataset.texts, *filter(None, [pairs])], results, list(map(dataset.cells, kept)))
-
-    if out is None:
-        spreadsheets.write_csv(sys.stdout.buffer, header, rows, mark=_goes_to_a_file())
-        return
-    with replacing(out) as file:
-        if workbook:
-            spreadsheets.write_xlsx(file, header, rows, on_disk=True)
+    read, on_screen = [dataset.texts, *filter(None, [pairs])], not out and sys.stdout.isatty()
+    # Closing ends the bar's line, so that an error gets one of its own.
+    with closing(_rows(read, results, list(map(dataset.cells, kept)), on_screen)) as rows:
+        if on_screen:
+            for line in spreadsheets.csv_lines(header, rows):
+                terminal.show(line.removesuffix("\r\n"))
+        elif out is None:
+            spreadsheets.write_csv(sys.stdout.buffer, header, rows, mark=_goes_to_a_file())
         else:
-            spreadsheets.write_csv(file, header, rows)
-    terminal.remark(f"Saved {out}")
+            with replacing(out) as file:
+                if workbook:
+                    spreadsheets.write_xlsx(file, header, rows, via=Path(file.name).parent)
+                else:
+                    spreadsheets.write_csv(file, header, rows)
+            terminal.remark(f"Saved {out}")
 
 
 def _rows(
-    read: list[list[str]], results: Iterator[Result], kept: list[list[str]]
-) -> Iterator[list[Any]]:
+    read: list[list[str]], results: Iterator[Result], kept: list[list[str]], on_screen: bool
+) -> Generator[list[Any], None, None]:
     """The columns that the model read, its results, and the kept columns."""
     too_long = 0
-    with terminal.progress(len(read[0]), unit=" texts", smoothing=0) as bar:
+    # A bar would be drawn between rows that go to the same screen.
+    with terminal.progress(len(read[0]), unit=" texts", smoothing=0, disable=on_screen) as bar:
         for at, (cells, cut) in enumerate(results):
             yield [*(each[at] for each in read), *cells, *(each[at] for each in kept)]
             too_long += cut

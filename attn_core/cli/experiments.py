@@ -13,7 +13,7 @@ from ..analysis.sweep import MAX_COST, Progress
 from ..drawings import pictures
 from ..drawings.experiments import metric_in_words
 from ..errors import InputError, quoted, some_texts
-from ..saving import replacing
+from ..saving import check_writable, write_whole
 from ..tables import account, spreadsheets
 from ..text.tokens import visible
 from . import inputs, terminal
@@ -33,19 +33,25 @@ def run(options: Namespace) -> None:
     for path in options.out:
         if path.suffix.lower() not in offered:
             raise InputError(f"--out {quoted(path.name)} must end in one of {', '.join(offered)}.")
+        check_writable(path)
     with _progress() as progress:
         frame = _table(options, progress)
-    if options.json:
-        print(frame.to_json(orient="records"))
-    else:
-        _print(frame)
+    try:
+        if options.json:
+            terminal.show(frame.to_json(orient="records"))
+        else:
+            _print(frame)
+    finally:  # the files are wanted even if nobody reads on, as under `| head`
+        _save(frame, options)
+
+
+def _save(frame: pd.DataFrame, options: Namespace) -> None:
     for path in options.out:
         if (suffix := path.suffix.lower()) in pictures.SUFFIXES:
             plot.save(_FIGURES[options.command](frame, language=options.language), path)
         else:
             content = spreadsheets.table_bytes(suffix, list(frame), frame.itertuples(index=False))
-            with replacing(path) as file:
-                file.write(content)
+            write_whole(path, content)
         terminal.remark(f"Saved {path}")
 
 

@@ -11,6 +11,7 @@ from ..drawings import pictures
 from ..drawings.heatmap import titles
 from ..drawings.markup import stretches
 from ..errors import InputError, quoted, whole_number
+from ..saving import check_writable
 from ..tables import spreadsheets
 from ..text.chat import NEW_TOKENS, is_chat
 from ..text.tokens import visible
@@ -33,6 +34,7 @@ def run(options: Namespace) -> None:
             raise InputError(
                 f"--out {quoted(path.name)} must end in one of {', '.join(_SUFFIXES)}."
             )
+        check_writable(path)
     text = inputs.prompt(options, inputs.text(options))
     model = inputs.model(options)
     if is_chat(text) and model.can_chat and options.max_new_tokens is None:
@@ -46,10 +48,16 @@ def run(options: Namespace) -> None:
     place = _place(model, trace, options)
     inputs.remark_on_reading(trace.source)
     options.sentences |= bool(trace[place[0]].kept) and not options.words
-    if options.json:
-        print(json.dumps(_described(trace, place, options)))
-    else:
-        _print(trace, map_slice(trace, *place, words=True, sentences=options.sentences))
+    try:
+        if options.json:
+            terminal.show(json.dumps(_described(trace, place, options)))
+        else:
+            _print(trace, map_slice(trace, *place, words=True, sentences=options.sentences))
+    finally:  # the files are wanted even if nobody reads on, as under `| head`
+        _save(trace, place, options)
+
+
+def _save(trace: Trace, place: Place, options: Namespace) -> None:
     for path in options.out:
         if path.suffix.lower() == TRACE_SUFFIX:
             trace.save(path)
@@ -81,7 +89,7 @@ def _print(trace: Trace, words: MapSlice) -> None:
     parts = list(stretches(words.keys, words.received().tolist()))
     if terminal.has_colour():
         tinted = (terminal.harmless(gap) + _tinted(word.label, to) for gap, word, _, to in parts)
-        print("\n" + "".join(tinted).encode(errors="replace").decode())
+        terminal.show_coloured("\n" + "".join(tinted))
     title, made = titles(words, "en")
     terminal.show("", f"Attention received: {title}", made)
     rows = [(visible(word.label)[:_LONGEST], f"{share:.1%}") for _, word, share, _ in parts]

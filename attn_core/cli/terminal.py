@@ -13,14 +13,24 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def harmless(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def show(*lines: str, file: TextIO | None = None) -> None:
+    """A file or a pipe gets the text as it is."""
     file = file or sys.stdout
+    _print(*(map(harmless, lines) if file.isatty() else lines), file=file)
+
+
+def show_coloured(line: str) -> None:
+    """With our own control codes. The caller has made the text between them `harmless`."""
+    _print(line, file=sys.stdout)
+
+
+def _print(*lines: str, file: TextIO) -> None:
     encoding = file.encoding or "utf-8"
     for line in lines:
-        print(harmless(line).encode(encoding, "replace").decode(encoding), file=file, flush=True)
+        print(line.encode(encoding, "replace").decode(encoding), file=file, flush=True)
 
 
 def remark(*lines: str) -> None:

@@ -1,3 +1,7 @@
+import resource
+import sys
+from contextlib import contextmanager
+
 import pytest
 
 from attn_core.cli import main
@@ -23,3 +27,20 @@ def command(capsysbinary, tmp_path, monkeypatch):
         return out, err
 
     return run
+
+
+@pytest.fixture
+def size_limit(monkeypatch):
+    """As `ulimit -f`, in bytes, within a block."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # Python would keep a cut .pyc
+
+    @contextmanager
+    def limited(size):
+        former = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, former[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, former)
+
+    return limited
