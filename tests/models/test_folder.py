@@ -1,8 +1,10 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from safetensors.torch import load_file, save_file
 
 import attn_core as ac
 from attn_core.models.bundled.folder import VERSION, save_model
@@ -38,9 +40,9 @@ def test_every_version_opens_and_predicts_as_it_did(version, name, tmp_path):
     [
         ("config.json", b'{"format": "attn-lab-model", "version": 99}', "Upgrade"),
         ("config.json", b'{"model_type": "bert"}', "not an Attention Lab model"),
-        ("config.json", b"[", "damaged"),
-        ("tokenizer.json", b"{}", "damaged"),
-        ("weights.safetensors", b"1234", "damaged"),
+        ("config.json", b"[", "damaged: config.json cannot be read"),
+        ("tokenizer.json", b"{}", "damaged: tokenizer.json cannot be read"),
+        ("weights.safetensors", b"1234", "damaged: weights.safetensors cannot be read"),
         ("weights.safetensors", None, "has no weights.safetensors"),
     ],
 )
@@ -51,6 +53,85 @@ def test_a_bad_folder_is_explained(folder, file, content, says):
         (folder / file).write_bytes(content)
     with pytest.raises(ac.InputError, match=says):
         ac.load(folder)
+
+
+def copied(tmp_path, sample):
+    return Path(shutil.copytree(SAMPLES / f"model-{sample}", tmp_path / "model"))
+
+
+def refusal(folder):
+    with pytest.raises(ac.InputError) as caught:
+        ac.load(folder)
+    assert "已损坏" in caught.value.zh
+    return str(caught.value)
+
+
+TWO, THREE, LUONG = "v3/transformer-classifier", "v1/bilstm-classifier", "v2/luong-translator"
+
+
+@pytest.mark.parametrize(
+    ("sample", "key", "value", "says"),
+    [
+        *(
+            (THREE, "calibration", value, f"calibration in config.json must be .*, not {value!r}")
+            for value in (-1, 0, "1.5", True, None, float("nan"), float("inf"), 1e-300)
+        ),
+        (TWO, "calibration", 0, ": calibration in"),
+        (TWO, "neutral_calibration", -1, "neutral_calibration in"),
+        (THREE, "labels", ["a", "b", "a"], "label 'a' more than once"),
+        (THREE, "labels", ["a", "b"], "names 2 classes, and the weights have 3"),
+        (THREE, "labels", "abc", "a list of names"),
+        (THREE, "labels", [0, 1, 2], "a list of names"),
+        (TWO, "labels", ["positive", "negative"], 'must be ."negative", "positive".'),
+        (TWO, "focus", {"encoder": [9, 0]}, "focus in"),
+        (TWO, "focus", {"cross": [0, 0]}, "focus in"),
+        (TWO, "copying", "false", "copying in config.json must be true or false"),
+        (TWO, "version", "3", "version in"),
+        (TWO, "network", "gpt", "network in"),
+        (TWO, "network", "transformer-translator", "does not fit"),
+        (TWO, "sizes", {}, "has no vocabulary"),
+        (TWO, "sizes.heads", 1009, "a divisor of the width"),
+        (TWO, "sizes.layers", 9, "does not fit.*missing"),
+        (THREE, "sizes.max_tokens", 0, "max_tokens in"),
+        (LUONG, "sizes.radius", -1, "radius in"),
+        (LUONG, "sizes.score", "cosine", "score in"),
+        (LUONG, "unsure_below", "0.2", "unsure_below in"),
+    ],
+)
+def test_a_wrong_value_in_the_config_is_named(tmp_path, sample, key, value, says):
+    path = copied(tmp_path, sample) / "config.json"
+    config = json.loads(path.read_bytes())
+    (config["sizes"] if "." in key else config)[key.removeprefix("sizes.")] = value
+    path.write_text(json.dumps(config))
+    assert re.search(says, refusal(path.parent))
+
+
+@pytest.mark.parametrize("value", [float("nan"), float("-inf")])
+@pytest.mark.parametrize("name", ["classifier.bias", "embedding.scale"])
+def test_weights_that_are_no_numbers_are_named(folder, name, value):
+    weights = load_file(folder / "weights.safetensors")
+    weights[name][-1] = value
+    save_file(weights, folder / "weights.safetensors")
+    assert re.search(rf"'{name.split('.')[0]}\.\w+' hold NaN", refusal(folder))
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_another_models_tokenizer_is_refused(tmp_path, version):
+    folder = copied(tmp_path, f"v{version}/bilstm-classifier")
+    shutil.copy(SAMPLES / f"model-{LUONG}" / "tokenizer.json", folder)
+    assert "another model's (it has 120 pieces, and the weights are for 10)" in refusal(folder)
+
+
+@pytest.mark.parametrize(("sample", "id_"), [(TWO, 5), (THREE, 0)])
+def test_so_is_one_of_the_same_size_but_not_its_own_laid_out_anew(tmp_path, sample, id_):
+    path = copied(tmp_path, sample) / "tokenizer.json"
+    stored = json.loads(path.read_bytes())
+    path.write_text(json.dumps(stored, indent=4), newline="\r\n")
+    ac.load(path.parent)
+    pieces = stored["model"]["vocab"]
+    pieces[id_], pieces[-1] = pieces[-1], pieces[id_]
+    path.write_text(json.dumps(stored))
+    assert "another model's (the weights were trained with other pieces)" in refusal(path.parent)
 
 
 @pytest.mark.parametrize("name", ["transformer", "", "x" * 5000, "a\0b", None, ["a"]], ids=range(6))

@@ -5,25 +5,28 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import safetensors.torch
 import tokenizers
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from ...errors import InputError
+from ...saving import write_whole, writing
 from ...text.tokenizer import Tokenizer
 from ..networks.bert_translator import BertTranslator, BertTranslatorSizes
 from ..networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
+from ..networks.interfaces import ClassifierNetwork
 from ..networks.layers import TransformerSizes
 from ..networks.luong_translator import LuongSizes, LuongTranslator
 from ..networks.transformer_classifier import TransformerClassifier
 from ..networks.transformer_translator import TransformerTranslator
+from . import soundness
 from .base import N
 from .classifier import THREE_LABELS, Classifier
 from .translator import Translator
 
 FORMAT = "attn-lab-model"
-VERSION = 2
+VERSION = 3
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
 CARD = "README.md"  # for people; loading does not need it
 FILES = (CONFIG, TOKENIZER, WEIGHTS, CARD)
@@ -36,13 +39,20 @@ _NETWORKS: dict[str, tuple[Any, Any]] = {
     LuongTranslator.kind: (LuongTranslator, LuongSizes),
 }
 _EMBEDDING, _SCALE = "embedding.weight", "embedding.scale"
+_PIECES = "pieces"  # in the weights' metadata, from version 3: their tokenizer's fingerprint
 
 
 def save_model(model: Classifier | Translator, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
     whole = getattr(model, "neutral_form", None) or model
-    save_file(_compact(whole.network.state_dict()), folder / WEIGHTS)
-    model.tokenizer.pieces.save(str(folder / TOKENIZER), pretty=False)
+    pieces = model.tokenizer.pieces
+    weights, metadata = (
+        _compact(whole.network.state_dict()),
+        {_PIECES: soundness.fingerprint(pieces)},
+    )
+    write_whole(folder / WEIGHTS, safetensors.torch.save(weights, metadata))
+    write_whole(folder / TOKENIZER, pieces.to_str().encode())
     save_config(model, folder)
 
 
@@ -62,7 +72,7 @@ def save_config(model: Classifier | Translator, folder: Path) -> None:
     else:
         config["unsure_below"] = model.unsure_below
     text = json.dumps(config, indent=2, ensure_ascii=False)
-    (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
+    write_whole(folder / CONFIG, f"{text}\n".encode())
 
 
 def is_bundled_format(folder: Path) -> bool:
@@ -82,9 +92,14 @@ def load_folder(folder: Path) -> Classifier | Translator:
             )
     try:
         return _build(folder, _read_config(folder))
+    except soundness.Fault as fault:
+        raise InputError(
+            f"The model in {folder} is damaged: {fault}. Copy or train it again.",
+            f"{folder} 中的模型已损坏：{fault.zh}。请重新复制或训练。",
+        ) from fault
     except InputError:
         raise
-    except Exception as error:  # tokenizers raises a bare Exception
+    except Exception as error:  # a fault that no check names
         raise InputError(
             f"The model in {folder} is damaged ({error!r:.200}). Copy or train it again.",
             f"{folder} 中的模型已损坏（{error!r:.200}）。请重新复制或训练。",
@@ -92,13 +107,14 @@ def load_folder(folder: Path) -> Classifier | Translator:
 
 
 def _read_config(folder: Path) -> dict[str, Any]:
-    config: dict[str, Any] = json.loads((folder / CONFIG).read_text(encoding="utf-8-sig"))
-    if config.get("format") != FORMAT:
+    with soundness.reading(CONFIG):
+        config: dict[str, Any] = json.loads((folder / CONFIG).read_text(encoding="utf-8-sig"))
+    if not isinstance(config, dict) or config.get("format") != FORMAT:
         raise InputError(
             f"{folder} is not an Attention Lab model: its {CONFIG} is of another format.",
             f"{folder} 不是 Attention Lab 的模型：它的 {CONFIG} 是别的格式。",
         )
-    if (version := config["version"]) > VERSION:
+    if (version := soundness.count(config, "version")) > VERSION:
         raise InputError(
             f"The model in {folder} has format version {version}, and this Attention Lab reads "
             f"up to {VERSION}. Upgrade Attention Lab.",
@@ -108,31 +124,40 @@ def _read_config(folder: Path) -> dict[str, Any]:
 
 
 def _build(folder: Path, config: dict[str, Any]) -> Classifier | Translator:
-    network_type, sizes_type = _NETWORKS[config["network"]]
-    sizes = sizes_type(**config["sizes"])
-    pieces = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
+    network_type, sizes_type = _NETWORKS[soundness.choice(config, "network", list(_NETWORKS))]
+    sizes = soundness.sizes(config, sizes_type)
+    with soundness.reading(TOKENIZER):
+        pieces = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
+    with soundness.reading(WEIGHTS), safetensors.safe_open(folder / WEIGHTS, "pt") as file:
+        metadata = file.metadata() or {}
+        weights = _expand({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    soundness.check_tokenizer(pieces, len(weights[_EMBEDDING]), metadata.get(_PIECES))
+    copying = soundness.choice({"copying": False} | config, "copying", [True, False])
     shared: dict[str, Any] = {
         "name": folder.resolve().name,
-        "tokenizer": Tokenizer(pieces, config.get("copying", False)),
-        "focus": {name: tuple(place) for name, place in config["focus"].items()},
+        "tokenizer": Tokenizer(pieces, copying),
     }
-    if "labels" not in config:
-        network = _filled(network_type(sizes), folder)
+
+    if not issubclass(network_type, ClassifierNetwork):
+        network = _filled(network_type(sizes), weights)
         _store_by_column(network)
-        return Translator(network=network, unsure_below=config.get("unsure_below"), **shared)
+        unsure_below, focus = soundness.unsure_below(config), soundness.focus(config, network.maps)
+        return Translator(network=network, unsure_below=unsure_below, focus=focus, **shared)
+    labels = soundness.labels(config, len(weights["classifier.weight"]))
+    calibration = soundness.calibration(config, "calibration")
     has_neutral = "neutral_calibration" in config  # then the weights have all three classes
-    labels = THREE_LABELS if has_neutral else tuple(config["labels"])
-    model = Classifier(
-        network=_filled(network_type(sizes, len(labels)), folder),
-        labels=labels,
-        calibration=config["neutral_calibration" if has_neutral else "calibration"],
-        **shared,
-    )
-    return model.without_neutral(config["calibration"]) if has_neutral else model
+    network = _filled(network_type(sizes, len(labels) + has_neutral), weights)
+    shared |= {"network": network, "focus": soundness.focus(config, network.maps)}
+    if not has_neutral:
+        return Classifier(labels=labels, calibration=calibration, **shared)
+    of_three = soundness.calibration(config, "neutral_calibration")
+    whole = Classifier(labels=THREE_LABELS, calibration=of_three, **shared)
+    return whole.without_neutral(calibration)
 
 
-def _filled(network: N, folder: Path) -> N:
-    network.load_state_dict(_expand(load_file(folder / WEIGHTS)))
+def _filled(network: N, weights: dict[str, Tensor]) -> N:
+    soundness.check_weights(weights, network.state_dict())
+    network.load_state_dict(weights)
     return network.eval().requires_grad_(False)
 
 
