@@ -1,13 +1,21 @@
 """attn-lab train"""
 
+from __future__ import annotations
+
 import shlex
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-from ..errors import listed
-from ..saving import check_replaceable, replacing_folder
+from ..errors import InputError, listed
+from ..saving import WriteError, check_replaceable, replacing_folder
 from ..tables import account
 from . import inputs, terminal
+
+if TYPE_CHECKING:
+    from ..training.unfinished import Unfinished
 
 _FEW = 10  # training texts in a class
 _ROUGH = 100  # dev texts
@@ -24,6 +32,7 @@ def run(options: Namespace) -> None:
     from ..training import custom
     from ..training.baselines import BagOfWords
     from ..training.metrics import accuracy, scored
+    from ..training.unfinished import Unfinished
 
     check_replaceable(options.out, FILES, options.overwrite)
     splits = custom.split([text for text, _ in rows], [str(n) for _, n in rows], options.seed)
@@ -37,35 +46,86 @@ def run(options: Namespace) -> None:
     recipe = custom.Recipe(options.network, options.scratch, options.epochs, options.seed)
     model, schedule = custom.starting_model(splits, recipe), custom.schedule_for(splits, recipe)
     inputs.remark_on_unknown(model, dataset.texts)
-    baseline = BagOfWords(splits.train)
-
-    form = "{percentage:3.0f}%|{bar}| {elapsed}, at most {remaining} to go"
-    with terminal.progress(1, bar_format=form, smoothing=0, leave=False) as bar:
-
-        def report(scores: list[float]) -> None:
-            bar.clear()
-            terminal.remark(f"Epoch {len(scores)} of {schedule.epochs}: dev {scores[-1]:.1f} %")
-
-        scores = custom.train(
-            model, splits, baseline, schedule, lambda to: bar.update(to - bar.n), report
+    work = Unfinished(options.out, custom.identity(model, splits, recipe, schedule))
+    if work.checkpoints() and not work.checkpoint.exists():
+        terminal.remark(
+            f"The training in {work.folder} had other data or settings, so this one starts from "
+            "the beginning. That one is deleted once this model is saved."
         )
-    if len(scores) < schedule.epochs:
-        terminal.remark("Stopped early: dev no longer improves.")
 
-    with replacing_folder(options.out, FILES, options.overwrite) as folder:
-        save_model(model, folder)
-        reached = accuracy(*scored(load_folder(folder), splits.dev))  # type: ignore[arg-type]
-        figures = [
-            f"Dev accuracy: {reached:.1f} % on {len(splits.dev):,} held-out texts.",
-            f"Bag-of-words baseline (TF-IDF, linear SVM): {baseline.accuracy(splits.dev):.1f} %.",
-            "Dev also chose the best epoch, so score other texts for an unbiased figure."
-            + " It is small, so both figures are rough." * (len(splits.dev) < _ROUGH),
-        ]
-        about = f"{recipe}, trained on {len(splits.train):,} texts of {options.file.name}."
-        card = "\n\n".join([f"# {options.out.name}", about, *figures]) + "\n"
-        (folder / CARD).write_text(card, encoding="utf-8", errors="replace")
+    with _saying_what_is_kept(work):
+        with work.room_for(model):
+            baseline = BagOfWords(splits.train)
+            with _reporting(work, schedule.epochs) as listeners:
+                scores = custom.train(
+                    model, splits, baseline, schedule, checkpoint=work.checkpoint, **listeners
+                )
+        if len(scores) < schedule.epochs:
+            terminal.remark("Stopped early: dev no longer improves.")
+
+        with replacing_folder(options.out, FILES, options.overwrite) as folder:
+            save_model(model, folder)
+            reached = accuracy(*scored(load_folder(folder), splits.dev))  # type: ignore[arg-type]
+            figures = _figures(reached, baseline.accuracy(splits.dev), len(splits.dev))
+            about = f"{recipe}, trained on {len(splits.train):,} texts of {options.file.name}."
+            card = "\n\n".join([f"# {options.out.name}", about, *figures]) + "\n"
+            (folder / CARD).write_text(card, encoding="utf-8", errors="replace")
+    work.remove()
     terminal.show(
         *figures,
         f"Saved {options.out}. Open it under Your model in the app, or try:",
         f"  attn-lab evaluate FILE --model {shlex.quote(str(options.out))}",
     )
+
+
+def _figures(reached: float, baseline: float, texts: int) -> list[str]:
+    return [
+        f"Dev accuracy: {reached:.1f} % on {texts:,} held-out texts.",
+        f"Bag-of-words baseline (TF-IDF, linear SVM): {baseline:.1f} %.",
+        "Dev also chose the best epoch, so score other texts for an unbiased figure."
+        + " It is small, so both figures are rough." * (texts < _ROUGH),
+    ]
+
+
+@contextmanager
+def _reporting(work: Unfinished, epochs: int) -> Iterator[dict[str, Any]]:
+    """The loop's listeners, as its keywords."""
+    form, warned = "{percentage:3.0f}%|{bar}| {elapsed}, at most {remaining} to go", False
+
+    def say(line: str) -> None:
+        bar.clear()
+        terminal.remark(line)
+
+    def stepped(done: float) -> None:
+        bar.initial = bar.initial or done  # the pace is this run's, not counting a resumed share
+        bar.update(done - bar.n)
+
+    def scored(scores: list[float]) -> None:
+        say(f"Epoch {len(scores)} of {epochs}: dev {scores[-1]:.1f} %")
+
+    def resumed(scores: list[float]) -> None:
+        say(f"Resuming from {work.folder}, with {len(scores)} of {epochs} epochs finished.")
+
+    def unsaved(error: WriteError) -> None:
+        nonlocal warned
+        if not warned:
+            say(f"{error} The model has its room, but an interruption may now lose work.")
+        warned = True
+
+    with terminal.progress(1, bar_format=form, smoothing=0, leave=False) as bar:
+        yield {"stepped": stepped, "scored": scored, "resumed": resumed, "unsaved": unsaved}
+
+
+@contextmanager
+def _saying_what_is_kept(work: Unfinished) -> Iterator[None]:
+    kept = f"The training is kept in {work.folder}: run the same command to resume."
+    try:
+        yield
+    except KeyboardInterrupt:
+        if work.checkpoint.exists():
+            terminal.remark(f"Stopped. {kept}")
+        raise
+    except WriteError as error:
+        if not work.checkpoint.exists():
+            raise
+        raise InputError(f"{error} {kept}") from error

@@ -1,4 +1,4 @@
-"""Make and measure the bundled models. docs/training.md explains."""
+"""Make and measure the bundled models. docs/reference/training.md explains."""
 
 import argparse
 import json
@@ -9,6 +9,8 @@ from pathlib import Path
 from ..assets import BUNDLED, MEASUREMENTS
 from ..cli import exit_code
 from ..errors import InputError
+from ..saving import write_whole
+from .interrupts import kill_as_interrupt
 
 
 def main() -> int:
@@ -35,7 +37,8 @@ def main() -> int:
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("attn_core").setLevel(logging.INFO)
-    return exit_code(lambda: options.command(options))
+    with kill_as_interrupt():
+        return exit_code(lambda: options.command(options))
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -58,9 +61,9 @@ def _measure(options: argparse.Namespace) -> None:
     figures = json.loads(MEASUREMENTS.read_text(encoding="utf-8")) if MEASUREMENTS.exists() else {}
     for name in options.only or BUNDLED:
         figures[name] = measure(name, options.data)
-        MEASUREMENTS.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
+        write_whole(MEASUREMENTS, (json.dumps(figures, indent=1) + "\n").encode())
     for path in documents() if figures.keys() >= BUNDLED.keys() else ():
-        path.write_text(with_tables(path.read_text(encoding="utf-8"), figures), encoding="utf-8")
+        write_whole(path, with_tables(path.read_text(encoding="utf-8"), figures).encode())
 
 
 if __name__ == "__main__":

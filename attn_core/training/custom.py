@@ -1,11 +1,12 @@
 """Train a classifier on a user's own texts and labels."""
 
+import hashlib
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 
 import torch
 
@@ -137,17 +138,20 @@ def schedule_for(splits: Splits, recipe: Recipe) -> Schedule:
     )
 
 
+def identity(model: Classifier, splits: Splits, recipe: Recipe, schedule: Schedule) -> str:
+    """Equal for two runs only if one may go on from the other's checkpoint."""
+    settings = (recipe, schedule, model.network.sizes, splits.labels, len(splits.train))
+    digest = hashlib.sha256(model.tokenizer.pieces.to_str().encode())
+    for part in (settings, *splits.train, *splits.dev):
+        digest.update(ascii(part).encode())
+    return digest.hexdigest()[:16]
+
+
 def train(
-    model: Classifier,
-    splits: Splits,
-    baseline: BagOfWords,
-    schedule: Schedule,
-    stepped: Callable[[float], object] = lambda _: None,
-    report: Callable[[list[float]], object] = lambda _: None,
+    model: Classifier, splits: Splits, baseline: BagOfWords, schedule: Schedule, **options: Any
 ) -> list[float]:
-    """Leaves the model at its best epoch, calibrated. Returns each epoch's dev accuracy."""
-    task = with_stretches(model, splits.train, splits.dev, baseline)
-    scores = fit(task, schedule, stepped=stepped, scored=report)
+    """Leaves the model at its best epoch, calibrated. Takes and returns what `fit` does."""
+    scores = fit(with_stretches(model, splits.train, splits.dev, baseline), schedule, **options)
     # A small dev split without a mistake would ask for ever more confidence.
     model.calibration = max(1.0, best_calibration(scored(model, splits.dev)))
     if "encoder" in model.maps:

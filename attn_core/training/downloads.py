@@ -6,6 +6,7 @@ import urllib.request
 from pathlib import Path
 
 from ..errors import InputError
+from ..saving import write_whole
 
 SOURCES: dict[str, dict[str, str]] = json.loads(
     Path(__file__).with_name("sources.json").read_text(encoding="utf-8")
@@ -28,9 +29,7 @@ def fetch(folder: Path, name: str) -> bytes:
             )
         if not present:
             path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(path.name + ".part")
-            partial.write_bytes(content)
-            partial.replace(path)
+            write_whole(path, content)
     except OSError as error:
         raise InputError(
             f"Could not get {name} ({error}). Download {source['url']} and save it as {path}."

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from ..errors import InputError
+from ..saving import WriteError, replacing, writing
+from .interrupts import uninterrupted
 from .muon import Muon
 
 log = logging.getLogger(__name__)
@@ -47,6 +49,7 @@ class Objective(Generic[Example]):
     loss: Callable[[Sequence[Example]], Tensor]
     dev_score: Callable[[], float]  # higher is better
     size: Callable[[Example], int] = lambda _: 1  # how much of a batch an example takes
+    recall: Callable[[list[float]], object] = lambda _: None  # hears a resumed run's dev scores
 
 
 @dataclass
@@ -56,6 +59,11 @@ class _Progress:
     scores: list[float] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
+    def after_epoch(self, score: float, network: nn.Module) -> "_Progress":
+        is_best = score >= max(self.scores, default=score)
+        best = copy.deepcopy(network.state_dict()) if is_best else self.best_weights
+        return _Progress(self.epoch + 1, 0, [*self.scores, score], best)
+
 
 def fit(
     objective: Objective[Example],
@@ -63,11 +71,14 @@ def fit(
     checkpoint: Path | None = None,
     stepped: Callable[[float], object] = lambda _: None,
     scored: Callable[[list[float]], object] = lambda _: None,
+    resumed: Callable[[list[float]], object] = lambda _: None,
+    unsaved: Callable[[WriteError], object] | None = None,
 ) -> list[float]:
     """Train, and leave the network with its best weights on dev. Returns each epoch's dev score.
 
     `stepped` hears after each step what share of the schedule is done, and `scored` after each
-    epoch the dev scores so far.
+    epoch the dev scores so far. `resumed` hears those in the checkpoint. A checkpoint that cannot
+    be written ends the training, unless `unsaved` is there to hear of it.
     """
     network, progress = objective.network, _Progress()
     optimizers = _optimizers(network, schedule)
@@ -76,30 +87,44 @@ def fit(
     torch.manual_seed(schedule.seed)
     if checkpoint and checkpoint.exists():
         progress = _resume(checkpoint, network, optimizers, schedule)
-    saved_at, losses = time.monotonic(), []
+        objective.recall(progress.scores)
+        resumed(progress.scores)
+    saved_at, losses, mid_step = time.monotonic(), [], False
 
-    while progress.epoch < schedule.epochs and not _stalled(progress.scores, schedule.patience):
-        network.train()
-        steps = _steps(objective, schedule, progress.epoch)
-        for batches in steps[progress.step :]:
-            done = (progress.epoch + (progress.step + 0.5) / len(steps)) / schedule.epochs
-            losses.append(_step(objective, optimizers, batches, schedule.rate_at(done)))
-            progress.step += 1
-            stepped(done)
-            if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-                log.info("%.1f %% done, loss %.3f", 100 * done, sum(losses) / len(losses))
-                _save(checkpoint, network, optimizers, schedule, progress)
-                saved_at, losses = time.monotonic(), []
+    def save() -> None:
+        try:
+            _save(checkpoint, network, optimizers, schedule, progress)
+        except WriteError as error:
+            if unsaved is None:
+                raise
+            unsaved(error)
 
-        network.eval()
-        score = objective.dev_score()
-        log.info("epoch %d of %d: dev %.2f", progress.epoch + 1, schedule.epochs, score)
-        if score >= max(progress.scores, default=score):
-            progress.best_weights = copy.deepcopy(network.state_dict())
-        progress.scores.append(score)
-        scored(progress.scores)
-        progress.epoch, progress.step = progress.epoch + 1, 0
-        _save(checkpoint, network, optimizers, schedule, progress)
+    try:
+        while progress.epoch < schedule.epochs and not _stalled(progress.scores, schedule.patience):
+            network.train()
+            steps = _steps(objective, schedule, progress.epoch)
+            for batches in steps[progress.step :]:
+                done = (progress.epoch + (progress.step + 0.5) / len(steps)) / schedule.epochs
+                with uninterrupted():
+                    mid_step = True
+                    losses.append(_step(objective, optimizers, batches, schedule.rate_at(done)))
+                    progress.step, mid_step = progress.step + 1, False
+                stepped(done)
+                if checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                    log.info("%.1f %% done, loss %.3f", 100 * done, sum(losses) / len(losses))
+                    save()
+                    saved_at, losses = time.monotonic(), []
+
+            network.eval()
+            score = objective.dev_score()
+            log.info("epoch %d of %d: dev %.2f", progress.epoch + 1, schedule.epochs, score)
+            progress = progress.after_epoch(score, network)
+            save()
+            scored(progress.scores)
+    except KeyboardInterrupt:
+        if (progress.epoch or progress.step) and not mid_step:
+            save()
+        raise
 
     network.load_state_dict(progress.best_weights)
     network.eval()
@@ -202,16 +227,22 @@ def _save(
         "progress": vars(progress),
         "random": torch.get_rng_state(),
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".part")
-    torch.save(state, partial)
-    partial.replace(path)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        torch.save(state, file)
 
 
 def _resume(
     path: Path, network: nn.Module, optimizers: list[Optimizer], schedule: Schedule
 ) -> _Progress:
-    state = torch.load(path, weights_only=True)
+    try:
+        state = torch.load(path, weights_only=True)
+    except Exception as error:  # of many kinds, by where the damage is
+        raise InputError(
+            f"The checkpoint {path} cannot be read. Delete it to start again.",
+            f"无法读取检查点 {path}。请删除它，再重新开始。",
+        ) from error
     # Only the number of epochs may differ, so that a run can be fitted to the time that is left.
     if "optimizers" not in state or state["schedule"] | {"epochs": schedule.epochs} != asdict(
         schedule

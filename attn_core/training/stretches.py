@@ -70,4 +70,6 @@ def with_stretches(
         scores.append(accuracy(*scored(model, dev)))
         return scores[-1]
 
-    return Objective(model.network, examples, lambda example: len(example[0]), loss, dev_score)
+    return Objective(
+        model.network, examples, lambda row: len(row[0]), loss, dev_score, recall=scores.extend
+    )

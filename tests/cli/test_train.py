@@ -1,12 +1,18 @@
 import json
+import shutil
+import signal
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import torch
 
 import attn_core as ac
-from attn_core.training import custom, loop
+from attn_core.training import custom, loop, stretches
+from attn_core.training.baselines import BagOfWords
 from attn_core.training.vocabulary import extended
 from forms import delimited
 from support import model
@@ -16,6 +22,7 @@ FRAMES = ("I saw {}", "{} is here", "a word on {}", "{} again", "why {}", "more 
 ROWS = [
     (frame.format(w), name) for name, words in WORDS.items() for frame, w in product(FRAMES, words)
 ]
+QUICK = "--network bilstm --scratch --epochs 1"
 
 
 def train(command, rows=ROWS, flags="", **expected):
@@ -35,22 +42,103 @@ def test_a_model_learns_the_files_classes_and_opens(command, network):
     assert scores["accuracy"] > 0.9 and set(scores["classes"]) == set(WORDS)
 
 
+def stored(folder="mine"):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def names(folder="."):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """Counts the steps. `steps.during[n]` is called within the step of that number."""
+    step, seen = loop._step, SimpleNamespace(count=0, during={})
+
+    def counted(*arguments):
+        seen.count += 1
+        seen.during.pop(seen.count, lambda: None)()
+        return step(*arguments)
+
+    monkeypatch.setattr(loop, "_step", counted)
+    return seen
+
+
+def ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
 def test_a_model_is_neither_overwritten_unasked_nor_left_half_made(command, monkeypatch):
-    quick = "--network bilstm --scratch --epochs 1"
-    train(command, flags=quick)
-    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
-    assert "--overwrite" in train(command, flags=quick, code=2)[1]
+    train(command, flags=QUICK)
+    before = stored()
+    assert "--overwrite" in train(command, flags=QUICK, code=2)[1]
 
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    for place in ("training.loop._step", "models.bundled.folder.save_config"):
+    for place in ("training.loop._step", "models.bundled.folder.save_config", "cli.train._figures"):
+        assert names() == ["a.csv", "mine"]
         with monkeypatch.context() as patch:
-            patch.setattr(f"attn_core.{place}", interrupt)
-            train(command, flags=f"{quick} --overwrite --seed 1", code=130)
-        assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
-    train(command, ROWS[:24], f"{quick} --overwrite")
+            patch.setattr(f"attn_core.{place}", Mock(side_effect=KeyboardInterrupt))
+            train(command, flags=f"{QUICK} --overwrite --seed 1", code=130)
+        assert stored() == before
+    train(command, ROWS[:24], f"{QUICK} --overwrite")
     assert len(ac.load("mine").labels) == 2
+    assert names() == ["a.csv", "mine"]
+
+
+def test_an_interrupted_training_resumes_and_ends_as_an_unbroken_one(command, steps, monkeypatch):
+    monkeypatch.setattr(stretches, "LEAD", -99.0)  # the stretches end after the first epoch
+    monkeypatch.setattr(BagOfWords, "accuracy", lambda *_: 100.0)
+    flags = "--network bilstm --epochs 2 --overwrite"
+    train(command, flags=flags)
+    unbroken, total, steps.count = stored(), steps.count, 0
+    steps.during = {2: ctrl_c, total - 2: lambda: signal.raise_signal(signal.SIGTERM)}
+    remarks = train(command, flags=flags, code=130)[1]
+    assert "kept in mine.unfinished: run the same command" in remarks and "Resum" not in remarks
+    assert "Resuming from mine.unfinished, with 0 of 2" in train(command, flags=flags, code=143)[1]
+    assert "Resuming from mine.unfinished, with 1 of 2" in train(command, flags=flags)[1]
+    assert steps.count == total and stored() == unbroken
+    assert names() == ["a.csv", "mine"]
+
+
+def test_other_data_or_settings_neither_resume_a_training_nor_end_it(command, steps):
+    def interrupted(rows=ROWS, flags=""):
+        steps.during = {steps.count + 1: ctrl_c}
+        return train(command, rows, f"{QUICK} {flags}", code=130)[1]
+
+    interrupted()
+    reworded = [(text.replace("I saw", "I see"), label) for text, label in ROWS]
+    for other in ({"rows": reworded}, {"flags": "--seed 1"}, {"flags": "--epochs 2"}):
+        remarks = interrupted(**other)
+        assert "had other data or settings" in remarks and "Resuming" not in remarks
+    assert "Resuming" in interrupted()
+
+
+def test_a_model_that_cannot_be_saved_is_refused_before_the_training(command, steps, size_limit):
+    shutil.copytree(Path(__file__).parents[1] / "samples/model-v1/bilstm-classifier", "mine")
+    before = stored()
+    with size_limit(100 * 1024):
+        remarks = train(command, flags=f"{QUICK} --overwrite", code=2)[1]
+    assert remarks.splitlines()[-1].startswith("error: Cannot write mine: File too large. Raise")
+    assert steps.count == 0 and stored() == before and names() == ["a.csv", "mine"]
+
+
+def test_a_model_is_saved_where_there_is_no_room_for_a_checkpoint(command, size_limit):
+    with size_limit(10 * 2**20):
+        remarks = train(command, flags=f"{QUICK} --epochs 2")[1]
+    assert remarks.count("File too large") == 1 and "an interruption may now lose" in remarks
+    assert len(ac.load("mine").labels) == 3 and names() == ["a.csv", "mine"]
+
+
+def test_a_training_outlives_a_disk_that_fills_at_its_end(command, steps, size_limit, monkeypatch):
+    with ExitStack() as limits, monkeypatch.context() as patch:
+        patch.setattr(
+            custom, "best_calibration", lambda _: limits.enter_context(size_limit(1024)) or 1.0
+        )
+        last = train(command, flags=QUICK, code=2)[1].splitlines()[-1]
+    assert "Cannot write mine: File too large" in last and "kept in mine.unfinished" in last
+    assert names() == ["a.csv", "mine.unfinished"] and len(names("mine.unfinished")) == 1
+    steps.count = 0
+    assert "Resuming" in train(command, flags=QUICK)[1]
+    assert steps.count == 0 and len(ac.load("mine").labels) == 3
 
 
 @pytest.mark.parametrize(

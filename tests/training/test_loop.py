@@ -1,3 +1,4 @@
+import signal
 from dataclasses import replace
 
 import pytest
@@ -50,6 +51,29 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
     with pytest.raises(ac.InputError, match="another schedule"):
         fit(toy(), Schedule(3, 0.2, 2), path)
     assert fit(toy(scores=[4]), replace(SCHEDULE, epochs=4), path) == [1, 2, 3, 4]
+
+
+def test_a_second_interrupt_stops_at_once_and_half_a_step_is_not_saved(tmp_path):
+    base, path, reached = toy(), tmp_path / "checkpoint.pt", []
+
+    def loss(batch):
+        reached.append("a step")
+        for _ in range(2 * (len(reached) == 2)):
+            signal.raise_signal(signal.SIGINT)
+            reached.append("an interrupt")
+        return base.loss(batch)
+
+    with pytest.raises(KeyboardInterrupt):
+        fit(replace(base, loss=loss), SCHEDULE, path)
+    assert reached == ["a step", "a step", "an interrupt"] and not path.exists()
+
+
+def test_a_checkpoint_that_cannot_be_read_or_written_is_explained(tmp_path):
+    (path := tmp_path / "checkpoint.pt").write_bytes(b"PK")
+    with pytest.raises(ac.InputError, match=r"cannot be read\. Delete it"):
+        fit(toy(), SCHEDULE, path)
+    with pytest.raises(ac.InputError, match="Cannot write"):
+        fit(toy(), SCHEDULE, path / "checkpoint.pt")
 
 
 def test_the_best_epoch_on_dev_is_kept():

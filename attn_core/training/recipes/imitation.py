@@ -10,6 +10,7 @@ import transformers
 from torch import Tensor
 from torch.nn import functional as F
 
+from ...saving import write_whole
 from ..corpora import key
 from ..loop import Objective, Schedule, fast_precision, fit
 
@@ -31,7 +32,7 @@ def imitations(texts: Sequence[str], count: int, work: Path) -> list[str]:
         while len(written) < count:
             found = map(str.strip, tokenizer.batch_decode(_sample(network, end)))
             written |= {key(text): text for text in found if key(text) not in known and " " in text}
-        path.write_text(json.dumps(list(written.values())[:count]), encoding="utf-8")
+        write_whole(path, json.dumps(list(written.values())[:count]).encode())
     return list(json.loads(path.read_text(encoding="utf-8")))
 
 

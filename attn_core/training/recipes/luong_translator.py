@@ -8,6 +8,7 @@ import tokenizers
 
 from ...models.bundled.translator import Translator
 from ...models.networks.luong_translator import LuongSizes, LuongTranslator
+from ...saving import write_whole
 from ...text.folding import fold
 from ...text.language import DIRECTIONS
 from ...text.tokenizer import RESERVED, UNKNOWN_ID, Tokenizer, splitter
@@ -28,7 +29,7 @@ def luong_translator(data: Path, work: Path, score: str = "dot", epochs: int = 1
     # Ties between merges are broken at random, so a resumed run must reuse its vocabulary.
     path = work / "tokenizer.json"
     if not path.exists():
-        joint_vocabulary(splits["train"], PIECES).pieces.save(str(path))
+        write_whole(path, joint_vocabulary(splits["train"], PIECES).pieces.to_str().encode())
     tokenizer = Tokenizer(tokenizers.Tokenizer.from_file(str(path)))
     model = Translator(name=network.kind, network=network, tokenizer=tokenizer)
     dev = splits["dev"][:: len(splits["dev"]) // DEV_PAIRS + 1]

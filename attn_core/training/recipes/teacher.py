@@ -11,6 +11,7 @@ import torch
 import transformers
 from torch import Tensor
 
+from ...saving import write_whole
 from .. import corpora
 from ..loop import Objective, Schedule, fast_precision, fit
 from ..metrics import accuracy
@@ -50,7 +51,7 @@ def film_splices(data: Path, work: Path) -> Taught:
 
 def _kept(path: Path, make: Callable[[], Taught]) -> Taught:
     if not path.exists():
-        path.write_text(json.dumps(make(), ensure_ascii=False), encoding="utf-8")
+        write_whole(path, json.dumps(make(), ensure_ascii=False).encode())
     found = json.loads(path.read_text(encoding="utf-8"))
     return {name: [Shares(*row) for row in rows] for name, rows in found.items()}
 
