@@ -51,7 +51,8 @@ def _check_before_parsing(text: str) -> None:
     """Parsed, each `{}` takes twenty times its room."""
     check_size(cells=text.count('"') // 4)  # a name and a text each
     bare = _STRING.sub("", text)
-    check_size(objects=bare.count("{") + bare.count("["), cells=bare.count(","))
+    objects, commas = bare.count("{") + bare.count("["), bare.count(",")
+    check_size(objects=objects, cells=commas, rows=commas / max(1, objects))
 
 
 def _values(text: str) -> Iterator[Any]:
