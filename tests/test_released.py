@@ -1,14 +1,26 @@
-"""Programs written against version 0.1 keep working. Add to these lists; remove nothing."""
+"""What was written against version 0.1, or stored by it, keeps working.
 
+Add to these lists; remove nothing. test_released_links.py has the URL parameters.
+"""
+
+import hashlib
 import inspect
+import json
 import pickle
+import subprocess
+import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 import torch
 
 import attn_core as ac
 import tiny
+from attn_core.assets import ASSETS
+from attn_core.cli import main
+from attn_core.cli.arguments import parser
+from attn_lab.course.reading import read_lesson
 from support import model
 
 MODEL = (
@@ -29,42 +41,119 @@ ATTRIBUTES = {
     "translator": f"{MODEL} encode_target network translate",
     "classifier": f"{CLASSIFIER} calibration logits network",
     "bert": f"{CLASSIFIER} config runner",
+    "gpt2": f"{MODEL} config runner",
+    "translator.maps['cross']": "heads layers",
+    "trace.prediction.steps[0].candidates[0]": "probability token",
+    "ac.InputError('why')": "detached zh",
 }
+# Those before * may be given by position. A default of … is not compared.
 ARGUMENTS = {
-    "ac.load": "name tokenizer labels progress",
+    "ac.InputError": "message zh=None",
+    "ac.Trace": "model source intervention maps prediction detail=…",
+    "ac.attend": "q k v allowed=None * weigh=…",
+    "ac.importance": "model text method=… * label=None pair=None",
+    "ac.load": "name * tokenizer=None labels=None progress=None",
     "ac.load_trace": "path",
-    "ac.attend": "q k v allowed weigh",
-    "ac.importance": "model text method label pair",
-    "ac.Trace": "model source intervention maps prediction detail",
-    "ac.masks.own.allowed": "queries keys own",
-    "translator.run": "text mask hard seed temperature layers mute pad_to padding target pair "
-    "direction mode max_new_tokens detail",
-    "type(trace.intervention)": "masks hard seed temperatures layers mute padding mode",
-    "ac.plot.arithmetic": "trace query key name layer head language",
-    "ac.plot.candidates": "trace language",
-    "ac.plot.class_words": "model texts label language options",
-    "ac.plot.confusion": "labels predictions language",
-    "ac.plot.deletion": "model text label pair language",
-    "ac.plot.difference": "trace baseline name layer head words language",
-    "ac.plot.head_effects": "model text name language options",
-    "ac.plot.heads": "trace name language",
-    "ac.plot.heatmap": "trace name layer head words language",
-    "ac.plot.lines": "trace name layer head words language",
-    "ac.plot.norms": "model trace name layer head words language",
-    "ac.plot.probabilities": "trace step",
-    "ac.plot.received": "trace hard name layer head words language",
-    "ac.plot.rollout": "trace name layer words language",
+    "ac.masks.anchor": "positions",
+    "ac.masks.block": "size",
+    "ac.masks.dilated": "step",
+    "ac.masks.hide": "positions",
+    "ac.masks.parse": "expression",
+    "ac.masks.prefix": "length",
+    "ac.masks.window": "radius",
+    "ac.plot.arithmetic": "trace query key name=None layer=-1 head=0 * language='en'",
+    "ac.plot.candidates": "trace * language='en'",
+    "ac.plot.class_words": "model texts label * language='en' options",
+    "ac.plot.confusion": "labels predictions * language='en'",
+    "ac.plot.deletion": "model text * label=None pair=None language='en'",
+    "ac.plot.difference": "trace baseline name=None layer=-1 head=None * words=False language='en'",
+    "ac.plot.head_effects": "model text name=None * language='en' options",
+    "ac.plot.heads": "trace name=None * language='en'",
+    "ac.plot.heatmap": "trace name=None layer=-1 head=None * words=False language='en'",
+    "ac.plot.lines": "trace name=None layer=-1 head=None * words=False language='en'",
+    "ac.plot.norms": "model trace name=None layer=-1 head=None * words=False language='en'",
+    "ac.plot.probabilities": "trace step=None",
+    "ac.plot.received": "trace hard=None name=None layer=-1 head=None * words=True language='en'",
+    "ac.plot.rollout": "trace name=None layer=-1 * words=False language='en'",
     "ac.plot.save": "figure path",
-    "ac.plot.steps": "trace baseline language",
-    "ac.plot.tensor": "trace stage name layer head language",
-    "ac.plot.weights": "values queries keys allowed title language",
+    "ac.plot.steps": "trace baseline=None * language='en'",
+    "ac.plot.tensor": "trace stage name=None layer=-1 head=0 * language='en'",
+    "ac.plot.weights": "values queries keys=None allowed=None * title='' language='en'",
+    "trace.save": "path",
+    "trace['cross'].by_word": "",
+    "translator.run": "text * mask=None hard=False seed=None temperature=None layers=None "
+    "mute=None pad_to=None padding=None target=None pair=None direction=None "
+    "mode=None max_new_tokens=None detail=False",
+    "ac.masks.own.allowed": "queries keys own=None",
+    "type(trace.intervention)": "* masks=… hard=… seed=… temperatures=… layers=… mute=… padding=… "
+    "mode=…",
+}
+
+# Each one's task, and its maps with their layers and heads, the main one first. They may grow.
+BUNDLED = {
+    "transformer-classifier": ("classification", {"encoder": (6, 12), "pooling": (1, 1)}),
+    "bilstm-classifier": ("classification", {"pooling": (1, 1)}),
+    "transformer-translator": (
+        "translation",
+        {"encoder": (3, 4), "decoder": (3, 4), "cross": (3, 4)},
+    ),
+    "luong-translator": ("translation", {"cross": (1, 1)}),
+}
+WEIGHING = "scores softmax visible"
+BLOCK = f"{WEIGHING} added input joined k mixed projected q source stream v"
+DETAIL = {
+    "transformer-classifier": {
+        "encoder": f"{BLOCK} hidden output positions tokens",
+        "pooling": f"{WEIGHING} logits pooled states",
+    },
+    "bilstm-classifier": {
+        "pooling": f"{WEIGHING} alpha logits pooled squashed states tanh tokens w"
+    },
+    "transformer-translator": {
+        "encoder": f"{BLOCK} hidden output positions tokens",
+        "decoder": f"{BLOCK} positions tokens",
+        "cross": f"{BLOCK} final hidden logits output",
+    },
+    "luong-translator": {"cross": f"{WEIGHING} final logits"},
+}
+
+FILE = (
+    "--text-column=2 --label-column=none --encoding=gbk --header=0 --sheet=a "
+    "--separator=comma --separator=semicolon --separator=tab --separator=none"
+)
+CHANGED_MODEL = (
+    "--model=a/b --tokenizer=a/b --labels=a,b --mask=causal --mask=cross=full --hard "
+    "--hard-maps=encoder,cross --seed=1 --temperature=2 --temperature=cross=2 --layers=0,2 "
+    "--mute=0.3,cross:2.1 --padding=keys,pooling --padding=none --mode=local-p"
+)
+WRITING = "--direction=zh-en --max-new-tokens=3"
+FLAGS = {
+    "": "--port=8600 --host=localhost --allow-model=a/b --shared --base-path=/attention",
+    "explain good": f"{CHANGED_MODEL} {WRITING} --json --out=a.png --map=cross --layer=1 --head=1 "
+    "--head=mean --words --language=zh --pair=a --target=a --pad-to=9 --detail",
+    "batch a.csv": f"{FILE} {CHANGED_MODEL} {WRITING} --out=a.csv --keep=id --label-map=5=good",
+    "evaluate a.csv": f"{FILE} {CHANGED_MODEL} --json --label-map=5=good",
+    "train a.csv --out=a": f"{FILE} --overwrite --network=bilstm --scratch --epochs=2 --seed=1",
+    "train a.csv --out=a --network=bilstm": "--out=b --network=transformer",
+}
+
+SAMPLES = Path(__file__).parent / "samples"
+# A sample stands for the files that users hold, so it is never made anew.
+CHECKSUMS = {
+    "lesson-v1": "80baa6337752ac87",
+    "model-v1": "d831a8be28c4bf97",
+    "model-v2": "a1b95c357c4d5e48",
+    "model-v3": "f68b796fe54a68b7",
+    "trace-v1": "0c996f75f756cb65",
+    "trace-v2": "a84dfe35a53605d1",
 }
 
 
 @pytest.fixture(scope="module")
 def names():
     translator = model("luong-translator")
-    models = {"classifier": model("bilstm-classifier"), "bert": tiny.model("bert")}
+    models = {"classifier": model("bilstm-classifier")}
+    models |= {family: tiny.model(family) for family in ("bert", "gpt2")}
     return {"ac": ac, "translator": translator, "trace": translator.run("好")} | models
 
 
@@ -75,13 +164,121 @@ def test_attributes(names, owner):
 
 
 @pytest.mark.parametrize("function", ARGUMENTS)
-def test_arguments_keep_their_names_and_order(names, function):
-    released = ARGUMENTS[function].split()
+def test_arguments_keep_their_names_places_and_defaults(names, function):
     found = inspect.signature(eval(function, names)).parameters
-    assert [name for name in found if name in released] == released
-    for name in found.keys() - released:
-        assert found[name].kind == inspect.Parameter.KEYWORD_ONLY
-        assert found[name].default is not inspect.Parameter.empty
+    by_place = ARGUMENTS[function].partition("*")[0].split()
+    placed = [name for name, each in found.items() if each.kind != each.KEYWORD_ONLY]
+    assert placed[: len(by_place)] == [each.partition("=")[0] for each in by_place]
+    released = dict(each.partition("=")[::2] for each in ARGUMENTS[function].split() if each != "*")
+    assert released.keys() <= found.keys()
+    assert released.keys() >= set(placed)  # a new argument is keyword-only
+    for name, each in found.items():
+        default = released.get(name, "…")  # a new argument needs one too
+        if default == "…":
+            assert each.default is not each.empty, name
+        elif default:
+            assert repr(each.default) == default, name
+
+
+def test_importance_leaves_one_out_unless_told_otherwise():
+    given = model("bilstm-classifier"), "not good"
+    frame = ac.importance(*given)
+    assert frame.equals(ac.importance(*given, "leave-one-out"))
+    assert list(frame) == ["word", "start", "end", "score"]
+
+
+@pytest.mark.parametrize("method", ["attention", "rollout", "integrated-gradients"])
+def test_importance_keeps_its_methods(method):
+    assert ac.importance(tiny.model("bert"), "good food", method)["score"].any()
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_bundled_name_keeps_its_labels_maps_layers_and_heads(name):
+    found, (task, maps) = model(name), BUNDLED[name]
+    assert (found.task, list(found.maps)) == (task, list(maps))
+    trace = found.run("good", detail=True)
+    for map_name, (layers, heads) in maps.items():
+        assert found.maps[map_name].layers >= layers and found.maps[map_name].heads >= heads
+        stages = {stage for each, _, stage in trace.detail if each == map_name}
+        assert stages >= set(DETAIL[name][map_name].split())
+    if task == "classification":
+        assert list(found.labels) == [*trace.prediction.probabilities] == ["negative", "positive"]
+        assert found.max_tokens >= 128
+    else:
+        assert found.max_tokens >= 64 and set(found.takes) >= {"direction", "target"}
+    local = ("local-m", "local-p") if name == "luong-translator" else ()
+    assert found.modes[0] == "global" and set(found.modes) >= set(local)
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_each_flag_is_still_taken_and_sets_something(command):
+    read = parser().parse_args
+    for flag in FLAGS[command].split():
+        assert read([*command.split(), flag]) != read(command.split()), flag
+
+
+def test_the_commands_keep_their_defaults():
+    found = parser().parse_args(["train", "a.csv", "--out=a"])
+    assert (found.host, found.network, found.seed) == ("127.0.0.1", "transformer", 0)
+    found = parser().parse_args(["explain", "good"])
+    assert (found.model, found.language) == ("transformer-classifier", "en")
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [("train", "--work --score --epochs --data"), ("measure", "--only --data")],
+)
+def test_the_recipes_keep_their_flags(command, flags):
+    asking = [sys.executable, "-m", "attn_core.training", command, "--help"]
+    assert set(subprocess.check_output(asking, text=True).split()) >= set(flags.split())
+
+
+def test_the_commands_keep_their_keys_and_columns(capsysbinary):
+    def printed(*arguments):
+        assert main([*arguments, "--model", "bilstm-classifier"]) == 0
+        return capsysbinary.readouterr().out.decode("utf-8-sig")
+
+    def has(found, keys):
+        return found.keys() >= set(keys.split())
+
+    explained = json.loads(printed("explain", "good", "--json"))
+    assert has(explained, "model text cut prediction words map")
+    assert has(explained["prediction"], "label probabilities text direction score")
+    assert has(explained["words"][0], "word start end attention")
+    assert has(explained["map"], "name layer head queries keys weights allowed")
+
+    reviews = str(ASSETS / "example-reviews.csv")
+    scores = json.loads(printed("evaluate", reviews, "--json"))
+    assert has(scores, "model scored not_scored cut accuracy macro_f1 most_common_class confusion")
+    assert has(scores["classes"]["positive"], "precision recall f1 texts")
+    columns = "text,prediction,probability,top_words,label,correct,p_negative,p_positive"
+    assert printed("batch", reviews).splitlines()[0] == columns
+
+
+def test_every_sample_is_listed_and_is_as_it_was_stored():
+    def checksum(folder):
+        found = hashlib.sha256()
+        for path in sorted(folder.rglob("*.*")):
+            found.update(path.relative_to(folder).as_posix().encode())
+            found.update(path.read_bytes().replace(b"\r\n", b"\n"))  # as git may on Windows
+        return found.hexdigest()[:16]
+
+    assert {folder.name: checksum(folder) for folder in SAMPLES.glob("*-v*")} == CHECKSUMS
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(each for each in SAMPLES.glob("*-v*/*") if each.name != "expected.json"),
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
+def test_every_sample_opens(path):
+    """Each format's own tests check what its samples hold."""
+    kind = path.parent.name.partition("-")[0]
+    if kind == "lesson":
+        assert read_lesson(path).steps
+    else:
+        trace = ac.load_trace(path) if kind == "trace" else ac.load(path).run("good")
+        assert ac.plot.heatmap(trace).data
 
 
 def test_import_paths():
