@@ -156,7 +156,7 @@ def test_control_codes_do_not_reach_a_terminal(command, arguments, code):
 
 
 def test_a_pipe_or_a_file_gets_the_text_as_it_is(command):
-    assert f'"{TEXT} 0"' in command("batch", "a.csv", *QUICK)[0]
+    assert f"{TEXT} 0," in command("batch", "a.csv", *QUICK)[0]
     command("batch", "a.csv", "--out", "r.csv", *QUICK)
-    assert f'"{TEXT} 0"'.encode() in Path("r.csv").read_bytes()
+    assert f"{TEXT} 0,".encode() in Path("r.csv").read_bytes()
     assert "missing\x1b[2J" in command("batch", "a.csv", "--out", "missing\x1b[2J/r.csv", code=2)[1]
