@@ -89,6 +89,7 @@ FORMS = {
     "joined.csv": delimited([*HEADED[:4], HEADED[0], *HEADED[4:]]),
     "plain.xlsx": workbook(HEADED),
     "cover.xlsx": workbook([("About",), ("Made in March",)], [("Reviews",), (), *HEADED]),
+    "fenced.csv": b"```csv\n" + delimited(HEADED) + b"```\n",
     "bars.csv": delimited(HEADED, "|"),
     "plain.parquet": pd.DataFrame(RECORDS).to_parquet(),
     "plain.csv.gz": gzip.compress(delimited(HEADED, encoding="gbk")),

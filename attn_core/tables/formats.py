@@ -20,6 +20,7 @@ from .records import read_json, read_parquet
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 _ZIP, _XLS = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_FENCED = re.compile(r"```\w*\r?\n(.*\n)```\s*", re.DOTALL)  # as copied from a chat
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
@@ -98,6 +99,8 @@ def _read_file(content: bytes, name: str, choices: Choices) -> Grid:
         PurePath(name).suffix.lower(),
         decode(content, choices.encoding),
     )
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     if _MARKUP.match(text):
         raise InputError(
             "This file holds a web page or XML, whatever its name. Save the data as CSV or .xlsx.",

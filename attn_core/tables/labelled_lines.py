@@ -2,27 +2,33 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 from .grid import Grid, Row, collect
 
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,)?(?:\s+|$)")
 _CLASS = re.compile(r"[-+]?\d{1,2}|(?i:pos|neg|neu|positive|negative|neutral)")
+_ANY_WORD, _SPACE = re.compile(".+"), re.compile(r"[^\S\t]+")  # a tab makes a table
 _OPENERS = ("the", "a", "an", "i", "it", "this", "we", "what")
-_TWO_LEVELS = re.compile(r"([A-Z]{2,}):[a-z]+")  # as in TREC's DESC:manner
+_TWO_LEVELS = re.compile(r"[A-Z]{2,}:[a-z]+")  # as in TREC's DESC:manner
 
 
 def read_labelled_lines(lines: list[str], told: bool) -> Grid | None:
-    """Unless `told` so, every line of a sample must show that its first word is a label."""
+    """Unless `told` so, nine lines in ten must show that their first word is a label."""
     sample = [line for line in lines[:: max(1, len(lines) // 2000)] if line.strip()]
-    firsts, texts = zip(*map(_first_word, sample or [""]), strict=True)
+
+    def labelled(pattern: re.Pattern[str]) -> list[Row]:
+        found = [row for line in sample if (row := _split(line, pattern))[0]]
+        return found if len(found) >= 0.9 * len(sample) else []
+
     columns = ["label", "text"]
     if 2 * sum(bool(_FASTTEXT.search(line)) for line in sample) > len(sample):
         rows = map(_fasttext, lines)
-    elif all(map(_TWO_LEVELS.fullmatch, firsts)):
+    elif labelled(_TWO_LEVELS):
         columns.append("subclass")
         rows = map(_two_levels, lines)
-    elif told or (all(map(_CLASS.fullmatch, firsts)) and _are_classes(firsts, texts)):
-        rows = map(_first_word, lines)
+    elif told or ((found := labelled(_CLASS)) and _are_classes(*zip(*found, strict=True))):
+        rows = map(partial(_split, pattern=_ANY_WORD if told else _CLASS), lines)
     else:
         return None
     return Grid(collect(rows), columns, form="labelled_lines")
@@ -30,22 +36,23 @@ def read_labelled_lines(lines: list[str], told: bool) -> Grid | None:
 
 def _are_classes(firsts: tuple[str, ...], texts: tuple[str, ...]) -> bool:
     """Unlike those of `2 eggs`, `5 stars` or a numbered list, which belong to the text."""
-    seconds = (text.partition(" ")[0].lower() for text in texts)
+    seconds = (_SPACE.split(text, maxsplit=1)[0].lower() for text in texts)
     units = Counter(word.rstrip("s.,!:") for word in seconds if word not in _OPENERS)
     is_unit = 2 * max(units.values(), default=0) > len(texts)
     begin_anew = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
     no_amounts = any(first in ("0", "-1") or first.isalpha() for first in firsts)
     recur = 1 < len(set(firsts)) <= len(firsts) * 2 / 3 or set(firsts) == {"0", "1"}
-    return recur and not is_unit and (no_amounts or begin_anew or len(texts) >= 50)
+    return recur and any(texts) and not is_unit and (no_amounts or begin_anew or len(texts) >= 50)
 
 
-def _first_word(line: str) -> Row:
-    first, _, text = line.strip(" ").partition(" ")
-    return [first, text.lstrip()]
+def _split(line: str, pattern: re.Pattern[str]) -> Row:
+    """A line that does not begin with such a label stays whole."""
+    first, *rest = _SPACE.split(line.lstrip(" "), maxsplit=1)
+    return [first, "".join(rest)] if pattern.fullmatch(first) else ["", line]
 
 
 def _two_levels(line: str) -> Row:
-    first, text = _first_word(line)
+    first, text = _split(line, _TWO_LEVELS)
     return [first.partition(":")[0], text, first]
 
 

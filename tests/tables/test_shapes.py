@@ -55,6 +55,13 @@ def test_a_sentence_that_begins_with_a_number_stays_whole(lines):
     assert rows("\n".join(lines)) == [(line, None) for line in lines]
 
 
+def test_a_line_without_its_label_keeps_its_first_word():
+    assert rows("1\xa0The best\n0 A bore\n" * 9 + "Not sure")[-2:] == [
+        ("A bore", "0"),
+        ("Not sure", None),
+    ]
+
+
 def test_a_leading_label_can_be_asked_for_and_declined():
     assert rows("sport We won\ncars It runs", separator=" ")[0] == ("We won", "sport")
     assert rows("1 good film\n0 dull film", separator="")[0] == ("1 good film", None)
