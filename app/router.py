@@ -37,7 +37,7 @@ def main() -> None:
     st.logo(_ICON, size="medium")
     language = Request("", st.query_params.to_dict(), st.context.locale or "").language
     with speaking(language):
-        groups = f'--learn: "{t("group.learn")}"; --investigate: "{t("group.investigate")}"'
+        groups = "; ".join(f'--{n}: "{t(f"group.{n}")}"' for n in ("learn", "investigate", "pages"))
         st.html(f"<style>{_STYLE} :root {{ {groups} }}</style>")
         pages = [
             st.Page(

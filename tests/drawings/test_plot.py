@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import numpy as np
 import plotly.graph_objects as go
@@ -121,6 +122,13 @@ def test_a_picture_without_chrome_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "none"))
     with pytest.raises(ac.InputError, match=r"Install one, or save as \.html"):
         plot.save(plot.heatmap(READ), tmp_path / "a.png")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_chrome_that_fails_gives_a_message(tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", shutil.which("false"))
+    with pytest.raises(ac.InputError, match=r"Chrome failed to draw the \.svg file"):
+        plot.save(plot.heatmap(READ), tmp_path / "a.svg")
     assert list(tmp_path.iterdir()) == []
 
 

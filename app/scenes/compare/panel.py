@@ -113,7 +113,8 @@ class Panel:
         ]
         residual = self.hidden and self.map_name in ("encoder", "decoder")
         caveat = residual and not self.unpooled.value and aside(t("hidden.residual"))
-        return stack(el("div.words", buttons), self._missing(), caveat, self.unpooled, key="words")
+        chips = el("div.words", el("small", t("hidden.click")), buttons)
+        return stack(chips, self._missing(), caveat, self.unpooled, key="words")
 
     def controls(self) -> Node:
         name, several = f"mask{self.number}", len(self.model.modes) > 1
