@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import psutil
 import pytest
 
 PATIENCE = int(os.environ.get("PATIENCE", "60"))  # seconds
@@ -33,8 +34,25 @@ def launch(playwright):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
+    """A closed connection keeps it for a minute from whoever else asks for any port."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as free,
+        socket.create_connection(free.getsockname()),
+    ):
+        free.accept()[0].close()
         return free.getsockname()[1]
+
+
+def wait_for_start(process, ready, output=str):
+    """Patience counts the process's own time, since a busy machine gives it only a little."""
+    watched, worked, since = psutil.Process(process.pid), 0, time.monotonic()
+    while not ready():
+        assert process.poll() is None, f"It ended with {process.returncode}. {output()}"
+        if (now := sum(watched.cpu_times()[:2])) > worked:
+            worked, since = now, time.monotonic()
+        assert worked < PATIENCE, f"It worked for {PATIENCE} s and is not ready. {output()}"
+        assert time.monotonic() - since < PATIENCE, f"It did nothing for {PATIENCE} s. {output()}"
+        time.sleep(0.2)
 
 
 class Server:
@@ -46,10 +64,8 @@ class Server:
         with self.log.open("w") as output:
             command = [*self.command, "--port", str(self.port)]
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=output, stderr=output)
-        deadline = time.monotonic() + PATIENCE
-        while "Attention Lab is at" not in self.log.read_text():
-            assert self.process.poll() is None and time.monotonic() < deadline, self.log.read_text()
-            time.sleep(0.2)
+        said = self.log.read_text
+        wait_for_start(self.process, lambda: "Attention Lab is at" in said(), said)
 
     def stop(self):
         self.process.kill()

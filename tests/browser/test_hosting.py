@@ -2,9 +2,9 @@
 
 import re
 import shutil
+import socket
 import subprocess
-import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -21,6 +21,7 @@ from browsing import (
     serving,
     type_sentence,
     upload,
+    wait_for_start,
 )
 from forms import FORMS
 
@@ -32,12 +33,15 @@ TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 def site(tmp_path_factory):
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         missing("nginx")
-    folder, address = tmp_path_factory.mktemp("nginx"), f"127.0.0.1:{free_port()}"
-    conf = re.search(r"```nginx\n(.*?)```", DOC, re.DOTALL)[1].replace("8080", address)
+    folder = tmp_path_factory.mktemp("nginx")
+    conf = re.search(r"```nginx\n(.*?)```", DOC, re.DOTALL)[1]
     with ExitStack() as running:
         for flags, port in re.findall(r"^attn-lab (--shared .*) --port (\d+)$", DOC, re.MULTILINE):
             replica = running.enter_context(serving(tmp_path_factory.mktemp(port), *flags.split()))
             conf = conf.replace(f"127.0.0.1:{port};", f"{replica.address};")
+        port = free_port()  # only now, or it might be taken while the replicas start
+        conf, found = re.subn("listen 8080;", f"listen 127.0.0.1:{port};", conf)
+        assert found == 1  # or nginx would listen beyond loopback
         conf = conf.replace("proxy_pass", "add_header X-Replica $upstream_addr; proxy_pass")
         paths = "".join(f"{name}_temp_path {folder / name};" for name in TEMPORARY)
         main = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
@@ -45,18 +49,18 @@ def site(tmp_path_factory):
         process = subprocess.Popen([nginx, "-e", "stderr", "-c", folder / "conf"])
         running.callback(process.wait)
         running.callback(process.kill)
-        deadline = time.monotonic() + PATIENCE
-        while not replica_of(address):
-            assert process.poll() is None and time.monotonic() < deadline
-            time.sleep(0.1)
-        yield address
+        wait_for_start(process, lambda: listens(port))
+        yield f"127.0.0.1:{port}"
+
+
+def listens(port):
+    with socket.socket() as visitor:
+        return visitor.connect_ex(("127.0.0.1", port)) == 0
 
 
 def replica_of(address):
-    with (
-        suppress(OSError),
-        build_opener(ProxyHandler({})).open(f"http://{address}/attention/") as page,
-    ):
+    direct = build_opener(ProxyHandler({}))
+    with direct.open(f"http://{address}/attention/", timeout=PATIENCE) as page:
         return page.headers["X-Replica"]
 
 
