@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from attn_core.assets import BUNDLED
 from attn_core.drawings.theme import BLUE
 from benchmarks.installing import installed
-from browsing import serving
+from browsing import cells, serving
 
 pytestmark = pytest.mark.installed
 
@@ -44,11 +45,33 @@ def test_the_app_has_its_theme_and_keeps_to_itself(visit):
     assert [each.ip for each in listening if each.port == port] == ["127.0.0.1"]
 
 
-def test_every_model_and_command_runs(programs, tmp_path):
-    def run(program, *arguments):
+@pytest.fixture
+def run(programs, tmp_path):
+    def output_of(program, *arguments):
         command = [programs / program, *arguments]
         return subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
 
+    return output_of
+
+
+def test_a_mask_changes_the_map_and_the_prediction(visit, run):
+    page = visit("compare", text="Not bad at all.", mask1="full", mask2="causal")
+    assert [None in cells(page, panel)[0] for panel in ("panel1", "panel2")] == [False, True]
+    full, causal = (
+        json.loads(run("attn-lab", "explain", "Not bad at all.", "--json", "--mask", mask))
+        for mask in ("full", "causal")
+    )
+    assert full["prediction"]["probabilities"] != causal["prediction"]["probabilities"]
+
+
+def test_it_is_a_copy_that_carries_its_licence_and_notice(programs, run):
+    home = Path(run("python", "-c", "import attn_core; print(attn_core.__file__)").decode().strip())
+    assert home.resolve().is_relative_to(programs.parent.resolve())
+    (carried,) = home.parents[1].glob("attn_lab-*.dist-info/licenses")
+    assert {each.name for each in carried.iterdir()} == {"LICENSE", "NOTICE"}
+
+
+def test_every_model_and_command_runs(run, tmp_path):
     for name in BUNDLED:
         assert json.loads(run("attn-lab", "explain", "好吃", "--json", "--model", name))["words"]
     (tmp_path / "a.tsv").write_text("".join(f"text number {n}\t{n % 2}\n" for n in range(30)))
