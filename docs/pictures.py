@@ -279,11 +279,11 @@ def why(app: App) -> Image.Image:
 
 
 def heads(app: App) -> Image.Image:
-    return still(app.open("heads", 900, layer=0, head=2))
+    return still(app.open("heads", 884, layer=0, head=2))
 
 
 def dataset(app: App) -> Image.Image:
-    page = app.open("dataset", 860)
+    page = app.open("dataset", 820)
     reviews = (ASSETS / "example-reviews.csv").read_bytes()
     page.locator("input[type=file]").set_input_files(
         {"name": "reviews.csv", "mimeType": "text/csv", "buffer": reviews}
@@ -299,13 +299,13 @@ def own_labels(app: App) -> Image.Image:
         command(["train", str(reviews), "--out", str(model), "--network", "bilstm", "--epochs=3"])
         # Started in that folder, the app shows the short name that the manual uses.
         with serving("sh", "-c", 'cd "$0" && exec "$@"', folder, COMMAND) as server:
-            page = App(app.browser, server.url).open("", 620, text="Lovely soup.")
+            page = App(app.browser, server.url).open("", 520, text="Lovely soup.")
             return _opened(page, "my-model")
 
 
 def own_model(app: App) -> Image.Image:
     ac.load(GPT2)  # a link starts no download
-    return _opened(app.open("", 860, text="One, two, three,"), GPT2)
+    return _opened(app.open("", 820, text="One, two, three,"), GPT2)
 
 
 def _opened(page: Page, name: str) -> Image.Image:
@@ -327,7 +327,7 @@ def experiment(app: App) -> Image.Image:
 
 def ask(app: App) -> Image.Image:
     ac.load(SMOLLM)
-    page = app.open("ask", 1000, own=SMOLLM)
+    page = app.open("ask", 846, own=SMOLLM)
     page.get_by_role("button", name="Ask", exact=True).click()
     press(page, "Mask the top sentence")
     keyed(page, "random").wait_for()
