@@ -57,9 +57,11 @@ def outcome(
 
 def _verdict(prediction: Prediction, first: Prediction | None, note: str, large: bool) -> Node:
     label, probabilities = str(prediction.label), prediction.probabilities
-    flipped = first is not None and first.label != label
+    flipped, about = first is not None and first.label != label, None
     if first is not None:
-        note = _points(probabilities[label] - (support(first, prediction) or 0))
+        before = support(first, prediction) or 0
+        about = t("change.about", label=label_name(label), before=before, now=probabilities[label])
+        note = _points(probabilities[label] - before)
         note = t("change.flipped", change=note) if flipped else note
     ranked = sorted(probabilities, key=lambda name: -probabilities[name])[1 : _RUNNERS_UP + 1]
     tones = _tones(probabilities)
@@ -78,7 +80,7 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
             prediction.distribution is not None
             and not prediction.spans
             and el("span.prose.quiet", t("best_token")),
-            el("small.flipped" if flipped else "small", note),
+            el("small.flipped" if flipped else "small", note, title=about),
         ),
         el("div.meter", [el(f"i.tone-{tone}", style=f"flex:{share:.4f}") for tone, share in parts]),
         len(tones) != 2 and aside(others),

@@ -145,7 +145,7 @@ def about(models: Models) -> Node | None:
         name=model.name,
         task=t(f"task.{model.task}"),
         tokens=model.max_tokens,
-        megabytes=4 * heads * model.max_tokens**2 / 1e6,
+        megabytes=max(1, 4 * heads * model.max_tokens**2 / 1e6),
     )
     said += f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
     return stack(

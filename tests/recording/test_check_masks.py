@@ -48,6 +48,12 @@ def test_the_report_names_the_place_an_example_and_draws_the_cells():
         assert report.ok, report
 
 
+def test_for_a_stock_module_the_report_points_at_the_callers_code():
+    layer = nn.TransformerEncoderLayer(D, 2, batch_first=True)
+    report = ac.check_masks(layer, torch.randn(2, 5, D), causal=True)
+    assert report.problems[0].line.startswith(f"{__file__}:")
+
+
 def test_a_leak_in_one_cell_of_a_long_input_is_found():
     class OneCell(planted.Attention):
         def mix(self, q, k, v, real, n):

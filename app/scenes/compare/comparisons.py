@@ -18,6 +18,7 @@ from .hidden_words import Word, words_of
 _UNMASKED = {f"mask{number}": "full" for number in (1, 2, 3, 4)}
 COMPARISONS: dict[str, dict[str, object]] = {
     "masks": {},
+    "paint": _UNMASKED | {"panels": 2},
     "hide": _UNMASKED | {"unpool3": 1},
     "padding": _UNMASKED | {"pad": 8, "keys2": 0, "keys3": 0, "queries3": 0, "pooling3": 0},
     "future": {"model": TRANSLATOR, "map": "decoder", "panels": 2, "mask2": "full"},

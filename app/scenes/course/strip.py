@@ -75,7 +75,7 @@ def _check(request: Request, stop: Stop, found: list[Facts]) -> Node:
     where = step.where and not obstacle and not done
     show = where and el("button.plain", t("course.where"), type="button", data_reveal=step.where)
     if obstacle:
-        said = [notice(obstacle, "warning")]
+        said = [notice(obstacle, "info" if request.page == "lessons" else "warning")]
     elif done:
         said = [el("div.prose.notice.done", _answer(request, step, facts), role="status")]
     else:

@@ -64,7 +64,7 @@ class Listing:
 
         shown = rows[:MOST_SHOWN].tolist()
         beginnings = [texts[at][:LONGEST_SHOWN] for at in shown]
-        columns = {"text": Column(t("dataset.text"), beginnings, width=380)}
+        columns = {"text": Column(t("dataset.text"), beginnings, width=330)}
         columns |= {each: _column(each, list(map(cell, shown))) for each, cell in cells.items()}
         yield "table", Table(columns, opening, TABLE_HEIGHT)
         counted = "dataset.shown" if len(rows) > len(shown) else "dataset.rows"

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-_TORCH = str(Path(torch.__file__).parent)
+_NOT_THE_USERS = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]))
 _HEAD_COUNTS = ("num_heads", "n_heads", "n_head", "nhead", "heads", "h", "num_attention_heads")
 
 
 class Place(NamedTuple):
     path: str  # as in `named_modules`. Empty for the module itself
     module: nn.Module
-    line: str  # "file:number" of the nearest code that is not torch's
+    line: str  # "file:number" of the nearest code that is neither torch's nor ours
     outermost: FrameType  # the same for all calls of one forward pass
 
 
@@ -30,7 +30,7 @@ class Places:
             return None
         passes = [frame for frame, *_ in inside if frame.f_code.co_name == "forward"]
         frame: FrameType | None = inside[0][0]
-        while frame and frame.f_code.co_filename.startswith(_TORCH):
+        while frame and frame.f_code.co_filename.startswith(_NOT_THE_USERS):
             frame = frame.f_back
         line = f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else ""
         return Place(*inside[0][1:], line, passes[-1] if passes else inside[-1][0])
