@@ -17,7 +17,7 @@ def test_classify_shows_both_models_soft_and_hard(visit):
         expected = [verdict(model(name, neutral=True).run(ENGLISH, hard=h)) for h in (False, True)]
         expect(card.locator(".verdict")).to_contain_text(expected)
         expect(card).to_contain_text(
-            f"{measured()[name]['costs']['hard']['scores']['en']:.1f}% English"
+            f"{measured()[name]['costs']['hard']['scores']['en']:.1f}% of English"
         )
     alpha = model("bilstm-classifier").run(ENGLISH)["pooling"].by_word().weights[0, 0, 0]
     expect(plot(page, "bilstm-classifier").locator(".bars .point")).to_have_count(2 * len(alpha))
