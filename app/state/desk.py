@@ -8,6 +8,7 @@ import threading
 import zlib
 from collections.abc import Mapping
 from dataclasses import InitVar, dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any
 from weakref import WeakValueDictionary
@@ -18,6 +19,7 @@ from attn_core import InputError, Trace
 from attn_core.analysis.corpus import Survey
 from attn_core.tables.formats import Choices
 from attn_core.tables.sentences import sentences_of
+from attn_core.tables.spreadsheets import fits_a_sheet
 from attn_core.tables.table import Dataset, Table, dataset_of, read_table
 from attn_core.trace import trace_from
 
@@ -66,6 +68,10 @@ class Upload:
     @property
     def pairs(self) -> list[str] | None:
         return self.dataset.pairs if self.dataset else None
+
+    @cached_property
+    def fits_a_sheet(self) -> bool:
+        return fits_a_sheet(chain.from_iterable(self.dataset.rows if self.dataset else []))
 
     def read_again(self, **choices: Any) -> Upload:
         if not self.content:

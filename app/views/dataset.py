@@ -7,14 +7,18 @@ from ..scenes.dataset.source import other_file
 from ..state.actions import Action
 from ..state.desk import Upload
 from ..strings import t
-from .session import desk, handed, table, uploader
+from .session import desk, handed, table, uploader, uploads_so_far
 
 
 def view() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         title(t("dataset.title"), t("dataset.subtitle"))
         if handed("uploader") == "folded":
-            with st.popover(t("dataset.another")), st.container(width=360):
+            # A new key closes it after each file, or it would cover the results.
+            with (
+                st.popover(t("dataset.another"), key=f"another-{uploads_so_far()}"),
+                st.container(width=360),
+            ):
                 _uploader()
                 slot("close")
     with st.container():

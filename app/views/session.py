@@ -31,17 +31,21 @@ def act(action: Action) -> None:
     st.session_state.action = action | {"id": secrets.token_hex(4)}
 
 
+def uploads_so_far() -> int:
+    return st.session_state.get("uploads", 0)
+
+
 def uploader(
     label: str, got: Callable[[str, bytes], Action], suffix: str | None = None, folder: bool = False
 ) -> None:
     """It empties itself after each file, which `got` puts on the desk. A folder comes as a zip."""
     state = st.session_state
-    key = f"upload-{state.get('uploads', 0)}-{folder}"
+    key = f"upload-{uploads_so_far()}-{folder}"
 
     def receive() -> None:
         if not (given := state[key]):
             return
-        state.uploads = state.get("uploads", 0) + 1
+        state.uploads = uploads_so_far() + 1
         if folder:
             files = [(file.name, uploads.taken(file)) for file in given]
             act(got(given[0].name.partition("/")[0], zipped(files)))

@@ -82,7 +82,7 @@ def _classified(
     model.check(direction=options.direction, max_new_tokens=options.max_new_tokens)
     labels = corpus.as_classifier(model).labels
     intervention = model.intervention(**inputs.intervention(options, model))
-    truths = inputs.true_labels(dataset, labels, options) if dataset.label_column else None
+    truths = inputs.true_labels(dataset, model, options) if dataset.label_column else None
 
     def results() -> Iterator[Result]:
         batches = corpus.verdicts(model, dataset.texts, intervention, pairs=pairs)

@@ -54,7 +54,7 @@ def _accuracy(model: Model, dataset: Dataset, pairs: list[str] | None, options: 
     inputs.check_labels(dataset)
     labels = corpus.as_classifier(model).labels
     intervention = model.intervention(**inputs.intervention(options, model))
-    truths = inputs.true_labels(dataset, labels, options)
+    truths = inputs.true_labels(dataset, model, options)
     rows = {at: labels.index(truth) for at, truth in enumerate(truths) if truth}
     if not rows:
         raise InputError(

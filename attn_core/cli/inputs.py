@@ -16,7 +16,7 @@ from ..tables import account
 from ..tables.charsets import decode
 from ..tables.delimited import SEPARATORS
 from ..tables.formats import Choices, read_bytes
-from ..tables.labels import match_labels
+from ..tables.labels import match_labels, polarity
 from ..tables.table import Dataset, dataset_of, read_table
 from ..text.chat import Prompt, chat_of
 from ..text.tokens import Axis
@@ -101,12 +101,17 @@ def check_labels(found: Dataset) -> None:
         )
 
 
-def true_labels(found: Dataset, known: tuple[str, ...], options: Namespace) -> list[str | None]:
+def true_labels(found: Dataset, model: Model, options: Namespace) -> list[str | None]:
     """Each row's label as the model calls it. Says how they were matched."""
+    known = corpus.as_classifier(model).labels
     matched = match_labels(set(filter(None, found.labels)), known, dict(options.label_map))
     remark(*account.matching(found, matched))
     if None in matched.values():
         remark(f"The model's labels are {listed(known)}. --label-map matches by hand.")
+    if model.offers_neutral and any(
+        polarity(o) == 0 for o, theirs in matched.items() if not theirs
+    ):
+        remark("Add --neutral to give the model its third class, as the app does.")
     return [matched[label] if label else None for label in found.labels]
 
 

@@ -10,7 +10,7 @@ import regex
 from ..errors import InputError, listed, quoted
 from . import names
 from .grid import Row, filled
-from .labels import label_key, polarity
+from .labels import label_key, names_a_feeling, polarity
 
 SAMPLE = 2000  # rows
 _HEADER_WITHIN = 20  # rows that are not empty
@@ -50,6 +50,10 @@ class Column:
         return self.is_polar or 1 < len(kinds) <= len(self.cells) * 2 / 3
 
     @property
+    def is_numeric(self) -> bool:
+        return bool(self.cells) and all(map(_NUMBER.fullmatch, self.cells))
+
+    @property
     def is_polar(self) -> bool:
         return bool(self.cells) and all(polarity(cell) is not None for cell in self.cells)
 
@@ -81,17 +85,25 @@ def _recurs(row: Row, rows: Sequence[Row]) -> bool:
 
 def _is_unlike(row: Row, below: Sequence[Row]) -> bool:
     cells = [cell.strip() for cell in row]
-    if not below or any(len(c) > _LONGEST_NAME or _SENTENCE_MARK.search(c) for c in cells):
+    if not below:
         return False
-    given = cells[cells[0] == "" :]
+    given, columns = cells[cells[0] == "" :], columns_of(cells, below)
     if len(cells) > 1 and given == list(map(str, range(len(given)))):  # pandas' own names
         return True
-    if any(_NUMBER.fullmatch(c) or polarity(c) is not None for c in cells) or _recurs(row, below):
+    if any(map(_NUMBER.fullmatch, cells)) or _recurs(row, below):
         return False
-    for cell, column in zip(cells, columns_of(cells, below), strict=False):
+    # Words above a column of numbers are names, even `No.` or a survey's question.
+    if any(
+        c and len(of.cells) > 2 and of.is_numeric for c, of in zip(cells, columns, strict=False)
+    ):
+        return True
+    if any(len(c) > _LONGEST_NAME or _SENTENCE_MARK.search(c) for c in cells):
+        return False
+    if any(polarity(cell) is not None for cell in cells):
+        return False
+    for cell, column in zip(cells, columns, strict=False):
         counts = Counter(column.cells).values()
-        numeric = bool(counts) and all(map(_NUMBER.fullmatch, column.cells))
-        if cell and (numeric or column.is_polar):
+        if cell and (column.is_numeric or column.is_polar):
             return True
         # Where every class recurs, a value seen once is a name, unless beside a sentence.
         if cell and counts and min(counts) > 1 and all(len(c.split()) <= 3 for c in cells):
@@ -152,7 +164,8 @@ def label_candidates(columns: Sequence[Column], taken: Collection[int | None]) -
     ]
     found = [index for index in found if 4 * len(columns[index].cells) >= columns[index].rows]
     hinted = [index for index in found if names.hints_at(columns[index].name, names.LABEL)]
-    return hinted or found
+    feelings = [index for index in found if all(map(names_a_feeling, columns[index].cells))]
+    return hinted or feelings or found
 
 
 def chosen(columns: Sequence[str], wanted: str) -> int:
@@ -163,9 +176,12 @@ def chosen(columns: Sequence[str], wanted: str) -> int:
                 return index
     if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(columns):
         return int(wanted) - 1
+    unnamed = all(name.isdecimal() for name in columns)
     raise InputError(
-        f"The file has no column {quoted(wanted)}. Its columns are {listed(columns)}.",
-        f"文件中没有 {quoted(wanted)} 这一列。它的列有 {listed(columns)}。",
+        f"The file has no column {quoted(wanted)}. Its columns are {listed(columns)}."
+        + " If a row names them, choose it as the header." * unnamed,
+        f"文件中没有 {quoted(wanted)} 这一列。它的列有 {listed(columns)}。"
+        + "如果某一行是列名，请把它选为表头。" * unnamed,
     )
 
 

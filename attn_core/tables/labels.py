@@ -26,6 +26,12 @@ def polarity(label: str) -> int | None:
     return {"1": 1, "0": -1, "-1": -1}.get(key, _POLARITY.get(key))
 
 
+def names_a_feeling(label: str) -> bool:
+    """`yes` or `1` could answer any question."""
+    key = label_key(label)
+    return key in _POLARITY and key not in ("yes", "no", "true", "false", "+", "-")
+
+
 def are_two_sided(labels: Iterable[str]) -> bool:
     """One or two labels, of which neither means neutral."""
     keys = set(map(label_key, set(labels)))

@@ -42,9 +42,11 @@ class Dataset:
     # Rows left out (title, empty, no_text, repeated_header) or mended (surplus), and the grid's.
     counts: Counter[str] = field(default_factory=Counter)
 
-    def cells(self, at: int) -> list[str]:
-        """Of one column: a cell for each text."""
-        return [row[at] if at < len(row) else "" for row in self.rows]
+    def cell(self, column: int, text: int) -> str:
+        return row[column] if column < len(row := self.rows[text]) else ""
+
+    def cells(self, column: int) -> list[str]:
+        return [self.cell(column, text) for text in range(len(self.rows))]
 
     @cached_property
     def pairs(self) -> list[str] | None:

@@ -127,6 +127,9 @@ def test_a_folder_goes_in_and_streamlit_keeps_no_copy(visit):
     page.locator("input[webkitdirectory]").set_input_files(CASES / "folder")
     expect(page.get_by_text("folder · Texts: 4 · UTF-8 · one text a file")).to_be_visible()
     expect(page.get_by_text("'neg' → negative, 'pos' → positive")).to_be_visible()
+    page.get_by_role("button", name="Another file").click()
+    page.locator("input[webkitdirectory]").set_input_files(CASES / "folder")
+    expect(page.get_by_text("My texts are in a folder")).to_be_hidden()
     metrics = page.request.get(urljoin(page.url, "_stcore/metrics?families=cache_memory_bytes"))
     assert metrics.ok
     assert not re.search(r"UploadedFileManager.*\} [1-9]", metrics.text())

@@ -28,6 +28,11 @@ def predicted(**options):
     return [model("transformer-classifier").run(text, **options).prediction for text in TEXTS]
 
 
+def test_neutral_labels_bring_a_hint_of_the_flag(command):
+    assert "Add --neutral" in command("evaluate", saved("a.csv", "text,label\na,好评\nb,中评"))[1]
+    assert "--neutral" not in command("evaluate", saved("a.csv", "text,label\na,好评\nb,x"))[1]
+
+
 def test_every_form_gives_the_same_output(command):
     outputs = {name: command("batch", saved(name))[0] for name in FORMS}
     assert outputs == dict.fromkeys(FORMS, outputs["utf-8.csv"])

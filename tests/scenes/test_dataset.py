@@ -18,6 +18,16 @@ def predictions(**options):
     return [model("transformer-classifier").run(text, **options).prediction for text in TEXTS]
 
 
+def test_a_download_brings_the_files_other_columns():
+    shown = with_file(b"id,text,prediction,label\n007,good,x,1\n8,bad,y,0", mistakes_first=0)
+    saved = shown["download-a-predictions"].content
+    rows = [dict(zip(saved.header, row, strict=True)) for row in saved.rows()]
+    assert [(row["id"], row["text"], row["file_prediction"]) for row in rows] == [
+        ("007", "good", "x"),
+        ("8", "bad", "y"),
+    ]
+
+
 def test_the_surest_mistakes_come_first():
     shown = with_file(mask1="window(0)")  # under which it makes some
     found = predictions(mask="window(0)")

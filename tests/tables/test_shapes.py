@@ -82,6 +82,14 @@ def test_pairs_are_found_by_their_names(names):
     assert dataset.labels == ["1", "0"]
 
 
+@pytest.mark.parametrize(
+    "header", ["No.;Who;What they said;My verdict", "No;谁;您觉得怎么样？;结论"]
+)
+def test_a_header_in_ones_own_words(header):
+    lines = [f"{n};{'AB'[n % 2]}o;It was visit {n}.;{('Positive', 'Bad')[n > 3]}" for n in range(9)]
+    assert rows("\n".join([header, *lines]), "a.csv")[0] == ("It was visit 0.", "Positive")
+
+
 def test_pairs_can_be_chosen_and_declined():
     assert read("It rains.,It is wet.\nI ran.,I moved.", "a.csv", pair="2").texts[0] == "It rains."
     assert read("premise,hypothesis\nIt rains.,It is wet.", "a.csv", pair="none").pairs is None

@@ -32,7 +32,7 @@ steps:
           en: The model now says {label}. What comes after “but” counts most, so try a kind word there.
           zh: 模型现在的判断是“{label}”。转折词后面的内容分量最重，试着把那里改成好话。
     answer:
-      en: The model is {probability} sure, and “{top_word}” receives the most attention. Every token looks at the new word, so any row can change. But each row still adds up to {row_sum}, so one token can gain weight only if others lose it.
+      en: The model is {probability} sure, and “{top_word}” receives the most attention. Every token is free to look at the new word, so any row can change. But each row still adds up to {row_sum}, so one token can gain weight only if others lose it.
       zh: 模型有 {probability} 的把握，得到注意力最多的是“{top_word}”。每个词元都看得到新的词，所以任何一行都可能变化。但每一行的权重之和仍是 {row_sum}，权重总是此消彼长。
 
   - page: compare
@@ -68,8 +68,8 @@ steps:
           zh: 第二栏现在隐藏了 {hidden_words} 个词，应当恰好隐藏一个。再点一次可以恢复。
       - that: label = positive
         hint:
-          en: Without “{hidden}” it is {label}. Bring that word back, and try the one that makes the sentence a complaint. Leave the box under the words ticked.
-          zh: 隐藏“{hidden}”之后，结果是“{label}”。把它恢复，再想想是哪个词让这句话成了抱怨。词下方的复选框请保持勾选。
+          en: Without “{hidden}” it is {label}. Click that word again to bring it back, and try the one that makes the sentence a complaint. Leave “Hide from the pooling too” ticked.
+          zh: 隐藏“{hidden}”之后，结果是“{label}”。再点一次把它恢复，想想是哪个词让这句话成了抱怨。词下方的复选框请保持勾选。
     answer:
-      en: Without “{hidden}”, the class went from {first_label} to {label}. Its column is hatched, and the others took its weight. Hiding is not deleting, though. Nobody looks at the word, but the model would still count it at the very end. The ticked box under the words prevents that too.
-      zh: 隐藏“{hidden}”之后，类别从“{first_label}”变成了“{label}”。它那一列画上了斜线，权重分给了其他词元。不过，隐藏不等于删除：虽然谁都不看这个词，模型最后汇总时仍会把它算进去。词下方勾选的复选框，把这条路也堵上了。
+      en: Without “{hidden}”, the class went from {first_label} to {label}. Its column is hatched, and the others took its weight. The word still has its own row. To decide, the model averages all the rows, which is called pooling. The ticked box under the words leaves the hidden word out of that average too.
+      zh: 隐藏“{hidden}”之后，类别从“{first_label}”变成了“{label}”。它那一列画上了斜线，权重分给了其他词元。这个词仍然有自己的一行。模型做判断时会对所有行取平均，这叫作池化。词下方勾选的复选框，让被隐藏的词也不参加这个平均。

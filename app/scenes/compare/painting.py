@@ -14,7 +14,7 @@ from attn_core.text.words import group_words
 from attn_core.trace.slices import MapSlice
 
 from ...controls import fields
-from ...controls.layout import aside, notice, row, stack
+from ...controls.layout import notice, row, stack
 from ...nodes import Node, el
 from ...state import actions
 from ...state.request import MAX_LINKED
@@ -74,7 +74,6 @@ def controls(panel: Panel) -> Node:
         buttons,
         set_aside,
         panel.painted and len(written) > _FITS_THE_BOX and el("div.prose.expression", written),
-        panel.hidden != panel.written and aside(t("hidden.applied", mask=written)),
         panel.painted and len(panel.expression) > MAX_LINKED - _ONE_CUT and notice(t("paint.full")),
         key="painting",
     )

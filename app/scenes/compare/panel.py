@@ -114,7 +114,9 @@ class Panel:
         residual = self.hidden and self.map_name in ("encoder", "decoder")
         caveat = residual and not self.unpooled.value and aside(t("hidden.residual"))
         chips = el("div.words", el("small", t("hidden.click")), buttons)
-        return stack(chips, self._missing(), caveat, self.unpooled, key="words")
+        # All that a click adds comes below the words, so that they stay under the pointer.
+        applied = self.hidden != self.written and aside(t("hidden.applied", mask=self.mask))
+        return stack(chips, self.unpooled, applied, self._missing(), caveat, key="words")
 
     def controls(self) -> Node:
         name, several = f"mask{self.number}", len(self.model.modes) > 1

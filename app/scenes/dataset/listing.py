@@ -1,13 +1,13 @@
 """A table of the file's texts: its filter, its downloads, and the text that a click opens."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from attn_core.tables import spreadsheets
 from attn_core.tables.sentences import one_line
 from attn_core.trace.slices import received_by_words
 
@@ -49,11 +49,13 @@ class Listing:
             rows[[wanted in texts[at].casefold() for at in rows]] if wanted and len(rows) else rows
         )
         cells = {"pair": self.pairs.__getitem__, **cells} if self.pairs else cells
+        saved = {"text": texts.__getitem__, **cells}
+        saved |= {f"file_{n}" if n in saved else n: cell for n, cell in self._other_columns()}
         saving = downloads(
             f"{PurePath(self.upload.name).stem}-{name}",
-            ["text", *cells],
-            lambda: ([texts[at], *(cell(at) for cell in cells.values())] for at in rows),
-            spreadsheets.fits_a_sheet(texts) and spreadsheets.fits_a_sheet(self.pairs or []),
+            list(saved),
+            lambda: ([cell(at) for cell in saved.values()] for at in rows),
+            self.upload.fits_a_sheet,
         )
         yield "filters", row(fields.text_box("find", t("dataset.find")), filters, saving)
 
@@ -69,6 +71,14 @@ class Listing:
         yield "table", Table(columns, opening, TABLE_HEIGHT)
         counted = "dataset.shown" if len(rows) > len(shown) else "dataset.rows"
         yield "count", aside(t(counted, shown=len(shown), count=len(rows)))
+
+    def _other_columns(self) -> Iterator[tuple[str, Cell]]:
+        """Such as an id, by which a download can be joined to the file."""
+        if found := self.upload.dataset:
+            shown = found.text_column, found.label_column, self.pairs and found.table.pair_column
+            for column, name in enumerate(found.table.columns):
+                if name not in shown:
+                    yield name, partial(found.cell, column)
 
     def opened(self) -> Node:
         """The clicked text under each mask, and the way to the other pages."""
