@@ -6,7 +6,7 @@ BIN := .venv/bin
 APP := .venv/.has-app
 TOOLS := .venv/.has-tools
 
-.PHONY: run install test test-real test-installed bench lint
+.PHONY: run install test test-slow test-real test-installed bench lint
 
 # Only these two ask PyTorch's index, so the checks need no host but pip's usual one.
 run install: CPU_BUILDS = $(TORCH_INDEX)
@@ -20,6 +20,9 @@ install: $(TOOLS)
 # A file stays in one process and the files in their order, so each server starts only once there.
 test: $(TOOLS)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-slow: $(TOOLS)
+	$(BIN)/pytest -n auto --maxprocesses 4 -m slow $(ARGS)
 
 test-real: $(TOOLS)
 	$(BIN)/pytest -m real $(ARGS)

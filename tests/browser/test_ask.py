@@ -35,6 +35,7 @@ def test_masking_the_source_lowers_the_answers_probability(visit):
     assert percent(page, "chosen") < 0.1 * min(percent(page, key) for key in ("unmasked", "random"))
 
 
+@pytest.mark.slow
 def test_a_long_passage_and_its_answer_outlive_other_pages_and_a_reload(visit, tmp_path):
     text = "".join(f"The cat sat on mat {number}. " for number in range(100))
     page = visit("ask", own=tiny.saved_chat(tmp_path), answer="good food")

@@ -80,7 +80,9 @@ TASKS = {
 }
 
 
-@pytest.mark.parametrize(("lang", "width"), [("en", 1440), ("zh", 1100)])
+@pytest.mark.parametrize(
+    ("lang", "width"), [("en", 1440), pytest.param("zh", 1100, marks=pytest.mark.slow)]
+)
 def test_every_check_fails_until_its_task_is_done(visit, lang, width):
     page = visit(lang=lang, width=width)
     check = keyed(page, "check")

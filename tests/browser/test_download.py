@@ -39,6 +39,7 @@ def site(hub, tmp_path, monkeypatch):
         yield server.address
 
 
+@pytest.mark.slow
 def test_a_click_downloads_and_opens_the_larger_translator(visit, published, hub):
     page = visit("translate", text=TEXT, step=1)
     assert hub.asked == []

@@ -36,6 +36,7 @@ WITH_PLOTLY = """async ({ host: { figure } }) => {
 }"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_nothing_overlaps_at_any_width(visit, site, lang):
     page, found = visit(lang=lang), []

@@ -102,6 +102,7 @@ def test_an_unknown_page_is_the_overview(visit):
     expect(rows(page, "encoder")).to_have_text(["[start]", "good", "[end]"])
 
 
+@pytest.mark.slow
 def test_a_short_random_walk(browser, server):
     with slow_link(server.port) as link:
         walk = Walk(browser, server, link, seed=0)

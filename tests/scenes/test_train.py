@@ -24,6 +24,7 @@ def trained(task, seed, causal):
 
 
 @pytest.mark.parametrize(("task", "seed"), [("reverse", 0), ("sort", 1), ("copy", 2)])
+@pytest.mark.slow
 def test_the_masked_model_learns_to_write_and_its_twin_to_peek(task, seed):
     masked, twin = trained(task, seed, True), trained(task, seed, False)
     assert masked[-1].accuracy >= 0.95 and twin[-1].accuracy < 0.3
