@@ -47,7 +47,7 @@ def _are_classes(firsts: tuple[str, ...], texts: tuple[str, ...]) -> bool:
 
 def _split(line: str, pattern: re.Pattern[str]) -> Row:
     """A line that does not begin with such a label stays whole."""
-    first, *rest = _SPACE.split(line.lstrip(" "), maxsplit=1)
+    first, *rest = _SPACE.split(line.strip(" "), maxsplit=1)
     return [first, "".join(rest)] if pattern.fullmatch(first) else ["", line]
 
 

@@ -24,7 +24,7 @@ def rows(*arguments, **choices):
         ("__label__a Good, cheap\n__label__b Bad", [("Good, cheap", "a"), ("Bad", "b")]),
         ("__label__1 , good\n__label__2 , bad", [("good", "1"), ("bad", "2")]),
         ("好 吃\t__label__pos\n难 吃\t__label__neg", [("好 吃", "pos"), ("难 吃", "neg")]),
-        ("1 good film\n0 2 dull hours", [("good film", "1"), ("2 dull hours", "0")]),
+        ("1 good film \n0 2 dull hours", [("good film", "1"), ("2 dull hours", "0")]),
         ("1 好吃\n0 难吃\n1 很快", [("好吃", "1"), ("难吃", "0"), ("很快", "1")]),
         ("DESC:manner How so ?\nHUM:ind Who ?", [("How so ?", "DESC"), ("Who ?", "HUM")]),
     ],
