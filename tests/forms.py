@@ -5,9 +5,12 @@ import gzip
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
+
+CASES = Path(__file__).with_name("samples") / "cases"
 
 ROWS = [
     ("菜很好吃，但是上菜太慢了。", 0),

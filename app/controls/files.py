@@ -5,7 +5,7 @@ from typing import Any
 
 from attn_core.tables import account, grid
 from attn_core.tables.charsets import ENCODINGS
-from attn_core.tables.delimited import SEPARATORS
+from attn_core.tables.delimited import DETECTED, SEPARATORS
 from attn_core.tables.table import NO_COLUMN
 
 from ..nodes import Node, el
@@ -18,7 +18,7 @@ from .layout import aside, refusal, row
 _HEADER_ROWS, _MOST_SHEETS = 30, 200
 _COLUMNS = ("text", "label", "pair")
 _FORGOTTEN = {"sheet": ("header", *_COLUMNS), "text": (), "label": (), "pair": ()}
-_OTHER_SEPARATORS = ("|", "|||", "_!_")
+_OTHER_SEPARATORS = [mark for mark in reversed(DETECTED) if mark not in SEPARATORS.values()]
 
 
 def limits() -> str:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
@@ -27,6 +27,9 @@ from .. import turns
 from . import room
 from .actions import Action, new_text
 from .watching import Watching
+
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
 
 KEPT_SURVEYS = 4  # of one file, by model and mask
 _RESULTS = 400  # bytes for each text, in all of them
@@ -68,6 +71,9 @@ class Upload:
     @property
     def pairs(self) -> list[str] | None:
         return self.dataset.pairs if self.dataset else None
+
+    def pairs_for(self, model: Model) -> list[str] | None:
+        return self.pairs if model.can_judge_pairs else None
 
     @cached_property
     def fits_a_sheet(self) -> bool:

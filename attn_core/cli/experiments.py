@@ -12,8 +12,8 @@ from ..analysis import alignment, heads, links, patching
 from ..analysis.sweep import MAX_COST, Progress
 from ..drawings import pictures
 from ..drawings.experiments import metric_in_words
-from ..errors import InputError, quoted, some_texts
-from ..saving import check_writable, write_whole
+from ..errors import some_texts
+from ..saving import write_whole
 from ..tables import account, spreadsheets
 from ..text.tokens import visible
 from . import inputs, terminal
@@ -30,10 +30,7 @@ _FIGURES: dict[str, Callable[..., Any]] = {
 
 def run(options: Namespace) -> None:
     offered = spreadsheets.SUFFIXES + pictures.SUFFIXES * (options.command in _FIGURES)
-    for path in options.out:
-        if path.suffix.lower() not in offered:
-            raise InputError(f"--out {quoted(path.name)} must end in one of {', '.join(offered)}.")
-        check_writable(path)
+    inputs.check_outputs(options.out, offered)
     with _progress() as progress:
         frame = _table(options, progress)
     try:

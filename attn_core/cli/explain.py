@@ -10,8 +10,7 @@ from .. import plot
 from ..drawings import pictures
 from ..drawings.heatmap import titles
 from ..drawings.markup import stretches
-from ..errors import InputError, quoted, whole_number
-from ..saving import check_writable
+from ..errors import whole_number
 from ..tables import spreadsheets
 from ..text.chat import NEW_TOKENS, is_chat
 from ..text.tokens import visible
@@ -29,12 +28,7 @@ Place = tuple[str, int, int | None]
 
 
 def run(options: Namespace) -> None:
-    for path in options.out:
-        if path.suffix.lower() not in _SUFFIXES:
-            raise InputError(
-                f"--out {quoted(path.name)} must end in one of {', '.join(_SUFFIXES)}."
-            )
-        check_writable(path)
+    inputs.check_outputs(options.out, _SUFFIXES)
     text = inputs.prompt(options, inputs.text(options))
     model = inputs.model(options)
     if is_chat(text) and model.can_chat and options.max_new_tokens is None:

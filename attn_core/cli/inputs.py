@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from .. import masks
 from ..analysis import corpus
 from ..errors import InputError, listed, quoted
+from ..saving import check_writable
 from ..tables import account
 from ..tables.charsets import decode
 from ..tables.delimited import SEPARATORS
@@ -41,6 +43,14 @@ def text(options: Namespace) -> str:
 
 def prompt(options: Namespace, text: str) -> Prompt:
     return chat_of(text, options.system) if options.chat or options.system is not None else text
+
+
+def check_outputs(paths: Sequence[Path], suffixes: Sequence[str]) -> None:
+    """Before the work, so that none is wasted."""
+    for path in paths:
+        if path.suffix.lower() not in suffixes:
+            raise InputError(f"--out {quoted(path.name)} must end in one of {', '.join(suffixes)}.")
+        check_writable(path)
 
 
 def remark_on_reading(source: Axis) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 
 from ..errors import listed, quoted
 from ..text.language import Language
@@ -67,12 +68,13 @@ _WORDS = {
 _MOST_LABELS = 12
 
 
+def _say(language: Language, key: str, *values: object) -> str:
+    return _WORDS[key][language == "zh"].format(*values)
+
+
 def reading(dataset: Dataset, language: Language = "en") -> list[str]:
     """A line on the file's form, then one for each kind of row that needs a word."""
-
-    def say(key: str, *values: object) -> str:
-        return _WORDS[key][language == "zh"].format(*values)
-
+    say = partial(_say, language)
     table, grid = dataset.table, dataset.table.grid
     form = [say("texts", len(dataset.texts))]
     form += [encoding_name(grid.encoding)] if grid.encoding else []
@@ -95,13 +97,12 @@ def reading(dataset: Dataset, language: Language = "en") -> list[str]:
 
 
 def pairing(dataset: Dataset, used: bool, language: Language = "en") -> list[str]:
-    column, words = dataset.table.pair_column, _WORDS["pairs" if used else "pairs_unused"]
-    return [words[language == "zh"].format(quoted(column))] if column else []
+    column, key = dataset.table.pair_column, "pairs" if used else "pairs_unused"
+    return [_say(language, key, quoted(column))] if column else []
 
 
 def unknown(count: int, checked: int, texts: int, language: Language = "en") -> list[str]:
-    zh = language == "zh"
-    said = _WORDS["unknown"][zh].format(count, checked) + _WORDS["sampled"][zh] * (checked < texts)
+    said = _say(language, "unknown", count, checked) + _say(language, "sampled") * (checked < texts)
     return [said] if count else []
 
 
@@ -109,13 +110,13 @@ def matching(
     dataset: Dataset, matched: Mapping[str, str | None], language: Language = "en"
 ) -> list[str]:
     """Which of the file's labels is which of the model's, and the rows that have none."""
-    zh, counts = language == "zh", Counter(dataset.labels)
+    counts = Counter(dataset.labels)
     pairs = [f"{quoted(ours)} → {theirs}" for ours, theirs in sorted(matched.items()) if theirs]
     shown = ", ".join(pairs[:_MOST_LABELS]) + (", …" if len(pairs) > _MOST_LABELS else "")
-    lines = [_WORDS["matched"][zh].format(shown)] if pairs else []
+    lines = [_say(language, "matched", shown)] if pairs else []
     if unmatched := sorted(ours for ours, theirs in matched.items() if theirs is None):
         rows = sum(counts[label] for label in unmatched)
-        lines.append(_WORDS["unmatched"][zh].format(rows, listed(unmatched)))
+        lines.append(_say(language, "unmatched", rows, listed(unmatched)))
     if dataset.label_column and counts[None]:
-        lines.append(_WORDS["unlabelled"][zh].format(counts[None]))
+        lines.append(_say(language, "unlabelled", counts[None]))
     return lines

@@ -48,9 +48,10 @@ def data_files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     return {str(PurePosixPath(name)): files[name] for name in names}
 
 
-def read_documents(archive: zipfile.ZipFile, encoding: str | None) -> Grid | None:
+def read_documents(
+    archive: zipfile.ZipFile, files: dict[str, zipfile.ZipInfo], encoding: str | None
+) -> Grid | None:
     """A text in each file, labelled by its folder. None if the archive holds tables instead."""
-    files = data_files(archive)
     paths = [PurePosixPath(name) for name in files if not name.lower().endswith(_TABLES)]
     depth = mode([len(path.parts) for path in paths] or [0])  # notes lie above the classes
     paths = [path for path in paths if len(path.parts) == depth]

@@ -145,7 +145,8 @@ def text_candidates(columns: Sequence[Column]) -> list[int]:
 
 
 def pair_of(columns: Sequence[Column], text: int) -> int | None:
-    seconds = names.second_of_pair(columns[text].name)
+    if not (seconds := names.second_of_pair(columns[text].name)):
+        return None
     return next((i for i, c in enumerate(columns) if names.plain(c.name) in seconds), None)
 
 

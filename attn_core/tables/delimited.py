@@ -14,8 +14,8 @@ from .labelled_lines import read_labelled_lines
 # space: a label, then the text. none: one text a line.
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 
-_DETECTED = ("\t", "_!_", "|||", ",", ";", "|")
-_RARE_IN_PROSE = _DETECTED[:3]
+DETECTED = ("\t", "_!_", "|||", ",", ";", "|")
+_RARE_IN_PROSE = DETECTED[:3]
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*\n')
 _STAND_IN = "\ud800"  # for a separator that is not one character long; no text holds it
 
@@ -57,7 +57,7 @@ def _detect(lines: list[str], is_csv: bool) -> str:
         fits = could_be and regular and not (one_column or indented or _is_prose(rows, separator))
         return False, fits * count / len(rows)
 
-    fits = {separator: fit(separator) for separator in _DETECTED}
+    fits = {separator: fit(separator) for separator in DETECTED}
     return max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ""
 
 

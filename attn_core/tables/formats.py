@@ -66,7 +66,9 @@ def read_grid(content: bytes, name: str, choices: Choices) -> Grid:
                 "Found no table and no text files in it. Save your data as CSV or .xlsx.",
                 "里面没有表格，也没有文本文件。请把数据另存为 CSV 或 .xlsx。",
             )
-        if choices.sheet is None and (grid := archives.read_documents(archive, choices.encoding)):
+        if choices.sheet is None and (
+            grid := archives.read_documents(archive, files, choices.encoding)
+        ):
             return grid
         wanted = choices.sheet if len(files) > 1 else None  # else it is a sheet of that one file
         name = chosen_sheet(list(files), wanted, lambda each: files[each].file_size)
@@ -95,10 +97,11 @@ def _read_file(content: bytes, name: str, choices: Choices) -> Grid:
             "This is a tar, RAR or 7z archive. Unpack it, and open the file or folder inside.",
             "这是 tar、RAR 或 7z 压缩包。请先解压，再打开里面的文件或文件夹。",
         )
-    suffix, (text, encoding, broken) = (
-        PurePath(name).suffix.lower(),
-        decode(content, choices.encoding),
-    )
+    return _read_text(content, PurePath(name).suffix.lower(), choices)
+
+
+def _read_text(content: bytes, suffix: str, choices: Choices) -> Grid:
+    text, encoding, broken = decode(content, choices.encoding)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     if _MARKUP.match(text):

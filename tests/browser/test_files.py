@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from pathlib import Path
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 
@@ -22,10 +21,8 @@ from browsing import (
     upload,
     verdict,
 )
-from forms import FORMS, TEXTS
+from forms import CASES, FORMS, TEXTS
 from support import AWKWARD, CHINESE, model
-
-CASES = Path(__file__).parents[1] / "samples" / "cases"
 
 
 def downloaded(page, button):

@@ -7,7 +7,6 @@ import csv
 import io
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -15,9 +14,9 @@ import attn_core as ac
 import tiny
 from attn_core.tables.formats import Choices, read_bytes
 from attn_lab.state.desk import Desk, Upload
+from forms import CASES
 from reading import Shown
 
-CASES = Path(__file__).parents[1] / "samples" / "cases"
 SOUP = "The soup was rich and warm."
 # Each file's first text, and how many texts are positive and negative.
 RIGHT = {

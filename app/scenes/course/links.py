@@ -10,12 +10,9 @@ from ...strings import t
 
 def to_step(request: Request, stop: Stop, label: str, style: str = "") -> Node:
     values = {"learn": str(stop)} | {name: str(each) for name, each in stop.step.settings.items()}
-    if (
-        request.get("learn") == str(stop)
-        and request.page != stop.step.page
-        and request.get("guess")
-    ):
-        values["guess"] = request.get("guess")  # a look at another page is no fresh start
+    returning = request.get("learn") == str(stop) and request.page != stop.step.page
+    if returning and (guess := request.get("guess")):
+        values["guess"] = guess  # a look at another page is no fresh start
     return fields.link(label, stop.step.page, values, _language(request), style)
 
 

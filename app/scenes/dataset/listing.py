@@ -40,7 +40,7 @@ class Listing:
 
     @property
     def pairs(self) -> list[str] | None:
-        return self.upload.pairs if self.models[self.model].can_judge_pairs else None
+        return self.upload.pairs_for(self.models[self.model])
 
     def table(self, name: str, cells: Mapping[str, Cell], rows: np.ndarray, *filters: Any) -> Parts:
         """Of the `rows` whose text holds what the visitor looks for. A download has them all."""

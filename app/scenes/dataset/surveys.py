@@ -26,7 +26,7 @@ def advance(upload: Upload, models: Models, model: str, masks: Sequence[str]) ->
             intervention = loaded.intervention(mask=None if mask == "own" else mask)
             key = models.identity(model), mask
             if key not in upload.surveys:
-                pairs = upload.pairs if loaded.can_judge_pairs else None
+                pairs = upload.pairs_for(loaded)
                 upload.surveys[key] = Survey(loaded, upload.texts, intervention, pairs)
             found.append(upload.surveys[key])
         deadline = time.monotonic() + SLICE_SECONDS

@@ -47,10 +47,8 @@ def save_model(model: Classifier | Translator, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     whole = getattr(model, "neutral_form", None) or model
     pieces = model.tokenizer.pieces
-    weights, metadata = (
-        _compact(whole.network.state_dict()),
-        {_PIECES: soundness.fingerprint(pieces)},
-    )
+    weights = _compact(whole.network.state_dict())
+    metadata = {_PIECES: soundness.fingerprint(pieces)}
     write_whole(folder / WEIGHTS, safetensors.torch.save(weights, metadata))
     write_whole(folder / TOKENIZER, pieces.to_str().encode())
     save_config(model, folder)
