@@ -9,7 +9,7 @@ from typing import Any
 
 from attn_core import InputError
 
-from . import turns, wire
+from . import exports, turns, wire
 from .controls.layout import notice, refusal
 from .nodes import Again, Node
 from .scenes import commands, pages
@@ -106,7 +106,7 @@ class Answerer:
             for node in (each for each in part.walk() if each.attributes.get("key") == key):
                 self._saves.remove((key, suffix))
                 with turns.aside():
-                    file = wire.saved(node, suffix, question.request.language)
+                    file = exports.saved(node, suffix, question.request.language)
                 if file:
                     self._tell(file=file)
                 break

@@ -7,7 +7,18 @@ import streamlit as st
 from .components.mount import link, slot
 from .state.request import Request
 from .strings import STRINGS, speaking, t
-from .views import ask, dataset, learning, sentences, trace
+from .views import (
+    ask,
+    classify,
+    compare,
+    dataset,
+    heads,
+    learning,
+    overview,
+    steps,
+    trace,
+    translate,
+)
 from .views.session import desk
 
 _HERE = Path(__file__).parent
@@ -16,15 +27,15 @@ _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
 
 # The names are the pages' URLs.
 VIEWS = {
-    "overview": sentences.overview,
+    "overview": overview.view,
     "lessons": learning.lessons,
-    "steps": sentences.steps,
+    "steps": steps.view,
     "hand": learning.hand,
     "train": learning.train,
-    "compare": sentences.compare,
-    "classify": sentences.classify,
-    "translate": sentences.translate,
-    "heads": sentences.heads,
+    "compare": compare.view,
+    "classify": classify.view,
+    "translate": translate.view,
+    "heads": heads.view,
     "ask": ask.view,
     "dataset": dataset.view,
     "trace": trace.view,

@@ -33,6 +33,9 @@ _CONFIG: dict[str, Any] = {
     "server.fileWatcherType": "none",
     "server.maxUploadSize": uploads.LARGEST,
     "server.maxMessageSize": 32,  # MB, on any socket: the largest table fits
+    # Else a large message is sent as a hash. A browser that has just dropped it, as after a quick
+    # change of page and Back, then ends its connection for good.
+    "global.minCachedMessageSize": 2.0**40,
     "client.disableDataExport": True,  # its CSV would let a text become a formula
     "logger.hideWelcomeMessage": True,
     "client.showErrorDetails": "none",

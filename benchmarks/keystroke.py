@@ -114,7 +114,7 @@ def _painted(page: Page, text: str) -> float:
     settle(page)
     taken = lap(page, lambda: page.mouse.move(*far), WATCHED).milliseconds
     page.mouse.up()
-    page.locator("[data-key=panel1] .undo").click()
+    page.locator("[data-travel=undo]").click()
     return taken
 
 

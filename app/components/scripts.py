@@ -9,7 +9,7 @@ from pathlib import Path
 
 from attn_core.drawings.theme import TEMPLATES
 
-from ..scenes.pages import PAGES
+from ..scenes.pages import PAGES, STARTING
 from ..state import request
 
 SOCKET_URL = "attn-lab/socket"
@@ -19,9 +19,10 @@ _PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"
 _FACTS = {
     "TEMPLATES": TEMPLATES,
     "PAGES": PAGES,
+    "STARTING": STARTING,
     "PLOTLY_URL": _PLOTLY_URL,
     "SOCKET_URL": SOCKET_URL,
-    **{name: getattr(request, name) for name in ("SHARED", "ABOUT_ONE_TEXT")},
+    **{name: getattr(request, name) for name in ("SHARED", "ABOUT_ONE_TEXT", "TYPED_BESIDE")},
     **{name: getattr(request, name) for name in ("MAX_LINKED", "MAX_VALUE")},
 }
 _MODULES = {

@@ -9,6 +9,7 @@ from ..nodes import Field, Node, el
 from ..state import actions
 from ..state.actions import Action
 from ..state.request import SHARED, Request
+from ..strings import t
 
 T = TypeVar("T")
 
@@ -160,6 +161,22 @@ def link(
     action = actions.go(page) | actions.START_OVER | actions.put(dropped | dict(values))
     path = "./" if page == "overview" else page
     return el(f"a.{style}", label, href=f"{path}?{urlencode({**shared, **values})}", action=action)
+
+
+def undo_and_redo() -> Node:
+    """The browser works them, from its history of the address."""
+    buttons = [
+        el(
+            "button",
+            sign,
+            type="button",
+            data_travel=way,
+            aria_label=t(way),
+            title=t(f"{way}.keys"),
+        )
+        for way, sign in (("undo", "↶"), ("redo", "↷"))
+    ]
+    return el("div.segments.travel", buttons, key="travel")
 
 
 def hint(text: str) -> Node:

@@ -33,14 +33,13 @@ def figure(
     """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
 
     A click on a cell does `clicked(row, column)`, or puts the two into the values of `by_place`.
-    `also` puts the values that all clicks share. scenes/compare/painting.py explains `paint`.
+    `also` is what all clicks do besides. scenes/compare/painting.py explains `paint`.
     """
-    options: dict[str, Any] = {"height": height, "fill": fill, "place": by_place}
+    options: dict[str, Any] = {"height": height, "fill": fill, "place": by_place, "also": also}
     if clicked:
         meta = drawing.layout["meta"]
         rows, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))
         options["actions"] = [[clicked(row, at) for at in range(across)] for row in range(rows)]
-        options["also"] = also and also["put"]
     if paint:
         options |= {"paint": paint, "keys": t("paint.keys")}
     if saves:

@@ -7,7 +7,7 @@ from attn_core.text.folding import fold
 
 from ..nodes import Node
 from ..state import actions
-from ..state.request import ABOUT_ONE_TEXT, Request
+from ..state.request import Request
 from ..strings import language, t
 from . import fields
 from .layout import row
@@ -30,11 +30,5 @@ def sentence_box() -> Node:
         for code in ours_first
         for example in EXAMPLES[code]
     ]
-    box = fields.text_box(
-        "text",
-        t("sentence.label"),
-        EXAMPLES[language()][0],
-        also=actions.forget(*ABOUT_ONE_TEXT),
-        style="sentence",
-    )
+    box = fields.text_box("text", t("sentence.label"), EXAMPLES[language()][0], style="sentence")
     return row(box, fields.menu("examples", t("sentence.examples"), examples), key="sentence")

@@ -6,12 +6,12 @@ from attn_core import InputError
 
 from ..controls import fields, files, terms, your_model
 from ..controls.layout import notice, refusal, row, stack
-from ..controls.sentence import is_blank, sentence_box, text_of
+from ..controls.sentence import EXAMPLES, is_blank, sentence_box, text_of
 from ..models import Models
 from ..nodes import Parts
 from ..state.desk import Desk
 from ..state.request import MAX_VALUE, Request
-from ..strings import LANGUAGES, speaking, t
+from ..strings import LANGUAGES, STRINGS, speaking, t
 from . import overview, trace
 from .ask import scene as ask
 from .classify import scene as classify
@@ -42,6 +42,14 @@ WITHOUT_A_SENTENCE: dict[str, Callable[[Request, Models, Desk], Parts]] = {
     "trace": trace.scene,
 }
 PAGES = (*OF_A_SENTENCE, *WITHOUT_A_SENTENCE)
+# By page and language: the texts that a page starts with. An action puts them into the address.
+STARTING = {
+    page: {code: {"text": EXAMPLES[code][0]} for code in LANGUAGES} for page in OF_A_SENTENCE
+}
+STARTING["ask"] = {
+    code: {name: STRINGS[f"ask.{name}.example"][index] for name in ("passage", "question")}
+    for index, code in enumerate(LANGUAGES)
+}
 
 
 def show(request: Request, desk: Desk) -> Parts:
@@ -60,7 +68,12 @@ def _page(request: Request, desk: Desk) -> Parts:
     languages = fields.segments(
         request, "lang", "Language / 语言", list(LANGUAGES), request.language, LANGUAGES.__getitem__
     )
-    yield "header", row(terms.menu(request.page), your_model.chooser(request), languages)
+    yield (
+        "header",
+        row(
+            fields.undo_and_redo(), terms.menu(request.page), your_model.chooser(request), languages
+        ),
+    )
     if request.page in OF_A_SENTENCE:
         yield "sentence", sentence_box()
     if any(len(value) > MAX_VALUE for value in request.values.values()):

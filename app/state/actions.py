@@ -45,13 +45,9 @@ def move(name: str, among: Iterable[object], shown: object, by: int) -> Action:
     return {"move": {"name": name, "among": list(map(str, among)), "shown": str(shown), "by": by}}
 
 
-def undoably(name: str, values: Mapping[str, object]) -> Action:
-    """`put`, as a step in the history of the painted mask of this name."""
-    return put(values) | {"undoable": name}
-
-
-def undo(name: str) -> Action:
-    return {"undo": name}
+def reveal(key: str) -> Action:
+    """Scrolls to the node with this key, which shows the answer, unless that is in view."""
+    return {"reveal": key}
 
 
 def go(page: str) -> Action:

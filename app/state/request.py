@@ -20,6 +20,7 @@ ABOUT_ONE_TEXT = (
     *("target", "step", "row", "column", "from", "to", "follow"),
     *("class", "edit", "explain", "effects", "links", "experiment"),
 )
+TYPED_BESIDE = ("target", "edit")  # but these are the visitor's work, and outlive a small edit
 MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses
 MAX_VALUE = 100_000  # characters of a value that the page takes
 

@@ -7,7 +7,8 @@ from ..scenes.dataset.source import other_file
 from ..state.actions import Action
 from ..state.desk import Upload
 from ..strings import t
-from .session import desk, handed, table, uploader, uploads_so_far
+from .session import desk, handed, uploader, uploads_so_far
+from .tables import table
 
 
 def view() -> None:

@@ -48,9 +48,9 @@ def test_the_prediction_follows_a_drag_and_the_link_holds_it(page, visit):
     press(page, "Clear cuts")
     for expression in ("full", "~(queries(5) & keys(1, 3, 4))", "~(queries(5) & keys(1..4))"):
         shows(page, expression)
-        press(page, "Undo")
+        page.get_by_role("button", name="Undo").click()
     shows(page, "full")
-    expect(keyed(page, "panel2").get_by_role("button", name="Undo")).to_be_disabled()
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
 
 def test_labels_cut_whole_rows_and_columns(page):

@@ -72,7 +72,7 @@ def test_every_map_has_its_links_and_its_sweep(name, map_name):
     values = {"text": "not good", "model": name, "map": map_name}
     shown = Shown("compare", links=1, **values)
     options = shown["figure-link-effects"].content.options
-    clicked = options["also"] | options["actions"][-1][1]["put"]
+    clicked = options["also"]["put"] | options["actions"][-1][1]["put"]
     clicked = {key: value for key, value in clicked.items() if value is not None}
     after = Shown("compare", window=99, **values, **clicked)
     effect = shown["figure-link-effects"].content.drawing.data[0]["z"][-1, 1]

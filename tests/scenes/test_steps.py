@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from attn_lab import wire
+from attn_lab import exports
 from attn_lab.models import Models
 from attn_lab.scenes.steps.paths import PATHS
 from attn_lab.state.request import Request
@@ -88,7 +88,7 @@ def test_a_followed_token_names_whom_it_reads():
 @pytest.mark.parametrize("path", PATHS)
 def test_the_diagram_saves_as_an_svg_in_which_text_stays_text(path):
     diagram = Shown("steps", path=path, text="<b> \x07 " + AWKWARD)["diagram"]
-    svg = ElementTree.fromstring(base64.b64decode(wire.saved(diagram, ".svg", "en")["content"]))
+    svg = ElementTree.fromstring(base64.b64decode(exports.saved(diagram, ".svg", "en")["content"]))
     tags = {each.tag.removeprefix("{http://www.w3.org/2000/svg}") for each in svg.iter()}
     assert tags == {"svg", "title", "rect", "g", "text", "image", "polyline", "polygon"}
     assert "<" in "".join(svg.itertext())

@@ -1,6 +1,6 @@
-// The one owner of the page's state: the address. Only `act`, Back and Forward change it.
+// The one owner of the page's state: the address. Only actions, Undo, Back and Forward change it.
 // state/actions.py describes the actions.
-import { ABOUT_ONE_TEXT, MAX_LINKED, PAGES, SHARED } from "./facts.js";
+import { ABOUT_ONE_TEXT, MAX_LINKED, PAGES, SHARED, STARTING, TYPED_BESIDE } from "./facts.js";
 
 export const BASE = new URL("../../", import.meta.url);
 const [FIRST_PAGE] = PAGES;
@@ -16,21 +16,49 @@ export function pageOf(url) {
 }
 
 let current = fromLocation();
-let changed = () => {};
 let [writing, written] = [null, -Infinity];
+const listeners = [];
 
 export const address = () => current;
-export const onChange = (listener) => (changed = listener);
+export const onChange = (listener) => listeners.push(listener);
 
 // `held` is what the control holds: a string, or a form's values.
-export function act(action, held) {
-  const [before, leaves] = [current, action.page && action.page !== current.page];
+export function act(action, held, continues = false) {
+  const from = action.page && action.page !== current.page ? onPage(action.page) : current;
+  // While nothing else was done, the starting sentence still follows the language.
+  const next = action.into === "lang" ? applied(from, action, held) : pinned(applied(pinned(from), action, held));
+  const command = action.command ? [...action.command, ...(typeof held === "string" ? [held] : [])] : [];
+  arrive(next, { command, continues, reveal: action.reveal });
+}
+
+export function arrive(next, cause) {
+  const leaves = next.page !== current.page;
   if (leaves) flush();
-  current = applied(leaves ? onPage(action.page) : current, action, held);
-  if (leaves) push({}, "", link(current));
+  if (leaves) push({}, "", link(next));
   else writing ??= setTimeout(flush, written + WRITE_EVERY - performance.now());
+  become(next, cause);
+}
+
+function become(next, cause) {
+  const before = current;
+  current = next;
   remember();
-  changed(before, action.command ? [...action.command, ...(typeof held === "string" ? [held] : [])] : []);
+  for (const listener of listeners) listener(before, cause);
+}
+
+export function languageOf({ values }) {
+  const chosen = values.get("lang");
+  return chosen === "zh" || (chosen !== "en" && navigator.language.toLowerCase().startsWith("zh")) ? "zh" : "en";
+}
+
+// With the texts that the language chose, so that its link shows the same to every browser.
+function pinned(at) {
+  return { page: at.page, values: new Map([...Object.entries(STARTING[at.page]?.[languageOf(at)] ?? {}), ...at.values]) };
+}
+
+export function isSame(...two) {
+  const [one, other] = two.map(pinned);
+  return one.page === other.page && one.values.size === other.values.size && [...one.values].every(([name, value]) => other.values.get(name) === value);
 }
 
 function applied({ page, values: before }, { startOver, put, into, template, among, toggle, move }, held) {
@@ -51,8 +79,27 @@ function applied({ page, values: before }, { startOver, put, into, template, amo
     const at = among.includes(values.get(name)) ? values.get(name) : shown;
     store(name, among[among.indexOf(at) + by] ?? at);
   }
+  if (into === "text") forgetStale(values, before.get("text"));
   followText(values, before.get("text"));
   return { page, values };
+}
+
+// Spaces around the text change nothing. What was typed beside it stays until it is written anew.
+function forgetStale(values, earlier) {
+  const [old, now] = [earlier, values.get("text")].map((text) => text?.trim() ?? "");
+  if (old === now) return;
+  const [start, end] = sharedEnds(old, now);
+  const isNew = 2 * (start + end) < old.length;
+  for (const name of ABOUT_ONE_TEXT) if (isNew || !TYPED_BESIDE.includes(name)) values.delete(name);
+}
+
+// How many characters two texts share at their start, and how many of the others at their end.
+function sharedEnds(old, now) {
+  const shortest = Math.min(old.length, now.length);
+  let [start, end] = [0, 0];
+  while (end < shortest && old.at(-1 - end) === now.at(-1 - end)) end++;
+  while (start < shortest - end && old[start] === now[start]) start++;
+  return [start, end];
 }
 
 // A hidden word is listed as word@character. An edit before it moves that place along.
@@ -61,8 +108,7 @@ function followText(values, earlier) {
   if (earlier === undefined || text === undefined || text === earlier) return;
   const hidden = [...values].filter(([name]) => /^hide\d$/.test(name));
   const [old, now] = hidden.length ? [[...earlier], [...text]] : [[], []];
-  let same = 0; // characters at the end
-  while (same < Math.min(old.length, now.length) && old.at(-1 - same) === now.at(-1 - same)) same++;
+  const [, same] = sharedEnds(old, now);
   const moved = (at) => (at >= old.length - same ? at + now.length - old.length : at);
   for (const [name, listed] of hidden) values.set(name, listed.replace(/@(\d+)(?= |$)/g, (_, at) => `@${moved(+at)}`));
 }
@@ -70,11 +116,12 @@ function followText(values, earlier) {
 // Another page, as this tab last had it, but with today's shared values.
 export function onPage(page) {
   const last = whole(recalled(page));
-  const differs = (name) => linked(last.get(name)) !== linked(current.values.get(name));
-  const stale = (name) => differs("own") || (differs("text") && ABOUT_ONE_TEXT.includes(name));
-  const shared = [...current.values].filter(([name]) => SHARED.includes(name));
-  const values = new Map([...shared, ...[...last].filter(([name]) => !SHARED.includes(name) && !stale(name))]);
-  followText(values, last.get("text"));
+  const shared = [...pinned(current).values].filter(([name]) => SHARED.includes(name));
+  const sameModel = last.get("own") === current.values.get("own");
+  const { values } = pinned({ page, values: new Map([...shared, ...[...last].filter(([name]) => sameModel && !SHARED.includes(name))]) });
+  const earlier = last.get("text") === linked(values.get("text")) ? values.get("text") : last.get("text");
+  forgetStale(values, earlier);
+  followText(values, earlier);
   return { page, values };
 }
 
@@ -128,9 +175,7 @@ function recalled(page) {
 addEventListener("popstate", ({ isTrusted }) => {
   if (!isTrusted) return; // our own nudge to Streamlit
   clearTimeout(writing);
-  const before = current;
-  [current, writing] = [fromLocation(), null];
-  remember();
-  changed(before, []);
+  writing = null;
+  become(fromLocation(), {});
 });
 remember();

@@ -1,11 +1,12 @@
 // Turns what a visitor does with a control into its action, and makes controls show the address.
-import { act, address } from "./address.js";
+import { act, address, onChange } from "./address.js";
 import { reveal } from "./reveal.js";
-import { showUndo, undo, undoably } from "./undo.js";
+import { showUndo } from "./undo.js";
 
 const STEP_EVERY = 900; // ms, while playing
+const TYPING_BREAK = 1000; // ms without a key, after which typing is a new step to undo
 
-let [composing, playing] = [null, null];
+let [composing, playing, inUse] = [null, null, null];
 export let lastTyped = -Infinity;
 
 // Other controls show what the last answer said, but only if nothing has been done since.
@@ -40,18 +41,23 @@ function mirror(box) {
   if (box.parentElement.dataset.text !== text) box.parentElement.dataset.text = text;
 }
 
+// A slider's drag and a run of keys are each one step to undo.
 function use(control, held) {
   play(false);
-  const { does } = control;
-  if (does.undo) undo(does.undo);
-  else if (does.undoable) undoably(does.undoable, does.put);
-  else act(does, held);
+  act(control.does, held, control === inUse);
+  if (control.matches("textarea, [type=range]")) inUse = control;
 }
 
 function typed(box) {
+  if (performance.now() - lastTyped > TYPING_BREAK) inUse = null;
   lastTyped = performance.now();
   use(box, box.value);
 }
+
+onChange((_, { continues, travels }) => {
+  if (!continues) inUse = null;
+  if (travels) play(false);
+});
 
 function play(on) {
   clearTimeout(playing);
@@ -65,7 +71,7 @@ export function playOn() {
   if (playing === null) return;
   if (!button || "last" in button.dataset) return play(false);
   clearTimeout(playing);
-  playing = setTimeout(() => act(button.does), STEP_EVERY);
+  playing = setTimeout(() => act(button.does, undefined, true), STEP_EVERY);
 }
 
 const on = (type, listener) => document.addEventListener(type, (event) => listener(event.target, event), true);
@@ -77,6 +83,7 @@ on("input", (control, { isComposing }) => {
   else use(control, control.type === "checkbox" ? `${+control.checked}` : control.value);
 });
 on("change", (control) => {
+  inUse = null;
   if (!control.drafted) return;
   control.drafted = false;
   use(control, control.value);
@@ -107,7 +114,7 @@ on("submit", (form, event) => {
   closeMenus(null);
 });
 on("keydown", (target, event) => {
-  if (event.isComposing) return;
+  if (event.isComposing || event.keyCode === 229) return; // Safari ends a composition before its Enter
   if (event.key === "Enter" && target.does && target.tagName === "TEXTAREA" && !("lines" in target.dataset)) {
     event.preventDefault();
     if (target.dataset.enter) act(JSON.parse(target.dataset.enter));

@@ -130,7 +130,7 @@ function click(host, event) {
   if (!cell) return;
   const [row, column] = cell;
   const action = place ? { put: { [place[0]]: `${row}`, [place[1]]: `${column}` } } : actions[row][column];
-  if (action) act({ ...action, put: { ...also, ...action.put } });
+  if (action) act({ ...also, ...action, put: { ...also?.put, ...action.put } });
 }
 
 // The keyboard's place on a map, which a screen reader hears too.

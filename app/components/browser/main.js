@@ -1,10 +1,10 @@
 // An action changes the address, the address is sent to its scene, and the answer fills the slots.
-import { act, address, onChange } from "./address.js";
+import { act, address, languageOf, onChange } from "./address.js";
 import { lastTyped, playOn, showValues } from "./controls.js";
 import { patch } from "./patch.js";
 import { loadPlotly } from "./plots.js";
 import { showProgress } from "./progress.js";
-import { seek, stopSeeking } from "./reveal.js";
+import { reveal, seek, stopSeeking } from "./reveal.js";
 import { download } from "./saving.js";
 import { ask, connect, newVisit, useDesk } from "./socket.js";
 import * as streamlit from "./streamlit.js";
@@ -78,10 +78,7 @@ function lost() {
   root.dataset.offline = offlineTexts[+isChinese()] ?? "";
 }
 
-function isChinese() {
-  const chosen = address().values.get("lang");
-  return chosen === "zh" || (chosen !== "en" && navigator.language.toLowerCase().startsWith("zh"));
-}
+const isChinese = () => languageOf(address()) === "zh";
 
 function showLanguage() {
   const lang = isChinese() ? "zh-CN" : "en";
@@ -96,7 +93,7 @@ function showLesson(earlier) {
   document.querySelectorAll(".stMain, .st-key-slot-lesson").forEach((each) => each.scrollTo(0, 0));
 }
 
-onChange((before, command) => {
+onChange((before, { command, reveal: answer }) => {
   const leaves = before.page !== address().page;
   stopSeeking();
   if (leaves) newVisit();
@@ -108,6 +105,7 @@ onChange((before, command) => {
   showLanguage();
   showLesson(before.values.get("learn"));
   showValues(document, false);
+  if (answer) reveal(answer);
 });
 showLanguage();
 showLesson();

@@ -1,9 +1,8 @@
 // Cuts and restores a map's cells by pointer and keyboard. scenes/compare/painting.py sets it up.
 // A spot is [row, column] as shown; -1 stands for the labels, and so for a whole row or column.
-import { address } from "./address.js";
+import { act, address } from "./address.js";
 import { all, expressionOf } from "./expression.js";
 import { MAX_LINKED } from "./facts.js";
-import { undo, undoably } from "./undo.js";
 
 const SLOP = 6; // px that a finger moves sideways before it paints. Up and down it scrolls
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -35,7 +34,7 @@ export function listen(host, spotAt, point) {
   on("pointercancel", () => (pressed = stroke = null));
 
   on("keydown", (event) => {
-    const { name, rows, columns } = host.options.paint;
+    const { rows, columns } = host.options.paint;
     const within = ([row, column]) => [Math.max(-1, Math.min(row, rows.length - 2)), Math.max(-1, Math.min(column, columns.length - 2))];
     const [here, step] = [within(host.cursor ?? [0, 0]), ARROWS[event.key]];
     if (step) {
@@ -44,7 +43,6 @@ export function listen(host, spotAt, point) {
       stroke = event.shiftKey ? (stroke ?? begin(host, here)) : null;
       stroke?.(host.cursor);
     } else if (event.key === " " || event.key === "Enter") stroke = void begin(host, (host.cursor = here));
-    else if (event.key === "z" && (event.ctrlKey || event.metaKey)) stroke = void undo(name);
     else return;
     event.preventDefault();
     point();
@@ -85,7 +83,7 @@ function begin(host, first) {
     const expression = expressionOf(base, before, next, keys);
     if (expression.length > MAX_LINKED && expression.length > stored.length) return; // the panel says so
     grids.set(expression, (now = next));
-    undoably(name, { ...also, [name]: expression }, continues);
+    act({ put: { ...also, [name]: expression } }, undefined, continues);
     continues = true;
   }
   paint([first]);

@@ -1,27 +1,68 @@
-// The way back from each stroke on a map. It lasts as long as the mask is left as it was painted.
-import { act, address } from "./address.js";
+// Undo and Redo, for every action on every page: the addresses that this tab has had.
+import { address, arrive, BASE, isSame, onChange } from "./address.js";
 
-const histories = new Map(); // by the mask's name in the address
+const KEY = `${BASE.pathname}?history`;
+const MOST_STEPS = 200;
 
-function historyOf(name) {
-  if (!histories.has(name) || histories.get(name).at(-1)?.after !== address().values.get(name)) histories.set(name, []);
-  return histories.get(name);
+const steps = { undo: [], redo: [] }; // the nearest address comes last
+
+export function travel(way) {
+  const next = steps[way].pop();
+  if (!next) return;
+  steps[way === "undo" ? "redo" : "undo"].push(address());
+  arrive(next, { travels: true });
 }
 
-// With `continues`, it is one step with the last.
-export function undoably(name, put, continues = false) {
-  const history = historyOf(name);
-  const before = Object.fromEntries(Object.keys(put).map((each) => [each, address().values.get(each) ?? null]));
-  if (!continues || !history.length) history.push({ before });
-  history.at(-1).after = put[name];
-  act({ put });
-}
-
-export function undo(name) {
-  const last = historyOf(name).pop();
-  if (last) act({ put: last.before });
-}
-
+// Not `disabled`, which would take the keyboard's focus from the button at its last use.
 export function showUndo(root) {
-  for (const button of root.querySelectorAll("button.undo")) button.disabled = !historyOf(button.does.undo).length;
+  for (const button of root.querySelectorAll("button[data-travel]")) button.ariaDisabled = String(!steps[button.dataset.travel].length);
 }
+
+// An action that `continues`, such as a stroke's next cell, is one step with the last.
+function note(before, { travels, continues }) {
+  if (travels || isSame(before, address())) return;
+  if (!continues || !steps.undo.length || steps.redo.length) steps.undo = [...steps.undo.slice(1 - MOST_STEPS), before];
+  steps.redo = [];
+}
+
+// The steps outlive a reload. Long texts may not fit the browser's storage: the oldest give way.
+function keep() {
+  const stored = (list, count) => list.slice(-count).map(({ page, values }) => [page, [...values]]);
+  for (let count = MOST_STEPS; count >= 1; count >>= 1) {
+    try {
+      return sessionStorage.setItem(KEY, JSON.stringify([stored([...steps.undo, address()], count + 1), stored(steps.redo, count)]));
+    } catch {
+      continue;
+    }
+  }
+}
+
+function restore() {
+  try {
+    const lists = JSON.parse(sessionStorage.getItem(KEY));
+    [steps.undo, steps.redo] = lists.map((list) => list.map(([page, values]) => ({ page, values: new Map(values) })));
+    note(steps.undo.pop(), {}); // the visitor may have typed another address
+  } catch {
+    // A new tab, or a browser that forbids storage.
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  const way = target.closest?.("button[data-travel]")?.dataset.travel;
+  if (way) travel(way);
+});
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const { key, target, ctrlKey, metaKey, shiftKey, altKey, isComposing } = event;
+    const way = { z: shiftKey ? "redo" : "undo", y: ctrlKey && "redo" }[key?.toLowerCase()];
+    const isDraft = target.drafted || (target.matches?.("input, textarea") && target.selectionStart !== null && !target.does);
+    if (!way || !(ctrlKey || metaKey) || altKey || isComposing || isDraft) return; // a draft is in no address yet
+    event.preventDefault();
+    travel(way);
+  },
+  true,
+);
+addEventListener("pagehide", keep);
+onChange(note);
+restore();

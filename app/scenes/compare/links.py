@@ -18,6 +18,7 @@ from ...controls import fields, jobs, maps
 from ...controls.figures import figure
 from ...controls.layout import aside, card, columns, heading, line, row, stack
 from ...nodes import Parts
+from ...runs import Run
 from ...state import actions
 from ...state.request import Request
 from ...strings import language, t
@@ -40,8 +41,7 @@ class Found(NamedTuple):
     keys: Axis
 
 
-def parts(request: Request, subject: jobs.Subject, panels: Sequence[Panel], trace: Trace) -> Parts:
-    name = subject.map_name
+def parts(request: Request, run: Run, name: str, panels: Sequence[Panel], trace: Trace) -> Parts:
     if not request.flag("links"):
         axes = trace[name].query_axis, trace[name].key_axis
         down, across = (len(group_words(axis)) for axis in axes)
@@ -51,12 +51,12 @@ def parts(request: Request, subject: jobs.Subject, panels: Sequence[Panel], trac
         return
 
     def work(model: Model, options: dict[str, Any]) -> Found:
-        trial = Trial(model, subject.text, **options)
+        trial = Trial(model, run.text, **options)
         frame, pieces = each_link(trial, name, jobs.report, MAX_COST), trial.trace[name]
         return Found(frame, pieces.query_axis, pieces.key_axis)
 
     top = row(heading(t("links.title")), fields.button(t("job.close"), _CLOSE, "plain"))
-    if not (found := (yield from subject.job("links", None, work, top, _CLOSE))):
+    if not (found := (yield from jobs.job(run, "links", name, work, top, _CLOSE))):
         return
     frame, rows, across_words = found.links, group_words(found.queries), group_words(found.keys)
     queries, keys = merge(found.queries, rows), merge(found.keys, across_words)

@@ -58,9 +58,8 @@ def setup(panel: Panel, trace: Trace, shown: MapSlice, merged: bool) -> dict[str
 def controls(panel: Panel) -> Node:
     number, name = panel.number, f"mask{panel.number}"
     cleared = {name: panel.unpainted, f"painted{number}": None, f"hide{number}": None}
-    clear, written = actions.undoably(name, cleared), str(panel.mask)
+    clear, written = actions.put(cleared), str(panel.mask)
     buttons = row(
-        fields.button(t("paint.undo"), actions.undo(name), "undo.plain"),
         fields.button(t("paint.clear"), clear, "plain", disabled=panel.mask == panel.unpainted),
         panel.confines.button,
     )

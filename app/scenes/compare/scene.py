@@ -12,11 +12,12 @@ from attn_core.trace.slices import MapSlice, map_slice, sees_future
 
 from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
-from ...controls.jobs import Subject, can_measure
+from ...controls.jobs import can_measure
 from ...controls.layout import aside, card, heading, line, notice, refusal, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
 from ...nodes import Facts, Field, Node, Parts, el
+from ...runs import Run
 from ...state.request import Request
 from ...strings import language, t
 from . import comparisons, facts, links, painting, sweep
@@ -100,9 +101,9 @@ def scene(request: Request, models: Models) -> Parts:
         yield "facts", Facts(lambda: facts.of_panel(panels[1], second, first, place.value))
     yield "notes", _notes(panels, list(models[model].maps))
     if runs and can_measure(models[model], runs[0]):
-        subject = Subject(models, model, text, name, shared)
-        yield from links.parts(request, subject, panels, runs[0])
-        yield from sweep.parts(request, subject, panels)
+        run = Run(models, model, text, shared)
+        yield from links.parts(request, run, name, panels, runs[0])
+        yield from sweep.parts(request, run, name, panels)
 
 
 def _padding(request: Request, models: Models, model: str) -> writing.Options:

@@ -15,6 +15,7 @@ from ...controls import fields, jobs, results
 from ...controls.figures import figure
 from ...controls.layout import aside, heading, notice, row, stack
 from ...nodes import Field, Parts
+from ...runs import Run
 from ...state import actions
 from ...state.actions import Action
 from ...state.request import Request
@@ -31,12 +32,13 @@ _MOST_LABELS, _MOST_TO_PAIR = 30, 4
 
 def parts(
     request: Request,
-    subject: jobs.Subject,
+    run: Run,
+    name: str,
     opened: Place | None,
     muted: Collection[Place],
     clicked: Callable[[int, int], Action],
 ) -> Parts:
-    model = subject.models[subject.model]
+    model = run.models[run.model]
     method = fields.segments(
         request, "method", t("method"), METHODS, METHODS[0], lambda each: t(f"method.{each}")
     )
@@ -54,18 +56,18 @@ def parts(
         yield "effects", stack(top, notice(t("against.missing")))
         return
     if not request.flag("effects"):
-        layers, heads = model.maps[subject.map_name]
+        layers, heads = model.maps[name]
         label = t(f"method.{method.value}.start", count=layers * heads)
         yield "effects", stack(top, row(fields.button(label, actions.put({"effects": 1}))))
         return
 
     asked = {"method": method.value, "against": against, "metric": metric.value}
-    asked |= {"at": -1 if at.value == "last" else None, "map": subject.map_name}
+    asked |= {"at": -1 if at.value == "last" else None, "map": name}
 
     def work(ready: Model, options: dict[str, Any]) -> pd.DataFrame:
-        return head_effects(ready, subject.text, progress=jobs.report, **asked, **options)
+        return head_effects(ready, run.text, progress=jobs.report, **asked, **options)
 
-    frame = yield from subject.job("effects", asked, work, top, actions.forget("effects"))
+    frame = yield from jobs.job(run, "effects", asked, work, top, actions.forget("effects"))
     if frame is not None:
         drawn = experiments.head_map(frame, opened, muted, language())
         shown = figure("effects", drawn, t("effects.title"), height=HEIGHT, clicked=clicked)

@@ -12,6 +12,7 @@ from ...controls import fields, jobs
 from ...controls.figures import downloads
 from ...controls.layout import heading, row, stack
 from ...nodes import Column, Node, Parts, Table
+from ...runs import Run
 from ...state import actions
 from ...state.actions import Action
 from ...state.request import Request
@@ -23,18 +24,18 @@ _SHARES = ("previous", "next", "self", "special", "first", "last", "duplicate", 
 _tables: WeakKeyDictionary[AttentionMap, Any] = WeakKeyDictionary()  # as long as their traces live
 
 
-def patterns(request: Request, subject: jobs.Subject, attention: AttentionMap) -> Parts:
+def patterns(request: Request, run: Run, attention: AttentionMap) -> Parts:
     title, average = heading(t("table.title"), t("table.about")), None
-    if file := subject.models.file:
+    if file := run.models.file:
         texts = file.texts[:: -(-len(file.texts) // MOST_TEXTS)]
         label = t("table.average", count=len(texts), all=len(file.texts), name=file.name)
         average = fields.switch(request, "average", label)
     if average and average.value:
-        frame = yield from _averaged(subject, texts, row(title, average))
+        frame = yield from _averaged(run, attention.name, texts, row(title, average))
         if frame is None:
             return
     else:
-        frame = _of_one_text(subject, attention)
+        frame = _of_one_text(run, attention)
 
     def column(name: str) -> Column:
         title, about = t(f"column.{name}"), t(f"column.{name}.help")
@@ -51,22 +52,22 @@ def patterns(request: Request, subject: jobs.Subject, attention: AttentionMap) -
     yield "table", Table({name: column(name) for name in frame}, opening, TABLE_HEIGHT)
 
 
-def _of_one_text(subject: jobs.Subject, attention: AttentionMap) -> Any:
+def _of_one_text(run: Run, attention: AttentionMap) -> Any:
     if (frame := _tables.get(attention)) is None:
-        models, model, name, repeated = subject.models, subject.model, attention.name, None
+        models, model, name, repeated = run.models, run.model, attention.name, None
         if name in ("encoder", "decoder"):
             repeated = models.run(model, **repetition(models[model].maps, name))[name]
         frame = _tables[attention] = head_table(attention, repeated)
     return frame
 
 
-def _averaged(subject: jobs.Subject, texts: list[str], top: Node) -> Generator[Any, None, Any]:
+def _averaged(run: Run, name: str, texts: list[str], top: Node) -> Generator[Any, None, Any]:
     """It does not depend on the sentence, so typing does not start it again."""
-    mute = subject.options.get("mute")
+    mute = run.options.get("mute")
 
     def work(model: Any, _: object) -> Any:
-        return head_statistics(model, texts, map=subject.map_name, progress=jobs.report, mute=mute)
+        return head_statistics(model, texts, map=name, progress=jobs.report, mute=mute)
 
-    what = hashlib.sha256(ascii((texts, mute)).encode()).hexdigest()
-    of_the_file = subject._replace(text="", options={})
-    return of_the_file.job("over-table", what, work, top, actions.forget("average"))
+    what = hashlib.sha256(ascii((texts, name, mute)).encode()).hexdigest()
+    of_the_file = Run(run.models, run.model, "")
+    return jobs.job(of_the_file, "over-table", what, work, top, actions.forget("average"))

@@ -11,11 +11,12 @@ from attn_core.trace import AttentionMap
 from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
 from ...controls.head_view import head_view
-from ...controls.jobs import Subject, can_measure
+from ...controls.jobs import can_measure
 from ...controls.layout import aside, heading, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
 from ...nodes import Facts, Parts
+from ...runs import Run
 from ...state import actions
 from ...state.actions import Action
 from ...state.request import Request
@@ -68,10 +69,10 @@ def scene(request: Request, models: Models) -> Parts:
     yield "pair", pair.ranking(request, trace[name], opened)
     yield "experiments", stack(experiments.links(request))
     yield "facts", Facts(lambda: _facts(trace[name], layer, head))
-    subject = Subject(models, model, text, name, options)
-    yield from patterns(request, subject, trace[name])
+    run = Run(models, model, text, options)
+    yield from patterns(request, run, trace[name])
     if can_measure(loaded, trace):
-        yield from effects.parts(request, subject, opened, muted, clicked)
+        yield from effects.parts(request, run, name, opened, muted, clicked)
     else:
         yield "effects", stack(heading(t("effects.title")), aside(t("effects.impossible")))
 

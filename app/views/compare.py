@@ -1,0 +1,13 @@
+"""Masks side by side."""
+
+import streamlit as st
+
+from ..components.mount import slot
+from ..strings import t
+from .sentence import sentence_row
+
+
+def view() -> None:
+    sentence_row()
+    slot("comparisons", "settings", "panels", "links", "sweep", "notes")
+    st.expander(t("syntax")).markdown(t("syntax.table"))
