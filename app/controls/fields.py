@@ -153,6 +153,22 @@ def text_box(
     return el(f"div.box.{style}", box, offered, key=name, title=offered and label)
 
 
+def whole_number_box(
+    request: Request, name: str, label: str, among: range, default: int
+) -> Field[int]:
+    """If its text is no such number, it says which one stands in."""
+    value = request.number(name, among[0], among[-1], default)
+    try:
+        fits = int(request.get(name, str(default))) == value
+    except ValueError:
+        fits = False
+    told = t("whole_number", least=among[0], most=among[-1], value=value)
+    problem = not fits and el("span.notice.warning", told, role="status", key=f"{name}-problem")
+    return Field(
+        value, labelled(label, text_box(name, label, str(default), style="short"), problem)
+    )
+
+
 def link(
     label: str, page: str, values: Mapping[str, object], shared: Mapping[str, str], style: str = ""
 ) -> Node:

@@ -11,7 +11,7 @@ from . import fields
 from .layout import row
 
 TEMPERATURES = (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10)
-_SEEDS = 9999
+_SEEDS = range(10_000)
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,15 @@ def softness(
     kind = fields.segments(
         request, f"hard{suffix}", t("hard"), kinds, kinds[0], lambda each: t(f"hard.{each}")
     )
-    seed = request.number(f"seed{suffix}", 0, _SEEDS, 0) if kind.value == "draw" else None
-    seed_box = fields.text_box(f"seed{suffix}", t("seed"), "0", style="short")
+    draws = kind.value == "draw"
+    seed = fields.whole_number_box(request, f"seed{suffix}", t("seed"), _SEEDS, 0)
     name = f"temperature{suffix}"
     temperature = request.choice(name, TEMPERATURES, 1)
     controls = row(
         kind,
-        seed is not None and fields.labelled(t("seed"), seed_box),
+        draws and seed,
         fields.slider(name, t("temperature"), TEMPERATURES, temperature, actions.into(name)),
         fields.hint(t("temperature.help")),
         key=f"softness{suffix}",
     )
-    return Field(Softness(kind.value, seed, temperature), controls)
+    return Field(Softness(kind.value, seed.value if draws else None, temperature), controls)

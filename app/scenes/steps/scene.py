@@ -13,7 +13,7 @@ from ...nodes import Facts, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...strings import STRINGS, t
-from . import paths
+from . import facts, paths
 from .arithmetic import arithmetic
 from .diagram import Box, diagram
 from .following import followed
@@ -70,8 +70,7 @@ def scene(request: Request, models: Models) -> Parts:
         for number, value in enumerate(stage.values)
     ]
     yield "values", stack(pictures)
-    shape = dict(zip(("rows", "columns"), inspection.shape(stage.values[-1]), strict=False))
-    yield "facts", Facts(lambda: {"path": chosen.value, "stage": stage.name} | shape)
+    yield "facts", Facts(lambda: facts.of_stage(chosen.value, stage, inspection))
 
 
 def _whole(

@@ -1,13 +1,11 @@
 """The decoding loop, a step at a time."""
 
-from typing import Any
-
 from attn_core import Trace
 from attn_core.drawings.bars import probability_bars
 from attn_core.drawings.heatmap import heatmap
 from attn_core.text.tokens import visible
 from attn_core.trace import Candidate, Prediction
-from attn_core.trace.slices import MapSlice, map_slice
+from attn_core.trace.slices import map_slice
 
 from ...controls import fields, maps, results, writing
 from ...controls.figures import figure
@@ -18,6 +16,7 @@ from ...nodes import Facts, Field, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...strings import language, t
+from . import facts
 
 MAP_HEIGHT = 440
 
@@ -39,9 +38,10 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
         produced=visible(steps[now].token),
         probability=steps[now].probability,
     )
-    slices, cards = [], []
+    places, slices, cards = [], [], []
     for name in filter(trace.__contains__, ("cross", "decoder")):
         place = maps.layer_and_head(request, models, model, name, f"{name}_")
+        places.append(place.value)
         slices.append(map_slice(trace, name, *place.value))
         # Under the causal mask, row t of the finished map is exactly what step t computed.
         drawn = heatmap(
@@ -59,16 +59,7 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
         maps.legend(slices),
     )
     yield "translation", loop
-    yield "facts", Facts(lambda: _facts(slices[0], steps[now].token, now))
-
-
-def _facts(shown: MapSlice, produced: str, now: int) -> dict[str, Any]:
-    """Where this step looks most, and where the step before it did."""
-    before, at = shown.values[[max(now - 1, 0), now]].argmax(axis=1)
-    between_words = all(shown.keys.labels[each][:1].isalnum() for each in (before, at))
-    words = {"looked_at": shown.keys.labels[before], "looks_at": shown.keys.labels[at]}
-    named = {name: visible(word) for name, word in (words | {"produced": produced}).items()}
-    return named | {"jump": int(at - before) * between_words}
+    yield "facts", Facts(lambda: facts.of_step(trace, now, slices[0], places[0]))
 
 
 def _player(request: Request, count: int) -> Field[int]:

@@ -16,6 +16,7 @@ from ...nodes import Facts, Node, Parts
 from ...state.request import Request
 from ...store import LUONG, TRANSLATOR
 from ...strings import language, t
+from . import facts
 from .loop import decoding_loop
 
 VIEWS = ("loop", "hard", "local")
@@ -36,12 +37,8 @@ def scene(request: Request, models: Models) -> Parts:
         modes = {mode: {} if mode == "global" else {"mode": mode} for mode in models[LUONG].modes}
         caveat = aside(t("local.caveat", radius=models[LUONG].radius))
         yield "translation", stack(_side_by_side(request, models, LUONG, (0, 0), modes), caveat)
-        yield "facts", Facts(lambda: _locality(_translations(request, models, LUONG, modes)))
-    yield "facts", Facts(lambda: {"view": view.value})
-
-
-def _locality(traces: list[Trace]) -> dict[str, bool]:
-    return {"local_differs": len({trace.prediction.text for trace in traces}) > 1}
+        yield "facts", Facts(lambda: facts.of_windows(_translations(request, models, LUONG, modes)))
+    yield "facts", Facts(lambda: facts.of_view(view.value))
 
 
 def _translations(
