@@ -121,5 +121,6 @@ def _described(trace: Trace, place: Place, options: Namespace) -> dict[str, Any]
             "keys": shown.keys.labels,
             "weights": shown.values.tolist(),
             "allowed": (shown.masked == 0).tolist(),
-        },
+        }
+        | ({"produced": shown.produced} if shown.produced else {}),
     }

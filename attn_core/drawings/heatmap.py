@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -39,8 +40,10 @@ def heatmap(
     """`limit` ends a signed scale. `positions` numbers the tokens on hover.
 
     Rows from `rows_shown` on stay blank, so that a map can grow in place. `marked` outlines a
-    cell, or with no column a row. With `steps`, each row also names the token that it produced.
+    cell, or with no column a row.
     """
+    if steps and not sliced.produced:
+        sliced = replace(sliced, produced=tuple(step.token for step in steps))
     rows, columns = sliced.values.shape
     shown = rows if rows_shown is None else rows_shown
     values, masked = sliced.values[:shown], sliced.masked[:shown]
@@ -63,8 +66,7 @@ def heatmap(
         shapes.append(
             theme.outline(row, *((0, columns - 1) if column is None else (column, column)))
         )
-    produced = [step.token for step in steps[sliced.corner[0] :][:rows]]
-    layout = _frame(sliced, language, positions, produced, shown)
+    layout = _frame(sliced, language, positions, shown)
     layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
     layout["annotations"] += _empty_rows(masked, language)
     layout["meta"] |= {"scale": scale, "masked": bool(masked.any())}
@@ -97,7 +99,13 @@ def numbers(sliced: MapSlice, scale: Scale = "weights") -> Columns:
         )
     )
     value = {"weights": "weight", "difference": "change", "scores": "score"}.get(scale, "effect")
-    return by_cell(rows, columns, **{value: sliced.values}, allowed=sliced.masked == Masked.NO)
+    table = by_cell(rows, columns, **{value: sliced.values}, allowed=sliced.masked == Masked.NO)
+    produced = [each for each in sliced.produced for _ in sliced.keys.tokens]
+    return {**table, "produced": produced} if produced else table  # last: readers count columns
+
+
+def rows_caption(sliced: MapSlice, language: Language) -> str:
+    return say("query.cross" if sliced.produced else "query", language)
 
 
 def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
@@ -118,13 +126,11 @@ _LABEL_CARRIERS: list[Spec] = [
 ]
 
 
-def _frame(
-    sliced: MapSlice, language: Language, positions: bool, produced: Sequence[str], shown: int
-) -> Spec:
+def _frame(sliced: MapSlice, language: Language, positions: bool, shown: int) -> Spec:
     """Axes and margins, sized so that cells come out square."""
     queries, keys = sliced.queries.tokens, sliced.keys.tokens
     size = ticks.font_size(max(len(queries), len(keys)))
-    (left,), left_room = ticks.row_labels(queries, size, produced)
+    (left,), left_room = ticks.row_labels(queries, size, sliced.produced)
     (turned, upright), top_room = ticks.column_labels(keys, size, "top")
     left |= {"tickvals": left["tickvals"][:shown], "ticktext": left["ticktext"][:shown]}
     first_row, first_column = sliced.corner if positions else (None, None)
@@ -141,7 +147,7 @@ def _frame(
         | {"text": say("key", language), "x": 0.5, "y": 1, "yanchor": "bottom", "yshift": top_room},
         title
         | {
-            "text": say("query", language),
+            "text": rows_caption(sliced, language),
             "x": 0,
             "y": 0.5,
             "xanchor": "right",
@@ -156,7 +162,8 @@ def _frame(
         "height": margin["t"] + cell * len(queries) + margin["b"],
         "margin": margin,
         "xaxis": ticks.hover_labels(keys, language, first_column) | {"range": turned["range"]},
-        "yaxis": ticks.hover_labels(queries, language, first_row) | {"range": left["range"]},
+        "yaxis": ticks.hover_labels(queries, language, first_row, sliced.produced)
+        | {"range": left["range"]},
         "xaxis2": turned | {"overlaying": "x", "anchor": "y2"},
         "xaxis3": upright | {"overlaying": "x", "anchor": "y2"},
         "yaxis2": left | {"overlaying": "y", "anchor": "x2"},

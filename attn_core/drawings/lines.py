@@ -6,7 +6,7 @@ from ..text.language import Language
 from ..trace.slices import MapSlice
 from . import theme, ticks
 from .drawing import Drawing
-from .heatmap import numbers, titles
+from .heatmap import numbers, rows_caption, titles
 from .theme import Spec
 from .wording import say
 
@@ -19,7 +19,7 @@ def lines(sliced: MapSlice, language: Language = "en") -> Drawing:
     """Queries on the left, keys on the right. A line's width and opacity show its weight."""
     count = max(sliced.values.shape)
     size = ticks.font_size(count)
-    (left,), left_room = ticks.row_labels(sliced.queries.tokens, size)
+    (left,), left_room = ticks.row_labels(sliced.queries.tokens, size, sliced.produced)
     (right,), right_room = ticks.row_labels(sliced.keys.tokens, size)
     strengths = np.ceil(np.sqrt(sliced.values) * _STRENGTHS) * (sliced.values >= FAINTEST)
     data: list[Spec] = [{"type": "scatter", "yaxis": "y2", "x": [], "y": []}]
@@ -57,7 +57,12 @@ def lines(sliced: MapSlice, language: Language = "en") -> Drawing:
             "yaxis2": right | span | {"overlaying": "y", "side": "right"},
             "annotations": [
                 title
-                | {"text": say("query", language), "x": 0, "xanchor": "left", "xshift": -left_room},
+                | {
+                    "text": rows_caption(sliced, language),
+                    "x": 0,
+                    "xanchor": "left",
+                    "xshift": -left_room,
+                },
                 title
                 | {"text": say("key", language), "x": 1, "xanchor": "right", "xshift": right_room},
             ],

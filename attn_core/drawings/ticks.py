@@ -69,7 +69,12 @@ def column_labels(tokens: Sequence[Token], size: int, side: str) -> Labels:
     return Labels(axes, round(size * deepest) + 9)
 
 
-def hover_labels(tokens: Sequence[Token], language: Language, first: int | None = None) -> Spec:
+def hover_labels(
+    tokens: Sequence[Token],
+    language: Language,
+    first: int | None = None,
+    produced: Sequence[str] = (),
+) -> Spec:
     """An axis without visible labels, from which hover takes each token's whole name.
 
     With `first`, names include their position, as masks count it.
@@ -80,6 +85,8 @@ def hover_labels(tokens: Sequence[Token], language: Language, first: int | None 
         name = f"“<b>{name}</b>”" if token.typed else f"<b>{name}</b>"
         name += "" if first is None else f"<sub>{first + index}</sub>"
         names[index] = name + (f" ({say('unknown', language)})" if token.kind == "unknown" else "")
+    for row, following in enumerate(produced):
+        names[row] += f" → “<b>{as_text(_shortened(following, 60))}</b>”"
     return _ticks(names, 12) | {"showticklabels": False}
 
 

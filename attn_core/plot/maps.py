@@ -49,9 +49,8 @@ def heatmap(
         raise InputError(f"zoom takes the numbers of two sentences, as in (5, 2): {quoted(zoom)}.")
     pieces = not (words or sentences or zoom or hide_special)
     shown, share = shown.without_special_tokens() if hide_special else (shown, None)
-    produced = trace.prediction.steps if name == "cross" and pieces else ()
     language = known_language(language)
-    drawn = heatmaps.heatmap(shown, language=language, positions=pieces, steps=produced)
+    drawn = heatmaps.heatmap(shown, language=language, positions=pieces)
     if share is not None:
         hidden = say("without_special", language).format(share)
         drawn = replace(drawn, subtitle=f"{drawn.subtitle} · {hidden}")

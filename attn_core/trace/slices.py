@@ -53,6 +53,7 @@ class MapSlice:
     centres: Floats | None = None
     corner: tuple[int, int] = (0, 0)  # the position of the first row and column, after a crop
     origin: Origin | None = None
+    produced: tuple[str, ...] = ()  # by each row of a cross map; see `produced_by`
 
     def lines_up_with(self, other: MapSlice) -> bool:
         return (self.queries, self.keys) == (other.queries, other.keys)
@@ -62,7 +63,10 @@ class MapSlice:
         if not self.lines_up_with(other):
             raise InputError("The two maps have different tokens. Run both with the same target.")
         masked = np.where(other.masked != Masked.NO, self.masked, Masked.NO).astype(np.int8)
-        return replace(self, values=self.values - other.values, masked=masked)
+        # Where both texts were cut, the last row may have gone on differently in each.
+        both = zip(self.produced, other.produced, strict=False)
+        produced = tuple(one if one == another else "…" for one, another in both)
+        return replace(self, values=self.values - other.values, masked=masked, produced=produced)
 
     def crop(self, rows: slice, columns: slice) -> MapSlice:
         top, left = rows.start or 0, columns.start or 0
@@ -74,6 +78,7 @@ class MapSlice:
             keys=replace(self.keys, tokens=self.keys.tokens[columns]),
             centres=None if self.centres is None else self.centres[rows],
             corner=(self.corner[0] + top, self.corner[1] + left),
+            produced=self.produced[rows],
         )
 
     def without_special_tokens(self) -> tuple[MapSlice, float]:
@@ -88,7 +93,8 @@ class MapSlice:
         total = float(self.values[rows].sum())
         share = 1 - float(self.values[cells].sum()) / total if total else 0.0
         rest = MapSlice(self.values[cells], self.masked[cells], queries, keys, self.mask)
-        return replace(rest, origin=self.origin), share
+        produced = tuple(self.produced[row] for row in rows if self.produced)
+        return replace(rest, origin=self.origin, produced=produced), share
 
     def received(self) -> Floats:
         """The mean weight that each key gets from the rows that are not padding."""
@@ -120,6 +126,35 @@ def map_slice(
         str(mask),
         attention.centres,
         origin=Origin(trace, name, layer, head),
+        produced=() if sentences else produced_by(trace, name, words=words),
+    )
+
+
+def produced_by(trace: Trace, name: str, *, words: bool = False) -> tuple[str, ...]:
+    """What each row of a cross map produced: it looks for that token, not for the one it read.
+
+    A word's row is the mean of its pieces' rows, so it produced the rest of that word and the
+    first piece of the next. "…" stands for the part of a word that another row produced.
+    """
+    axis, steps = trace[name].query_axis, trace.prediction.steps
+    if name != "cross" or len(steps) != len(axis):  # a shortened trace's rows are sentences
+        return ()
+    if not words:
+        return tuple(step.token for step in steps)
+    groups, tokens = group_words(axis), axis.tokens
+    starts = {group.start for group in groups} | {len(axis), len(axis) + 1}
+
+    def piece(row: int) -> str:
+        """With the space before it."""
+        if row + 1 == len(axis) or not tokens[row + 1].typed:
+            return " " + steps[row].token
+        return axis.text[tokens[row].end if tokens[row].typed else 0 : tokens[row + 1].end]
+
+    return tuple(
+        "…" * (len(group) > 1)
+        + ("".join(map(piece, group)).strip() or steps[group[-1]].token)
+        + "…" * (group.stop + 1 not in starts)
+        for group in groups
     )
 
 
