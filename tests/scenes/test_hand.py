@@ -1,5 +1,9 @@
 """By hand, against the formula in NumPy."""
 
+import math
+import re
+from decimal import Decimal
+
 import numpy as np
 import pytest
 
@@ -58,6 +62,36 @@ def test_a_wrong_number_gets_a_message_at_its_cell(typed, said):
 @pytest.mark.parametrize("typed", ["-1.5", "−1,5", " －１。５ "])
 def test_a_number_is_read_as_people_type_it(typed):
     assert calculate(Request("hand", {"q11": typed}), True).q[0, 0] == -1.5
+
+
+def lines_of(shown):
+    """Each working beside its result, as a calculator takes them."""
+    signs = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−×÷", "0123456789--*/")
+    for cell in shown["working"].walk():
+        if cell.tag == "td" and [each.tag for each in cell.children] == ["small", "b"]:
+            working, result = (
+                re.sub("×10(?=[⁻⁰¹²³⁴-⁹])", "e", text_of(each)).translate(signs)
+                for each in cell.children
+            )
+            yield re.sub("^e(.*)", r"exp(\1)", working).replace("√2", "2**0.5"), result[2:]
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("scale", [0, 1])
+def test_a_calculator_confirms_every_line_to_its_last_digit(seed, scale):
+    drawn = np.random.default_rng(seed).uniform(-2 * seed, 2 * seed, (3, 3, 2)).round(seed % 4)
+    values = {f"{'qkv'[m]}{i + 1}{j + 1}": x for (m, i, j), x in np.ndenumerate(drawn)}
+    lines = list(
+        lines_of(Shown("hand", scale=scale, **[{"q11": 4}, {"q11": 8}, values][min(seed, 2)]))
+    )
+    assert len(lines) == 4 * 9 + 6
+    for working, result in lines:
+        half_a_digit = 0.5001 * 10.0 ** Decimal(result).as_tuple().exponent
+        assert abs(eval(working, {"exp": math.exp}) - float(result)) <= half_a_digit, working
+
+
+def test_a_large_power_is_written_as_in_school():
+    assert "e11.3137= 8.19×10⁴" in text_of(Shown("hand", q11=8)["softmax"])
 
 
 def test_the_extremes_stay_finite_and_an_empty_row_is_zero():

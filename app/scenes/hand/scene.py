@@ -1,7 +1,9 @@
 """The three matrices to edit, and every product and sum that follows from them."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
+from operator import truediv
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,8 @@ from ...state import actions
 from ...state.desk import Desk
 from ...state.request import Request
 from ...strings import language, t
-from .calculation import FIRST_VALUES, LIMIT, TOKENS, Calculation, calculate, entries, place
+from .calculation import FIRST_VALUES, LIMIT, TOKENS, WIDTH, Calculation, calculate, entries, place
+from .rounding import decimals, digits, factor, precise_enough
 
 MAP_HEIGHT = 260
 _CAUSAL = ",".join(place(*cell) for cell in combinations(range(TOKENS), 2))
@@ -99,18 +102,21 @@ def _worked(working: str, result: str) -> list[Node]:
 
 
 def _sum_of_products(left: np.ndarray, right: np.ndarray, total: float) -> list[Node]:
-    products = (f"{_factor(a)}×{_factor(b)}" for a, b in zip(left, right, strict=True))
-    return _worked(" + ".join(products), _number(total))
+    half, result = len(left), decimals(total)
+    both = precise_enough([*left, *right], lambda *row: np.dot(row[:half], row[half:]), result)
+    pairs = zip(both[:half], both[half:], strict=True)
+    return _worked(" + ".join(f"{factor(a)}×{factor(b)}" for a, b in pairs), result.text)
 
 
 def _scaled(run: Calculation, i: int, j: int) -> list[Node]:
-    working = f"{_number(run.q[i] @ run.k[j])} ÷ {'√2' if run.scaled else 1}"
-    return _worked(working, _number(run.scores[i, j]))
+    divisor, result = WIDTH**0.5 if run.scaled else 1, decimals(run.scores[i, j])
+    (product,) = precise_enough([run.q[i] @ run.k[j]], lambda each: each / divisor, result)
+    return _worked(f"{product.text} ÷ {'√2' if run.scaled else 1}", result.text)
 
 
 def _mask_cell(run: Calculation, i: int, j: int) -> Node:
     return fields.button(
-        _number(run.scores[i, j]) if run.allowed[i, j] else "−∞",
+        decimals(run.scores[i, j]).text if run.allowed[i, j] else "−∞",
         actions.toggle("cut", [place(i, j)], separator=","),
         key=f"cut{place(i, j)}",
         aria_pressed=str(not run.allowed[i, j]).lower(),
@@ -124,28 +130,21 @@ def _softmax(run: Calculation) -> list[Node]:
 
     def power(i: int, j: int) -> list[Node]:
         if j == TOKENS:
-            return [el("b", _power(totals[i]))]
-        exponent = _number(run.scores[i, j]) if run.allowed[i, j] else "−∞"
-        return [el("small", "e", el("sup", exponent)), el("b", f"= {_power(powers[i, j])}")]
+            return [el("b", digits(totals[i]).text)]
+        result, exponent = digits(powers[i, j]), "−∞"
+        if run.allowed[i, j]:
+            exponent = precise_enough([run.scores[i, j]], math.exp, result)[0].text
+        return [el("small", "e", el("sup", exponent)), el("b", f"= {result.text}")]
 
     def weight(i: int, j: int) -> list[Node]:
-        working = f"{_power(powers[i, j])} ÷ {_power(totals[i])}" if totals[i] else t("hand.no_key")
-        return _worked(working, f"{run.weights[i, j]:.2f}")
+        result, working = decimals(run.weights[i, j]), t("hand.no_key")
+        if totals[i]:
+            operands = precise_enough([powers[i, j], totals[i]], truediv, result, digits)
+            working = " ÷ ".join(map(factor, operands))
+        return _worked(working, f"{result.value:.2f}")
 
     return [_table([*_tokens(), t("hand.sum")], power), _square(weight)]
 
 
 def _mixed(run: Calculation, i: int, j: int) -> list[Node]:
     return _sum_of_products(run.weights[i], run.v[:, j], run.mixed[i, j])
-
-
-def _number(value: float) -> str:
-    return f"{round(float(value), 2):zg}".replace("-", "−")
-
-
-def _factor(value: float) -> str:
-    return f"({_number(value)})" if round(value, 2) < 0 else _number(value)
-
-
-def _power(value: float) -> str:
-    return _number(value) if 0.1 <= value < 1e4 else f"{value:.3g}"

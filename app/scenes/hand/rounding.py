@@ -1,0 +1,56 @@
+"""Numbers rounded so that a calculator confirms each line as it is written."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+MOST_EXTRA = 6  # digits that an operand may gain
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Written(NamedTuple):
+    text: str
+    value: float  # what the text says
+    unit: float  # of its last digit
+
+
+def decimals(value: float, extra: int = 0) -> Written:
+    """Up to two of them."""
+    places = 2 + extra
+    return Written(_plain(value, places), round(float(value), places), 10.0**-places)
+
+
+def digits(value: float, extra: int = 0) -> Written:
+    """Three significant ones, since a power may be of any size."""
+    rounded = f"{value:.{2 + extra}e}"
+    mantissa, _, exponent = rounded.partition("e")
+    places = 2 + extra - int(exponent)
+    if -3 <= int(exponent) < 3:
+        text = _plain(value, places)
+    else:
+        text = f"{mantissa}×10{str(int(exponent)).translate(_RAISED)}"
+    return Written(text, float(rounded), 10.0**-places)
+
+
+def precise_enough(
+    operands: Sequence[float],
+    calculate: Callable[..., float],
+    result: Written,
+    write: Callable[[float, int], Written] = decimals,
+) -> list[Written]:
+    """The operands, with the fewest digits that still give the result."""
+    for extra in range(MOST_EXTRA + 1):
+        written = [write(each, extra) for each in operands]
+        found = calculate(*(each.value for each in written))
+        if math.isclose(found, result.value, abs_tol=result.unit / 2):
+            break
+    return written
+
+
+def factor(number: Written) -> str:
+    return f"({number.text})" if number.value < 0 or "×" in number.text else number.text
+
+
+def _plain(value: float, places: int) -> str:
+    text = f"{value:z.{places}f}".replace("-", "−")
+    return text.rstrip("0").rstrip(".") if places else text
