@@ -26,7 +26,9 @@ FACTS: dict[str, dict[str, Kind]] = {
         number=" ".join(f"output_{row}{column}" for row in "123" for column in "12"),
         flag="scaled masked sees_future sees_past q_changed k_changed v_changed",
     ),
-    "train": _named(number="steps loss twin_loss", share="accuracy twin_accuracy", flag="twin"),
+    "train": _named(
+        number="steps loss twin_loss", share="accuracy best_accuracy twin_accuracy", flag="twin"
+    ),
     "classify": _named(
         label="label",
         share="top_share",

@@ -19,8 +19,9 @@ from ...nodes import Again, Facts, Node, Parts
 from ...state import actions
 from ...state.desk import Desk
 from ...state.request import Request
-from ...state.watching import Choice, Watching
+from ...state.watching import Choice, Watched, Watching
 from ...strings import t
+from . import earlier
 from .example import NAMES, example
 
 if TYPE_CHECKING:
@@ -34,24 +35,26 @@ def scene(request: Request, _models: Models, desk: Desk) -> Parts:
     task = fields.segments(
         request, "task", t("train.task"), list(TASKS), "reverse", lambda each: t(f"train.{each}")
     )
-    seed = fields.labelled(t("seed"), fields.text_box("seed", t("seed"), "0", style="short"))
+    seed = fields.whole_number_box(request, "seed", t("seed"), range(MOST_SEED + 1), 0)
     twin = fields.switch(request, "twin", t("train.twin"))
-    top = heading(t("train.title")), line(t("train.about")), row(task, seed, twin)
-    yield "settings", stack(top)
+    choice = Choice(task.value, seed.value, twin.value)
+    desk.watching = desk.watching or Watching()
+    with turns.aside():
+        run = desk.watching.open(choice)
+    wanted = earlier.steps_of(request, choice) // FRAME + 1
+    frames = min(wanted, run.frames + 1)
+    leaving = earlier.leaving(request, choice, (frames - 1) * FRAME)
+    settings = earlier.left_by(row(task, seed, twin), leaving)
+    yield "settings", stack(heading(t("train.title")), line(t("train.about")), settings)
 
-    choice = Choice(task.value, request.number("seed", 0, MOST_SEED, 0), twin.value)
-    if (watching := desk.watching) is None or watching.choice != choice:
-        with turns.aside():
-            watching = desk.watching = Watching(choice)
-    wanted = request.number("steps", 0, STEPS, 0) // FRAME + 1
-    worked = _reveal(watching, min(wanted, watching.frames + 1))
-    histories = [each.training.snapshots[: watching.frames] for each in watching.shared]
-    steps, running = [each.step for each in histories[0]], watching.frames < wanted
+    worked = _reveal(run, frames)
+    histories = [each.training.snapshots[:frames] for each in run.shared]
+    steps, running = [each.step for each in histories[0]], frames < wanted
 
     now = request.choice("at", steps, steps[-1])
     replay = fields.slider("at", t("train.replay"), steps, now, actions.into("at"))
     player = (
-        _button(steps[-1], running, choice.seed),
+        _button(steps[-1], running, choice.seed, leaving),
         _progress(steps[-1]),
         len(steps) > 1 and replay,
     )
@@ -59,30 +62,30 @@ def scene(request: Request, _models: Models, desk: Desk) -> Parts:
     snapshots = [history[steps.index(now)] for history in histories]
     curves = [_curves(measure, histories, now) for measure in ("loss", "accuracy")]
     yield "curves", columns(curves, key="curves")
-    yield "example", example(request, [each.training for each in watching.shared], snapshots)
-    yield "facts", Facts(lambda: _facts(snapshots))
+    yield "example", example(request, [each.training for each in run.shared], snapshots)
+    yield "facts", Facts(lambda: _facts(histories[0], snapshots))
     if running:
         yield "again", Again(0 if worked else REPLAY)
 
 
-def _reveal(watching: Watching, frames: int) -> bool:
+def _reveal(run: Watched, frames: int) -> bool:
     """Says whether that took any training."""
     use_threads(1)
-    behind = [each for each in watching.shared if len(each.training.snapshots) < frames]
+    behind = [each for each in run.shared if len(each.training.snapshots) < frames]
     for shared in behind:
         with turns.holding(shared.advancing):
             if len(shared.training.snapshots) < frames:
                 shared.training.advance()
-    watching.frames = frames
+    run.frames = max(run.frames, frames)
     return bool(behind)
 
 
-def _button(step: int, running: bool, seed: int) -> Node:
+def _button(step: int, running: bool, seed: int, leaving: dict[str, object]) -> Node:
     if running:
         return fields.button(t("train.stop"), actions.put({"steps": step}), key="go")
     start = {"steps": STEPS, "at": None}
     if step == STEPS:
-        anew = actions.put(start | {"seed": (seed + 1) % (MOST_SEED + 1)})
+        anew = actions.put(leaving | start | {"seed": (seed + 1) % (MOST_SEED + 1)})
         return fields.button(t("train.again"), anew, key="go")
     label = t("train.resume" if step else "train.start")
     return fields.button(label, actions.put(start), "primary", key="go")
@@ -104,8 +107,10 @@ def _curves(measure: str, histories: list[list[Snapshot]], now: int) -> Node:
     )
 
 
-def _facts(snapshots: list[Snapshot]) -> dict[str, Any]:
-    facts: dict[str, Any] = {"steps": snapshots[0].step, "twin": len(snapshots) > 1}
+def _facts(history: list[Snapshot], snapshots: list[Snapshot]) -> dict[str, Any]:
+    now = snapshots[0].step
+    facts: dict[str, Any] = {"steps": now, "twin": len(snapshots) > 1}
+    facts["best_accuracy"] = 100 * max(each.accuracy for each in history if each.step <= now)
     for prefix, each in zip(("", "twin_"), snapshots, strict=False):
         facts |= {f"{prefix}loss": each.loss, f"{prefix}accuracy": 100 * each.accuracy}
     return facts
