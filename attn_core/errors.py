@@ -17,6 +17,10 @@ class InputError(ValueError):
         return InputError(str(self), self.zh)
 
 
+class SeesFutureWarning(UserWarning):
+    """A mask lets a decoder see later tokens. The run is made as asked."""
+
+
 def quoted(value: object, limit: int = 60) -> str:
     """A user's value as it should appear inside a message: in quotes, and never overlong."""
     text = repr(value)

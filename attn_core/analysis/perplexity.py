@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, some_texts
 from ..trace import Prediction
+from ..trace.future import opened_by, warn_of
 
 if TYPE_CHECKING:
     from ..intervention import Intervention
@@ -19,6 +20,7 @@ class Surprise(NamedTuple):
     nats: float  # -log p, summed over the tokens
     tokens: int  # all but the first, which nothing predicts
     cut: bool = False
+    sees_future: bool = False
 
 
 def perplexity(model: Model, text: str | Iterable[str], **options: Any) -> float:
@@ -50,11 +52,12 @@ def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Itera
         with torch.inference_mode():
             logs = model.last_logits(given, Probe(change), len(ids))[0, :-1].log_softmax(dim=-1)
             nats = -float(logs[range(len(ids) - 1), list(ids[1:])].cpu().double().sum())
-        yield Surprise(nats, len(ids) - 1, given.source.axis.cut)
+        warn_of(opening := opened_by(change, len(ids)))
+        yield Surprise(nats, len(ids) - 1, given.source.axis.cut, opening is not None)
 
 
 def overall(found: Iterable[Surprise]) -> float:
-    nats, tokens, _ = map(sum, zip(*found, strict=True))
+    nats, tokens, *_ = map(sum, zip(*found, strict=True))
     if not tokens:
         raise InputError(
             "Perplexity needs a text of two tokens or more. Give a longer one.",

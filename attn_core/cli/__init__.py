@@ -31,7 +31,7 @@ def _parsed(arguments: Sequence[str] | None) -> Namespace:
 def _run(options: Namespace) -> None:
     if options.command:
         module = "experiments" if options.command in _EXPERIMENTS else options.command
-        with kill_as_interrupt():
+        with kill_as_interrupt(), terminal.warnings_as_remarks():
             import_module(f".{module}", __name__).run(options)
         return
 

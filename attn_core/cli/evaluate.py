@@ -39,10 +39,15 @@ def _perplexity(model: Model, dataset: Dataset, options: Namespace) -> None:
     scores: dict[str, Any] = {"model": model.name, "scored": len(texts)}
     scores |= {"tokens": sum(each.tokens for each in found), "cut": sum(each.cut for each in found)}
     scores["perplexity"] = perplexity.overall(found)
+    scores["sees_future"] = any(each.sees_future for each in found)
     if options.json:
         print(json.dumps(scores))
         return
-    said = "Perplexity {perplexity:,.2f} on {tokens:,} tokens of {scored:,} texts. Lower is better."
+    said = "Perplexity {perplexity:,.2f} on {tokens:,} tokens of {scored:,} texts. " + (
+        "The mask lets the model see the future, so this does not show how well it predicts."
+        if scores["sees_future"]
+        else "Lower is better."
+    )
     terminal.show(said.format(**scores), *_cuts(scores["cut"]))
 
 

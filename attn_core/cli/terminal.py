@@ -4,10 +4,14 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from tqdm import tqdm
+
+from ..errors import SeesFutureWarning
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -35,6 +39,23 @@ def _print(*lines: str, file: TextIO) -> None:
 
 def remark(*lines: str) -> None:
     show(*lines, file=sys.stderr)
+
+
+@contextmanager
+def warnings_as_remarks() -> Iterator[None]:
+    """Ours are plain lines, without a place in the code."""
+    usual = warnings.showwarning
+
+    def shown(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+        if category is not SeesFutureWarning:
+            usual(message, category, *rest, **named)
+            return
+        with tqdm.external_write_mode(sys.stderr):  # a bar makes way for it
+            remark(str(message))
+
+    with warnings.catch_warnings(action="always", category=SeesFutureWarning):
+        warnings.showwarning = shown
+        yield
 
 
 def has_colour() -> bool:

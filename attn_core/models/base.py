@@ -21,6 +21,7 @@ from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace, main_map
+from ..trace.future import opened_in, warn_of
 from ..trace.maps import no_attention_in
 from .capabilities import Capabilities
 from .networks.interfaces import Block, MapSize
@@ -109,6 +110,9 @@ class Model(Capabilities, ABC):
                 probe = Probe(*group[start : start + size], detail=given.detail)
                 with torch.inference_mode():
                     traces |= {(given, each.intervention): each for each in self._run(given, probe)}
+        for (given, _), trace in traces.items():
+            writes = given.target is None and (self.can_rewrite or bool(given.max_new_tokens))
+            warn_of(opened_in(trace), written=writes)
         return [traces[run] for run in runs]
 
     def checked(self, text: Prompt, **keywords: Any) -> tuple[RunInput, Intervention]:

@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...intervention import Intervention
 from ...text.tokenizer import Encoded
 from ...trace import Prediction
+from ...trace.future import opened_by, warn_of
 from ..base import Batch, Explainable, Model, RunInput
 from ..batching import BATCH_TOKENS
 from .readers import Encoder
@@ -40,6 +41,8 @@ class SequenceClassifier(Encoder, Explainable):
         sources = [source if source.ids else self.encode(".") for source in sources]
         order = sorted(range(len(sources)), key=lambda index: len(sources[index].ids))
         for length, group in groupby(order, lambda index: len(sources[index].ids)):  # no padding
+            if "decoder" in self.maps:
+                warn_of(opened_by(intervention, length))
             for chosen in torch.tensor(list(group)).split(self._batch_size(length)):
                 batch, probe = [sources[index] for index in chosen.tolist()], Probe(intervention)
                 ids = self._ids(batch)

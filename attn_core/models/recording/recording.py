@@ -11,8 +11,10 @@ from torch import Tensor, nn
 from ...attention import Probe, Site
 from ...errors import InputError, one_of, quoted, whole_number
 from ...intervention import MODES, Intervention
+from ...masks import Mask
 from ...masks.positions import Extent
 from ...trace import MAP_NAMES, Trace
+from ...trace.future import warn_of
 from ..networks.interfaces import MapSize
 from ..options import build_intervention, several
 from . import stock
@@ -81,6 +83,7 @@ class Recording:
         self._sizes: dict[str, MapSize] = {}
         self._change = self._intervention(_ANY_SIZE)
         self._exits: ExitStack | None = None
+        self._opening: Mask | None = None  # the mask that opened a decoder's future
 
     def trace(self, queries: Any, keys: Any = None, item: int = 0) -> Trace:
         """One item of the batch, with these labels. `keys` are an encoder-decoder's source."""
@@ -116,6 +119,8 @@ class Recording:
         if not self._sizes or (self._only and not self.calls):
             raise self._nothing_seen()
         self._intervention(self._sizes)  # refuses a map, layer or head that never came
+        opening, self._opening = self._opening, None
+        warn_of(opening)
 
     def __repr__(self) -> str:
         return f"<Recording of {type(self._module).__name__}: {len(self.calls)} calls>"
@@ -180,6 +185,8 @@ class Recording:
                 f"掩码打开了 {spot.name or '模块'} 原本遮住的格子，而它们的得分已无法还原。"
                 "请以 own & 开头，例如 own & window(2)。",
             )
+        if spot.map == "decoder" and (allowed & ~own).triu(start + 1).any():
+            self._opening = self._change.mask(spot.map, spot.layer)
         totals = step.weights().sum(dim=-1, keepdim=True) if step.rescaled else 1
         return weights * totals, allowed
 

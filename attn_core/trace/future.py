@@ -1,0 +1,99 @@
+"""A mask replaces the model's own rule, so it can open a decoder's future. We say so."""
+
+import inspect
+import warnings
+
+import numpy as np
+
+from ..edits import Masking
+from ..errors import SeesFutureWarning
+from ..intervention import Intervention
+from ..masks import Mask, causal, full, own
+from ..masks.rules import All, Either
+from ..text.language import Language
+from .trace import Trace
+
+_QUOTED = 60  # characters of a mask; a painted one can have thousands
+_REMARK = (
+    "The mask {mask} lets the decoder see later tokens, so its probabilities for them are not "
+    "predictions. {written}The mask {cure} does not open the future.",
+    "掩码 {mask} 让解码器看到了后面的词元，所以它给这些词元的概率并不是预测。"
+    "{written}掩码 {cure} 则不会让它看到未来。",
+)
+_WRITTEN = (
+    "No token was seen before it was written, but the maps and probabilities are those of the "
+    "finished text. ",
+    "每个词元在写出之前都没有被看到，但注意力图和概率来自写完之后的整段文本。",
+)
+
+
+def future_remark(trace: Trace, language: Language = "en", *, written: bool = False) -> str:
+    """Empty unless the run's mask opened the future. `written`: the model wrote the text itself."""
+    mask = opened_in(trace)
+    return "" if mask is None else remark_on(mask, language, written=written)
+
+
+def remark_on(mask: Mask, language: Language = "en", *, written: bool = False) -> str:
+    chinese = language == "zh"
+    widens = mask == full or (isinstance(mask, Either) and own in mask.parts)
+    named, cure = str(mask), str(own if widens else own & mask)
+    if len(named) > _QUOTED:
+        named, cure = named[: _QUOTED - 1] + "…", "own" if widens else "own & (…)"
+    return _REMARK[chinese].format(mask=named, cure=cure, written=_WRITTEN[chinese] * written)
+
+
+def opened_in(trace: Trace) -> Mask | None:
+    """The mask by which a row of this run's decoder saw a later token."""
+    for mask, layers in _suspects(trace.intervention) if "decoder" in trace else ():
+        attention, top = trace["decoder"], 0
+        # A mask opens the same later cells in each of its layers, so one layer tells.
+        layer = next((at for at in attention.layers if layers is None or at in layers), None)
+        for _, allowed in () if layer is None else attention.blocks(layer):
+            if np.triu(allowed, top + 1).any():
+                return mask
+            top += allowed.shape[-2]
+    return None
+
+
+def opened_by(change: Intervention, length: int) -> Mask | None:
+    """The same for a pass over so many tokens that leaves no trace."""
+    masks = (mask for mask, _ in _suspects(change))
+    shape = (length, length)
+    return next(
+        (each for each in masks if np.triu(each.allowed(*shape, causal.allowed(*shape)), 1).any()),
+        None,
+    )
+
+
+def warn_of(mask: Mask | None, *, written: bool = False) -> None:
+    """Once for each mask in one call of the library, however many runs that makes."""
+    if mask is None:
+        return
+    stack, frame = [], inspect.currentframe()
+    while frame:
+        stack.append(frame)
+        frame = frame.f_back
+    packages = [each.f_globals.get("__name__", "").partition(".")[0] for each in stack]
+    called = max(at for at, name in enumerate(packages) if name == "attn_core")
+    # Kept in the frame of the outermost call, so that it is forgotten when that returns.
+    said = stack[called].f_locals.setdefault("(masks warned of)", set())
+    if mask not in said:
+        said.add(mask)
+        caller = called + 1 + (packages[called + 1 : called + 2] == ["torch"])  # a decorator's
+        warning = SeesFutureWarning(remark_on(mask, written=written))
+        warnings.warn(warning, stacklevel=caller + 1)
+
+
+def _suspects(change: Intervention) -> list[tuple[Mask, frozenset[int] | None]]:
+    """The decoder's masks that are not causal by their very form, and their layers."""
+    return [
+        (what.mask, where.layers)
+        for where, what in change.edits
+        if isinstance(what, Masking) and where.map in (None, "decoder") and not _causal(what.mask)
+    ]
+
+
+def _causal(mask: Mask) -> bool:
+    if isinstance(mask, All | Either):
+        return (any if isinstance(mask, All) else all)(map(_causal, mask.parts))
+    return mask in (own, causal)
