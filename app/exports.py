@@ -6,6 +6,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from attn_core.drawings import pictures
+from attn_core.drawings.naming import file_name
 from attn_core.drawings.standalone import standalone
 from attn_core.tables import spreadsheets
 from attn_core.text.language import Language
@@ -24,8 +25,9 @@ def saved(node: Node, suffix: str, language: Language) -> dict[str, Any] | None:
     match node.content:
         case Download(name, header, rows) if suffix in spreadsheets.SUFFIXES:
             content = spreadsheets.table_bytes(suffix, header, rows())
+            name = file_name(name, None, content)
         case Figure(drawing, description) if suffix in formats(drawing):
-            name = node.attributes["key"].replace("figure", "attention", 1)
+            name = file_name(drawing.title or description, drawing.trace, specs(drawing).encode())
             alone = standalone(drawing, language, description)
             if suffix in (".png", ".svg"):
                 scale = pictures.print_scale(alone.layout["width"], alone.layout["height"])
@@ -37,7 +39,8 @@ def saved(node: Node, suffix: str, language: Language) -> dict[str, Any] | None:
             else:
                 content = spreadsheets.table_bytes(suffix, *drawing.table())
         case None if (node.tag, suffix) == ("svg", ".svg"):
-            name, content = node.attributes["key"], _svg_file(node)
+            content = _svg_file(node)
+            name = file_name(node.attributes["key"], None, content)
         case _:
             return None
     return {"name": name + suffix, "content": base64.b64encode(content).decode()}

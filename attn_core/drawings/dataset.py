@@ -30,6 +30,7 @@ def confusion_matrix(
         "type": "heatmap",
         "z": (counts / np.maximum(1, counts.sum(axis=1, keepdims=True))).astype(np.float32),
         "text": [[f"{count:,}" for count in row] for row in counts.tolist()],
+        "customdata": counts.tolist(),
         "texttemplate": "%{text}" if len(names) <= _NUMBERED else "",
         "textfont": {"size": 16 if len(names) <= 4 else 10},
         "coloraxis": "coloraxis",

@@ -28,6 +28,7 @@ class Drawing:
     title: str = ""  # for when it stands alone
     subtitle: str = ""
     trace: Trace | None = None  # the run that it shows
+    remark: str = ""  # under a figure that stands alone; by default, what its trace calls for
 
     def plotly(self) -> go.Figure:
         import plotly.graph_objects as go

@@ -46,8 +46,11 @@ def thumbnails(
         "showscale": False,
         "hovertemplate": say("place", language) + "<extra></extra>",
     }
-    layout, title = grid(layers, heads, opened, language), say(f"map.{attention.name}", language)
-    return Drawing([cells, image, crosses(muted)], layout, title=title)
+    ahead = attention.name == "decoder" and np.triu(attention.allowed, 1).any()
+    title = say(f"map.{attention.name}" + ".open" * bool(ahead), language)
+    return Drawing(
+        [cells, image, crosses(muted)], grid(layers, heads, opened, language), title=title
+    )
 
 
 def _tiled(attention: AttentionMap, tile: int) -> str:

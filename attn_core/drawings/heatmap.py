@@ -14,7 +14,7 @@ from ..trace.slices import MapSlice, Masked
 from . import theme, ticks
 from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
-from .wording import how_made, say
+from .wording import how_made, map_title, say
 
 Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the last two: of a cut
 
@@ -54,11 +54,11 @@ def heatmap(
         "hoverongaps": False,
         "hovertemplate": say(scale, language) + "<extra></extra>",
     }
-    if max(rows, columns) <= _NUMBERED_CELLS:
+    if numbered := max(rows, columns) <= _NUMBERED_CELLS:
         cells |= _cell_texts(cells["z"], scale)
     data = [cells, _hatching(shown, columns), *_explanations(masked, sliced.mask, language)]
     if sliced.centres is not None:
-        data.append(_centres(sliced.centres[:shown] - sliced.corner[1]))
+        data.append(_centres(sliced.centres[:shown] - sliced.corner[1], numbered))
 
     shapes = [_lines(rows, columns)] if max(rows, columns) <= _RULED_CELLS else []
     if marked is not None:
@@ -117,7 +117,7 @@ def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
     place = [say("at.layer", language).format(layer)] * (layers > 1)
     place += [say("at.mean" if head is None else "at.head", language).format(head)] * (heads > 1)
     place += [say(f"at.{summary}", language)] if summary else []
-    return " · ".join([say(f"map.{name}", language), *place]), how_made(trace, language)
+    return " · ".join([map_title(trace, name, language), *place]), how_made(trace, language)
 
 
 # Plotly draws only the axes that some trace uses.
@@ -235,13 +235,14 @@ def _empty_rows(masked: np.ndarray, language: Language) -> list[Spec]:
     return [label | {"y": row} for row in empty] if rows <= _RULED_CELLS else []
 
 
-def _centres(centres: np.ndarray) -> Spec:
+def _centres(centres: np.ndarray, numbered: bool) -> Spec:
+    """Where cells show numbers, the marks sit above those, and no line crosses them."""
     return {
         "type": "scatter",
         "name": "p",
         "x": centres,
-        "y": np.arange(len(centres), dtype=np.float32),
-        "mode": "lines+markers",
+        "y": np.arange(len(centres), dtype=np.float32) - 0.32 * numbered,
+        "mode": "markers" if numbered else "lines+markers",
         "line": {"color": theme.ORANGE, "width": 1.5},
         "marker": {"symbol": "diamond", "size": 8, "line": {"color": "white", "width": 1}},
         "hoverinfo": "skip",

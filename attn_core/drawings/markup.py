@@ -5,6 +5,7 @@ from html import escape
 
 from ..text.tokens import Axis, Token
 from ..trace import Prediction, Trace
+from ..trace.future import future_remark
 from ..trace.slices import received_by_words
 from .wording import how_made
 
@@ -39,11 +40,12 @@ def tinted(words: Axis, shares: Sequence[float], title: Callable[[Token, float],
 
 def summary(trace: Trace) -> str:
     words = tinted(*received_by_words(trace), lambda _, share: f"{share:.1%} of the attention")
-    made = how_made(trace, "en")
+    made, remark = how_made(trace, "en"), future_remark(trace)
     answer = "" if trace.prediction == Prediction() else str(trace.prediction)
     # Jupyter reads text between two $ as a formula, except in these classes.
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'
         f'<p style="font-size:1.3em;line-height:1.7;white-space:pre-wrap">{words}</p>'
-        f"<p><b>{escape(answer)}</b> <small>{escape(made)}</small></p></div>"
+        f"<p><b>{escape(answer)}</b> <small>{escape(made)}</small></p>"
+        f"{remark and f'<p>{escape(remark)}</p>'}</div>"
     )

@@ -14,13 +14,15 @@ import numpy as np
 
 from ..text.language import Language
 from ..trace import Trace, main_map
+from ..trace.future import future_remark
 from ..trace.slices import map_slice
 from .heads import thumbnails
 from .heatmap import heatmap
 from .markup import summary
+from .naming import file_name
 from .standalone import standalone
 from .theme import TEMPLATES
-from .wording import how_made, say
+from .wording import how_made, map_title, say
 
 MOST_CELLS = 4_000_000  # of a map's layers and heads together. Of more, the first tokens are kept
 _MASKED = 65535  # in place of a weight, which is in thousandths
@@ -35,9 +37,13 @@ def cell_output(trace: Trace) -> str:
 
 def page(trace: Trace, language: Language = "en") -> str:
     """The whole viewer, Plotly included."""
+    made, remark = how_made(trace, language), future_remark(trace, language)
+    file = file_name("", trace, ascii(trace.prediction).encode())
     trace = trace.shortened()
     content = {
-        "title": how_made(trace, language),
+        "title": made,
+        "remark": remark,
+        "file": file,
         "first": main_map(trace.maps),
         "maps": {name: _map(trace, name, language) for name in trace.maps},
         "template": TEMPLATES["light"],
@@ -58,7 +64,7 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
     # The page fills in each head's cells. What does not depend on the head is drawn here.
     shown = map_slice(trace, name, attention.layers[0]).crop(kept, kept)
     blank = replace(shown, masked=np.zeros_like(shown.masked), centres=None)
-    one = standalone(replace(heatmap(blank, language=language), title="", subtitle=""), language)
+    one = standalone(replace(heatmap(blank, language=language), title="", trace=None), language)
     one.data[0]["z"] = []
     tiles = standalone(
         replace(
@@ -68,7 +74,7 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
     )
     cut = weights.shape != attention.weights.shape
     return {
-        "name": say(f"map.{name}", language),
+        "name": map_title(trace, name, language),
         "shape": weights.shape,
         "cells": base64.b64encode(gzip.compress(cells.tobytes(), 4, mtime=0)).decode(),
         "one": {"data": one.data, "layout": one.layout},

@@ -4,14 +4,16 @@ import copy
 from dataclasses import replace
 
 from ..text.language import Language
+from ..trace.future import future_remark
 from . import theme, ticks
 from .drawing import Drawing
 from .heatmap import FORMATS
+from .ink import inked
 from .theme import Spec
 from .wording import say
 
 _WIDTH, _NARROWEST, _TILE = 720, 480, 64  # pixels
-_LEGEND_ROOM = 72
+_LEGEND_ROOM, _LINE = 72, 16
 
 
 def standalone(drawing: Drawing, language: Language = "en", title: str = "") -> Drawing:
@@ -39,7 +41,23 @@ def standalone(drawing: Drawing, language: Language = "en", title: str = "") -> 
         layout["title"] = _title(title, drawing.subtitle, layout)
     if "scale" in meta:
         _add_legend(layout, language)
-    return replace(drawing, layout=layout)
+    if remark := drawing.remark or (drawing.trace and future_remark(drawing.trace, language)):
+        lines = ticks.wrapped(remark, (layout["width"] - 24) / 12)
+        layout["annotations"] = [*layout.get("annotations", ()), _remark(lines, margin)]
+        widen("b", _LINE * len(lines) + 12)
+    return replace(drawing, data=inked(drawing.data, layout), layout=layout)
+
+
+def _remark(lines: list[str], margin: Spec) -> Spec:
+    return {
+        "name": "remark",
+        "text": "<br>".join(map(ticks.as_text, lines)),
+        **{"xref": "paper", "x": 0.5, "xanchor": "center"},
+        "xshift": (margin["r"] - margin["l"]) / 2,
+        **{"yref": "paper", "y": 0, "yanchor": "top", "yshift": -margin["b"]},
+        "font": {"size": 12, "color": "#a85200"},
+        "showarrow": False,
+    }
 
 
 def _title(title: str, subtitle: str, layout: Spec) -> Spec:

@@ -103,6 +103,16 @@ def fitted(text: str, room: float) -> str:
     return kept if kept == whole else kept[:-1] + "…"
 
 
+def wrapped(text: str, room: float) -> list[str]:
+    """In lines of so many ems. Chinese breaks after any character and its punctuation."""
+    lines = [""]
+    for word in regex.findall(r"(?:\p{Han}[，。]*|[^\s\p{Han}]+)\s*", text):
+        if lines[-1] and ems(lines[-1] + word.rstrip()) > room:
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines]
+
+
 def _ticks(texts: dict[int, str], size: int) -> Spec:
     return {
         "type": "linear",

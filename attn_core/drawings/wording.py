@@ -3,6 +3,7 @@
 from ..text.language import Language
 from ..text.tokens import Axis
 from ..trace import Trace
+from ..trace.future import opened_in
 
 # %{y} is the query, %{x} the key and %{z} the cell's value; Plotly fills them in.
 _WORDS = {
@@ -62,6 +63,8 @@ _WORDS = {
     "legend.hatched": (" (hatched: masked)", "（斜线：被遮住）"),
     "map.encoder": ("Encoder self-attention", "编码器自注意力"),
     "map.decoder": ("Causal decoder self-attention", "因果解码器自注意力"),
+    "map.decoder.open": ("Decoder self-attention", "解码器自注意力"),
+    "sees_future": ("the decoder sees the future", "解码器看到了未来"),
     "map.cross": ("Encoder-decoder attention", "编码器-解码器注意力"),
     "map.pooling": ("Pooling", "池化"),
     "at.layer": ("layer {}", "第 {} 层"),
@@ -88,8 +91,8 @@ _WORDS = {
     "predicted": ("Predicted", "预测"),
     "confusion.title": ("Confusion matrix", "混淆矩阵"),
     "confusion": (
-        "Labelled %{y}, predicted %{x}:<br><b>%{text}</b>, or %{z:.1%} of the row",
-        "标签为 %{y}，预测为 %{x}：<br><b>%{text}</b> 条，占本行的 %{z:.1%}",
+        "Labelled %{y}, predicted %{x}:<br><b>%{customdata:,}</b>, or %{z:.1%} of the row",
+        "标签为 %{y}，预测为 %{x}：<br><b>%{customdata:,}</b> 条，占本行的 %{z:.1%}",
     ),
     "lift.title": ("Words that draw attention: {}", "最吸引注意力的词：{}"),
     "lift": (
@@ -119,8 +122,15 @@ def say(key: str, language: Language) -> str:
 
 
 def how_made(trace: Trace, language: Language) -> str:
-    """A cut comes first, since a narrow figure shortens this line."""
-    return " · ".join([*cut(trace.source, language), trace.model, *trace.intervention.changes()])
+    """What could mislead comes first, since a narrow figure shortens this line."""
+    caveats = cut(trace.source, language)
+    caveats += [say("sees_future", language)] * (opened_in(trace) is not None)
+    return " · ".join([*caveats, trace.model, *trace.intervention.changes()])
+
+
+def map_title(trace: Trace, name: str, language: Language) -> str:
+    opened = name == "decoder" and opened_in(trace) is not None
+    return say(f"map.{name}" + ".open" * opened, language)
 
 
 def cut(source: Axis, language: Language) -> list[str]:

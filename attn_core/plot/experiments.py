@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ..analysis import patching
 from ..drawings import experiments
+from ..drawings.drawing import Drawing
 from ..errors import InputError, quoted
 from ..text.tokens import Axis, Token
+from ..trace.future import remark_on
 from .shared import finished, known_language
 
 if TYPE_CHECKING:
@@ -32,19 +35,13 @@ def head_effects(
         options.setdefault("map", name)
         model = patching.head_effects(model, text, **options)
     frame = _result(model, "head_effects", "layer", "head")
-    return finished(
-        experiments.head_map(frame, language=known), language, read=frame.attrs.get("read")
-    )
+    return _finished(experiments.head_map(frame, language=known), frame, language)
 
 
 def knockout(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
     """The result of `ac.knockout`."""
     frame = _result(frame, "knockout", "first_layer", "last_layer")
-    return finished(
-        experiments.layer_bars(frame, known_language(language)),
-        language,
-        read=frame.attrs.get("read"),
-    )
+    return _finished(experiments.layer_bars(frame, known_language(language)), frame, language)
 
 
 def link_effects(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
@@ -57,6 +54,12 @@ def link_effects(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
         return Axis("", tuple(Token(str(words.get(at, "")), "text", at, at + 1) for at in places))
 
     drawn = experiments.link_map(frame, axis("query"), axis("key"), known_language(language))
+    return _finished(drawn, frame, language)
+
+
+def _finished(drawn: Drawing, frame: pd.DataFrame, language: str) -> go.Figure:
+    if (opening := frame.attrs.get("opens_future")) is not None:
+        drawn = replace(drawn, remark=remark_on(opening, known_language(language)))
     return finished(drawn, language, read=frame.attrs.get("read"))
 
 

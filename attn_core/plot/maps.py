@@ -144,7 +144,7 @@ def heads(trace: Trace, name: str | None = None, *, language: str = "en") -> go.
     name = place(trace, name)[0]
     muted = trace.intervention.muted_places(name)
     drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, known_language(language))
-    return finished(drawn, language, read=trace.source)
+    return finished(drawn, language, read=trace)
 
 
 def received(
@@ -169,4 +169,4 @@ def received(
     drawn = bars.word_bars(
         slices[0].keys, shares[0], shares[1] if hard else None, known_language(language)
     )
-    return finished(drawn, language, read=trace.source)
+    return finished(drawn, language, read=trace)

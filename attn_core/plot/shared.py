@@ -56,9 +56,11 @@ def save(figure: go.Figure | Trace, path: str | os.PathLike[str]) -> None:
 
 
 def finished(
-    drawing: Drawing, language: str, title: str = "", read: Axis | None = None
+    drawing: Drawing, language: str, title: str = "", read: Trace | Axis | None = None
 ) -> go.Figure:
-    """`read` is the text that it is about, so that it can say if that was cut."""
+    """`read` is the run or the text that it is about, so that it can say what could mislead."""
+    if isinstance(read, Trace):
+        drawing, read = replace(drawing, trace=read), read.source
     if read and (said := cut(read, known_language(language))) and said[0] not in drawing.subtitle:
         heads = [*filter(None, [drawing.title or title, drawing.subtitle]), *said]
         drawing = replace(drawing, title=heads[0], subtitle=" · ".join(heads[1:]))

@@ -26,7 +26,7 @@ def probabilities(trace: Trace, step: int | None = None) -> go.Figure:
         found = _steps(trace)
         shares = list(found[whole_number("step", step, 0, len(found) - 1)].candidates)
     names, values = zip(*shares, strict=True)
-    return finished(bars.probability_bars(names, values), "en", read=trace.source)
+    return finished(bars.probability_bars(names, values), "en", read=trace)
 
 
 def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") -> go.Figure:
@@ -35,7 +35,7 @@ def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") 
     if first and [step.token for step in first] != [step.token for step in found]:
         raise InputError("The two traces wrote different tokens. Run both with the same target.")
     return finished(
-        bars.step_bars(found, first or None, known_language(language)), language, read=trace.source
+        bars.step_bars(found, first or None, known_language(language)), language, read=trace
     )
 
 
@@ -44,7 +44,7 @@ def candidates(trace: Trace, *, language: str = "en") -> go.Figure:
     _steps(trace)
     name = "cross" if "cross" in trace else "decoder"
     return finished(
-        tensors.candidate_grid(trace, known_language(language), name), language, read=trace.source
+        tensors.candidate_grid(trace, known_language(language), name), language, read=trace
     )
 
 
@@ -77,7 +77,7 @@ def tensor(
         tensors.tensor_picture(values, rows, known_language(language)),
         language,
         stage,
-        trace.source,
+        trace,
     )
 
 
@@ -98,9 +98,7 @@ def arithmetic(
     rows, columns = trace[name].weights.shape[2:]
     cell = whole_number("query", query, 0, rows - 1), whole_number("key", key, 0, columns - 1)
     vectors = tensors.cell_vectors(trace, name, layer, head, *cell)
-    return finished(
-        bars.dimension_bars(vectors, known_language(language)), language, read=trace.source
-    )
+    return finished(bars.dimension_bars(vectors, known_language(language)), language, read=trace)
 
 
 def _steps(trace: Trace) -> Any:
