@@ -42,6 +42,8 @@ def figure(
         options["actions"] = [[clicked(row, at) for at in range(across)] for row in range(rows)]
     if paint:
         options |= {"paint": paint, "keys": t("paint.keys")}
+    elif clicked or by_place:
+        options["keys"] = t("figure.keys")
     if saves:
         options["save"] = t("save"), {each: t(f"save{each}") for each in formats(drawing)}
     attributes = {"key": f"figure-{key}", "class": "figure"}

@@ -4,7 +4,7 @@
 const palettes = new Map();
 
 export function paint(canvas, { data, layout }, cell) {
-  const { margin, meta, template, coloraxis, shapes } = layout;
+  const { margin, meta, template, shapes } = layout;
   const [rows, columns, ratio] = [meta.rows.length, meta.columns.length, devicePixelRatio];
   const edge = (index) => Math.round(index * cell * ratio); // in the screen's own pixels
   const room = Math.round(4 * ratio); // for outlines and markers at the border
@@ -15,10 +15,7 @@ export function paint(canvas, { data, layout }, cell) {
 
   const [{ z, text }, hatching] = data;
   if (meta.masked) hatch(pen, edge(columns), edge(z.length), hatching.marker.pattern, template, ratio);
-  const { sequential, diverging } = template.layout.colorscale;
-  const palette = paletteOf(coloraxis.cmin < 0 ? diverging : sequential);
-  const share = (value) => Math.min(1, Math.max(0, (value - coloraxis.cmin) / (coloraxis.cmax - coloraxis.cmin)));
-  const colourOf = (value) => palette[Math.round(share(value) * (palette.length - 1))];
+  const colourOf = colouring(layout);
   const picture = new ImageData(columns, Math.max(1, z.length));
   const pixels = new Uint32Array(picture.data.buffer);
   z.forEach((row, y) => row.forEach((value, x) => Number.isNaN(value) || (pixels[y * columns + x] = colourOf(value))));
@@ -42,7 +39,7 @@ export function paint(canvas, { data, layout }, cell) {
     Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
     text.forEach((row, y) =>
       row.forEach((number, x) => {
-        pen.fillStyle = isLight(pixels[y * columns + x]) ? "#444" : "#fff";
+        pen.fillStyle = inkOn(pixels[y * columns + x]);
         pen.fillText(number, edge(x + 0.5), edge(y + 0.5));
       }),
     );
@@ -67,10 +64,10 @@ function hatch(pen, width, height, { size, solidity }, template, ratio) {
   pen.restore();
 }
 
-function line(pen, { x, y, line: { color, width }, marker }, edge, ratio) {
+function line(pen, { x, y, mode, line: { color, width }, marker }, edge, ratio) {
   const points = Array.from(x, (at, index) => [edge(at + 0.5), edge(y[index] + 0.5)]);
   Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth: width * ratio });
-  pen.stroke(new Path2D(`M${points.join("L")}`));
+  if (mode.includes("lines")) pen.stroke(new Path2D(`M${points.join("L")}`));
   Object.assign(pen, { strokeStyle: marker.line.color, lineWidth: marker.line.width * ratio });
   const r = 0.65 * marker.size * ratio;
   for (const [left, top] of points) {
@@ -92,16 +89,38 @@ function paletteOf(stops) {
   return palettes.get(stops);
 }
 
-function isLight(pixel) {
-  return 0.299 * (pixel & 255) + 0.587 * ((pixel >> 8) & 255) + 0.114 * ((pixel >> 16) & 255) >= 128;
+// From a cell's value to its pixel.
+function colouring({ template, coloraxis: { cmin, cmax } }) {
+  const { sequential, diverging } = template.layout.colorscale;
+  const palette = paletteOf(cmin < 0 ? diverging : sequential);
+  return (value) => palette[Math.round(Math.min(1, Math.max(0, (value - cmin) / (cmax - cmin))) * (palette.length - 1))];
+}
+
+// Black or white, whichever has the greater contrast. drawings/ink.py explains the number.
+function inkOn(pixel) {
+  const linear = (shift) => ((((pixel >> shift) & 255) / 255 + 0.055) / 1.055) ** 2.4;
+  return 0.2126 * linear(0) + 0.7152 * linear(8) + 0.0722 * linear(16) > 0.179 ? "#000" : "#fff";
+}
+
+// The same ink for the numbers in cells that Plotly draws.
+export function inked({ data, layout }) {
+  return data.map((trace) => {
+    if (trace.type !== "heatmap" || !trace.texttemplate) return trace;
+    const colourOf = colouring(layout);
+    const text = trace.text.map((row, y) => row.map((each, x) => each && `<span style="color:${inkOn(colourOf(trace.z[y][x]))}">${each}</span>`));
+    return { ...trace, text };
+  });
 }
 
 // What Plotly would say of the cell: the hover template of the layer that has a value there.
 export function hoverText({ data, layout }, row, column) {
-  const layer = data.find((trace) => Number.isFinite(trace.z?.[row]?.[column]));
-  return layer?.hovertemplate.replace("<extra></extra>", "").replace(/%\{(?:(x|y)|z:(\+?)\.(\d)([%f]))\}/g, (_, axis, sign, digits, form) => {
-    if (axis) return layout[`${axis}axis`].ticktext[axis === "x" ? column : row];
-    const number = (layer.z[row][column] * (form === "%" ? 100 : 1)).toFixed(digits);
+  const layer = data.find((trace) => trace.hovertemplate && Number.isFinite(trace.z?.[row]?.[column]));
+  return layer?.hovertemplate.replace("<extra></extra>", "").replace(/%\{(\w+):?(\+?),?\.?(\d?)([%f]?)\}/g, (_, name, sign, digits, form) => {
+    const at = { x: column, y: row }[name];
+    if (at !== undefined) return layout[`${name}axis`].ticktext?.[at] ?? at;
+    const value = layer[name][row][column];
+    if (!form) return value.toLocaleString("en");
+    const number = (value * (form === "%" ? 100 : 1)).toFixed(digits);
     return (number.startsWith("-") ? `−${number.slice(1)}` : sign + number) + (form === "%" ? "%" : "");
   });
 }

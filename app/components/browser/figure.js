@@ -2,9 +2,10 @@
 // cell in the page's other maps.
 import { act } from "./address.js";
 import { unpack } from "./arrays.js";
-import { hoverText, paint } from "./cells.js";
+import { hoverText, inked, paint } from "./cells.js";
+import { followKeys, gridOf, isClickable, within } from "./cursor.js";
 import { TEMPLATES } from "./facts.js";
-import { labelsOf, thin } from "./labels.js";
+import { labelsOf, slantedAt, thin } from "./labels.js";
 import { listen } from "./painting.js";
 import { patch } from "./patch.js";
 import { CONFIG, loadPlotly } from "./plots.js";
@@ -30,8 +31,8 @@ export function showFigure(frame, options) {
   host.options = options;
   frame.classList.toggle("clickable", Boolean(options.actions ?? options.place));
   frame.classList.toggle("paintable", Boolean(options.paint));
-  Object.assign(host.picture, { role: options.paint ? "application" : "img", ariaLabel: options.description });
-  if (options.paint) Object.assign(host.picture, { tabIndex: 0, ariaDescription: options.keys });
+  Object.assign(host.picture, { role: options.keys ? "application" : "img", ariaLabel: options.description, ariaDescription: options.keys ?? null });
+  if (options.keys) host.picture.tabIndex = 0;
   else host.picture.removeAttribute("tabindex");
   const [label, formats] = options.save ?? [];
   const item = ([suffix, name]) => ["button", { class: "item", action: { command: ["save", frame.dataset.key, suffix] } }, [name]];
@@ -47,10 +48,11 @@ function create(frame) {
   const host = (frame.host = { frame, picture, saving: add(frame, "save") });
   for (const name of ["plot", "cells", "labels", "mark", "tip"]) host[name] = add(picture, name, name === "cells" ? "canvas" : "div");
   host.mark.hidden = host.tip.hidden = true;
-  picture.addEventListener("click", (event) => click(host, event));
-  picture.addEventListener("pointermove", (event) => hover(host, spotAt(host, event)));
+  picture.addEventListener("click", (event) => click(host, spotAt(host, event)));
+  picture.addEventListener("pointermove", (event) => host.figure?.layout.meta?.rows && hover(host, spotAt(host, event)));
   picture.addEventListener("pointerleave", unmark);
   listen(host, (event) => spotAt(host, event), () => point(host));
+  followKeys(host, (cell) => click(host, cell), () => point(host));
   resizing.observe(frame);
   for (const old of hosts) if (!old.frame.isConnected) release(old);
   hosts.add(host);
@@ -75,7 +77,7 @@ async function draw(host) {
   host.drawing = state;
   host.frame.style.minHeight = options.fill ? `${Math.min(options.height, width + 30)}px` : "";
   const figure = await unpack(options.specs);
-  const { data, layout } = figure;
+  const { layout } = figure;
   const isMap = Boolean(layout.meta?.rows);
   if (!isMap) await loadPlotly();
   if (state !== host.drawing) return; // a newer one has overtaken it
@@ -93,15 +95,14 @@ async function draw(host) {
     if (layout.meta?.tiles) fitSquares(layout, LARGEST_TILE, width, options.height);
     else layout.width = Math.min(width, layout.width ?? width);
     if (layout.meta?.words) thin([layout.xaxis2, layout.xaxis3], (width - layout.margin.l - layout.margin.r) / layout.meta.words);
-    await Plotly.react(host.plot, data, layout, CONFIG);
+    await Plotly.react(host.plot, inked(figure), layout, CONFIG);
   }
   host.picture.style.cssText = isMap ? `width:${layout.width}px;height:${layout.height}px` : "";
   Object.assign(host, { figure, drawn: options.specs });
+  if (host.cursor && isClickable(options)) host.cursor = within(host, host.cursor);
   if (host.cursor) point(host);
   host.frame.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
-
-const gridOf = ({ meta }) => meta.tiles ?? [meta.rows.length, meta.columns.length];
 
 // Square cells, as large as fit. Returns their size.
 function fitSquares(layout, largest, width, height) {
@@ -113,21 +114,22 @@ function fitSquares(layout, largest, width, height) {
 }
 
 // A cell. On a map that can be painted, a label too: its row or column is then -1.
-function spotAt({ picture, figure, options }, { clientX, clientY }) {
+function spotAt({ picture, labels, figure, options }, { clientX, clientY }) {
   if (!figure?.layout.meta?.rows && !figure?.layout.meta?.tiles) return null;
   const [{ margin, width, height }, [rows, columns]] = [figure.layout, gridOf(figure.layout)];
   const { left, top } = picture.getBoundingClientRect();
   const row = Math.floor(((clientY - top - margin.t) / (height - margin.t - margin.b)) * rows);
   const column = Math.floor(((clientX - left - margin.l) / (width - margin.l - margin.r)) * columns);
+  const slanted = options.paint && row < 0 ? slantedAt(labels, clientX - left, clientY - top) : undefined;
+  if (slanted !== undefined) return [-1, slanted];
   const labelled = options.paint && Math.max(row, column) >= 0 && Math.min(clientX - left, clientY - top) > CAPTION;
   const inside = row < rows && column < columns && (labelled || Math.min(row, column) >= 0);
   return inside ? [Math.max(-1, row), Math.max(-1, column)] : null;
 }
 
-function click(host, event) {
+function click(host, cell) {
   const { actions, also, place } = host.options;
-  const cell = (actions || place) && spotAt(host, event);
-  if (!cell) return;
+  if (!cell || !(actions || place)) return;
   const [row, column] = cell;
   const action = place ? { put: { [place[0]]: `${row}`, [place[1]]: `${column}` } } : actions[row][column];
   if (action) act({ ...also, ...action, put: { ...also?.put, ...action.put } });
@@ -141,16 +143,15 @@ function point(host) {
 }
 
 function hover(host, cell) {
-  const meta = host.figure?.layout.meta;
-  if (!meta?.rows) return;
+  const { meta } = host.figure.layout;
   const text = cell && hoverText(host.figure, ...cell);
   if (!text) {
     unmark();
-    return void (cell?.includes(-1) && mark(host, ...cell, false));
+    return void (cell && (cell.includes(-1) || cell === host.cursor) && mark(host, ...cell, false));
   }
   for (const other of hosts) {
     const { rows, columns } = other.figure?.layout.meta ?? {};
-    if (rows && other !== host) mark(other, find(rows, meta.rows[cell[0]]), find(columns, meta.columns[cell[1]]), true);
+    if (rows && meta.rows && other !== host) mark(other, find(rows, meta.rows[cell[0]]), find(columns, meta.columns[cell[1]]), true);
   }
   const { left, top, across, down } = mark(host, ...cell, false);
   const leftwards = left > host.figure.layout.width / 2;
@@ -174,8 +175,9 @@ function mark(host, row, column, withValue) {
   const { margin, meta, width, height } = host.figure.layout;
   host.mark.hidden = row < 0 && column < 0;
   const span = (index, count, start, size) => (index < 0 ? [start, size] : [start + (index * size) / count, size / count]);
-  const [left, across] = span(column, meta.columns.length, margin.l, width - margin.l - margin.r);
-  const [top, down] = span(row, meta.rows.length, margin.t, height - margin.t - margin.b);
+  const [rows, columns] = gridOf(host.figure.layout);
+  const [left, across] = span(column, columns, margin.l, width - margin.l - margin.r);
+  const [top, down] = span(row, rows, margin.t, height - margin.t - margin.b);
   host.mark.style.cssText = `left:${left}px;top:${top}px;width:${across}px;height:${down}px`;
   const value = withValue ? host.figure.data[0].z[row]?.[column] : undefined;
   host.mark.dataset.value = Number.isFinite(value) && !["scores", "shift"].includes(meta.scale) ? `${(100 * value).toFixed(1)}%` : "";

@@ -1,6 +1,8 @@
 // A map's labels, as HTML beside its cells. As Plotly's ticks they take most of a keystroke's time.
 
 const SMALLEST_LABEL = 9;
+const SLANT = Math.PI / 3; // as in figures.css
+const REACH = 4; // px around a label that still hit it
 
 // The texts are markup that drawings/ticks.py made, with the user's characters escaped.
 export function labelsOf(layout, cell) {
@@ -9,7 +11,7 @@ export function labelsOf(layout, cell) {
   thin([turned, upright, rows], cell);
   const along = (axis, className, place) =>
     `<div class="${className}" style="font-size:${axis.tickfont.size}px">` +
-    axis.tickvals.map((at, index) => `<i style="${place(at + 0.5)}">${axis.ticktext[index]}</i>`).join("") +
+    axis.tickvals.map((at, index) => `<i data-at="${at}" style="${place(at + 0.5)}">${axis.ticktext[index]}</i>`).join("") +
     "</div>";
   const above = (at) => `left:${l + at * cell}px;bottom:${4 - t}px`;
   const [keys, queries] = annotations.filter(({ name }) => !name);
@@ -23,6 +25,20 @@ export function labelsOf(layout, cell) {
     `<i class="caption" style="left:${centre}px;top:${t - keys.yshift - 9}px">${keys.text}</i>` +
     (queries ? `<i class="caption side" style="left:${l + queries.xshift - 9}px;top:${middle}px">${queries.text}</i>` : "")
   );
+}
+
+// The column whose slanted label lies under a point, which is measured from the labels' corner.
+// Such a label ends above its neighbour's column.
+export function slantedAt(labels, x, y) {
+  const [cos, sin] = [Math.cos(SLANT), Math.sin(SLANT)];
+  let nearest = null;
+  for (const label of labels.querySelectorAll(".slanted i")) {
+    const [right, up] = [x - label.offsetLeft, label.offsetTop + label.offsetHeight - y];
+    const [along, beside] = [right * cos + up * sin, Math.abs(right * sin - up * cos)];
+    const hit = along <= label.offsetWidth + REACH && beside <= label.offsetHeight / 2 + REACH;
+    if (hit && (!nearest || beside < nearest.beside)) nearest = { beside, column: Number(label.dataset.at) };
+  }
+  return nearest?.column;
 }
 
 // Where labels would overlap, only every nth is drawn.
