@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from attn_core import Trace
+from attn_core import InputError, Trace
 from attn_core.assets import BUNDLED
 from attn_core.text.chat import Prompt
 
@@ -37,11 +37,16 @@ def use_threads(count: int) -> None:
         torch.set_num_threads(count)
 
 
+def _studied(key: Hashable) -> Any:
+    result = store.studies.get(key)
+    return store.large_traces.get(key) if result is None else result
+
+
 @dataclass(frozen=True)
 class Models:
     request: Request
     source: Source | None = None
-    yours: Model | None = None
+    yours: Model | None = None  # held until the request is answered, whatever the store drops
     drafts: dict[str, str] = field(default_factory=dict)  # each translator's last output
     neutral: bool = True  # for the classifiers that can do with that class and without
     file: Upload | None = None  # the visitor's open texts
@@ -85,13 +90,15 @@ class Models:
         return [traces[key] for key in keys]
 
     def studied(self, name: str, text: str, what: object) -> bool:
-        return store.studies.get(self._key(name, text, [what, self.inputs(name)])) is not None
+        return _studied(self._key(name, text, [what, self.inputs(name)])) is not None
 
     def study(self, name: str, text: str, what: object, work: Callable[[Model], T]) -> T:
         """The result of a long job, remembered."""
         key = self._key(name, text, [what, self.inputs(name)])
-        if (result := store.studies.get(key)) is None:
-            store.studies.keep(key, result := work(self.ready(name, long=True)))
+        if (result := _studied(key)) is None:
+            result = work(self.ready(name, long=True))
+            holds_a_trace = isinstance(getattr(result, "trace", None), Trace)
+            (store.large_traces if holds_a_trace else store.studies).keep(key, result)
         return result
 
     def answer(self, prompt: Prompt, target: str | None, most: int) -> Answer:
@@ -119,7 +126,14 @@ class Models:
         return model
 
     def _stored(self, name: str) -> Model:
-        return self.yours if name == YOURS and self.yours else store.bundled(name)
+        if name != YOURS:
+            return store.bundled(name)
+        if self.yours is None:
+            raise InputError(
+                "Your model is not open. Open it under Your model.",
+                "你的模型还没有打开。请在“我的模型”里打开它。",
+            )
+        return self.yours
 
     def _compute(self, name: str, text: str, changes: list[dict[str, Any]]) -> list[Trace]:
         model, (first, *others) = self.ready(name), changes

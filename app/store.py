@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -82,6 +83,7 @@ fetches: dict[Source, Fetch] = {}
 _loading, _bringing, _listing = threading.Lock(), threading.Lock(), threading.Lock()
 _bundled: dict[str, Model] = {}
 _brought: LRUCache[Source, Model] = LRUCache(KEPT_MODELS)
+_in_use: WeakValueDictionary[Source, Model] = WeakValueDictionary()  # also those that gave way
 
 
 def bundled(name: str) -> Model:
@@ -94,10 +96,13 @@ def bundled(name: str) -> Model:
 
 def opened(source: Source) -> Model | None:
     with _listing:
-        return _brought.get(source)
+        if (model := _in_use.get(source)) is not None:
+            _brought[source] = model
+        return model
 
 
 def bring(source: Source) -> Model:
+    """Others' models may push it out at any time, so hold on to what this returns."""
     with turns.aside(), _bringing:
         return opened(source) or _open(source)
 
@@ -141,5 +146,5 @@ def _open(source: Source, progress: hub.Progress | None = None) -> Model:
         source.name, tokenizer=source.tokenizer, labels=source.labels, progress=progress
     )
     with _listing:
-        _brought[source] = model
+        _brought[source] = _in_use[source] = model
     return model

@@ -1,9 +1,13 @@
 """Three published experiments on GPT-2, each a link to a page that is set up for it."""
 
+from dataclasses import replace
+
 from .. import hosting
 from ..models import Models
 from ..nodes import Node
-from ..state.request import Request
+from ..state import actions
+from ..state.actions import Action
+from ..state.request import SHARED, Request
 from ..strings import t
 from . import fields
 from .layout import aside, card, columns, heading, notice, stack
@@ -52,6 +56,13 @@ EXPERIMENTS: dict[str, tuple[str, dict[str, object]]] = {
         },
     ),
 }
+# The key of the node that shows each one's result.
+_RESULTS = {"fact": "figure-sweep", "names": "figure-effects", "sinks": "panels"}
+# These change no result, so what an experiment says to look for still holds.
+_OF_THE_VIEW = (
+    *("layer", "head", "click", "summary", "form", "hide_special", "vectors", "average"),
+    *("row", "column", "from", "to", "difference", "experiment"),
+)
 
 
 def links(request: Request) -> Node | None:
@@ -59,25 +70,31 @@ def links(request: Request) -> Node | None:
     if not (model := next((name for name in GPT2 if allowed is None or name in allowed), None)):
         return None
     shared = {"lang": request.language} if request.get("lang") else {}
-    cards = [
-        card(
-            name,
-            fields.link(
-                t(f"experiment.{name}"), page, {"own": model, "experiment": name} | values, shared
-            ),
-            aside(t(f"experiment.{name}.about")),
-        )
-        for name, (page, values) in EXPERIMENTS.items()
-    ]
+    cards = []
+    for name, (page, values) in EXPERIMENTS.items():
+        values = {"own": model, "experiment": name} | values
+        link = fields.link(t(f"experiment.{name}"), page, values, shared)
+        action = link.attributes["action"] | showing(name)
+        link = replace(link, attributes={**link.attributes, "action": action})
+        cards.append(card(name, link, aside(t(f"experiment.{name}.about"))))
     return stack(heading(t("experiments"), t("experiments.about")), columns(cards))
 
 
+def showing(name: str) -> Action:
+    """Scrolls to the experiment's result, and until then to what is said of opening its model."""
+    return actions.reveal(f"opening, {_RESULTS[name]}") if name in _RESULTS else {}
+
+
 def note(request: Request, models: Models) -> Node | None:
-    """What to look for, on the page that a link led to."""
+    """What to look for, as long as the page still shows that experiment."""
     if (name := request.get("experiment")) not in EXPERIMENTS:
         return None
-    needs = t("experiments.needs") * waiting(request, models)
-    return notice(t(f"experiment.{name}.about") + f" {needs}")
+    if waiting(request, models):
+        return notice(t(f"experiment.{name}.about") + " " + t("experiments.needs"))
+    given = {each: str(value) for each, value in EXPERIMENTS[name][1].items()}
+    settings = {*request.values, *given} - {*SHARED, *_OF_THE_VIEW} | {"text"}
+    is_set_up = all(request.get(each) == given.get(each, "") for each in settings)
+    return notice(t(f"experiment.{name}.about")) if is_set_up else None
 
 
 def waiting(request: Request, models: Models) -> bool:

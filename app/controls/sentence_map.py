@@ -1,15 +1,22 @@
-"""A long text's map: sentence by sentence, and the words of any two."""
+"""A long text's map: sentence by sentence, and the words of any two. And what heads it."""
+
+import re
+from itertools import groupby
 
 from attn_core import Trace
 from attn_core.drawings.heatmap import heatmap
+from attn_core.text.sentences import group_sentences, sentence_spans
+from attn_core.text.words import merge
+from attn_core.trace import main_map
 from attn_core.trace.slices import map_slice, zoomed
 
-from ..nodes import Node
+from ..nodes import Node, el
+from ..state import actions
 from ..state.request import Request
 from ..strings import language, t
 from . import maps
 from .figures import figure
-from .layout import aside, card, columns, heading, stack
+from .layout import aside, card, columns, heading, notice, stack
 
 MAP_HEIGHT = 560
 _QUOTED = 160  # characters
@@ -30,7 +37,14 @@ def sentence_map(
     sentences = card(
         "sentences",
         heading(title),
-        figure("sentences", drawn, title, height=MAP_HEIGHT, by_place=("row", "column")),
+        figure(
+            "sentences",
+            drawn,
+            title,
+            height=MAP_HEIGHT,
+            by_place=("row", "column"),
+            also=actions.reveal("words"),
+        ),
         maps.legend([whole]),
         aside(t("sentences.about") + " " + t("hide_special.share", share=hidden)),
     )
@@ -39,6 +53,54 @@ def sentence_map(
         return sentences
     words = heatmap(zoomed(trace, name, *place, cell), language=language(), positions=False)
     title = t("sentences.zoom")
-    quoted = t("sentences.pair", query=query.label[:_QUOTED], key=key.label[:_QUOTED])
+    quoted = t("sentences.pair", query=_shortened(query.label), key=_shortened(key.label))
     zoom = stack(heading(title), aside(quoted), figure("words", words, title, height=MAP_HEIGHT))
     return columns(sentences, card("words", zoom), key="sentence-map")
+
+
+def exchange(trace: Trace) -> Node | None:
+    """The question and its answer, if the trace is of a model that answered one."""
+    prediction, tokens = trace.prediction, trace.source.tokens
+    messages = [list(each) for typed, each in groupby(tokens, lambda token: token.typed) if typed]
+    if prediction.text is None or prediction.direction or not messages or "decoder" not in trace:
+        return None
+    message = trace.text[messages[-1][0].start : messages[-1][-1].end].strip()
+    *passage, question = re.split(r"\n\s*\n", message)  # as Ask joins the two
+    # A chat's template goes on after the last message.
+    is_chat = bool(trace.text[messages[-1][-1].end :].strip()) and not trace.source.cut
+    if not (passage or is_chat or question.endswith(("?", "？"))):
+        return None
+    if not passage:
+        question = question[max((start for start, _ in sentence_spans(question)), default=0) :]
+    lines = {"ask.question": _shortened(question), "ask.written": prediction.text.strip()}
+    shown = [
+        el("div.titled", el("span", t(title)), el("div.output.typed", text or t("no_output")))
+        for title, text in lines.items()
+    ]
+    return stack(shown, masked_sentences(trace), key="exchange")
+
+
+def masked_sentences(trace: Trace) -> Node | None:
+    """Names those that the run's mask hides from every token."""
+    name = main_map(trace.maps)
+    attention, change = trace[name], trace.intervention
+    if name not in change.masks or change.heads is not None or change.layers is not None:
+        return None
+    keys = attention.key_axis
+    seen = change.masks[name].allowed(len(attention.query_axis), len(keys)).any(axis=0)
+
+    def is_hidden(sentence: range) -> bool:
+        written = [at for at in sentence if keys.tokens[at].typed and keys.tokens[at].label.strip()]
+        return bool(written) and not seen[written].any()
+
+    if not (hidden := list(filter(is_hidden, group_sentences(keys)))):
+        return None
+    said = t("sentences.masked", sentences=_shortened(" ".join(merge(keys, hidden).labels)))
+    if any(seen[sentence].any() for sentence in hidden):
+        said += " " + t("sentences.masked.spaces")
+    return notice(said, "warning")
+
+
+def _shortened(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _QUOTED else line[:_QUOTED] + "…"

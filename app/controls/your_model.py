@@ -3,19 +3,23 @@
 from attn_core import InputError
 
 from .. import hosting, store
-from ..models import Models
+from ..models import YOURS, Models
 from ..nodes import Again, Node, Parts, el
 from ..state import actions
+from ..state.actions import Action
 from ..state.desk import Desk
 from ..state.request import Request
 from ..store import Source
 from ..strings import t
-from . import fields
+from . import experiments, fields
 from .layout import aside, notice, progress, refusal, row, stack
 
 _FIELDS = {"own": "name", "tokenizer": "tokenizer", "labels": "labels"}  # in the address, in words
-# Layers, heads and masks meant another model.
 _SWITCH = actions.START_OVER | actions.forget("pair", *_FIELDS)
+_WITHOUT_BUNDLED_RESULTS = ("lessons", "hand", "train", "ask", "trace")  # pages
+_SHOW = actions.reveal("opening")  # the header's menu is in reach from anywhere on a page
+# On Ask, what a new prompt or another model outdates.
+OF_AN_ANSWER = ("asked", "new", "pick", "masked", "method", "row", "column")
 # The size of each download in MB, and what it is for.
 SUGGESTED = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": (270, "chat"),
@@ -51,13 +55,15 @@ def chooser(request: Request) -> Node | None:
         "form.stack",
         inputs,
         el("button.primary", t("yours.use")),
-        request.get("own") and fields.button(t("yours.close"), _SWITCH, "item"),
-        action=_SWITCH | actions.command("retry"),
+        request.get("own") and fields.button(t("yours.close"), _switch(request), "item"),
+        action=_switch(request) | actions.command("retry") | _SHOW,
     )
-    return fields.menu("your-model", t("yours.open"), form, allowed is None and suggestions())
+    return fields.menu(
+        "your-model", t("yours.open"), form, allowed is None and suggestions(request)
+    )
 
 
-def suggestions(purpose: str = "") -> Node | None:
+def suggestions(request: Request, purpose: str = "") -> Node | None:
     """Those that this server allows. A click chooses one; downloading it takes another."""
     allowed = hosting.allowed_models()
     buttons = [
@@ -67,7 +73,7 @@ def suggestions(purpose: str = "") -> Node | None:
             el("span", t("yours.size", megabytes=megabytes)),
             el("span", t(f"yours.for.{use}")),
             type="button",
-            action=_SWITCH | actions.into("own", name) | actions.command("retry"),
+            action=_switch(request) | actions.into("own", name) | actions.command("retry") | _SHOW,
         )
         for name, (megabytes, use) in SUGGESTED.items()
         if use.startswith(purpose) and (allowed is None or name in allowed)
@@ -80,7 +86,7 @@ def offer(name: str, label: str) -> Node | None:
     """A button that downloads and opens a published model, if this server allows it."""
     if (allowed := hosting.allowed_models()) is not None and name not in allowed:
         return None
-    action = _SWITCH | actions.into("own", name) | actions.command("download")
+    action = _SWITCH | actions.into("own", name) | actions.command("download") | _SHOW
     return fields.button(label, action, "plain", title=name)
 
 
@@ -100,37 +106,37 @@ def chosen(request: Request) -> Source | None:
 
 
 def opening(request: Request, desk: Desk) -> Parts:
-    """Opens the visitor's model, or says why not. Until it is open, the bundled ones go on."""
+    """Opens the visitor's model, or says why not, and that the bundled ones go on meanwhile."""
     source = None
     try:
         if not (source := chosen(request)) or store.opened(source):
             return
-        if desk.refused and desk.refused[0] == source:  # do not try again on every keystroke
-            raise desk.refused[1].detached()
-        if (fetch := store.fetches.get(source)) and not fetch.finished:
-            yield "opening", _downloading(fetch)
+        if refused := _refused(source, desk):  # do not try again on every keystroke
+            raise refused.detached()
+        if fetch := _under_way(source):
+            yield "opening", _not_open(request, _downloading(source, fetch))
             yield "download", Again(500)
         elif store.is_here(source):
-            yield "opening", progress(t("loading"))
+            yield "opening", stack(progress(t("loading")), key="opening")
             store.bring(source)
             yield "opening", stack()
         else:
-            missing = notice(t("yours.missing", name=" + ".join(filter(None, source[:2]))))
-            failed = fetch and fetch.problem and refusal(fetch.problem)
-            label = t("yours.again" if failed else "yours.download")
-            button = fields.button(label, actions.command("download"), "primary")
-            yield "opening", row(failed or missing, button)
+            yield "opening", _not_open(request, _missing(request, source))
     except InputError as error:
         desk.refused = source, error.detached()
-        yield "opening", refusal(error)
+        yield "opening", _not_open(request, refusal(error))
 
 
 def models_of(request: Request, desk: Desk) -> Models:
+    """They lack the visitor's model only where `opening` has said so."""
     try:
         source = chosen(request)
     except InputError:
         source = None
     yours = store.opened(source) if source else None
+    if source and yours is None and _can_be_opened(source, desk):
+        # Since `opening`, others' models have pushed it out, or its folder has changed.
+        yours = store.bring(source)
     neutral = request.flag("neutral", default=True)
     return Models(request, source, yours, desk.drafts, neutral, desk.open_file)
 
@@ -153,14 +159,49 @@ def about(models: Models) -> Node | None:
         not model.can_intervene and notice(t("yours.read_only"), "warning"),
         model.untrained_head and notice(t("yours.untrained_head"), "warning"),
         bool(model.without_attention) and aside(t("yours.hybrid")),
-        model.can_judge_pairs
+        (model.can_judge_pairs or bool(models.inputs(YOURS)))  # a link may give any model a pair
         and fields.text_box("pair", t("yours.passage" if model.needs_passage else "yours.pair")),
         key="yours",
     )
 
 
-def _downloading(fetch: store.Fetch) -> Node:
+def _switch(request: Request) -> Action:
+    """Layers, heads and masks meant another model. What was typed on Ask suits any."""
+    if request.page != "ask":
+        return _SWITCH
+    return actions.forget("pair", *_FIELDS, *OF_AN_ANSWER, "layer", "head")
+
+
+def _refused(source: Source, desk: Desk) -> InputError | None:
+    refused = desk.refused
+    return refused[1] if refused and refused[0] == source else None
+
+
+def _under_way(source: Source) -> store.Fetch | None:
+    return fetch if (fetch := store.fetches.get(source)) and not fetch.finished else None
+
+
+def _can_be_opened(source: Source, desk: Desk) -> bool:
+    return not _refused(source, desk) and not _under_way(source) and store.is_here(source)
+
+
+def _not_open(request: Request, why: Node) -> Node:
+    waits = request.get("experiment") in experiments.EXPERIMENTS
+    stand_in = not waits and request.page not in _WITHOUT_BUNDLED_RESULTS
+    said = t("yours.meanwhile", name=request.get("own").strip()[:200])
+    return stack(why, stand_in and notice(said, "warning"), key="opening")
+
+
+def _missing(request: Request, source: Source) -> Node:
+    missing = notice(t("yours.missing", name=" + ".join(filter(None, source[:2]))))
+    failed = (fetch := store.fetches.get(source)) and fetch.problem and refusal(fetch.problem)
+    label = t("yours.again" if failed else "yours.download")
+    action = actions.command("download") | experiments.showing(request.get("experiment"))
+    return row(failed or missing, fields.button(label, action, "primary"))
+
+
+def _downloading(source: Source, fetch: store.Fetch) -> Node:
     if not fetch.size:
         return progress(t("yours.connecting"), 0)
-    said = t("yours.progress", done=fetch.done / 1e6, size=fetch.size / 1e6)
+    said = t("yours.progress", name=source.name, done=fetch.done / 1e6, size=fetch.size / 1e6)
     return progress(said, fetch.done / fetch.size)

@@ -17,6 +17,7 @@ from ..text.chat import NEW_TOKENS, Prompt
 from ..text.sentences import group_sentences
 from ..text.tokens import Axis, Token
 from ..text.words import group_words, merge
+from ..trace import Trace
 
 UNITS = {"word": group_words, "sentence": group_sentences}
 METHODS = ("attention", "mean-attention", "leave-one-out")
@@ -41,7 +42,12 @@ class Masked(NamedTuple):
     """What happens when no token may see one part of the prompt."""
 
     logs: np.ndarray  # the log-probability of each token of the first answer
-    text: str  # what the model writes now
+    trace: Trace  # the run in which the model answers anew
+
+    @property
+    def text(self) -> str:
+        """What the model writes now."""
+        return self.trace.prediction.text or ""
 
 
 class Answer:
@@ -130,12 +136,13 @@ class Answer:
         """In every layer and head. The unit's tokens stay, so that no other one moves."""
         names = ("decoder",) if self.model.can_continue else ("encoder", "cross")
         mask = dict.fromkeys(names, masks.own & masks.hide(self.pieces[unit]))
-        now = self.model.run(self.prompt, mask=mask, **self.options).prediction
+        trace = self.model.run(self.prompt, mask=mask, **self.options)
+        now = trace.prediction
         if now.ids[: len(self.ids)] == self.ids:  # no need to read the prompt once more
             steps = now.steps[-len(now.ids) - 1 :][: len(self.ids)]
-            return Masked(np.log([step.probability for step in steps]), now.text or "")
+            return Masked(np.log([step.probability for step in steps]), trace)
         change = self.model.intervention(mask=mask)
-        return Masked(self.writer.answer_logs(self.source, self.ids, change), now.text or "")
+        return Masked(self.writer.answer_logs(self.source, self.ids, change), trace)
 
     def another(self, unit: int) -> int | None:
         """One to compare it with, drawn at random. Never the last, which is the question."""

@@ -2,9 +2,13 @@ import math
 
 import pytest
 
+import attn_core as ac
 import tiny
 from attn_core.analysis.answers import Answer
 from attn_core.text.chat import chat_of
+from attn_core.trace import trace_from
+from attn_lab.controls.sentence_map import exchange
+from attn_lab.strings import speaking
 from reading import Shown, text_of
 
 SENTENCES = ["The cat sat on the mat.", "The food was <b>good</b>!", "菜很好吃。"]
@@ -52,6 +56,55 @@ def test_a_masked_sentence_stands_beside_a_random_one(folder):
         expected = 100 * math.exp(answer.masked(at).logs.sum())
         assert float(percent[:-1]) == pytest.approx(expected, rel=0.01)
         assert SENTENCES[at] in text_of(shown[key])
+
+
+@pytest.mark.parametrize("family", ["chat", "gpt2", "t5"])
+@pytest.mark.parametrize("masked", [None, 1])
+def test_a_saved_trace_is_the_run_that_is_shown_and_names_its_question(
+    folder, tmp_path, family, masked
+):
+    own = folder if family == "chat" else tiny.saved(tmp_path, family)
+    passage = "The cat sat. A good film. The food."
+    shown = asked(own, passage=passage, question="Say it. A bad day", answer="good", masked=masked)
+    saved = trace_from(shown["figure-sentences"].content.drawing.trace.to_bytes())
+    attention, start = saved["cross" if family == "t5" else "decoder"], saved.text.index("film")
+    film = [token.start <= start < token.end for token in attention.key_axis.tokens].index(True)
+    weights = attention.weights[..., film]
+    assert weights.any() == (masked is None)
+    with speaking("en"):
+        head = text_of(exchange(saved))
+    assert head.startswith(f"QuestionSay it. A bad dayAnswer{saved.prediction.text.strip()}")
+    for text in (head, text_of(shown.parts["map"])):
+        assert ("masked: “A good film.”" in text) == (masked == 1)
+    if masked:
+        assert saved.prediction.text in text_of(shown["chosen"])
+
+
+def test_a_masked_sentences_line_break_is_accounted_for(folder):
+    shown = [asked(folder, passage="好吃。很好。", answer="a", masked=at) for at in (0, 1)]
+    assert ["line break" in text_of(each.parts["map"]) for each in shown] == [False, True]
+
+
+def test_only_a_question_heads_a_trace(folder, tmp_path):
+    gpt2 = ac.load(tiny.saved(tmp_path, "gpt2"))
+    with speaking("en"):
+        assert exchange(gpt2.run("The cat sat", max_new_tokens=2)) is None
+        assert exchange(tiny.any_model("transformer-translator").run("Is it good?")) is None
+        chat = ac.load(folder).run(chat_of("The cat sat. Say it.", "A day."), target="good")
+        assert text_of(exchange(chat)) == "QuestionSay it.Answergood"
+
+
+def test_what_was_typed_stays_whichever_way_a_model_is_chosen(folder, tmp_path):
+    for own in ("", "nobody/nothing", tiny.saved(tmp_path, "bert"), folder):
+        shown = Shown("ask", own=own)
+        assert shown["box-passage"] and shown["box-question"]
+        assert ("disabled" in shown["ask"].attributes) == (own != folder)
+        found = [node.attributes.get("action", {}) for node in shown.nodes]
+        switches = [action for action in found if "own" in action.get("put", {})]
+        assert switches
+        for action in switches:
+            assert "startOver" not in action and {"asked", "layer"} <= set(action["put"])
+            assert not {"passage", "question", "system", "answer"} & set(action["put"])
 
 
 def test_a_long_passage_is_drawn_by_sentences(folder):

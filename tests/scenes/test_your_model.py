@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import huggingface_hub
@@ -6,7 +7,10 @@ import pytest
 import attn_core as ac
 import tiny
 from attn_lab import hosting, store
+from attn_lab.models import YOURS, Models
+from attn_lab.scenes import pages
 from attn_lab.state.desk import Desk
+from attn_lab.state.request import Request
 from reading import TYPED, Shown, text_of
 from support import CLASSIFIERS, TRANSLATORS
 
@@ -145,8 +149,35 @@ def test_a_folder_that_was_trained_again_shows_its_new_weights(tmp_path):
 
 def test_a_refused_folder_opens_once_it_holds_a_model(tmp_path):
     first = Shown("overview", own=tmp_path)
-    assert "error" in first.parts["opening"].attributes["class"]
+    assert "error" in first["opening"].children[0].attributes["class"]
     assert (
         f"{tmp_path}: a classifier"
         in Shown("overview", first.desk, own=tiny.saved(tmp_path, "bert")).text
     )
+
+
+def test_a_model_that_others_push_out_still_answers(folders, tmp_path):
+    own, parts = str(tiny.saved(tmp_path, "bert")), {}
+    for name, part in pages.show(Request("overview", {"own": own}), Desk()):
+        parts[name] = part
+        for family in ("gpt2", "t5"):  # other visitors, between any two parts
+            store.bring(store.Source(str(folders[family])).as_it_is_now())
+        if name == "opening":
+            gc.collect()
+    assert own in text_of(parts["verdict"]) and "LABEL_" in text_of(parts["verdict"])
+
+
+def test_the_visitors_model_is_never_looked_for_among_the_bundled_ones():
+    with pytest.raises(ac.InputError, match="Your model is not open"):
+        Models(Request("overview")).run(YOURS, "good")
+
+
+@pytest.mark.parametrize("state", ["missing", "downloading", "refused"])
+@pytest.mark.parametrize("page", ["overview", "heads", "ask"])
+def test_a_page_says_when_its_results_are_not_the_named_models(tmp_path, monkeypatch, state, page):
+    own = str(tmp_path) if state == "refused" else "nobody/awaited"
+    if state == "downloading":
+        monkeypatch.setitem(store.fetches, store.Source(own), store.Fetch(1, 2))
+    said = text_of(dict(pages.show(Request(page, {"own": own}), Desk()))["opening"])
+    assert own in said
+    assert (f"from the bundled models, not from {own}" in said) == (page != "ask")

@@ -10,7 +10,8 @@ from attn_core.text.chat import NEW_TOKENS, Prompt, chat_of
 from ... import turns
 from ...controls import fields, maps, your_model
 from ...controls.layout import aside, card, heading, line, notice, row, stack
-from ...controls.sentence_map import sentence_map
+from ...controls.sentence_map import masked_sentences, sentence_map
+from ...controls.your_model import OF_AN_ANSWER
 from ...models import YOURS, Models
 from ...nodes import Node, Parts, el
 from ...state import actions
@@ -23,15 +24,13 @@ if TYPE_CHECKING:
     from attn_core.models.base import Model
 
 MOST_NEW_TOKENS = 10 * NEW_TOKENS
-_OF_AN_ANSWER = ("asked", "new", "pick", "masked", "method", "row", "column")
-_ASK = actions.put(dict.fromkeys(_OF_AN_ANSWER) | {"asked": 1})
+_ASK = actions.put(dict.fromkeys(OF_AN_ANSWER) | {"asked": 1}) | actions.reveal("answer")
 
 
 def scene(request: Request, models: Models, _desk: Desk) -> Parts:
     model = models.yours
     if model is None or not model.can_answer:
-        needs = notice(t("ask.needs_model")), your_model.suggestions("chat")
-        yield "prompt", stack(heading(t("ask.title")), line(t("ask.about")), needs)
+        yield "prompt", _boxes(request, None, _needs(request, model))
         return
     yield "prompt", _boxes(request, model)
     if not request.flag("asked"):
@@ -48,35 +47,51 @@ def scene(request: Request, models: Models, _desk: Desk) -> Parts:
     shown = len(answer.ids) if target else min(most, len(answer.ids))
     can_go_on = shown < MOST_NEW_TOKENS and (shown < len(answer.ids) or not answer.is_whole)
     more = fields.button(t("ask.more"), actions.put({"new": shown + NEW_TOKENS}), "plain")
-    top = yield from sources(request, models, answer, shown, more if can_go_on else None)
+    top, trace = yield from sources(request, models, answer, shown, more if can_go_on else None)
     place = maps.layer_and_head(request, models, YOURS, answer.map.name)
-    drawn = sentence_map(request, answer.trace, answer.map.name, place.value, top)
-    yield "map", stack(row(place), drawn)
+    drawn = sentence_map(request, trace, answer.map.name, place.value, top)
+    yield "map", stack(row(place), masked_sentences(trace), drawn)
 
 
-def _boxes(request: Request, model: Model) -> Node:
+def _needs(request: Request, unfit: Model | None) -> Node:
+    """How to get a model that answers. Of one that is named but not open, the page has spoken."""
+    said = t("ask.unfit", name=unfit.name) if unfit else t("ask.needs_model")
+    says = unfit is not None or not request.get("own").strip()
+    offered = says and your_model.suggestions(request, "chat")
+    return stack(line(t("ask.about")), says and notice(said), offered, key="needs")
+
+
+def _boxes(request: Request, model: Model | None, needs: Node | None = None) -> Node:
+    """A passage can be pasted before there is a model to ask."""
+    asking = None if model is None else _ASK
+
     def box(name: str, default: str = "", lines: bool = False) -> Node:
-        label, stale = t(f"ask.{name}"), actions.forget(*_OF_AN_ANSWER)
+        label, stale = t(f"ask.{name}"), actions.forget(*OF_AN_ANSWER)
         field = fields.text_box(
-            name, label, default, also=stale, style=name, lines=lines, on_enter=_ASK
+            name, label, default, also=stale, style=name, lines=lines, on_enter=asking
         )
         return el("div.titled", el("span", label), field, key=f"box-{name}")
 
     length = len(request.get("passage"))
-    limit = getattr(model, "max_chat_tokens", 0) if model.can_chat else model.max_tokens
     return stack(
-        heading(t("ask.title"), t("ask.limit", name=model.name, tokens=limit)),
+        heading(t("ask.title"), _limit(model) if model else ""),
+        needs,
         box("passage", t("ask.passage.example"), lines=True),
         length >= MAX_LINKED and aside(t("ask.link", most=MAX_LINKED)),
         length == MAX_LINKED and notice(t("ask.link.cut", most=MAX_LINKED), "warning"),
         el(
             "div.row.asking",
             box("question", t("ask.question.example")),
-            fields.button(t("ask.ask"), _ASK, "primary", key="ask"),
+            fields.button(t("ask.ask"), _ASK, "primary", key="ask", disabled=not asking),
         ),
-        el("div.row.asking", model.can_chat and box("system"), box("answer")),
+        model and el("div.row.asking", model.can_chat and box("system"), box("answer")),
         key="prompt",
     )
+
+
+def _limit(model: Model) -> str:
+    tokens = getattr(model, "max_chat_tokens", 0) if model.can_chat else model.max_tokens
+    return t("ask.limit", name=model.name, tokens=tokens)
 
 
 def _prompt(request: Request, model: Model) -> Prompt:

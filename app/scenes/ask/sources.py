@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from attn_core import Trace
 from attn_core.drawings import markup
 from attn_core.text.tokens import visible
 from attn_core.text.words import group_words, merge
@@ -19,6 +20,7 @@ from ...controls.layout import aside, card, heading, line, notice, progress, row
 from ...models import YOURS, Models
 from ...nodes import Field, Node, Part, el
 from ...state import actions
+from ...state.actions import Action
 from ...state.request import Request
 from ...strings import t
 
@@ -35,8 +37,11 @@ Yielded = Generator[tuple[str, Part], None, T]
 
 def sources(
     request: Request, models: Models, answer: Answer, shown: int, more: Node | None
-) -> Yielded[int]:
-    """Of the answer's first `shown` tokens. Returns the top sentence."""
+) -> Yielded[tuple[int, Trace]]:
+    """Of the answer's first `shown` tokens.
+
+    Returns the top sentence, and the run to draw: the masked one while a sentence is masked.
+    """
     picked = _words(request, answer, shown)
     yield (
         "answer",
@@ -66,12 +71,10 @@ def sources(
     title = heading(t("ask.test")), line(t("ask.test.about"))
     if not can_mask:
         yield "test", card("test", title, notice(t("yours.read_only"), "warning"))
-        return order[0]
-    start = masked != order[0] and fields.button(
-        t("ask.mask_top"), actions.put({"masked": order[0]}), "primary"
-    )
+        return order[0], answer.trace
+    start = masked != order[0] and fields.button(t("ask.mask_top"), _masking(order[0]), "primary")
     first = _outcome(t("ask.unmasked"), "", answer.logs, picked.value)
-    outcomes = [first]
+    outcomes, trace = [first], answer.trace
     tried = {} if masked is None else {"chosen": masked, "random": answer.another(masked)}
     for which, at in tried.items():
         if at is None:
@@ -82,9 +85,14 @@ def sources(
         found = yield from _job(models, answer, at, waiting, partial(answer.masked, at))
         label, sentence = t(f"ask.masked.{which}"), answer.words[at].label
         outcomes.append(_outcome(label, sentence, found.logs, picked.value, found, which))
+        trace = found.trace if which == "chosen" else trace
     hybrid = bool(answer.model.without_attention) and aside(t("yours.hybrid"))
     yield "test", card("test", title, outcomes, row(start), hybrid)
-    return order[0]
+    return order[0], trace
+
+
+def _masking(sentence: int) -> Action:
+    return actions.put({"masked": sentence}) | actions.reveal("test")
 
 
 def _job(
@@ -132,7 +140,7 @@ def _passage(answer: Answer, scores: np.ndarray, masked: int | None, can_mask: b
             "a",
             sentence.label,
             style=markup.tint(score / largest),
-            action=actions.put({"masked": None if at == masked else at}) if can_mask else None,
+            action=can_mask and (actions.forget("masked") if at == masked else _masking(at)),
             title=can_mask and t("ask.mask_this"),
             role="button",
             tabindex=0,
@@ -156,7 +164,7 @@ def _outcome(
     return el(
         "div.trial",
         el("div.verdict", number, el("span.prose", label)),
-        sentence and el("s.typed", sentence),
+        sentence and el("s.typed", " ".join(sentence.split())),
         masked and el("div.prose.typed", t("ask.now"), el("i", masked.text or t("no_output"))),
         key=key,
     )
