@@ -12,14 +12,21 @@ from attn_core.drawings.tensors import tensor_picture
 from attn_core.trace.slices import MapSlice, map_slice
 
 from ..nodes import Node
+from ..state import actions
+from ..state.actions import Action
 from ..state.request import Request
 from ..strings import language, t
 from . import fields, maps
 from .figures import figure
 from .layout import aside, heading, notice, row, stack
 
-MAP_HEIGHT = 540
+OPENED = "opened-head"  # the node's key
+MAP_HEIGHT = 520
 MAX_VECTOR_ROWS = 128
+
+
+def opening(layer: int, head: int) -> Action:
+    return actions.put({"layer": layer, "head": head}) | actions.reveal(OPENED)
 
 
 def head_view(
@@ -56,14 +63,33 @@ def head_view(
 
     vectors = fields.switch(request, "vectors", t("vectors"))
     recorded = head is not None and {(name, layer, "q"), (name, layer, "k")} <= trace.detail.keys()
-    return stack(
+    opened = stack(
+        heading(_title(layer, None if summary.value == "rollout" else head)),
         row(summary, form, hide),
         aside(about),
+        _muting(trace, name, place, summary.value == "rollout"),
         zoom,
         _drawn(zoom.value[0], form.value, positions=not (words or hide.value)),
+        key=OPENED,
+    )
+    return stack(
+        opened,
         recorded and vectors,
         recorded and vectors.value and _vectors(trace, name, place, zoom.value[0]),
     )
+
+
+def _title(layer: int, head: int | None) -> str:
+    return t("opened.all" if head is None else "pair.place", layer=layer, head=head)
+
+
+def _muting(trace: Trace, name: str, place: maps.Place, rollout: bool) -> Node | None:
+    """Why the map is empty, or fainter than it should be."""
+    (layer, head), muted = place, trace.intervention.muted_places(name)
+    if head is not None and not rollout:
+        return notice(t("opened.muted"), "warning") if place in muted else None
+    count = sum(each == layer or (rollout and each < layer) for each, _ in muted)
+    return notice(t("opened.some_muted", count=count), "warning") if count else None
 
 
 def _drawn(shown: MapSlice, form: str, positions: bool) -> list[Node]:

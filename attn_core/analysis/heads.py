@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,10 +22,14 @@ REPEATED = 2 * (
 )
 
 
-def repetition(maps: Collection[str], name: str) -> dict[str, Any]:
-    """What to run so that this map reads REPEATED. Ordinary text seldom shows induction."""
+def repetition(maps: Collection[str], name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """What to run so that this map reads REPEATED. Ordinary text seldom shows induction.
+
+    Of a run's `options`, only its muted heads mean the same in another text.
+    """
+    muted = {"mute": options["mute"]} if options.get("mute") is not None else {}
     written = name == "decoder" and "cross" in maps
-    return {"text": REPEATED} | ({"target": REPEATED} if written else {})
+    return {"text": REPEATED} | ({"target": REPEATED} if written else {}) | muted
 
 
 def head_statistics(
@@ -42,7 +46,7 @@ def head_statistics(
     tokens = sum(len(model.read(text).ids) for text in listed)
     budget, repeated = Budget(len(listed), tokens, progress, max_cost), None
     if name in ("encoder", "decoder"):
-        repeated = model.run(**repetition(model.maps, name))[name]
+        repeated = model.run(**repetition(model.maps, name, options))[name]
     tables = []
     for text in listed:
         # It is the same for every text, so once is enough: the mean skips the gaps.

@@ -122,19 +122,24 @@ def _recorded(model: Model, text: str, options: Mapping[str, Any]) -> Trace:
 
 def _patches(trial: Trial, other: str, name: str) -> np.ndarray:
     trace = _recorded(trial.model, other, trial.options)
+    check_alike(trial.trace, trace, name)
+    return _outputs(trace, name)
+
+
+def check_alike(patched: Trace, other: Trace, name: str) -> None:
+    """Raises unless each row of the one's map has its counterpart in the other's."""
     ours, theirs = (
         [visible(token.label) for token in each[name].query_axis.tokens if token.kind != "padding"]
-        for each in (trial.trace, trace)
+        for each in (patched, other)
     )
     if len(ours) != len(theirs):
         both = "".join(f"\n{len(each):>3}: {' | '.join(each)}" for each in (ours, theirs))
         raise InputError(
-            f"Patching needs two texts of equally many tokens, but {quoted(trial.trace.text)} has "
-            f"{len(ours)} and {quoted(other)} has {len(theirs)}. Reword one to match.{both}",
+            f"Patching needs two texts of equally many tokens, but {quoted(patched.text)} has "
+            f"{len(ours)} and {quoted(other.text)} has {len(theirs)}. Reword one to match.{both}",
             f"替换要求两段文本的词元数相同，但它们分别有 {len(ours)} 个和 {len(theirs)} 个。"
             f"请改写其中一段，使数量一致。{both}",
         )
-    return _outputs(trace, name)
 
 
 def _means(model: Model, texts: Sequence[str], name: str, options: Mapping[str, Any]) -> np.ndarray:

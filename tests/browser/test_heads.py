@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import attn_core as ac
 import tiny
-from browsing import box, click_cell, plot, rows, verdict
+from browsing import box, click_cell, keyed, plot, rows, settle, verdict
 from support import ENGLISH, model
 
 
@@ -42,3 +42,47 @@ def test_typing_goes_on_after_a_text_that_the_model_refuses(visit, tmp_path):
         box(page).fill(text)
         expect(page.locator(".notice.error")).to_have_count(int(text == "\ufffd"))
     expect(rows(page, "encoder")).to_have_text(["<s>", "food", "</s>"])
+
+
+IN_VIEW = """(part) => {
+  const { top, bottom } = part.getBoundingClientRect();
+  const header = document.querySelector("[data-testid=stHeader]").getBoundingClientRect();
+  return top >= header.bottom && bottom <= innerHeight;
+}"""
+
+
+def at_rest(page):
+    settle(page)
+    expect(page.locator("html[data-revealing]")).to_have_count(0)
+    return page.locator(".stMain").evaluate("(main) => main.scrollTop")
+
+
+def test_a_tables_cell_opens_its_head_in_view_each_time_that_it_is_clicked(visit):
+    page = visit("heads", text=ENGLISH)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    table, opened = page.get_by_test_id("stDataFrame"), keyed(page, "opened-head")
+
+    def click(row):
+        table.click(position={"x": 60, "y": 52 + 35 * row}, delay=50)
+
+    def opens(layer, head):
+        click(1)
+        expect(opened.locator("h3")).to_have_text(f"Layer {layer}, head {head}")
+        expect(plot(page, "head")).to_be_in_viewport(ratio=1)
+        at_rest(page)
+        assert opened.evaluate(IN_VIEW)
+
+    opens(0, 1)
+    opens(0, 1)
+    page.keyboard.press("Control+z")
+    expect(opened.locator("h3")).not_to_have_text("Layer 0, head 1")
+    opens(0, 1)
+    for _ in range(2):  # by layer, downwards
+        click(-1)
+        page.wait_for_timeout(600)
+    opens(5, 1)
+    before = at_rest(page)
+    click_cell(page, "thumbnails", 4, 3)
+    expect(opened.locator("h3")).to_have_text("Layer 4, head 3")
+    assert at_rest(page) == before  # it was in view
+    opens(5, 1)  # and the rows are still sorted

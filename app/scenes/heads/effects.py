@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
+from attn_core import InputError
 from attn_core.analysis.metric import TARGET
-from attn_core.analysis.patching import METHODS, head_effects
+from attn_core.analysis.patching import METHODS, check_alike, head_effects
 from attn_core.drawings import experiments
 from attn_core.drawings.heads import Place
+from attn_core.text.tokens import visible
 
 from ...controls import fields, jobs, results
+from ...controls.experiments import note
 from ...controls.figures import figure
-from ...controls.layout import aside, heading, notice, row, stack
-from ...nodes import Field, Parts
+from ...controls.layout import aside, heading, notice, refusal, row, stack
+from ...nodes import Field, Node, Parts
 from ...runs import Run
 from ...state import actions
 from ...state.actions import Action
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
 
 HEIGHT = 400
 _MOST_LABELS, _MOST_TO_PAIR = 30, 4
+_START = actions.put({"effects": 1}) | actions.reveal("figure-effects")
 
 
 def parts(
@@ -47,18 +52,22 @@ def parts(
     against = request.get("against") if compares and request.get("against").strip() else None
     top = stack(
         heading(t("effects.title")),
+        note(request, run.models),
         row(method, at),
         aside(t(f"method.{method.value}.about")),
         compares and fields.labelled(t("against"), fields.text_box("against", t("against"))),
         metric,
     )
-    if method.value == "patch" and against is None:
-        yield "effects", stack(top, notice(t("against.missing")))
+    obstacle = _unmeasurable(model, metric.value) if _takes_words(model) else None
+    if method.value == "patch":
+        obstacle = obstacle or _unpatchable(run, name, against)
+    if obstacle:
+        yield "effects", stack(top, obstacle)
         return
     if not request.flag("effects"):
         layers, heads = model.maps[name]
         label = t(f"method.{method.value}.start", count=layers * heads)
-        yield "effects", stack(top, row(fields.button(label, actions.put({"effects": 1}))))
+        yield "effects", stack(top, row(fields.button(label, _START)))
         return
 
     asked = {"method": method.value, "against": against, "metric": metric.value}
@@ -72,11 +81,52 @@ def parts(
         drawn = experiments.head_map(frame, opened, muted, language())
         shown = figure("effects", drawn, t("effects.title"), height=HEIGHT, clicked=clicked)
         about = experiments.metric_in_words(frame, language()) + t("effects.about")
-        yield "effects", stack(top, shown, aside(about))
+        yield "effects", stack(top, shown, aside(about), bool(muted) and aside(t("effects.muted")))
+
+
+def _takes_words(model: Model) -> bool:
+    return bool(model.can_continue or model.mask_token)
+
+
+def _unmeasurable(model: Model, metric: str | tuple[str, ...] | None) -> Node | None:
+    """Why the words that the visitor typed make no metric."""
+    words = (metric,) if isinstance(metric, str) else metric or ()
+    if len(words) > 2:
+        return notice(t("metric.many"), "error")
+    for word in words:
+        try:
+            model.choice(word)
+        except InputError:
+            pieces = _pieces(model, word)
+            said = "metric.pieces" if len(pieces) > 1 else "metric.unknown"
+            listed = " | ".join(pieces[:_MOST_LABELS])
+            return notice(
+                t(said, word=word.strip()[:60], count=len(pieces), pieces=listed), "error"
+            )
+    return None
+
+
+def _pieces(model: Model, word: str) -> list[str]:
+    try:
+        return [visible(token.label) for token in model.encode(word).axis.tokens if token.typed]
+    except InputError:  # its tokenizer drops all these characters
+        return []
+
+
+def _unpatchable(run: Run, name: str, against: str | None) -> Node | None:
+    if against is None:
+        return notice(t("against.missing"))
+    if name != "encoder" and "cross" in run.models[run.model].maps:
+        return None  # its rows are the translation's, which both runs read
+    try:
+        check_alike(run.trace(), replace(run, text=against).trace(), name)
+    except InputError as error:
+        return refusal(error)
+    return None
 
 
 def _metric(request: Request, model: Model) -> Field[Any]:
-    if model.can_continue or model.mask_token:
+    if _takes_words(model):
         typed = (each.strip() for each in request.get("metric").replace("，", ",").split(","))
         # Inside a sentence, such a word's token begins with its space.
         words = tuple(" " * (word.isascii() and word[0].isalnum()) + word for word in typed if word)

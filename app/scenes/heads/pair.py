@@ -8,9 +8,9 @@ from attn_core.text.words import group_words, merge
 from attn_core.trace import AttentionMap
 
 from ...controls import fields
+from ...controls.head_view import opening
 from ...controls.layout import aside, heading, notice, row, stack
 from ...nodes import Field, Node, el
-from ...state import actions
 from ...state.request import Request
 from ...strings import t
 
@@ -30,7 +30,7 @@ def ranking(request: Request, attention: AttentionMap, opened: Place | None) -> 
             el("i", style=f"width:{weights[layer, head]:.1%}"),
             el("b", f"{weights[layer, head]:.1%}"),
             type="button",
-            action=actions.put({"layer": layer, "head": head}),
+            action=opening(layer, head),
             aria_pressed=str((layer, head) == opened).lower(),
         )
         for layer, head in zip(*np.unravel_index(best, weights.shape), strict=True)

@@ -1,30 +1,39 @@
 """The table of what every head does: in this text, or on average over the open file."""
 
 import hashlib
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from attn_core.analysis.heads import head_statistics, head_table, repetition
+from attn_core.drawings.heads import Place
 from attn_core.trace import AttentionMap
 
 from ...controls import fields, jobs
 from ...controls.figures import downloads
-from ...controls.layout import heading, row, stack
+from ...controls.head_view import opening
+from ...controls.layout import aside, heading, row, stack
+from ...controls.tables import marker
 from ...nodes import Column, Node, Parts, Table
 from ...runs import Run
 from ...state import actions
-from ...state.actions import Action
 from ...state.request import Request
 from ...strings import t
 
 TABLE_HEIGHT = 400
 MOST_TEXTS = 200
+_PLACE = ("layer", "head")
 _SHARES = ("previous", "next", "self", "special", "first", "last", "duplicate", "induction")
 _tables: WeakKeyDictionary[AttentionMap, Any] = WeakKeyDictionary()  # as long as their traces live
 
 
-def patterns(request: Request, run: Run, attention: AttentionMap) -> Parts:
+def patterns(
+    request: Request,
+    run: Run,
+    attention: AttentionMap,
+    opened: Place | None,
+    muted: Collection[Place],
+) -> Parts:
     title, average = heading(t("table.title"), t("table.about")), None
     if file := run.models.file:
         texts = file.texts[:: -(-len(file.texts) // MOST_TEXTS)]
@@ -36,27 +45,32 @@ def patterns(request: Request, run: Run, attention: AttentionMap) -> Parts:
             return
     else:
         frame = _of_one_text(run, attention)
+    places = list(zip(frame["layer"].tolist(), frame["head"].tolist(), strict=True))
+
+    def cells(name: str, scale: int = 1) -> list[Any]:
+        """A muted head has no numbers: an entropy of 0 would say that it looks at one key."""
+        pairs = zip(places, (scale * frame[name]).tolist(), strict=True)
+        return [None if at in muted and name not in _PLACE else value for at, value in pairs]
 
     def column(name: str) -> Column:
         title, about = t(f"column.{name}"), t(f"column.{name}.help")
         if name in _SHARES:
-            return Column(title, (100 * frame[name]).tolist(), "%.0f%%", True, 82, about)
-        form = "%d" if name in ("layer", "head") else "%.2f"
-        return Column(title, frame[name].tolist(), form, help=about)
+            return Column(title, cells(name, 100), "%.0f%%", True, 82, about)
+        form = "%d" if name in _PLACE else "%.2f"
+        return Column(title, cells(name), form, help=about)
 
-    def opening(number: int) -> Action:
-        return actions.put({name: frame[name][number] for name in ("layer", "head")})
-
-    saving = downloads("heads", list(frame), lambda: frame.itertuples(index=False))
-    yield "over-table", stack(row(title, average, saving))
-    yield "table", Table({name: column(name) for name in frame}, opening, TABLE_HEIGHT)
+    saving = downloads("heads", list(frame), lambda: zip(*map(cells, frame), strict=True))
+    yield "over-table", stack(row(title, average, saving), bool(muted) and aside(t("table.muted")))
+    columns = marker(len(places), places.index(opened) if opened in places else None)
+    columns |= {name: column(name) for name in frame}
+    yield "table", Table(columns, lambda number: opening(*places[number]), TABLE_HEIGHT)
 
 
 def _of_one_text(run: Run, attention: AttentionMap) -> Any:
     if (frame := _tables.get(attention)) is None:
         models, model, name, repeated = run.models, run.model, attention.name, None
         if name in ("encoder", "decoder"):
-            repeated = models.run(model, **repetition(models[model].maps, name))[name]
+            repeated = models.run(model, **repetition(models[model].maps, name, run.options))[name]
         frame = _tables[attention] = head_table(attention, repeated)
     return frame
 

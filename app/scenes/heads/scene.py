@@ -10,7 +10,7 @@ from attn_core.trace import AttentionMap
 
 from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
-from ...controls.head_view import head_view
+from ...controls.head_view import head_view, opening
 from ...controls.jobs import can_measure
 from ...controls.layout import aside, heading, row, stack
 from ...controls.sentence import text_of
@@ -27,13 +27,14 @@ from .patterns import patterns
 
 THUMBNAILS_HEIGHT = 640
 _VECTORS = {"detail": ["q", "k", "v"]}
+_PREDICTION = "prediction"  # the node's key
 _UNMUTE = actions.forget("mute")
 
 
 def scene(request: Request, models: Models) -> Parts:
-    text, note = text_of(request), experiments.note(request, models)
+    text = text_of(request)
     if experiments.waiting(request, models):
-        yield "settings", stack(note)
+        yield "settings", stack(experiments.note(request, models))
         return
     chosen = maps.model_and_map(request, models, [CLASSIFIER, TRANSLATOR], without="pooling")
     model, name = (each.value for each in chosen)
@@ -50,7 +51,7 @@ def scene(request: Request, models: Models) -> Parts:
     direction = writing.direction(request, models, model)
     neutral = maps.neutral_switch(models, model)
     settings = row(chosen, place, maps.by_words(request), neutral, direction, target)
-    yield "settings", stack(note, settings, results.unread(models, trace))
+    yield "settings", stack(settings, results.unread(models, trace))
 
     layer, head = place.value
     opened, prediction = None if head is None else (layer, head), trace.prediction
@@ -58,8 +59,9 @@ def scene(request: Request, models: Models) -> Parts:
     click = fields.segments(request, "click", t("click"), kinds, "open", lambda k: t(f"click.{k}"))
     clicked = _clicking(mutes=click.value == "mute")
     tiles = thumbnails(trace[name], opened, muted, language())
+    unmuted = whole.prediction if muted else None
     all_heads = stack(
-        results.outcome(prediction, whole.prediction if muted else None, fixed="target" in options),
+        stack(results.outcome(prediction, unmuted, fixed="target" in options), key=_PREDICTION),
         row(click, muted and fields.button(t("unmute", count=len(muted)), _UNMUTE, "plain")),
         figure("thumbnails", tiles, t("thumbnails"), height=THUMBNAILS_HEIGHT, clicked=clicked),
         aside(t("thumbnails.about")),
@@ -70,7 +72,7 @@ def scene(request: Request, models: Models) -> Parts:
     yield "experiments", stack(experiments.links(request))
     yield "facts", Facts(lambda: _facts(trace[name], layer, head))
     run = Run(models, model, text, options)
-    yield from patterns(request, run, trace[name])
+    yield from patterns(request, run, trace[name], opened, muted)
     if can_measure(loaded, trace):
         yield from effects.parts(request, run, name, opened, muted, clicked)
     else:
@@ -95,6 +97,6 @@ def _muted(request: Request, layers: list[int], heads: int) -> set[Place]:
 def _clicking(mutes: bool) -> Callable[[int, int], Action]:
     def clicked(layer: int, head: int) -> Action:
         muting = actions.toggle("mute", [f"{layer}.{head}"], separator=",") if mutes else {}
-        return actions.put({"layer": layer, "head": head}) | muting
+        return opening(layer, head) | muting | (actions.reveal(_PREDICTION) if mutes else {})
 
     return clicked
