@@ -13,7 +13,8 @@ from . import exports, turns, wire
 from .controls.layout import notice, refusal
 from .nodes import Again, Node
 from .scenes import commands, pages
-from .state.desk import Desk, Handed
+from .state.desk import Desk
+from .state.tab import Handed, Tab
 from .strings import speaking, t
 from .wire import Question
 
@@ -33,7 +34,8 @@ class Answerer:
         self._saves: list[tuple[str, str]] = []
         self._answering, self._reported = (0, 0), 0.0
         self._sent: dict[str, int] = {}  # a checksum of each part that the browser has
-        self._desk = Desk()  # until Streamlit has named the visitor's
+        self._desk: Desk | None = None
+        self._tab = Tab()  # until Streamlit has named the visitor's
 
     @property
     def asked(self) -> bool:
@@ -42,6 +44,11 @@ class Answerer:
     def ask(self, question: Question | None) -> None:
         """None says that the visitor has left."""
         with self._lock:
+            if question and not self._desk:
+                self._desk = Desk.entered(question.desk)
+                self._desk.refused = None  # a reload tries the model again
+            elif self._desk and not question:
+                self._desk.leave()
             self._waiting = question
             if question and question.command and len(self._commands) < MOST_COMMANDS:
                 self._commands.append(question)
@@ -52,18 +59,18 @@ class Answerer:
             with self._lock:  # only now, since a newer one may have come during the wait
                 question, self._waiting, self._turn.outdated = self._waiting, None, False
                 wishes, self._commands = self._commands, []
-            if question is None:
+            if question is None or (desk := self._desk) is None:
                 return
             if question.visit != self._answering[1]:
                 self._sent = {}
             self._answering = question.number, question.visit
-            self._desk = Desk.named(question.desk) or self._desk
+            self._tab = Tab.named(question.tab) or self._tab
             shown: dict[str, Any] = {}
             with speaking(question.request.language):
                 try:
                     for wish in wishes:
-                        self._obey(wish)
-                    self._show(question, shown)
+                        self._obey(wish, desk)
+                    self._show(question, desk, shown)
                 except InputError as error:
                     self._part("problem", refusal(error), shown)
                 except Exception:
@@ -71,18 +78,16 @@ class Answerer:
                     self._part("problem", notice(t("fault"), "error"), shown)
             self._finish(question, shown)
 
-    def _obey(self, wish: Question) -> None:
+    def _obey(self, wish: Question, desk: Desk) -> None:
         match wish.command:
             case ["save", key, suffix]:
                 self._saves = [*self._saves[-MOST_COMMANDS:], (key, suffix)]
             case _:
-                with turns.aside():  # reading a file anew cannot pause
-                    action = commands.carry_out(wish.command, wish.request, self._desk)
-                if action:
+                if action := commands.carry_out(wish.command, wish.request, desk):
                     self._tell(action=action)
 
-    def _show(self, question: Question, shown: dict[str, Any]) -> None:
-        request, desk = question.request, self._desk
+    def _show(self, question: Question, desk: Desk, shown: dict[str, Any]) -> None:
+        request, tab = question.request, self._tab
         with closing(pages.show(request, desk)) as parts:
             for name, part in parts:
                 shown[name] = part
@@ -90,9 +95,9 @@ class Answerer:
                     self._part(name, part, shown)
                     self._save_from(part, question)
                 elif not isinstance(part, Again):
-                    earlier = desk.handed.on(request.page).parts
-                    desk.handed = Handed(request.page, {**earlier, name: part})
-                    self._tell(stamp=desk.handed.stamp(request.language))
+                    earlier = tab.handed.on(request.page).parts
+                    tab.handed = Handed(request.page, {**earlier, name: part})
+                    self._tell(stamp=tab.handed.stamp(request.language))
 
     def _part(self, name: str, node: Node, shown: dict[str, Any]) -> None:
         shown[name], text = node, wire.encoded(node)
@@ -113,10 +118,10 @@ class Answerer:
 
     def _finish(self, question: Question, shown: dict[str, Any]) -> None:
         handed = {name: each for name, each in shown.items() if not isinstance(each, Node | Again)}
-        self._desk.handed, self._saves = Handed(question.request.page, handed), []
+        self._tab.handed, self._saves = Handed(question.request.page, handed), []
         self._sent = {name: each for name, each in self._sent.items() if name in shown}
         pauses = [each.milliseconds for each in shown.values() if isinstance(each, Again)]
-        stamp = self._desk.handed.stamp(question.request.language)
+        stamp = self._tab.handed.stamp(question.request.language)
         self._tell(done=list(self._sent), stamp=stamp, again=min(pauses, default=None))
 
     def _report(self, done: float) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -20,7 +19,7 @@ _threads = ThreadPoolExecutor(MOST_AT_WORK, "scene")
 
 
 async def serve(socket: WebSocket) -> None:
-    if not _from_our_page(socket.headers.get("host", ""), socket.headers.get("origin")):
+    if not hosting.is_our_page(socket.headers.get("host", ""), socket.headers.get("origin")):
         return await socket.close(status.WS_1008_POLICY_VIOLATION)
     await socket.accept()
     outbox, asked = asyncio.Queue[str](), asyncio.Event()
@@ -38,15 +37,6 @@ async def serve(socket: WebSocket) -> None:
         for helper in helpers:
             helper.cancel()
     return None
-
-
-def _from_our_page(host: str, origin: str | None) -> bool:
-    """Any site's script may open a socket, but the browser says whose it is."""
-    try:
-        names, name = hosting.allowed_hosts(), urlsplit(f"//{host}").hostname
-        return (not names or name in names) and (origin is None or urlsplit(origin).netloc == host)
-    except ValueError:
-        return False
 
 
 async def _listen(socket: WebSocket, answerer: Answerer, asked: asyncio.Event) -> tuple[int, str]:
@@ -81,5 +71,11 @@ async def _answer(answerer: Answerer, asked: asyncio.Event, outbox: asyncio.Queu
 async def _send(socket: WebSocket, outbox: asyncio.Queue[str]) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):  # closed meanwhile
         while True:
-            await socket.send_text(await outbox.get())
+            try:
+                async with asyncio.timeout(wire.HEARTBEAT):
+                    message = await outbox.get()
+            except TimeoutError:
+                await socket.send_text("{}")
+                continue
+            await socket.send_text(message)
             outbox.task_done()

@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 _allowed: tuple[str, ...] | None = None
 _host = "127.0.0.1"
@@ -25,6 +26,15 @@ def allowed_hosts() -> list[str]:
     Without this, a web page could reach a private server under its own name, and open folders.
     """
     return ["localhost", "127.0.0.1", "::1", _host] if _allowed is None else []
+
+
+def is_our_page(host: str, origin: str | None) -> bool:
+    """Any site's script may call us, but the browser says whose it is."""
+    try:
+        names, name = allowed_hosts(), urlsplit(f"//{host}").hostname
+        return (not names or name in names) and (origin is None or urlsplit(origin).netloc == host)
+    except ValueError:
+        return False
 
 
 def _is_loopback(host: str) -> bool:

@@ -19,7 +19,7 @@ from .views import (
     trace,
     translate,
 )
-from .views.session import desk
+from .views.session import tab
 
 _HERE = Path(__file__).parent
 _STYLE = "".join(path.read_text("utf-8") for path in sorted(_HERE.glob("styles/*.css")))
@@ -61,7 +61,7 @@ def main() -> None:
         ]
         current = st.navigation(pages, position="top")
         # One snapshot for the whole run, since the socket's thread may hand over newer parts.
-        handed = st.session_state.handed = desk().handed.on(current.url_path or "overview")
+        handed = st.session_state.handed = tab().handed.on(current.url_path or "overview")
         with st.container(key="header"):
             slot("header")
             linking = st.container()
@@ -70,10 +70,10 @@ def main() -> None:
         current.run()
         with linking:
             link(
-                desk=desk().name,
+                tab=tab().name,
+                old=t("old_browser"),
                 stamp=handed.stamp(language),
                 action=st.session_state.get("action"),
-                offline=STRINGS["offline"],
             )
 
 

@@ -23,6 +23,12 @@ class Run:
         """All that `model.run` takes besides the text, with a pair's second text."""
         return self.models.inputs(self.model) | dict(self.options)
 
+    @property
+    def values(self) -> dict[str, object]:
+        """Its input and its classes, as the address of any page holds them."""
+        neutral = None if self.models.neutral else 0
+        return {"text": self.text, "pair": self.keywords.get("pair"), "neutral": neutral}
+
     def changed(self, **options: Any) -> Run:
         return replace(self, options={**self.options, **options})
 

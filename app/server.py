@@ -1,10 +1,12 @@
 """Start the app. Its settings are made here, so they hold in any folder and any install."""
 
+import asyncio
 import gzip
 import os
 import socket
 import sys
 import threading
+import warnings
 import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -20,18 +22,19 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 
-from attn_core import InputError
+from attn_core import InputError, SeesFutureWarning
 from attn_core.drawings.theme import BLUE, TEMPLATES
 
 from . import channel, hosting, router, store, uploads
-from .components.scripts import SCRIPTS, SOCKET_URL
+from .components.scripts import SCRIPTS, SOCKET_URL, UPLOAD_URL
 from .course import catalogue
+from .state.desk import clear_old_desks
 
 _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
     "server.headless": True,
     "server.fileWatcherType": "none",
-    "server.maxUploadSize": uploads.LARGEST,
+    "server.maxUploadSize": 1,  # MB. Files come by a route of our own
     "server.maxMessageSize": 32,  # MB, on any socket: the largest table fits
     # Else a large message is sent as a hash. A browser that has just dropped it, as after a quick
     # change of page and Back, then ends its connection for good.
@@ -63,12 +66,17 @@ def serve(
     os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
+    warnings.simplefilter("ignore", SeesFutureWarning)  # the pages say it themselves
     base = PurePosixPath("/", base_path)
     scripts = [Route(str(base / url), partial(_script, url)) for url in SCRIPTS]
     app = st.App(
         router.main,
-        routes=[*scripts, WebSocketRoute(str(base / SOCKET_URL), channel.serve)],
-        middleware=[Middleware(_without_error_dialogs), Middleware(uploads.bounded)],
+        routes=[
+            *scripts,
+            Route(str(base / UPLOAD_URL), uploads.receive, methods=["PUT"]),
+            WebSocketRoute(str(base / SOCKET_URL), channel.serve),
+        ],
+        middleware=[Middleware(_without_error_dialogs)],
         lifespan=_lifespan,
         on_script_error=router.apologise,
     )
@@ -113,7 +121,15 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
     if desktop and sys.stdout.isatty():
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     threading.Thread(target=store.warm_up, daemon=True).start()
+    clearing = asyncio.create_task(_clear_desks())
     yield
+    clearing.cancel()
+
+
+async def _clear_desks() -> None:
+    while True:
+        await asyncio.sleep(60)
+        clear_old_desks()
 
 
 def _without_error_dialogs(app: ASGIApp) -> ASGIApp:

@@ -1,43 +1,75 @@
-"""Streamlit's copies of uploaded files, which it would keep without limit until a visitor left."""
+"""Takes a file, or a folder's files, onto the browser's desk. Nothing is written to disk.
 
-from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.typing import UploadedFile
+The body is one line of JSON, with each file's path and size, and then their bytes in that order.
+"""
+
+import io
+import json
+from contextlib import suppress
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+
+from attn_core import InputError
+from attn_core.tables.archives import zipped
+
+from . import hosting
+from .state.desk import Desk
 
 LARGEST = 200  # MB: a trace of BERT at 512 tokens fits
-UNDER_WAY = 1024  # MB, of all visitors: arriving, or not yet taken by a page
+UNDER_WAY = 1024  # MB that all visitors may be sending at once
+LONGEST_NAME = 120
+
+TOO_LARGE = InputError(
+    f"That is too large. An upload may have up to {LARGEST} MB.",
+    f"文件太大。一次最多上传 {LARGEST} MB。",
+)
+_arriving = 0  # bytes
 
 
-def taken(file: UploadedFile) -> bytes:
-    if context := get_script_run_ctx():
-        runtime.get_instance().uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    return file.getvalue()
-
-
-def bounded(app: ASGIApp) -> ASGIApp:
-    arriving = 0
-
-    async def serve_request(scope: Scope, receive: Receive, send: Send) -> None:
-        nonlocal arriving
-        if scope.get("method") != "PUT":  # only uploads are
-            return await app(scope, receive, send)
-        declared, largest = Headers(scope=scope).get("content-length", ""), LARGEST * 2**20
-        size = min(int(declared), largest) if declared.isdecimal() else largest
-        if size + arriving + _waiting() > UNDER_WAY * 2**20:
-            refusal = PlainTextResponse("Too many uploads are under way. Try again.", 503)
-            return await refusal(scope, receive, send)
-        arriving += size
+async def receive(request: Request) -> Response:
+    headers = request.headers
+    if not hosting.is_our_page(headers.get("host", ""), headers.get("origin")):
+        return Response(status_code=403)
+    with suppress(ClientDisconnect, ValueError):
         try:
-            return await app(scope, receive, send)
-        finally:
-            arriving -= size
+            body = await _body(request)
+            reference = await run_in_threadpool(_kept, headers.get("attn-lab-desk", ""), body)
+        except InputError as error:
+            return JSONResponse({"problem": {"en": str(error), "zh": error.zh}}, 422)
+        return JSONResponse({"reference": reference})
+    return Response(status_code=400)
 
-    return serve_request
+
+async def _body(request: Request) -> io.BytesIO:
+    global _arriving
+    size, body = int(request.headers.get("content-length", "")), io.BytesIO()
+    if size > LARGEST * 2**20:
+        raise TOO_LARGE.detached()
+    if size + _arriving > UNDER_WAY * 2**20:
+        raise InputError(
+            "Too many uploads are under way on this server. Try again in a moment.",
+            "服务器上正在上传的文件太多，请稍后再试。",
+        )
+    _arriving += size
+    try:
+        async for chunk in request.stream():
+            body.write(chunk)
+    finally:
+        _arriving -= size
+    body.seek(0)
+    return body
 
 
-def _waiting() -> int:
-    families = runtime.get_instance().uploaded_file_mgr.get_stats().values()
-    return sum(stat.byte_length for family in families for stat in family)  # type: ignore[attr-defined]
+def _kept(secret: str, body: io.BytesIO) -> str:
+    try:
+        files = [(path.strip(), body.read(size)) for path, size in json.loads(body.readline())]
+        name, in_folder, _ = files[0][0].encode(errors="replace").decode().partition("/")
+    except (TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
+        raise ValueError("not a list of files") from error
+    desk = Desk.entered(secret)
+    try:
+        return desk.keep(name[-LONGEST_NAME:], zipped(files) if in_folder else files[0][1])
+    finally:
+        desk.leave()

@@ -13,13 +13,15 @@ from .nodes import Figure, Node
 from .scenes.pages import PAGES
 from .state.request import Request
 
+HEARTBEAT = 20  # seconds; by an empty message the browser tells a quiet server from a dead line
 _PACK_FROM = 50_000  # bytes
 
 
 class Question(NamedTuple):
     number: int  # every message of the answer names it
     visit: int  # changes whenever the browser has emptied its slots
-    desk: str
+    desk: str  # the browser's secret
+    tab: str  # its Streamlit session's name
     request: Request
     command: tuple[str, ...]
 
@@ -38,12 +40,14 @@ def question(message: str) -> Question:
             "number": int(number),
             "visit": int(visit),
             "desk": str(desk),
+            "tab": str(tab),
             "page": str(page),
             "locale": str(locale),
             "values": dict(values),
             "command": list(command),
         } if page in PAGES and all(isinstance(each, str) for each in (*values.values(), *command)):
-            return Question(number, visit, desk, Request(page, values, locale), tuple(command))
+            request = Request(page, values, locale)
+            return Question(number, visit, desk, tab, request, tuple(command))
     raise ValueError("not a request")
 
 

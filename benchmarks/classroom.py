@@ -6,6 +6,7 @@ They speak the page's two sockets directly: so many browsers would need more cor
 import argparse
 import asyncio
 import json
+import secrets
 import time
 import zlib
 from collections.abc import Iterator
@@ -40,11 +41,12 @@ CROWDS = (Crowd(1, 5), Crowd(30, 5), Crowd(30, 20, by_key=True), Crowd(100, 20))
 class Visitor:
     """On Overview or Compare masks, with a language and a head of their own."""
 
-    def __init__(self, number: int, socket: Any, desk: str) -> None:
+    def __init__(self, number: int, socket: Any, tab: str) -> None:
         self.socket, self.page = socket, "compare" if number % 3 == 2 else "overview"
         self.head = "head" if self.page == "compare" else "encoder_head"
         self.settings = {"lang": ("en", "zh")[number % 2], self.head: str(number % 12)}
-        self.fixed = {"visit": 0, "desk": desk, "page": self.page, "locale": "en", "command": []}
+        self.fixed = {"visit": 0, "page": self.page, "locale": "en", "command": []}
+        self.fixed |= {"desk": secrets.token_hex(), "tab": tab}
         self.asked, self.answered = 0, asyncio.Event()
         self.parts: dict[str, str] = {}  # parsed only at the end, to leave the server its cores
 
@@ -93,15 +95,15 @@ def _walk(node: Any) -> Iterator[Any]:
         yield from () if isinstance(child, str) else _walk(child)
 
 
-async def _desk(stream: Any) -> str:
+async def _tab(stream: Any) -> str:
     """Opens a Streamlit session, as a page does."""
     message = BackMsg()
     message.rerun_script.query_string = ""
     await stream.send(message.SerializeToString())
     while True:
         data = ForwardMsg.FromString(await stream.recv()).delta.new_element.bidi_component.json
-        if '"desk"' in data:
-            return str(json.loads(data)["desk"])
+        if '"tab"' in data:
+            return str(json.loads(data)["tab"])
 
 
 async def _visit(
@@ -117,7 +119,7 @@ async def _visit(
         ) as stream,
         connect(f"{address}/attn-lab/socket", **options) as socket,
     ):
-        visitor, times = Visitor(number, socket, await _desk(stream)), []
+        visitor, times = Visitor(number, socket, await _tab(stream)), []
         listening, start = asyncio.create_task(visitor.listen()), time.monotonic()
         for turn in range(seconds // crowd.pause):
             await asyncio.sleep(start + turn * crowd.pause - time.monotonic())

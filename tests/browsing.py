@@ -169,4 +169,4 @@ def verdict(trace):
 
 def upload(page, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").set_input_files(file)
+    page.locator("input[type=file]").first.set_input_files(file)

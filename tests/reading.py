@@ -4,7 +4,7 @@ from attn_lab import wire
 from attn_lab.nodes import Again, Figure, Node
 from attn_lab.scenes import commands, pages
 from attn_lab.state.desk import Desk
-from attn_lab.state.request import Request
+from attn_lab.state.request import SHARED, Request
 
 TYPED = list(pages.OF_A_SENTENCE)
 
@@ -38,8 +38,20 @@ class Shown:
         return next(node for node in nodes if node.tag == "button" and text_of(node) == label)
 
     def after(self, *command):
-        commands.carry_out(command, self.request, self.desk)
-        return Shown(self.page, self.desk, **self.values)
+        return self.doing(commands.carry_out(command, self.request, self.desk))
+
+    def doing(self, action):
+        """The page that a plain action leads to."""
+        kept = {n: v for n, v in self.values.items() if n in SHARED or "startOver" not in action}
+        values = {n: v for n, v in (kept | action.get("put", {})).items() if v is not None}
+        return Shown(action.get("page", self.page), self.desk, **values)
+
+
+def with_file(page, name, content, /, **values):
+    desk = Desk()
+    return Shown(
+        page, desk, **{"trace" if page == "trace" else "file": desk.keep(name, content)}, **values
+    )
 
 
 def text_of(node):

@@ -84,7 +84,9 @@ def folders(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def desk():
-    return Desk(trace=("a.trace", model("transformer-classifier").run(TEXT, detail=True)))
+    desk = Desk()
+    desk.keep("a.trace", model("transformer-classifier").run(TEXT, detail=True).to_bytes())
+    return desk
 
 
 @pytest.fixture

@@ -9,8 +9,13 @@ from streamlit.delta_generator import DeltaGenerator
 from .scripts import MAIN_URL
 
 # Streamlit sends a component's script with every use, so this one only fetches the real one.
-_LOADER = f"""export default async (component) =>
-  void (await import(new URL("{MAIN_URL}", document.baseURI))).default(component);"""
+# Of all that the scripts and styles use, browsers got these three last.
+_LOADER = f"""export default async (component) => {{
+  const styles = CSS.supports("color", "light-dark(red, red)") && CSS.supports("selector(:has(a))");
+  if (styles && Map.groupBy)
+    (await import(new URL("{MAIN_URL}", document.baseURI))).default(component);
+  else if (component.data.old) document.documentElement.dataset.old = component.data.old;
+}};"""
 
 
 def slot(*names: str) -> None:

@@ -9,21 +9,36 @@ from pathlib import Path
 
 from attn_core.drawings.theme import TEMPLATES
 
+from .. import uploads, wire
 from ..scenes.pages import PAGES, STARTING
 from ..state import request
+from ..strings import LANGUAGES, STRINGS
 
 SOCKET_URL = "attn-lab/socket"
+UPLOAD_URL = "attn-lab/files"
 _PLOTLY = resources.files("plotly") / "package_data" / "plotly.min.js"
 _PLOTLY_URL = f"attn-lab/plotly-{metadata.version('plotly')}.min.js"
 
+_TEXTS = {
+    name.removeprefix("browser."): dict(zip(LANGUAGES, texts, strict=True))
+    for name, texts in STRINGS.items()
+    if name.startswith("browser.")
+}
 _FACTS = {
+    "TEXTS": _TEXTS | {"too_large": {"en": str(uploads.TOO_LARGE), "zh": uploads.TOO_LARGE.zh}},
+    "HEARTBEAT": wire.HEARTBEAT,
+    "LARGEST_UPLOAD": uploads.LARGEST * 2**20,
+    "UPLOAD_URL": UPLOAD_URL,
     "TEMPLATES": TEMPLATES,
     "PAGES": PAGES,
     "STARTING": STARTING,
     "PLOTLY_URL": _PLOTLY_URL,
     "SOCKET_URL": SOCKET_URL,
     **{name: getattr(request, name) for name in ("SHARED", "ABOUT_ONE_TEXT", "TYPED_BESIDE")},
-    **{name: getattr(request, name) for name in ("MAX_LINKED", "MAX_VALUE")},
+    **{
+        name: getattr(request, name)
+        for name in ("MAX_LINKED", "MAX_VALUE", "OPEN_FILE", "ABOUT_ONE_FILE")
+    },
 }
 _MODULES = {
     path.name: path.read_bytes() for path in sorted(Path(__file__).parent.glob("browser/*.js"))

@@ -1,28 +1,84 @@
-"""How a visitor's file was read, the controls that overrule that, and the way through its texts."""
+"""A visitor's files: choosing one, how it was read, and the way through its sentences."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from attn_core import InputError
+from attn_core.assets import ASSETS
 from attn_core.tables import account, grid
 from attn_core.tables.charsets import ENCODINGS
 from attn_core.tables.delimited import DETECTED, SEPARATORS
+from attn_core.tables.formats import Choices
 from attn_core.tables.table import NO_COLUMN
+from attn_core.trace import TRACE_SUFFIX
 
 from ..nodes import Node, el
 from ..state import actions
-from ..state.desk import Desk, Upload
+from ..state.actions import Action
+from ..state.desk import KEPT_HOURS, Desk, name_in
+from ..state.request import ABOUT_ONE_FILE, ABOUT_ONE_TEXT, OPEN_FILE, Request
+from ..state.upload import Upload
 from ..strings import language, t
 from . import fields
-from .layout import aside, refusal, row
+from .layout import aside, notice, refusal, row, stack
+from .sentence import text_of
 
+CLOSE = actions.forget(*OPEN_FILE, *ABOUT_ONE_FILE, "file_sentence")
+
+_EXAMPLE = Upload("example-reviews.csv", (ASSETS / "example-reviews.csv").read_bytes())
 _HEADER_ROWS, _MOST_SHEETS = 30, 200
 _COLUMNS = ("text", "label", "pair")
 _FORGOTTEN = {"sheet": ("header", *_COLUMNS), "text": (), "label": (), "pair": ()}
-_OTHER_SEPARATORS = [mark for mark in reversed(DETECTED) if mark not in SEPARATORS.values()]
+_SEPARATORS = [*dict.fromkeys([*SEPARATORS.values(), *reversed(DETECTED)])]
+_AHEAD = 5  # how many clicks on Next may outrun the screen
 
 
-def limits() -> str:
-    return t("file.limits", megabytes=grid.limit("megabytes"), rows=grid.limit("rows"))
+def opened(request: Request, desk: Desk) -> Upload | None:
+    """The table or the texts that the address names, read as it says."""
+    if not (request.flag("example") or request.get("file")):
+        return None
+    choices = Choices(
+        encoding=request.choice("file_encoding", ENCODINGS, None),
+        separator=request.choice("file_separator", _SEPARATORS, None),
+        header=request.choice("file_header", range(_HEADER_ROWS + 1), None),
+        **{name: request.values.get(f"file_{name}") for name in ("sheet", *_COLUMNS)},
+    )
+    if not request.flag("example"):
+        return desk.read(request.get("file"), choices)
+    if desk.example is None or desk.example.choices != choices:
+        desk.example = (desk.example or _EXAMPLE).read(choices)
+    return desk.example
+
+
+def gone(reference: str) -> Node:
+    return notice(t("file.gone", name=name_in(reference), hours=KEPT_HOURS), "warning")
+
+
+def chooser(desk: Desk, about: str, *, traces: bool = False, folders: bool = False) -> Node:
+    """To open a new file, or one that is still on the desk. `traces` asks for nothing else."""
+
+    def picker(label: str, **attributes: Any) -> Node:
+        return el("label.picker", label, el("input", type="file", **attributes))
+
+    kept = [
+        row(
+            fields.button(upload.name, actions.command("open", reference), "plain"),
+            fields.button(t("file.remove"), actions.command("remove", reference), "plain.quiet"),
+            key=reference,
+        )
+        for reference, upload in reversed(desk.files.items())
+    ]
+    limits = t("file.limits", megabytes=grid.limit("megabytes"), rows=grid.limit("rows"))
+    return stack(
+        aside(about),
+        row(
+            picker(t("file.choose"), accept=traces and TRACE_SUFFIX),
+            folders and picker(t("file.choose.folder"), webkitdirectory=True),
+        ),
+        aside(f"{limits * (not traces)} {t('file.private', hours=KEPT_HOURS)}".strip()),
+        kept and el("div.kept", el("small", t("file.kept")), kept),
+        key="chooser",
+    )
 
 
 def how_it_was_read(upload: Upload) -> Node | None:
@@ -31,24 +87,25 @@ def how_it_was_read(upload: Upload) -> Node | None:
     return aside(" · ".join([upload.name, *account.reading(upload.dataset, language())]))
 
 
-def overrides(upload: Upload, command: str, *, labels: bool) -> Node:
+def overrides(upload: Upload, *, labels: bool) -> Node:
     menus = []
     for name, options in _choices(upload).items():
         if labels or name not in ("label", "pair"):
             title = t("file.labels" if name == "label" else f"file.{name}")
             names = {"": t("file.detect")} | {repr(key): each for key, each in options.items()}
-            now, action = getattr(upload.choices, name), actions.command(command, name)
+            now, action = getattr(upload.choices, name), actions.command("reread", name)
             shown = repr(now) if now in options else ""
             menus.append(fields.labelled(title, fields.select(name, title, names, shown, action)))
     return row(menus, key="overrides")
 
 
-def overruled(upload: Upload, name: str, picked: str) -> Upload:
-    """The file as read with what a menu of `overrides` reported."""
+def overruled(upload: Upload, name: str, picked: str) -> dict[str, object]:
+    """The values of the address that follow from what a menu of `overrides` reported."""
     if (options := _choices(upload).get(name)) is None:
-        return upload
+        return {}
+    dropped = [*ABOUT_ONE_FILE, *(f"file_{each}" for each in _FORGOTTEN.get(name, _COLUMNS))]
     value = next((each for each in options if repr(each) == picked), None)
-    return upload.read_again(**dict.fromkeys(_FORGOTTEN.get(name, _COLUMNS)), **{name: value})
+    return dict.fromkeys(dropped) | {f"file_{name}": value}
 
 
 def _choices(upload: Upload) -> dict[str, Mapping[Any, str]]:
@@ -60,7 +117,7 @@ def _choices(upload: Upload) -> dict[str, Mapping[Any, str]]:
         choices["encoding"] = ENCODINGS
         if not (table and table.grid.names and table.grid.form != "labelled_lines"):
             named = {mark: t(f"file.{name}") for name, mark in SEPARATORS.items()}
-            choices["separator"] = named | {mark: mark for mark in _OTHER_SEPARATORS}
+            choices["separator"] = {mark: named.get(mark, mark) for mark in _SEPARATORS}
     if table and not table.grid.names:
         rows = range(1, min(_HEADER_ROWS, len(table.grid.rows)) + 1)
         choices["header"] = {0: t("file.nothing")} | {n: t("file.row", row=n) for n in rows}
@@ -71,14 +128,52 @@ def _choices(upload: Upload) -> dict[str, Mapping[Any, str]]:
     return choices
 
 
-def stepper(desk: Desk) -> Node | None:
-    """What went wrong with the File menu's file, or else the way through its sentences."""
-    close = fields.button(t("file.close"), actions.command("close-sentences"), "plain")
-    if desk.problem:
-        return row(refusal(desk.problem), fields.button("✕", actions.command("dismiss"), "plain"))
-    if not (desk.sentences and desk.stepped):
+def menu(request: Request, desk: Desk, upload: Upload | None) -> Node:
+    """Beside the sentence. A file that was opened on Dataset can be stepped through from here."""
+    contents = [chooser(desk, t("file.label"))]
+    if upload and upload.texts and not request.get("file_sentence"):
+        label = t("file.step", name=upload.name)
+        contents.insert(0, fields.button(label, actions.command("sentence", 1), "item"))
+    return fields.menu("file", t("file.open"), stack(contents))
+
+
+def to_sentence(upload: Upload | None, number: int) -> Action:
+    """A file without sentences leaves the text alone, and the page then says what is wrong."""
+    try:
+        sentences = upload.sentences if upload else []
+    except InputError:
+        sentences = []
+    if not sentences:
+        return actions.put({"file_sentence": 1})
+    number = min(max(number, 1), len(sentences))
+    return actions.new_text(sentences[number - 1], file_sentence=number)
+
+
+def stepper(request: Request, upload: Upload | None) -> Node | None:
+    """The way through the open file's sentences, or else what went wrong with it."""
+    if not (request.get("file_sentence") and (upload or request.get("file"))):
         return None
-    number, count = desk.sentence, len(desk.sentences)
+    close = fields.button(t("file.close"), CLOSE, "plain")
+    if upload is None:
+        return row(gone(request.get("file")), close)
+    try:
+        problem, sentences = upload.problem, upload.sentences
+    except InputError as error:
+        problem = error
+    if problem or not sentences:
+        said = refusal(problem) if problem else notice(t("file.empty", name=upload.name))
+        return stack(row(said, close), overrides(upload, labels=False))
+    count = len(sentences)
+    number = request.number("file_sentence", 1, count, 1)
+    near = range(max(1, number - _AHEAD), min(count, number + _AHEAD) + 1)
+
+    def step(label: str, by: int) -> Node:
+        texts = {"text": [sentences[each - 1] for each in near]}
+        action = actions.move("file_sentence", near, number, by, along=texts)
+        return fields.button(
+            label, action | actions.forget(*ABOUT_ONE_TEXT), disabled=number + by not in near
+        )
+
     box = el(
         "input",
         type="number",
@@ -88,12 +183,16 @@ def stepper(desk: Desk) -> Node | None:
         action=actions.command("sentence"),
         aria_label=t("file.number"),
     )
+    split = "file.count.split" if count != len(upload.texts) else "file.count"
+    edited = text_of(request) != sentences[number - 1]
     return row(
-        fields.button(t("previous"), actions.command("sentence", "previous"), disabled=number == 1),
+        step(t("previous"), -1),
         box,
-        t("file.count", count=count),
-        fields.button(t("next"), actions.command("sentence", "next"), disabled=number == count),
+        t(split, count=count, texts=len(upload.texts)),
+        step(t("next"), 1),
+        edited and fields.button(t("file.edited"), to_sentence(upload, number), "plain"),
+        fields.menu("reading", t("dataset.reading"), overrides(upload, labels=False)),
         close,
-        how_it_was_read(desk.stepped),
+        how_it_was_read(upload),
         key="stepper",
     )

@@ -1,21 +1,22 @@
 """What a visitor can ask for besides another address. A link can do none of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from attn_core import InputError
 
 from .. import store
 from ..controls import files, your_model
+from ..state import actions
 from ..state.actions import Action
 from ..state.desk import Desk
 from ..state.request import Request
-from .dataset import source
+from ..state.upload import is_trace
+from .pages import OF_A_SENTENCE
 
 
 def carry_out(command: Sequence[str], request: Request, desk: Desk) -> Action:
     """Returns the change of address that follows from it. One that fits nothing does nothing."""
-    upload = source.current(request, desk) if request.page == "dataset" else None
     match command:
         case ["retry"]:
             desk.refused = None
@@ -23,22 +24,30 @@ def carry_out(command: Sequence[str], request: Request, desk: Desk) -> Action:
             with suppress(InputError):  # the page says that it is not allowed
                 if model := your_model.chosen(request):
                     store.fetch(model)
-        case ["sentence", "previous" | "next" as way]:
-            return desk.go_to(desk.sentence + (1 if way == "next" else -1))
+        # The file that the address names already keeps its settings, as after a restart.
+        case ["open", reference] if is_trace(reference):
+            if reference != request.get("trace"):
+                return actions.go("trace") | actions.START_OVER | actions.put({"trace": reference})
+        case ["open", reference] if request.page == "trace":
+            return actions.go("dataset") | actions.put(files.CLOSE["put"] | {"file": reference})
+        case ["open", reference] if reference != request.get("file") or request.flag("example"):
+            return _reading(request, desk, files.CLOSE["put"] | {"file": reference})
+        case ["open", _] if not request.get("file_sentence"):
+            return _reading(request, desk, {})
+        case ["remove", reference]:
+            desk.remove(reference)
+            return files.CLOSE if reference == request.get("file") else {}
+        case ["reread", name, picked] if upload := files.opened(request, desk):
+            return _reading(request, desk, files.overruled(upload, name, picked))
         case ["sentence", number] if number.isdecimal() and len(number) < 10:
-            return desk.go_to(int(number))
-        case ["reread-sentences", name, picked] if desk.stepped:
-            return desk.step_through(files.overruled(desk.stepped, name, picked))
-        case ["close-sentences"]:
-            desk.stepped, desk.sentences, desk.problem = None, [], None
-        case ["dismiss"]:
-            desk.problem = None
-        case ["reread-dataset", name, picked] if upload:
-            again = files.overruled(upload, name, picked)
-            setattr(desk, "example" if upload is desk.example else "dataset", again)
-            return source.other_file(example=request.flag("example"))
-        case ["cancel" | "resume" as wish] if upload:
-            upload.cancelled = wish == "cancel"
-        case ["close-dataset"]:
-            desk.dataset = desk.example = None
+            return files.to_sentence(files.opened(request, desk), int(number))
     return {}
+
+
+def _reading(request: Request, desk: Desk, values: Mapping[str, object]) -> Action:
+    """Another file, or another way to read it. A page about a sentence goes to its first."""
+    changed = actions.put(values)
+    if request.page in OF_A_SENTENCE:
+        upload = files.opened(request.with_values(changed["put"]), desk)
+        changed["put"] |= files.to_sentence(upload, 1)["put"]
+    return changed

@@ -4,26 +4,30 @@ from typing import Any
 
 from attn_core import Trace
 from attn_core.drawings.heatmap import heatmap
+from attn_core.trace import main_map
 from attn_core.trace.slices import map_slice
 
-from ..controls import maps, results, writing
+from ..controls import fields, maps, results, writing
 from ..controls.figures import figure
 from ..controls.layout import aside, card, columns, heading, line, row, stack
 from ..controls.sentence import text_of
 from ..models import YOURS, Models
 from ..nodes import Facts, Node, Parts
+from ..state import actions
 from ..state.request import Request
-from ..store import CLASSIFIER, TRANSLATOR
+from ..store import BILSTM, CLASSIFIER, TRANSLATOR
 from ..strings import language, t
 from .course.links import invitation
 
-MAPS = {"encoder": CLASSIFIER, "decoder": TRANSLATOR, "cross": TRANSLATOR}
 MAP_HEIGHT = 470
+_OTHER = actions.START_OVER  # layers and heads meant another model
 
 
 def scene(request: Request, models: Models) -> Parts:
     text, words = text_of(request), maps.by_words(request)
-    model_of = dict.fromkeys(models.yours.maps, YOURS) if models.yours else MAPS
+    offered = [*[YOURS] * bool(models.yours), CLASSIFIER, BILSTM]
+    chosen = fields.choice(request, "model", t("model"), offered, offered[0], models.title, _OTHER)
+    model_of = _model_of_each_map(models, chosen.value)
     if "learn" not in request.values:
         yield "invitation", invitation(request)
     main, main_model = next(iter(model_of.items()))
@@ -42,7 +46,12 @@ def scene(request: Request, models: Models) -> Parts:
         map_slice(traces[model], name, *places[name].value, words=words.value)
         for name, model in model_of.items()
     ]
-    yield "options", row(words, neutral, continuation, maps.legend(slices))
+    yield (
+        "options",
+        row(
+            "model" in request.values and chosen, words, neutral, continuation, maps.legend(slices)
+        ),
+    )
     zoom, cards = maps.zoom(request, slices), []
     for (name, model), shown in zip(model_of.items(), zoom.value, strict=True):
         # A cross row looks for the token that it produces, so it names that one too.
@@ -52,7 +61,7 @@ def scene(request: Request, models: Models) -> Parts:
             card(
                 name,
                 heading(maps.map_title(name), models.title(model)),
-                line(t(f"yours.{name}" if model == YOURS else f"overview.{name}")),
+                line(t(f"yours.{name}" if model in (YOURS, BILSTM) else f"overview.{name}")),
                 row(places[name], name == "cross" and writing.direction(request, models, model)),
                 figure(name, drawn, maps.map_title(name), height=MAP_HEIGHT, fill=True),
                 name == "decoder" and aside(_causal_reading(traces[model])),
@@ -63,6 +72,13 @@ def scene(request: Request, models: Models) -> Parts:
         )
     yield "maps", stack(results.unread(models, *traces.values()), zoom, columns(cards))
     yield "facts", Facts(lambda: _facts(traces[main_model], main, places[main].value))
+
+
+def _model_of_each_map(models: Models, model: str) -> dict[str, str]:
+    """The first map is the one whose model gives the verdict."""
+    if model == YOURS:
+        return dict.fromkeys(models[YOURS].maps, YOURS)
+    return {main_map(models[model].maps): model, "decoder": TRANSLATOR, "cross": TRANSLATOR}
 
 
 def _facts(trace: Trace, name: str, place: maps.Place) -> dict[str, Any]:

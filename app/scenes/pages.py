@@ -1,6 +1,7 @@
 """Each page's scene, and the parts that all pages have."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from attn_core import InputError
 
@@ -82,15 +83,15 @@ def _page(request: Request, desk: Desk) -> Parts:
             f"每个输入框最多 {MAX_VALUE:,} 个字符。更长的文本请作为文件打开。",
         )
     yield from your_model.opening(request, desk)
-    models = your_model.models_of(request, desk)
+    upload = files.opened(request, desk)
+    texts = upload if upload and upload.texts else None
+    models = replace(your_model.models_of(request, desk), file=texts)
     if request.page in WITHOUT_A_SENTENCE:
         yield from WITHOUT_A_SENTENCE[request.page](request, models, desk)
         return
 
-    yield "under-sentence", stack(files.stepper(desk), your_model.about(models))
-    if file := desk.stepped:
-        overrides = files.overrides(file, "reread-sentences", labels=False)
-        yield "file", stack(files.how_it_was_read(file), overrides)
+    yield "file", row(files.menu(request, desk, upload))
+    yield "under-sentence", stack(files.stepper(request, upload), your_model.about(models))
     if is_blank(text_of(request)):
         yield "problem", notice(t("sentence.prompt"))
     else:

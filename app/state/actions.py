@@ -4,7 +4,7 @@ An action says how to change the address, not what the address will be. So it is
 the visitor is several actions ahead of the screen.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .request import ABOUT_ONE_TEXT
@@ -24,7 +24,7 @@ def forget(*names: str) -> Action:
 
 
 def new_text(text: str, **values: object) -> Action:
-    return put(dict.fromkeys(ABOUT_ONE_TEXT) | {"text": text} | values)
+    return put(dict.fromkeys([*ABOUT_ONE_TEXT, "file_sentence"]) | {"text": text} | values)
 
 
 def into(name: str, template: str = "#") -> Action:
@@ -40,9 +40,18 @@ def toggle(name: str, items: Iterable[str], shown: str = "", separator: str = " 
     return {"toggle": {"name": name, "items": list(items), "shown": shown, "separator": separator}}
 
 
-def move(name: str, among: Iterable[object], shown: object, by: int) -> Action:
-    """To a neighbouring value, but never past the ends."""
-    return {"move": {"name": name, "among": list(map(str, among)), "shown": str(shown), "by": by}}
+def move(
+    name: str,
+    among: Iterable[object],
+    shown: object,
+    by: int,
+    along: Mapping[str, Sequence[str]] | None = None,
+) -> Action:
+    """To a neighbouring value, but never past the ends. Those in `along` move in step with it."""
+    listed = list(map(str, among))
+    return {
+        "move": {"name": name, "among": listed, "shown": str(shown), "by": by, "along": along or {}}
+    }
 
 
 def reveal(key: str) -> Action:

@@ -1,163 +1,121 @@
-"""What a visitor has that their address cannot hold: their files, and the work done on them."""
+"""What a browser has that no address can hold: its files, and the work done on them.
+
+A desk goes by a secret that only its browser knows. The address names a file on the desk, so the
+same link gives another browser nothing.
+"""
 
 from __future__ import annotations
 
-import secrets
-import sys
+import hashlib
 import threading
-import zlib
-from collections.abc import Mapping
-from dataclasses import InitVar, dataclass, field
-from functools import cached_property
-from itertools import chain
-from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
+import time
+from dataclasses import dataclass, field
 
-from cachetools import LRUCache
-
-from attn_core import InputError, Trace
-from attn_core.analysis.corpus import Survey
+from attn_core import InputError
 from attn_core.tables.formats import Choices
-from attn_core.tables.sentences import sentences_of
-from attn_core.tables.spreadsheets import fits_a_sheet
-from attn_core.tables.table import Dataset, Table, dataset_of, read_table
-from attn_core.trace import trace_from
 
 from .. import turns
-from . import room
-from .actions import Action, new_text
+from .upload import Upload
 from .watching import Watching
 
-if TYPE_CHECKING:
-    from attn_core.models.base import Model
+KEPT_HOURS = 2  # after the browser's last tab has closed
+KEPT_FILES = 8  # on one desk
+MOST_ABSENT = 200  # desks whose visitors have left
+MEGABYTES = 2048  # for the files on all desks
 
-KEPT_SURVEYS = 4  # of one file, by model and mask
-_RESULTS = 400  # bytes for each text, in all of them
-
-_desks: WeakValueDictionary[str, Desk] = WeakValueDictionary()  # Streamlit's sessions hold them
-
-
-@dataclass(eq=False)
-class Upload:
-    name: str
-    content: bytes = field(repr=False)
-    choices: Choices = field(default_factory=Choices)
-    table: Table | None = None
-    dataset: Dataset | None = None
-    problem: InputError | None = None
-    surveys: LRUCache[Any, Survey] = field(default_factory=lambda: LRUCache(KEPT_SURVEYS))
-    cancelled: bool = False
-    # After a reconnect, the old socket's batch may still be under way.
-    surveying: threading.Lock = field(default_factory=threading.Lock)
-    replaces: InitVar[Upload | None] = None
-
-    def __post_init__(self, replaces: Upload | None) -> None:
-        content, self.content = self.content, b""  # kept only if there is room
-        try:
-            room.claim(self, len(content), replaces)
-            self.content = content
-            with turns.holding(room.reading), turns.aside():
-                table = read_table(content, self.name, self.choices)
-                room.claim(self, len(content) + _memory_for(table), replaces)
-                self.table = table
-                self.dataset = dataset_of(table)
-        except InputError as error:
-            self.problem = error.detached()
-
-    @property
-    def texts(self) -> list[str]:
-        return self.dataset.texts if self.dataset else []
-
-    @property
-    def pairs(self) -> list[str] | None:
-        return self.dataset.pairs if self.dataset else None
-
-    def pairs_for(self, model: Model) -> list[str] | None:
-        return self.pairs if model.can_judge_pairs else None
-
-    @cached_property
-    def fits_a_sheet(self) -> bool:
-        return fits_a_sheet(chain.from_iterable(self.dataset.rows if self.dataset else []))
-
-    def read_again(self, **choices: Any) -> Upload:
-        if not self.content:
-            return self
-        again = Upload(self.name, self.content, self.choices._replace(**choices), replaces=self)
-        # Another label column needs no new predictions.
-        if (again.texts, again.pairs) == (self.texts, self.pairs):
-            again.surveys, again.surveying = self.surveys, self.surveying
-        return again
-
-
-def _memory_for(table: Table) -> int:
-    cells = sum(map(sys.getsizeof, chain.from_iterable(table.grid.rows)))
-    return cells + sum(map(sys.getsizeof, table.grid.rows)) + _RESULTS * len(table.grid.rows)
-
-
-@dataclass(frozen=True)
-class Handed:
-    """The parts of the last answer that Streamlit draws."""
-
-    page: str = ""
-    parts: Mapping[str, Any] = field(default_factory=dict)
-
-    def on(self, page: str) -> Handed:
-        return self if page == self.page else Handed(page)
-
-    def stamp(self, language: str) -> int:
-        """Streamlit and the socket each tell the browser theirs. If they differ, it redraws."""
-        return zlib.crc32(ascii((self.page, language, sorted(self.parts.items()))).encode())
+_desks: dict[str, Desk] = {}
+_lock = threading.RLock()
+_reading = threading.Semaphore(2)  # a file takes most memory while it is being read
 
 
 @dataclass(eq=False)
 class Desk:
-    name: str = field(default_factory=secrets.token_urlsafe)
-    dataset: Upload | None = None
+    secret: str = field(default="", repr=False)
+    files: dict[str, Upload] = field(default_factory=dict)  # by reference, the newest last
     example: Upload | None = None
-    stepped: Upload | None = None  # the File menu's
-    sentences: list[str] = field(default_factory=list)
-    sentence: int = 1  # which of them is open
-    trace: tuple[str, Trace] | None = None  # with its file's name
-    problem: InputError | None = None  # with the File menu's last file
     refused: tuple[object, InputError] | None = None  # a model that could not be opened
     drafts: dict[str, str] = field(default_factory=dict)
     watching: Watching | None = None
-    handed: Handed = field(default_factory=Handed)
+    tabs: int = 0  # that are open
+    left: float = field(default_factory=time.monotonic)  # when the last of them closed
 
-    def __post_init__(self) -> None:
-        _desks[self.name] = self
+    open_file = None
 
     @staticmethod
-    def named(name: str) -> Desk | None:
-        return _desks.get(name)
+    def entered(secret: str) -> Desk:
+        """Until `leave`, no other visitor's files can push this desk's out."""
+        with _lock:
+            clear_old_desks()
+            desk = _desks.setdefault(secret, Desk(secret)) if secret else Desk()
+            desk.tabs += 1
+        return desk
 
-    @property
-    def open_file(self) -> Upload | None:
-        files = (self.dataset, self.example, self.stepped)
-        return next((file for file in files if file and file.texts), None)
+    def leave(self) -> None:
+        with _lock:
+            self.tabs, self.left = self.tabs - 1, time.monotonic()
 
-    def open_trace(self, name: str, content: bytes) -> bool:
+    def keep(self, name: str, content: bytes) -> str:
+        """Returns its reference, which is the same whenever this browser opens this file."""
+        digest = hashlib.sha256(self.secret.encode())
+        digest.update(content)
+        reference = f"{digest.hexdigest()[:8]}-{name}"
+        if (known := self.files.get(reference)) is None or known.problem:
+            self._put(reference, Upload(name, content))
+        return reference
+
+    def read(self, reference: str, choices: Choices) -> Upload | None:
+        """None if the desk does not have that file."""
+        upload = self.files.get(reference)
+        if upload is None or upload.choices == choices:
+            return upload
+        with turns.holding(_reading), turns.aside():  # reading cannot pause
+            upload = upload.read(choices)
         try:
-            with turns.holding(room.reading):
-                trace = trace_from(content)
-            room.claim(self, trace.nbytes)
-            self.trace, self.problem = (name, trace), None
+            self._put(reference, upload)
         except InputError as error:
-            self.problem = error.detached()
-        return self.problem is None
+            upload = Upload(upload.name, upload.content, choices, problem=error.detached())
+            self._put(reference, upload)
+        return upload
 
-    def step_through(self, file: Upload) -> Action:
-        """The sentences of an earlier file stay until this one has been read."""
-        self.stepped, self.problem = file, file.problem
-        if file.dataset:
-            try:
-                self.sentences = sentences_of(file.dataset)
-            except InputError as error:
-                self.problem = error.detached()
-        return {} if self.problem else self.go_to(1)
+    def remove(self, reference: str) -> None:
+        with _lock:
+            self.files = {key: each for key, each in self.files.items() if key != reference}
 
-    def go_to(self, sentence: int) -> Action:
-        if not self.sentences:
-            return {}
-        self.sentence = min(max(sentence, 1), len(self.sentences))
-        return new_text(self.sentences[self.sentence - 1])
+    def _put(self, reference: str, upload: Upload) -> None:
+        """Room is made first on the desks that were left longest ago, and then on this one."""
+        lacking = upload.size - MEGABYTES * 2**20
+        with _lock:
+            others = [desk for desk in _desks.values() if desk is not self]
+            lacking += sum(each.size for desk in others for each in desk.files.values())
+            own = [(self, key) for key in self.files if key != reference]
+            lacking += sum(self.files[key].size for _, key in own)
+            left = [(desk, key) for desk in _absent() if desk is not self for key in desk.files]
+            if lacking > sum(desk.files[key].size for desk, key in left + own):
+                raise InputError(
+                    f"There is no room for this file: the files open on this server may take "
+                    f"{MEGABYTES:,} MB of memory in all. Use a smaller one, or try later.",
+                    f"没有空间容纳这个文件：服务器上所有打开的文件合计最多占用 {MEGABYTES:,} MB "
+                    "内存。请换个小一些的文件，或稍后再试。",
+                )
+            for desk, key in left + own:
+                if lacking > 0:
+                    lacking -= desk.files[key].size
+                    desk.remove(key)
+            self.remove(reference)
+            # A new dict each time, since a scene may be listing the old one.
+            self.files = dict([*self.files.items(), (reference, upload)][-KEPT_FILES:])
+
+
+def name_in(reference: str) -> str:
+    return reference.partition("-")[2] or reference
+
+
+def clear_old_desks() -> None:
+    with _lock:
+        for rank, desk in enumerate(reversed(_absent())):
+            if rank >= MOST_ABSENT or time.monotonic() - desk.left > KEPT_HOURS * 3600:
+                del _desks[desk.secret]
+
+
+def _absent() -> list[Desk]:
+    return sorted((desk for desk in _desks.values() if not desk.tabs), key=lambda desk: desk.left)

@@ -13,8 +13,20 @@ from typing import TypeVar
 
 from attn_core.text.language import Language
 
+# Which file is open, and how it is read.
+OPEN_FILE = (
+    *("file", "example", "file_encoding", "file_separator", "file_sheet", "file_header"),
+    *("file_text", "file_label", "file_pair"),
+)
 # These go along to other pages. The rest belong to one page.
-SHARED = ("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair", "learn", "guess")
+SHARED = (
+    *("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair", "learn", "guess"),
+    *OPEN_FILE,
+    "file_sentence",
+)
+MATCHES = tuple(f"match{number}" for number in range(24))  # for a file's commonest labels
+# These lose their meaning when the file changes.
+ABOUT_ONE_FILE = ("row", "class", "label", "find", "paused", *MATCHES)
 # These lose their meaning when the text changes.
 ABOUT_ONE_TEXT = (
     *("target", "step", "row", "column", "from", "to", "follow"),
@@ -58,6 +70,11 @@ class Request:
 
     def flag(self, name: str, default: bool = False) -> bool:
         return bool(self.choice(name, (0, 1), int(default)))
+
+    def with_values(self, values: Mapping[str, str | None]) -> Request:
+        """As the browser will make it. None removes a value."""
+        changed = {**self.values, **values}.items()
+        return replace(self, values={name: each for name, each in changed if each is not None})
 
     def with_defaults(self, defaults: Mapping[str, object]) -> Request:
         """The visitor's own values still come first, and the address stays as it is."""

@@ -1,22 +1,18 @@
-"""What Streamlit's session keeps, and its two widgets that report an action."""
+"""What Streamlit's session keeps."""
 
 import secrets
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from attn_core.tables.archives import zipped
-
-from .. import uploads
 from ..state.actions import Action
-from ..state.desk import Desk
+from ..state.tab import Tab
 
 
-def desk() -> Desk:
-    if "desk" not in st.session_state:
-        st.session_state.desk = Desk()
-    return st.session_state.desk
+def tab() -> Tab:
+    if "tab" not in st.session_state:
+        st.session_state.tab = Tab()
+    return st.session_state.tab
 
 
 def handed(name: str) -> Any:
@@ -27,33 +23,3 @@ def handed(name: str) -> Any:
 def act(action: Action) -> None:
     """The browser carries it out, once, and asks for the scene again."""
     st.session_state.action = action | {"id": secrets.token_hex(4)}
-
-
-def uploads_so_far() -> int:
-    return st.session_state.get("uploads", 0)
-
-
-def uploader(
-    label: str, got: Callable[[str, bytes], Action], suffix: str | None = None, folder: bool = False
-) -> None:
-    """It empties itself after each file, which `got` puts on the desk. A folder comes as a zip."""
-    state = st.session_state
-    key = f"upload-{uploads_so_far()}-{folder}"
-
-    def receive() -> None:
-        if not (given := state[key]):
-            return
-        state.uploads = uploads_so_far() + 1
-        if folder:
-            files = [(file.name, uploads.taken(file)) for file in given]
-            act(got(given[0].name.partition("/")[0], zipped(files)))
-        else:
-            act(got(given.name, uploads.taken(given)))
-
-    st.file_uploader(
-        label,
-        type=suffix,
-        accept_multiple_files="directory" if folder else False,
-        key=key,
-        on_change=receive,
-    )

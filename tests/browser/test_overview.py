@@ -139,7 +139,6 @@ def test_the_maps_follow_a_change_of_theme(visit):
 def test_a_files_sentences_can_be_stepped_through(visit):
     page = visit()
 
-    page.get_by_role("button", name="File").click()
     upload(page, "a.txt", "菜很好吃。服务太差了！\r\nGood.".encode("gbk"))
     expect(page.locator(".tinted")).to_have_text("菜很好吃。")
     page.keyboard.press("Escape")
@@ -147,7 +146,6 @@ def test_a_files_sentences_can_be_stepped_through(visit):
     expect(page.locator(".tinted")).to_have_text("服务太差了！")
     expect(page.get_by_text("of 3 sentences")).to_be_visible()
 
-    page.get_by_role("button", name="File", exact=False).first.click()
     upload(page, "a.txt", bytes(range(256)))
     expect(page.locator(".notice.error")).to_contain_text("not a text file")
     expect(page.locator(".tinted")).to_have_text("服务太差了！")

@@ -75,13 +75,13 @@ def test_what_is_typed_outlasts_a_restart_of_the_server(visit, server):
     settle(page)
     server.stop()
     try:
-        expect(page.locator("html")).to_have_attribute("data-offline", STRINGS["offline"][0])
+        expect(page.locator(".notices")).to_have_text(STRINGS["browser.offline"][0])
         page.keyboard.type(" food here", delay=700)  # for longer than Streamlit stays silent
     finally:
         server.start()
     expect(rows(page, "encoder")).to_have_text(["[start]", "good", "food", "here", "[end]"])
     assert address(page) == {"text": "good food here"}
-    expect(page.locator("html[data-offline]")).to_have_count(0)
+    expect(page.locator(".notices")).to_be_empty()
 
 
 def test_a_menu_shows_the_matches_in_use_each_time_it_opens(visit):

@@ -12,10 +12,9 @@ import pytest
 
 import attn_core as ac
 import tiny
-from attn_core.tables.formats import Choices, read_bytes
-from attn_lab.state.desk import Desk, Upload
+from attn_core.tables.formats import read_bytes
 from forms import CASES
-from reading import Shown
+from reading import Shown, with_file
 
 SOUP = "The soup was rich and warm."
 # Each file's first text, and how many texts are positive and negative.
@@ -47,7 +46,7 @@ def batch(command, name, *flags):
 
 
 def page(name, **values):
-    return Shown("dataset", Desk(dataset=Upload(name, read_bytes(CASES / name))), **values)
+    return with_file("dataset", name, read_bytes(CASES / name), **values)
 
 
 def cells(shown, column):
@@ -87,8 +86,8 @@ def test_headlines_between_bangs(command):
     rows, remarks = batch(command, "bang-separated.txt", "--separator", "_!_")
     assert (len(rows), rows[0]["text"]) == (6, "主队加时赛险胜晋级")
     assert "text in column '4'" in remarks
-    shown = page("bang-separated.txt").after("reread-dataset", "separator", "'_!_'")
-    assert shown.desk.dataset.choices == Choices(separator="_!_")
+    shown = page("bang-separated.txt").after("reread", "separator", "'_!_'")
+    assert shown.values["file_separator"] == "_!_"
     assert sorted(cells(shown, "text")) == sorted(row["text"] for row in rows)
 
 

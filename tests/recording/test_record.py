@@ -172,7 +172,7 @@ def test_a_trace_is_an_ordinary_one(tmp_path):
     assert drawn(trace["cross"].allowed[0, 0])[0] == ".###..." and trace["cross"].queries[1] == "7"
     assert ac.plot.heatmap(trace, "cross").data and ac.plot.rollout(trace).data
     desk = Desk()
-    assert desk.open_trace("mine.trace", trace.to_bytes())
+    desk.keep("mine.trace", trace.to_bytes())
     assert all(Shown("trace", desk, map=name, unit="words").figures >= 2 for name in trace.maps)
 
 

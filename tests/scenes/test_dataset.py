@@ -1,13 +1,15 @@
 import pytest
 
-from attn_lab.state.desk import Desk, Upload
+import reading
+import tiny
+from attn_lab.strings import STRINGS
 from forms import FORMS, LABELS, TEXTS
-from reading import Shown
+from reading import Shown, text_of
 from support import AWKWARD, model
 
 
 def with_file(content=FORMS["gbk.csv"], name="a.csv", **settings):
-    return Shown("dataset", Desk(dataset=Upload(name, content)), **settings)
+    return reading.with_file("dataset", name, content, **settings)
 
 
 def listed(shown):
@@ -75,7 +77,7 @@ def test_a_link_with_wrong_settings_opens_the_example(junk):
 def test_an_ambiguous_file_waits_for_a_choice():
     shown = with_file(b"text,review\ngood,bad")
     assert "could be in 'text', 'review'" in shown.text and "table" not in shown.parts
-    assert listed(shown.after("reread-dataset", "text", "'review'")) == ["bad"]
+    assert listed(shown.after("reread", "text", "'review'")) == ["bad"]
 
 
 def test_labels_can_be_matched_by_hand():
@@ -101,3 +103,42 @@ def test_a_file_with_two_labels_gets_two_classes(labels, classes):
     assert len(shown["class"].children) == 1 + classes
     assert "of 3" in shown.text
     assert ("disabled" in shown["neutral"].children[0].attributes) == (classes == 2)
+
+
+def test_a_download_keeps_the_files_own_labels():
+    saved = with_file(b"text,stars\ngood,pos\nbad,neg\nodd,mixed")["download-a-predictions"].content
+    rows = {row[0]: dict(zip(saved.header, row, strict=True)) for row in saved.rows()}
+    assert [rows[text]["stars"] for text in ("good", "bad", "odd")] == ["pos", "neg", "mixed"]
+    assert [rows[text]["label"] for text in ("good", "odd")] == ["positive", "mixed"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "pages"),
+    [
+        ({}, 5),
+        ({"model": "bilstm-classifier"}, 4),
+        ({"mask1": "own & causal"}, 1),
+        ({"view": "masks", "model": "bilstm-classifier"}, 1),
+    ],
+)
+def test_a_run_that_is_opened_elsewhere_keeps_its_number(settings, pages):
+    shown = Shown("dataset", example=1, **settings)
+    shown = shown.doing(shown.parts["table"].clicked(0))
+    nodes = list(shown["opened"].walk())
+    verdicts = [
+        text_of(node)[:13] for node in nodes if "verdict" in node.attributes.get("class", "")
+    ]
+    buttons = [node for node in nodes if node.tag == "button"]
+    assert len(buttons) == pages and verdicts
+    for button in buttons:
+        there = shown.doing(button.attributes["action"])
+        if there.page == "steps":
+            last = there.button(STRINGS["next"][0]).attributes["action"]["move"]["among"][-1]
+            there = there.doing({"put": {"stage": last}})
+        assert all(each in there.text for each in verdicts), there.page
+
+
+def test_a_mask_that_blinds_the_first_token_is_warned_of(tmp_path):
+    warning, own = STRINGS["yours.first_token"][0], tiny.saved(tmp_path, "bert")
+    assert warning in with_file(own=own, view="masks").text
+    assert warning not in with_file(own=own, view="masks", mask2="window(2)").text

@@ -59,7 +59,7 @@ def test_heads_are_ranked_for_two_words():
 
 def test_the_table_averages_over_the_open_file():
     desk = Shown("dataset", example=1).desk
-    table = Shown("heads", desk, text=TEXT, average=1).parts["table"]
+    table = Shown("heads", desk, text=TEXT, example=1, average=1).parts["table"]
     expected = ac.head_statistics(classifier(), desk.example.texts)["entropy"]
     np.testing.assert_allclose(table.columns["entropy"].cells, expected, atol=1e-6)
     assert "Average over" not in Shown("heads", text=TEXT, average=1).text

@@ -30,15 +30,15 @@ def opened(server, path="lab/", **options):
 
 
 def message(number=1, page="overview", command=(), **values):
-    asked = {"number": number, "visit": 0, "desk": "", "page": page, "locale": "en"}
+    asked = {"number": number, "visit": 0, "desk": "", "tab": "", "page": page, "locale": "en"}
     return json.dumps(asked | {"values": values, "command": command})
 
 
 def until(line, wanted):
     """The messages up to the first that is wanted."""
-    heard = [json.loads(line.recv(PATIENCE))]
-    while not wanted(heard[-1]):
-        heard.append(json.loads(line.recv(PATIENCE)))
+    heard = []
+    while not (heard and wanted(heard[-1])):
+        heard += filter(None, [json.loads(line.recv(PATIENCE))])  # an empty one is a heartbeat
     return heard
 
 

@@ -1,75 +1,114 @@
-"""Visitors' files share a bounded memory."""
+"""A visitor's files are their browser's alone, and all share a bounded memory."""
 
 import asyncio
+import json
 from concurrent.futures import ThreadPoolExecutor
-from weakref import WeakKeyDictionary
 
 import pytest
+from starlette.requests import Request
 
 from attn_lab import uploads
-from attn_lab.state import room
-from attn_lab.state.desk import Desk, Upload
+from attn_lab.state import desk as desks
+from attn_lab.state.desk import Desk
 from forms import packed
-from reading import Shown
+from reading import Shown, with_file
 from support import ENGLISH, model
 
 FILE = b"text,label\n" + (b"good " * 60 + b",1\n") * 600  # takes about 0.7 MB once it is read
+OPEN, NO_ROOM, GONE = "of 600 sentences", "There is no room", "Please open a.csv again"
 
 
 @pytest.fixture(autouse=True)
 def one_megabyte(monkeypatch):
-    monkeypatch.setattr(room, "MEGABYTES", 1)
-    monkeypatch.setattr(room, "_claims", WeakKeyDictionary())
+    monkeypatch.setattr(desks, "MEGABYTES", 1)
+    monkeypatch.setattr(desks, "_desks", {})
 
 
-def test_a_visitor_is_refused_until_another_has_left():
-    first, second = (Desk(dataset=Upload("a.csv", FILE)) for _ in range(2))
-    assert len(first.dataset.texts) == 600
-    assert "There is no room for this file" in Shown("dataset", second).text
-    assert second.dataset.table is None
-    del first
-    assert len(second.dataset.read_again(encoding="utf-8").texts) == 600
+def page(desk, reference, **values):
+    return Shown("classify", desk, file=reference, file_sentence=1, text="good", **values).text
 
 
-def test_reading_a_file_another_way_needs_no_more_room():
-    assert Upload("a.csv", FILE).read_again(label="none").dataset.labels == [None] * 600
+def test_a_link_gives_another_browser_no_file():
+    owner, other = Desk.entered("one"), Desk.entered("other")
+    reference = owner.keep("a.csv", FILE)
+    owner.leave()
+    assert GONE in page(other, reference)
+    assert OPEN in page(Desk.entered("one"), reference)
 
 
-def test_a_file_counts_by_what_it_unpacks_to():
-    assert "no room" in str(Upload("a.zip", packed({"a.csv": FILE * 3})).problem)
+def test_a_file_gives_way_only_once_its_visitor_has_left():
+    first, second = Desk.entered("first"), Desk.entered("second")
+    assert OPEN in page(first, reference := first.keep("a.csv", FILE))
+    assert NO_ROOM in page(second, second.keep("a.csv", FILE))
+    assert OPEN in page(first, reference)
+    first.leave()
+    assert OPEN in page(second, second.keep("a.csv", FILE))
+    assert GONE in page(Desk.entered("first"), reference)
 
 
-def test_a_refused_file_is_not_kept():
-    refused = Upload("a.csv", FILE * 10)
-    assert refused.content == b""
-    assert "no room" in str(refused.read_again(encoding="utf-8").problem)
+def test_a_file_that_cannot_fit_pushes_no_other_out():
+    first = Desk.entered("first")
+    reference = first.keep("a.csv", FILE)
+    first.leave()
+    assert NO_ROOM in with_file("dataset", "a.zip", packed({"a.csv": FILE * 3})).text
+    assert OPEN in page(first, reference)
 
 
-def test_a_trace_counts_too(tmp_path):
-    model("transformer-classifier").run(ENGLISH * 8).save(tmp_path / "a.trace")
-    desk = Desk()
-    assert not desk.open_trace("a.trace", (tmp_path / "a.trace").read_bytes())
-    assert "no room" in str(desk.problem)
+def test_a_visitors_older_file_gives_way_to_their_newer():
+    desk = Desk.entered("one")
+    assert OPEN in page(desk, older := desk.keep("a.csv", FILE))
+    assert OPEN in page(desk, older, file_label="none")  # another reading takes no more room
+    assert OPEN in page(desk, desk.keep("b.csv", FILE))
+    assert GONE in page(desk, older)
 
 
-@pytest.mark.parametrize(("waiting", "let_in"), [(0, 5), (500, 2)])
-def test_uploads_under_way_are_bounded(monkeypatch, waiting, let_in):
-    monkeypatch.setattr(uploads, "_waiting", lambda: waiting * 2**20)
-    statuses = []
+@pytest.mark.parametrize(("hours", "said"), [(1.9, OPEN), (2.1, GONE)])
+def test_files_are_kept_for_the_stated_time(hours, said):
+    desk = Desk.entered("one")
+    reference = desk.keep("a.csv", FILE)
+    desk.leave()
+    desk.left -= hours * 3600
+    assert said in page(Desk.entered("one"), reference)
 
-    async def send(message):
-        statuses.append(message.get("status"))
 
-    async def slow_app(scope, receive, send):
-        await asyncio.sleep(0)
-        await send({"status": 204})
+def test_a_trace_counts_too():
+    content = model("transformer-classifier").run(ENGLISH * 4).to_bytes()
+    assert len(content) < 2**20
+    assert NO_ROOM in with_file("trace", "a.trace", content).text
 
-    async def two_rounds():
-        app = uploads.bounded(slow_app)
-        scope = {"type": "http", "method": "PUT", "headers": [(b"content-length", b"200000000")]}
-        for _ in range(2):
-            await asyncio.gather(*(app(scope, None, send) for _ in range(8)))
+
+def sent(*bodies, **headers):
+    """Each body's answer. They arrive at the same time."""
+
+    async def one(body):
+        async def receive():
+            await asyncio.sleep(0)
+            return {"type": "http.request", "body": body}
+
+        given = {"host": "localhost", "attn-lab-desk": "one", "content-length": len(body)} | headers
+        listed = [(name.encode(), str(value).encode()) for name, value in given.items()]
+        return await uploads.receive(Request({"type": "http", "headers": listed}, receive))
+
+    async def together():
+        return await asyncio.gather(*map(one, bodies))
 
     with ThreadPoolExecutor() as thread:  # Playwright may have a loop on this one
-        thread.submit(asyncio.run, two_rounds()).result()
-    assert (statuses.count(204), statuses.count(503)) == (2 * let_in, 2 * (8 - let_in))
+        return thread.submit(asyncio.run, together()).result()
+
+
+SMALL = b'[["a.txt", 4]]\ngood'
+
+
+def test_uploads_under_way_are_bounded():
+    for _ in range(2):
+        answers = sent(*[SMALL] * 8, **{"content-length": 200_000_000})
+        assert [each.status_code for each in answers] == [200] * 5 + [422] * 3
+    (refusal,) = sent(SMALL, **{"content-length": 300_000_000})
+    assert "up to 200 MB" in json.loads(refusal.body)["problem"]["en"]
+
+
+def test_only_our_page_can_upload():
+    assert sent(SMALL, origin="http://localhost:9")[0].status_code == 403
+    malformed = [b"", b"[]\n", b"7\n", b'[["a", "b"]]\n', b"[[1, 2]]\n", b"[" * 10**5]
+    assert {each.status_code for each in sent(*malformed)} == {400}
+    assert Desk.entered("one").files == {}

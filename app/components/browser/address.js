@@ -1,6 +1,6 @@
 // The one owner of the page's state: the address. Only actions, Undo, Back and Forward change it.
 // state/actions.py describes the actions.
-import { ABOUT_ONE_TEXT, MAX_LINKED, PAGES, SHARED, STARTING, TYPED_BESIDE } from "./facts.js";
+import { ABOUT_ONE_FILE, ABOUT_ONE_TEXT, MAX_LINKED, OPEN_FILE, PAGES, SHARED, STARTING, TYPED_BESIDE } from "./facts.js";
 
 export const BASE = new URL("../../", import.meta.url);
 const [FIRST_PAGE] = PAGES;
@@ -75,9 +75,11 @@ function applied({ page, values: before }, { startOver, put, into, template, amo
     store(name, now.length || shown ? now.join(separator) : null);
   }
   if (move) {
-    const { name, among, shown, by } = move;
-    const at = among.includes(values.get(name)) ? values.get(name) : shown;
-    store(name, among[among.indexOf(at) + by] ?? at);
+    const { name, among, shown, by, along } = move;
+    const at = among.indexOf(among.includes(values.get(name)) ? values.get(name) : shown);
+    const to = at + by in among ? at + by : at;
+    store(name, among[to] ?? shown);
+    for (const [other, list] of Object.entries(along)) store(other, list[to]);
   }
   if (into === "text") forgetStale(values, before.get("text"));
   followText(values, before.get("text"));
@@ -117,8 +119,9 @@ function followText(values, earlier) {
 export function onPage(page) {
   const last = whole(recalled(page));
   const shared = [...pinned(current).values].filter(([name]) => SHARED.includes(name));
-  const sameModel = last.get("own") === current.values.get("own");
-  const { values } = pinned({ page, values: new Map([...shared, ...[...last].filter(([name]) => sameModel && !SHARED.includes(name))]) });
+  const differs = (name) => last.get(name) !== current.values.get(name);
+  const stale = (name) => SHARED.includes(name) || differs("own") || (ABOUT_ONE_FILE.includes(name) && OPEN_FILE.some(differs));
+  const { values } = pinned({ page, values: new Map([...shared, ...[...last].filter(([name]) => !stale(name))]) });
   const earlier = last.get("text") === linked(values.get("text")) ? values.get("text") : last.get("text");
   forgetStale(values, earlier);
   followText(values, earlier);

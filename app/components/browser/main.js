@@ -1,19 +1,23 @@
 // An action changes the address, the address is sent to its scene, and the answer fills the slots.
 import { act, address, languageOf, onChange } from "./address.js";
 import { lastTyped, playOn, showValues } from "./controls.js";
+import { TEXTS } from "./facts.js";
+import { say } from "./notices.js";
 import { patch } from "./patch.js";
 import { loadPlotly } from "./plots.js";
 import { showProgress } from "./progress.js";
+import "./recovery.js";
 import { reveal, seek, stopSeeking } from "./reveal.js";
 import { download } from "./saving.js";
-import { ask, connect, newVisit, useDesk } from "./socket.js";
+import { ask, connect, newVisit, useTab } from "./socket.js";
 import * as streamlit from "./streamlit.js";
+import "./uploads.js";
 
 const TYPING_PAUSE = 400; // ms for which Streamlit's tables wait for the next key
 
 const root = document.documentElement;
 const parts = new Map();
-let [answered, again, offlineTexts] = [false, null, []];
+let [answered, again] = [false, null];
 
 // Streamlit calls this for each slot that it mounts, and for the link at the end of each run.
 export default function ({ data, parentElement }) {
@@ -25,8 +29,7 @@ export default function ({ data, parentElement }) {
     slots.forEach((slot) => fill(slot, answered));
     return seek();
   }
-  offlineTexts = data.offline;
-  useDesk(data.desk);
+  useTab(data.tab);
   streamlit.drew(data);
   showState();
 }
@@ -45,7 +48,7 @@ function show(name, node, current) {
 }
 
 function heard({ part, node, progress, file, action, stamp, done, again: pause }, current) {
-  root.toggleAttribute("data-offline", false);
+  say("offline", null);
   if (part) show(part, node, current);
   if (progress) document.querySelectorAll("progress[data-live]").forEach((bar) => (bar.value = progress));
   if (file) download(file);
@@ -74,14 +77,8 @@ function showState() {
   seek();
 }
 
-function lost() {
-  root.dataset.offline = offlineTexts[+isChinese()] ?? "";
-}
-
-const isChinese = () => languageOf(address()) === "zh";
-
 function showLanguage() {
-  const lang = isChinese() ? "zh-CN" : "en";
+  const lang = languageOf(address()) === "zh" ? "zh-CN" : "en";
   if (root.lang !== lang) root.lang = lang; // restyles everything
 }
 
@@ -99,7 +96,7 @@ onChange((before, { command, reveal: answer }) => {
   if (leaves) newVisit();
   ask(command);
   if (leaves) {
-    for (const name of [...parts.keys()]) if (!["header", "sentence"].includes(name)) show(name, null);
+    for (const name of [...parts.keys()]) if (!["header", "sentence", "file"].includes(name)) show(name, null);
     streamlit.nudge();
   }
   showLanguage();
@@ -109,5 +106,5 @@ onChange((before, { command, reveal: answer }) => {
 });
 showLanguage();
 showLesson();
-connect({ heard, asked, lost });
+connect({ heard, asked, lost: () => say("offline", TEXTS.offline) });
 loadPlotly();

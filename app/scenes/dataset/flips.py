@@ -11,6 +11,7 @@ from ...controls.layout import aside, card, line, stack
 from ...nodes import Parts
 from ...strings import t
 from .listing import Cell, Listing, label_of, share_of
+from .opened import opened
 
 
 def parts(listing: Listing, found: Sequence[Survey], truths: np.ndarray | None) -> Parts:
@@ -23,7 +24,7 @@ def parts(listing: Listing, found: Sequence[Survey], truths: np.ndarray | None) 
         cells[name] = label_of(survey.labels, survey.predictions)
         cells[f"{name}_probability"] = share_of(survey.probabilities)
     if truths is not None:
-        cells["label"] = label_of(first.labels, truths)
+        cells["label"] = listing.true_label(first.labels, truths)
     yield from listing.table("flips", cells, flipped[np.argsort(-sureness, kind="stable")])
 
     said = [results.headline(f"{len(flipped):,}", t("dataset.flipped", count=both.sum()))]
@@ -32,4 +33,4 @@ def parts(listing: Listing, found: Sequence[Survey], truths: np.ndarray | None) 
             share = (survey.predictions == truths)[scored].mean()
             said.append(line(t("dataset.accuracy_under", share=share, mask=mask)))
     summary = card("summary", said, aside(t("dataset.flipped.about")))
-    yield "summary", stack(summary, listing.opened())
+    yield "summary", stack(summary, opened(listing))

@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 
 from attn_core.tables.sentences import one_line
-from attn_core.trace.slices import received_by_words
 
 from ...controls import fields, results
 from ...controls.figures import downloads
-from ...controls.layout import aside, card, notice, row
+from ...controls.layout import aside, row
 from ...models import Models
-from ...nodes import Column, Node, Parts, Table
+from ...nodes import Column, Parts, Table
+from ...runs import Run
 from ...state import actions
 from ...state.actions import Action
-from ...state.desk import Upload
 from ...state.request import Request
+from ...state.upload import Upload
 from ...strings import t
 
 MOST_SHOWN, LONGEST_SHOWN = 5000, 500  # rows, and characters of a text
 TABLE_HEIGHT = 520
-_PAGES = ("overview", "compare", "steps", "classify", "heads")
+_LEADING = ("correct", "prediction", "first", "second")
 _NAMES_A_CLASS = ("prediction", "label", "first", "second")
 
 Cell = Callable[[int], Any]  # a text's cell in one column, by the text's index
@@ -41,6 +41,12 @@ class Listing:
     @property
     def pairs(self) -> list[str] | None:
         return self.upload.pairs_for(self.models[self.model])
+
+    def runs(self, number: int) -> list[Run]:
+        """One text under each mask."""
+        pair = (self.pairs and self.pairs[number].strip()) or None
+        unmasked = Run(self.models, self.model, self.upload.texts[number], {"pair": pair})
+        return [unmasked if mask == "own" else unmasked.changed(mask=mask) for mask in self.masks]
 
     def table(self, name: str, cells: Mapping[str, Cell], rows: np.ndarray, *filters: Any) -> Parts:
         """Of the `rows` whose text holds what the visitor looks for. A download has them all."""
@@ -62,45 +68,30 @@ class Listing:
         def opening(number: int) -> Action:
             at = shown[number]
             pair = {"pair": one_line(self.pairs[at])} if self.pairs else {}
-            return actions.new_text(one_line(texts[at]), row=at, **pair)
+            return actions.new_text(one_line(texts[at]), row=at, **pair) | actions.reveal("opened")
 
         shown = rows[:MOST_SHOWN].tolist()
         beginnings = [texts[at][:LONGEST_SHOWN] for at in shown]
-        columns = {"text": Column(t("dataset.text"), beginnings, width=330)}
-        columns |= {each: _column(each, list(map(cell, shown))) for each, cell in cells.items()}
+        columns = {each: _column(each, list(map(cell, shown))) for each, cell in cells.items()}
+        # The answers lead, since a phone has room for little more than one column of texts.
+        leading = {each: columns[each] for each in _LEADING if each in columns}
+        columns = leading | {"text": Column(t("dataset.text"), beginnings, width=330)} | columns
         yield "table", Table(columns, opening, TABLE_HEIGHT)
         counted = "dataset.shown" if len(rows) > len(shown) else "dataset.rows"
         yield "count", aside(t(counted, shown=len(shown), count=len(rows)))
 
+    def true_label(self, labels: Sequence[str], truths: np.ndarray) -> Cell:
+        """In the model's words, or where it has none, in the file's."""
+        matched, dataset = label_of(labels, truths), self.upload.dataset
+        return lambda at: matched(at) or (dataset and dataset.labels[at])
+
     def _other_columns(self) -> Iterator[tuple[str, Cell]]:
-        """Such as an id, by which a download can be joined to the file."""
+        """As the file has them: an id, or its own labels, which the model may not know."""
         if found := self.upload.dataset:
-            shown = found.text_column, found.label_column, self.pairs and found.table.pair_column
+            shown = found.text_column, self.pairs and found.table.pair_column
             for column, name in enumerate(found.table.columns):
                 if name not in shown:
                     yield name, partial(found.cell, column)
-
-    def opened(self) -> Node:
-        """The clicked text under each mask, and the way to the other pages."""
-        texts = self.upload.texts
-        if (number := self.request.number("row", -1, len(texts) - 1, -1)) < 0:
-            return notice(t("dataset.click"))
-        pair = (self.pairs and self.pairs[number].strip()) or None
-        changes = [{"pair": pair} | ({} if m == "own" else {"mask": m}) for m in self.masks]
-        traces, parts = self.models.run_each(self.model, texts[number], changes), []
-        for index, (trace, mask) in enumerate(zip(traces, self.masks, strict=True)):
-            parts += [aside(mask)] * (len(traces) > 1)
-            parts.append(results.outcome(trace.prediction, traces[0].prediction if index else None))
-            parts.append(results.tinted_words(*received_by_words(trace)))
-        links = [fields.button(t(f"page.{page}"), self._going(page), "plain") for page in _PAGES]
-        return card("opened", parts, row(t("dataset.open_in"), links))
-
-    def _going(self, page: str) -> Action:
-        if page != "compare":
-            return actions.go(page)
-        chosen: dict[str, object] = {f"mask{n}": mask for n, mask in enumerate(self.masks, start=1)}
-        chosen |= {"model": self.model, "panels": 2} if len(chosen) > 1 else {"model": self.model}
-        return actions.go(page) | actions.START_OVER | actions.put(chosen)
 
 
 def _column(name: str, cells: list[Any]) -> Column:

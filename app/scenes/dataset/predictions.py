@@ -17,6 +17,7 @@ from ...state.actions import Action
 from ...state.request import Request
 from ...strings import language, t
 from .listing import Cell, Listing, label_of, share_of
+from .opened import opened
 
 MATRIX_HEIGHT = 270
 MOST_CLASSES_DRAWN = 40
@@ -41,12 +42,12 @@ def parts(listing: Listing, survey: Survey, truths: np.ndarray | None) -> Parts:
         if mistakes.value:
             wrong = (truths[rows] >= 0) & (truths[rows] != predicted[rows])
             rows = rows[np.argsort(-survey.probabilities[rows] * wrong, kind="stable")]
-        cells["label"] = label_of(labels, truths)
+        cells["label"] = listing.true_label(labels, truths)
         cells["correct"] = lambda at: bool(truths[at] == predicted[at]) if truths[at] >= 0 else None
         yield from listing.table("predictions", cells, rows, of_class, of_label, mistakes)
         counts = confusion(truths, predicted, len(labels))
         summary = _scores(counts, names, (of_label.value, of_class.value))
-    yield "summary", stack(card("summary", summary), listing.opened())
+    yield "summary", stack(card("summary", summary), opened(listing))
 
 
 def _filter(request: Request, name: str, names: Sequence[str]) -> Field[int]:

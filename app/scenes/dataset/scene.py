@@ -8,7 +8,7 @@ from attn_core.tables import account
 from attn_core.tables.labels import are_two_sided
 from attn_core.trace import main_map
 
-from ...controls import fields, files, maps, mask_presets
+from ...controls import caveats, fields, files, maps, mask_presets
 from ...controls.layout import aside, refusal, row, stack
 from ...models import YOURS, Models
 from ...nodes import Again, Field, Parts, el
@@ -24,12 +24,10 @@ VIEWS = ("predictions", "masks", "words")
 
 
 def scene(request: Request, models: Models, desk: Desk) -> Parts:
-    if (upload := source.current(request, desk)) is None:
-        yield from source.invitation()
+    upload = files.opened(request, desk)
+    yield "top", source.top(request, desk, upload)
+    if upload is None:
         return
-    yield "uploader", "folded"
-    closing = source.other_file() | actions.command("close-dataset")
-    yield "close", row(fields.button(t("file.close"), closing))
 
     view = fields.segments(request, "view", t("view"), VIEWS, VIEWS[0], lambda v: t(f"dataset.{v}"))
     offered = [*[YOURS] * bool(models.yours and models.yours.can_classify), CLASSIFIER, BILSTM]
@@ -42,7 +40,7 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     boxes = [_mask(request, models, model, n) for n in ((1, 2) if view.value == "masks" else (1,))]
     labels = as_classifier(models[model]).labels
     matching = dataset and source.Matching(request, dataset, labels)
-    overrides = files.overrides(upload, "reread-dataset", labels=True)
+    overrides = files.overrides(upload, labels=True)
     unsure = dataset is None or len(dataset.table.label_candidates) > 1
     reading = not unsure and fields.menu("reading", t("dataset.reading"), overrides)
     reads_pairs = models[model].can_judge_pairs
@@ -59,12 +57,13 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
         return
 
     expressions = [box.value for box in boxes]
-    found = surveys.advance(upload, models, model, expressions)
-    yield "status", surveys.status(upload, found, models[model].max_tokens)
-    if surveys.running(upload, found):
+    found = surveys.advance(request, upload, models, model, expressions)
+    listing = Listing(request, models, model, upload, expressions)
+    warned = [caveats.of_mask(run) for run in listing.runs(0) if "mask" in run.options]
+    yield "status", stack(surveys.status(request, upload, found, models[model].max_tokens), warned)
+    if surveys.running(request, found):
         yield "survey", Again(0)
     elif all(survey.done for survey in found):
-        listing = Listing(request, models, model, upload, expressions)
         if view.value == "predictions":
             yield from predictions.parts(listing, found[0], matching.truths)
         elif view.value == "masks":

@@ -5,51 +5,42 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from attn_core.assets import ASSETS
 from attn_core.tables import account
 from attn_core.tables.labels import match_labels
 from attn_core.tables.table import Dataset
 
 from ...controls import fields, files, results
-from ...controls.layout import aside, heading, line, notice, stack
-from ...nodes import Node, Parts, el
+from ...controls.layout import aside, card, columns, heading, line, notice, row, stack
+from ...nodes import Node, el
 from ...state import actions
-from ...state.actions import Action
-from ...state.desk import Desk, Upload
-from ...state.request import Request
+from ...state.desk import Desk
+from ...state.request import MATCHES, Request
+from ...state.upload import Upload
 from ...strings import language, t
 
-MOST_LABELS_BY_HAND = 24
 UNSCORED = "-"
-_EXAMPLE = ASSETS / "example-reviews.csv"
-_ABOUT_ONE_FILE = ("row", "class", "label", *(f"match{n}" for n in range(MOST_LABELS_BY_HAND)))
 
 
-def current(request: Request, desk: Desk) -> Upload | None:
-    if not request.flag("example"):
-        return desk.dataset
-    desk.example = desk.example or Upload(_EXAMPLE.name, _EXAMPLE.read_bytes())
-    return desk.example
-
-
-def other_file(example: bool = False) -> Action:
-    return actions.put(dict.fromkeys(_ABOUT_ONE_FILE) | {"example": 1 if example else None})
-
-
-def invitation() -> Parts:
-    yield "uploader", "open"
-    yield (
-        "forms",
-        stack(line(t("dataset.forms")), aside(f"{files.limits()} {t('dataset.private')}")),
-    )
-    example = stack(
+def top(request: Request, desk: Desk, upload: Upload | None) -> Node:
+    """The title, and the way to a file: wide open while there is none."""
+    title = heading(t("dataset.title"), t("dataset.subtitle"))
+    chooser = files.chooser(desk, t("dataset.upload"), folders=True)
+    if upload:
+        another = fields.menu("another", t("dataset.another"), chooser)
+        close = fields.button(t("file.close"), files.CLOSE, "plain")
+        return row(title, el("div.row.end", another, close))
+    trying = actions.put(files.CLOSE["put"] | {"example": 1})
+    example = card(
+        "example",
         heading(t("dataset.example.title")),
         line(t("dataset.example.about")),
-        el("div", fields.button(t("dataset.example"), other_file(example=True), "primary")),
+        el("div", fields.button(t("dataset.example"), trying, "primary")),
         aside(t("dataset.train")),
         el("pre.command", "attn-lab train reviews.csv --out my-model"),
     )
-    yield "example", example
+    yours = card("yours", heading(t("dataset.yours")), line(t("dataset.forms")), chooser)
+    missing = request.get("file") and files.gone(request.get("file"))
+    return stack(title, missing, columns(yours, example))
 
 
 class Matching:
@@ -60,11 +51,10 @@ class Matching:
         matched, menus = match_labels(counts, known), []
         names = {label: results.label_name(label) for label in known}
         names[UNSCORED] = t("dataset.unscored")
-        for number, (ours, count) in enumerate(sorted(counts.most_common(MOST_LABELS_BY_HAND))):
+        commonest = sorted(counts.most_common(len(MATCHES)))
+        for name, (ours, count) in zip(MATCHES, commonest, strict=False):
             found, title = matched[ours] or UNSCORED, f"{ours} ({count:,}) →"
-            menu = fields.choice(
-                request, f"match{number}", title, list(names), found, names.__getitem__
-            )
+            menu = fields.choice(request, name, title, list(names), found, names.__getitem__)
             matched[ours] = None if menu.value == UNSCORED else menu.value
             menus.append(fields.labelled(title, menu))
         self.menu = fields.menu("labels", t("dataset.labels"), stack(menus)) if menus else None

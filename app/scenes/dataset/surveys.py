@@ -12,13 +12,16 @@ from ...controls.layout import aside, notice, progress, row
 from ...models import Models
 from ...nodes import Node
 from ...state import actions
-from ...state.desk import Upload
+from ...state.request import Request
+from ...state.upload import Upload
 from ...strings import language, t
 
 SLICE_SECONDS = 0.5
 
 
-def advance(upload: Upload, models: Models, model: str, masks: Sequence[str]) -> list[Survey]:
+def advance(
+    request: Request, upload: Upload, models: Models, model: str, masks: Sequence[str]
+) -> list[Survey]:
     """A survey for each mask."""
     loaded, found = models.ready(model, long=True), []
     with turns.holding(upload.surveying):
@@ -30,23 +33,23 @@ def advance(upload: Upload, models: Models, model: str, masks: Sequence[str]) ->
                 upload.surveys[key] = Survey(loaded, upload.texts, intervention, pairs)
             found.append(upload.surveys[key])
         deadline = time.monotonic() + SLICE_SECONDS
-        while running(upload, found) and time.monotonic() < deadline:
+        while running(request, found) and time.monotonic() < deadline:
             min(found, key=lambda survey: survey.done).advance()
     return found
 
 
-def running(upload: Upload, found: Sequence[Survey]) -> bool:
-    return not upload.cancelled and not all(survey.finished for survey in found)
+def running(request: Request, found: Sequence[Survey]) -> bool:
+    return not request.flag("paused") and not all(survey.finished for survey in found)
 
 
-def status(upload: Upload, found: Sequence[Survey], max_tokens: int) -> Node:
+def status(request: Request, upload: Upload, found: Sequence[Survey], max_tokens: int) -> Node:
     done, count = min(survey.done for survey in found), len(upload.texts)
-    if running(upload, found):
+    if running(request, found):
         bar = progress(t("dataset.progress", done=done, count=count), done / count)
-        return row(bar, fields.button(t("dataset.cancel"), actions.command("cancel")))
+        return row(bar, fields.button(t("dataset.cancel"), actions.put({"paused": 1})))
     if done < count:
         warning = notice(t("dataset.cancelled", done=done, count=count), "warning")
-        return row(warning, fields.button(t("dataset.resume"), actions.command("resume")))
+        return row(warning, fields.button(t("dataset.resume"), actions.forget("paused")))
     cut, unknown = found[0].cut, account.unknown(*found[0].mostly_unknown, count, language())
     return row(
         [notice(each, "warning") for each in unknown],
