@@ -54,12 +54,18 @@ def segments(
     options: Sequence[T],
     default: T,
     names: Callable[[T], str] = str,
-    also: Action | None = None,
+    also: Action | Callable[[T], Action] | None = None,
     style: str = "segments",
 ) -> Field[T]:
-    value, action = request.choice(name, options, default), actions.into(name) | (also or {})
+    """`also` may differ from option to option."""
+    value = request.choice(name, options, default)
     buttons = [
-        button(names(each), action, value=str(each), aria_pressed=str(each == value).lower())
+        button(
+            names(each),
+            actions.into(name) | (also(each) if callable(also) else also or {}),
+            value=str(each),
+            aria_pressed=str(each == value).lower(),
+        )
         for each in options
     ]
     return Field(value, el(f"div.{style}", buttons, key=name, role="group", aria_label=label))

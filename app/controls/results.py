@@ -9,6 +9,7 @@ from attn_core import Trace
 from attn_core.analysis.metric import support
 from attn_core.assets import measured
 from attn_core.drawings import markup
+from attn_core.text.language import detect_direction, detect_language
 from attn_core.text.tokens import Axis, visible
 from attn_core.text.words import group_words, word_starts
 from attn_core.trace import Prediction
@@ -51,7 +52,7 @@ def outcome(
     if first is not None:
         change = value - (support(first, first) or 0)
         note = f"{change:+z.2f}" if is_score else _points(change)
-    shown = f"{value:.2f}" if is_score else _percent(value)
+    shown = f"{value:.2f}" if is_score else percent(value)
     return headline(shown, t("score" if is_score else "fit"), note, large)
 
 
@@ -76,7 +77,7 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
         el(
             f"div.verdict.tone-{tones.get(label, 'high')}{'.large' * large}",
             el("span.label", label_name(label)),
-            el("span.probability", _percent(probabilities[label])),
+            el("span.probability", percent(probabilities[label])),
             prediction.distribution is not None
             and not prediction.spans
             and el("span.prose.quiet", t("best_token")),
@@ -118,6 +119,19 @@ def translation(prediction: Prediction, first: Prediction | None = None) -> Node
         if part := "".join(words[start:end]):
             parts.append(part if change == "equal" else el("mark", part))
     return el("div.output.typed", parts or t("no_output"))
+
+
+def dropped(prediction: Prediction, first: Prediction) -> list[str]:
+    """The words of the `first` translation that this one lacks. A word that only moved is kept."""
+
+    def count(word: str, text: str) -> int:
+        if detect_language(word) == "zh":  # other neighbours may cut it into other words
+            return text.count(word)
+        return _words(text.casefold()).count(word.casefold())
+
+    before, now = first.text or "", prediction.text or ""
+    words = dict.fromkeys(word for word in _words(before) if word[0].isalnum())
+    return [word for word in words if count(word, now) < count(word, before)]
 
 
 def with_doubts(trace: Trace, unsure_below: float | None) -> list[Node | str]:
@@ -165,7 +179,7 @@ def headline(number: str, meaning: str, note: str = "", large: bool = True) -> N
 
 
 def unread(models: Models, *traces: Trace) -> Node | None:
-    """Says what a model did not read: the end of a long text, or tokens that it does not know."""
+    """Says what a model could not read: a long text's end, unknown tokens, the other language."""
     sentences = {}
     for trace in traces:
         source, model = trace.source, models.title(trace.model)
@@ -175,6 +189,8 @@ def unread(models: Models, *traces: Trace) -> Node | None:
             sentences[t("cut.text", model=model, **counts)] = True
         if source.mostly_unknown:
             sentences[t("mostly_unknown", model=model)] = True
+        if (direction := trace.prediction.direction) and direction != detect_direction(source.text):
+            sentences[t(f"wrong_direction.{direction}")] = True
         if "cross" in trace and (output := trace["cross"].query_axis).cut:
             sentences[t("cut.output", model=model, tokens=len(output))] = True
     return notice(" ".join(sentences), "warning") if sentences else None
@@ -196,7 +212,7 @@ def _words(text: str) -> list[str]:
     return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
 
 
-def _percent(probability: float) -> str:
+def percent(probability: float) -> str:
     return ">99.9%" if probability >= 0.9995 else f"{probability:.1%}"
 
 

@@ -26,7 +26,8 @@ STAGES = {name: path.stages(Models(Request("steps"))) for name, path in PATHS.it
 def test_every_stage_shows_its_formula_shapes_and_values(path, stage):
     shown = Shown("steps", path=path, stage=stage.name, layer=1, text=CHINESE)
     assert shown.parts["formula"] == stage.formula
-    assert shown.text.count("shape (") == len(stage.values) <= shown.figures
+    assert shown.text.count("shape (") == len(stage.values)
+    assert shown.figures >= len(stage.values) or stage.name == "vocabulary"  # that is a table
     box = shown[f"box-{PATHS[path].map_name}-{stage.name}"]
     assert box.attributes["aria-pressed"] == "true"
 
@@ -92,3 +93,87 @@ def test_the_diagram_saves_as_an_svg_in_which_text_stays_text(path):
     tags = {each.tag.removeprefix("{http://www.w3.org/2000/svg}") for each in svg.iter()}
     assert tags == {"svg", "title", "rect", "g", "text", "image", "polyline", "polygon"}
     assert "<" in "".join(svg.itertext())
+
+
+SOUP = "My cat never liked the unbelievable soup."
+
+
+def drawn(shown, key):
+    return shown[f"figure-{key}"].content.drawing
+
+
+def test_a_cross_row_is_named_by_what_it_read_and_produced():
+    asked = {"path": "cross", "text": "I like tea.", "target": "我喜欢茶。", "stage": "softmax"}
+    attention = model("transformer-translator").run("I like tea.", target="我喜欢茶。")["cross"]
+    read, produced, key = *attention.queries[1:3], attention.keys[1]
+    shown = Shown("steps", **asked, row=1, column=1, follow="target.1")
+    assert f"To produce “{produced}” after “{read}”, the decoder looks at “{key}”" in shown.text
+    assert f"To produce “{produced}” after it" in shown.text
+    assert produced in drawn(shown, "grid").layout["yaxis2"]["ticktext"][1]
+
+    strongest = attention.weights[0, 0, :, 1].argmax()
+    name = " → ".join([*attention.queries, "[end]"][strongest : strongest + 2])
+    assert f"most: “{name}”" in Shown("steps", **asked, layer=0, head=0, follow="source.1").text
+
+
+def test_a_padding_rows_cell_has_the_weight_that_its_stage_draws():
+    cell = {"text": SOUP, "row": 999, "column": 1}
+    before = Shown("steps", stage="softmax", **cell)
+    weight = drawn(before, "grid").data[0]["z"][-1, 1]
+    assert weight > 0 and f"the weight: {weight:.1%}" in text_of(before["arithmetic"])
+    assert "will set that weight to 0" in before.text
+    assert "exactly 0" in text_of(Shown("steps", stage="query_mask", **cell)["arithmetic"])
+    in_padding = Shown("steps", stage="softmax", **cell | {"column": 999})
+    assert "exactly 0" in text_of(in_padding["arithmetic"]) and "will set" not in in_padding.text
+
+
+@pytest.mark.parametrize(("start", "end"), [("encoder", "bilstm"), ("bilstm", "cross")])
+def test_a_followed_word_stays_the_same_word_in_another_model(start, end):
+    position = model(PATHS[start].model).read(SOUP).axis.labels.index("soup")
+    shown = Shown("steps", text=SOUP, path=start, follow=f"source.{position}")
+    button = next(each for each in shown["path"].children if each.attributes["value"] == end)
+    follow = button.attributes["action"]["put"]["follow"]
+    assert "column for “soup”" in Shown("steps", text=SOUP, path=end, follow=follow).text
+
+
+@pytest.mark.parametrize("stage", STAGES["bilstm"][:-1], ids=lambda each: each.name)
+def test_a_shape_is_that_of_its_picture(stage):
+    shown = Shown("steps", text=SOUP, path="bilstm", stage=stage.name)
+    for picture in shown.parts["values"].children:
+        first = next(node.content for node in picture.walk() if node.content)
+        assert f"shape {first.drawing.data[0]['z'].shape}" in text_of(picture)
+
+
+@pytest.mark.parametrize(("room", "said"), [(2, "Two padding"), (1, "One padding"), (0, "no padd")])
+def test_the_padding_that_is_told_of_is_there(room, said):
+    classifier = model("transformer-classifier")
+    text = "good " * (classifier.max_tokens - room - len(classifier.read("good").ids) + 1)
+    shown = Shown("steps", text=text)
+    assert said in shown.text and text_of(shown["diagram"]).count("[pad]") == room
+
+
+def test_a_followed_token_is_outlined_in_the_large_pictures_too():
+    def outlines(stage, key, **values):
+        shapes = drawn(Shown("steps", text=SOUP, stage=stage, **values), key).layout["shapes"]
+        return {(each["y0"], each["x0"]) for each in shapes if each["type"] == "rect"}
+
+    assert outlines("qkv", "value0", follow="source.3") == {(2.5, -0.5)}
+    assert outlines("softmax", "grid", follow="source.3") >= {(2.5, -0.5), (-0.5, 2.5)}
+    assert not outlines("qkv", "value0")
+
+
+def test_a_long_translations_diagram_has_every_token_the_whole_result_and_the_head():
+    text, target = "I like tea and you like coffee. " * 5, "我喜欢茶，而你喜欢咖啡。" * 4
+    shown = Shown("steps", path="cross", text=text, target=target, layer=1, head=2)
+    attention = model("transformer-translator").run(text, target=target)["cross"]
+    assert shown[f"token-source.{len(attention.keys) - 1}"]
+    assert shown[f"token-target.{len(attention.queries) - 1}"]
+    last_box = text_of(shown["diagram"]).rpartition("Next token")[2]
+    assert target in last_box and "Layer 1, head 2" in text_of(shown["diagram"])
+
+
+def test_the_next_token_table_holds_each_rows_candidates():
+    steps = model("transformer-translator").run(ENGLISH).prediction.steps
+    _, *rows = Shown("steps", text=ENGLISH, path="cross", stage="vocabulary")["candidates"].children
+    shown = [[text_of(cell.children[0]) for cell in row.children[1:]] for row in rows]
+    assert shown == [[each.token for each in step.candidates] for step in steps]

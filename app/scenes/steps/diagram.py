@@ -1,5 +1,6 @@
 """The whole network as one SVG, read from the top: a lane for each stack, a box for each stage."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from .stages import GRIDS, Stage, Value
 WIDTH = 400  # of the picture, in its own units. It fits a phone unscaled
 GUTTER, BETWEEN = 20, 24  # outside a lane for its residual paths, and between two lanes
 BOX, MAP_BOX, GAP, FRAME = 38, 56, 11, 19  # heights; FRAME is for the name of the layer
-CHIP, CHIP_LINES = 21, 5
+CHIP, LINE = 21, 18  # heights of a token, and of a line of the result
 
 
 class Box(NamedTuple):
@@ -68,12 +69,16 @@ def diagram(boxes: Sequence[Box], token: Followed | None, result: str, name: str
     parts = [part for lane in drawn for part in lane.parts(result if lane is drawn[-1] else "")]
     if len(drawn) == 2:
         parts += _crossing(*drawn)
+    bottom = max(lane.bottom for lane in drawn)
+    for line in _wrapped(name, (WIDTH - 2 * GUTTER) / 11):  # a saved diagram has no other title
+        bottom += LINE
+        parts.append(_text(line, GUTTER, bottom, font_size=11, opacity=0.75))
     return el(
         "svg.diagram",
         el("title", name),
         parts,
         key="diagram",
-        viewBox=f"0 0 {WIDTH} {max(lane.bottom for lane in drawn) + 4:.0f}",
+        viewBox=f"0 0 {WIDTH} {bottom + 6:.0f}",
         font_family=FONT,
         font_size=13,
         fill="currentColor",
@@ -106,11 +111,12 @@ class _Lane:
         yield from self._residuals()
         yield from map(self._box, self.boxes, self.areas)
         if result:
-            yield from self._next(24, 6 * repeated)
-            middle, cut = self.left + self.width / 2, ticks.fitted(result, self.width / 14)
-            yield _text(
-                cut, middle, self.bottom - 7, text_anchor="middle", font_size=14, font_weight=700
-            )
+            lines = _wrapped(result, self.width / 14)
+            yield from self._next(6 + LINE * len(lines), 6 * repeated)
+            ink = {"text_anchor": "middle", "font_size": 14, "font_weight": 700}
+            for number, line in enumerate(lines, start=1):
+                down = self._last.top + LINE * number - 1
+                yield _text(line, self.left + self.width / 2, down, **ink)
 
     def _next(self, height: float, extra: float) -> Iterator[Node]:
         """Makes room for a box, and draws the arrow into it."""
@@ -130,10 +136,6 @@ class _Lane:
             width = 12 * ticks.ems(label) + 6
             if left + width > self.width:
                 left, line = 0, line + 1
-            if line == CHIP_LINES:
-                line -= 1
-                yield _text("…", self.left + self.width + 2, 34 + line * (CHIP + 2))
-                break
             area = Area(self.left + left, 20 + line * (CHIP + 2), width, CHIP)
             chosen, left = this == self.token, left + width + 2
             ink = {"font_size": 12, "text_anchor": "middle", "opacity": 1 if token.typed else 0.6}
@@ -161,7 +163,7 @@ class _Lane:
             frame = Area(self.left - 4, top, self.width + 8, end.bottom + 5 - top)
             yield frame.rect(fill=GREY, fill_opacity=0.07, stroke=GREY, stroke_dasharray="3 3")
             count = len(seen.trace[seen.map_name].weights)
-            said = t("diagram.layer", layer=seen.layer)
+            said = t("diagram.layer", layer=seen.layer, head=seen.head)
             yield _text(said, self.left + 2, top + 12, font_size=11, opacity=0.75)
             end_of = {"font_size": 11, "opacity": 0.75, "text_anchor": "end"}
             yield _text(t("diagram.layers", count=count), frame.right - 6, top + 12, **end_of)
@@ -259,6 +261,16 @@ class _Lane:
             yield Area(
                 area.left + column * width / columns, area.top, width / columns, height
             ).rect(**ring)
+
+
+def _wrapped(text: str, room: float) -> list[str]:
+    """In lines of so many ems, broken at spaces where there are any."""
+    lines = [""]
+    for word in re.findall(r"\s*(?:[!-~]{1,12}|\S)", " ".join(text.split())):
+        if ticks.ems(lines[-1] + word) > room:
+            lines.append("")
+        lines[-1] = (lines[-1] + word).lstrip()
+    return lines
 
 
 def _crossing(encoder: _Lane, decoder: _Lane) -> Iterator[Node]:

@@ -1,5 +1,8 @@
 """One token, followed through the diagram. The address names it as `source.3` or `target.2`."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +40,25 @@ class Followed(NamedTuple):
         word = visible(axes(inspection.trace)[self.side].labels[self.position])
         said = [t("follow.row", word=word)]
         if queries == self.side:
-            partners = _strongest(weights.values[self.position], weights.keys)
-            said += [t("follow.reads", partners=partners)] * bool(partners)
+            partners = _strongest(weights.values[self.position], weights.keys.labels)
+            produced = "".join(map(visible, weights.produced[self.position : self.position + 1]))
+            reads = "follow.produces" if produced else "follow.reads"
+            said += [t(reads, partners=partners, produced=produced)] * bool(partners)
         if keys == self.side and (shares := weights.values[:, self.position]).max() >= 0.01:
-            many = t("follow.read_by", partners=_strongest(shares, weights.queries))
+            partners = _strongest(shares, list(map(inspection.row_name, range(len(shares)))))
+            many = t("follow.read_by" + ".cross" * bool(weights.produced), partners=partners)
             said += [many if queries else t("follow.pooled", share=shares[0])]
         return " ".join(said)
+
+    def in_another(self, trace: Trace, read: Axis) -> Followed | None:
+        """The token at the same place of the sentence, where another model has `read` it."""
+        token = axes(trace)[self.side].tokens[self.position]
+        if self.side != "source" or not token.typed:
+            return None
+        for position, other in enumerate(read.tokens):
+            if other.typed and other.end > token.start and other.start < token.end:
+                return Followed(self.side, position)
+        return None
 
 
 def axes(trace: Trace) -> dict[str, Axis]:
@@ -63,7 +79,7 @@ def followed(request: Request, trace: Trace) -> Followed | None:
     return request.choice("follow", options, None)
 
 
-def _strongest(shares: np.ndarray, axis: Axis) -> str:
+def _strongest(shares: np.ndarray, names: Sequence[str]) -> str:
     best = (at for at in np.argsort(-shares, kind="stable")[:_NAMED] if shares[at] >= 0.01)
-    named = (t("follow.partner", word=visible(axis.labels[at]), share=shares[at]) for at in best)
+    named = (t("follow.partner", word=visible(names[at]), share=shares[at]) for at in best)
     return t("follow.comma").join(named)

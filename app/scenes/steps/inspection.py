@@ -1,4 +1,4 @@
-"""Pictures of one layer and head's values, all taken from the run's own record."""
+"""One layer and head's values, all taken from the run's own record."""
 
 from __future__ import annotations
 
@@ -9,24 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from attn_core import Trace
-from attn_core.drawings.bars import probability_bars
-from attn_core.drawings.heatmap import Scale, heatmap
-from attn_core.drawings.tensors import candidate_grid, tensor_picture
-from attn_core.text.tokens import Token
+from attn_core.text.tokens import Token, visible
 from attn_core.trace.slices import MapSlice, Masked, map_slice
 
-from ...controls import maps, results
-from ...controls.figures import figure
-from ...controls.layout import aside, heading, stack
-from ...nodes import Node
 from ...state.request import Request
-from ...strings import language, t
+from ...strings import t
 from .stages import GRIDS, Stage, Value
 
 if TYPE_CHECKING:
     from attn_core.models.networks.interfaces import Block
-
-GRID_HEIGHT = 560
 
 
 @dataclass(frozen=True)
@@ -61,12 +52,13 @@ class Inspection:
         return (attention.key_axis if value.form == "keys" else attention.query_axis).tokens
 
     def shape(self, value: Value) -> tuple[int, ...]:
-        """Of one head, without the batch. Empty if it is not known."""
+        """Of one head, without the batch, and the way up that it is drawn. Empty if unknown."""
         if value.form == "class":  # the network may have a class that is switched off
             return (len(self.trace.prediction.probabilities),)
         if (array := self.recorded(value)) is not None:
-            turned = value.recorded_as == "scores" and self.map_name == "pooling"
-            return array.shape[-2:][:: -1 if turned else 1]
+            if value.form in GRIDS:
+                return self.weights.values.shape
+            return (1, array.size) if value.form == "vector" else array.shape[-2:]
         if value.recorded_as == "joined":
             heads, rows, width = self.trace.detail[self.map_name, self.layer, "mixed"].shape
             return rows, heads * width
@@ -84,6 +76,12 @@ class Inspection:
         values = self.of_head(value.recorded_as)
         return replace(shown, values=values, masked=before * (value.form != "scores"))
 
+    def row_name(self, row: int) -> str:
+        """As the map labels it."""
+        return " → ".join(
+            map(visible, (self.weights.queries.labels[row], *self.weights.produced[row : row + 1]))
+        )
+
     def cell(self) -> tuple[int, int]:
         """The cell whose arithmetic is shown. At first, the strongest between two words."""
         weights = self.weights
@@ -95,42 +93,3 @@ class Inspection:
             self.request.number("row", 0, len(queries) - 1, row),
             self.request.number("column", 0, len(keys) - 1, column),
         )
-
-
-def picture(inspection: Inspection, value: Value, key: str, crowded: bool) -> Node:
-    """`crowded` flattens it, where a stage shows three."""
-    array, shape = inspection.recorded(value), inspection.shape(value)
-    note, prediction = t("shape", shape=shape) if shape else "", inspection.trace.prediction
-    if array is None:
-        return stack(heading(value.symbol, note), aside(t("stage.unrecorded")), key=key)
-    if array.ndim == 3 and inspection.map_name != "pooling":
-        array, note = array[inspection.head], note + t("shape.head", head=inspection.head)
-
-    if value.form in GRIDS:
-        key, shown = "grid", _grid(inspection, value)
-    elif value.form == "class":
-        names = [results.label_name(label) for label in prediction.probabilities]
-        bars = probability_bars(names, list(prediction.probabilities.values()))
-        shown = [figure(key, bars, note), results.outcome(prediction, large=True)]
-    elif value.form == "vocabulary":
-        shown = [figure(key, candidate_grid(inspection.trace, language()), note)]
-    else:
-        attention, rows = inspection.trace[inspection.map_name], inspection.tokens(value)
-        heads = attention.weights.shape[1] if value.recorded_as == "joined" else 1
-        pitch = 44 if len(rows) == 1 else 12 if crowded else 18
-        drawn = tensor_picture(
-            array.reshape(len(rows), -1), rows, language(), pitch=pitch, parts=heads
-        )
-        shown = [figure(key, drawn, note)]
-    return stack(heading(value.symbol, note), shown, key=key)
-
-
-def _grid(inspection: Inspection, value: Value) -> list[Node]:
-    shown = inspection.grid(value)
-    scale: Scale = "scores" if value.recorded_as == "scores" else "weights"
-    limit = float(np.abs(shown.values).max()) or 1.0
-    drawn = heatmap(shown, language=language(), scale=scale, limit=limit, marked=inspection.cell())
-    return [
-        figure("grid", drawn, value.symbol, height=GRID_HEIGHT, by_place=("row", "column")),
-        maps.legend([shown], scale, limit),
-    ]

@@ -11,27 +11,28 @@ from ...controls.sentence import text_of
 from ...models import YOURS, Models
 from ...nodes import Facts, Node, Parts, el
 from ...state import actions
+from ...state.actions import Action
 from ...state.request import Request
-from ...strings import STRINGS, t
+from ...strings import STRINGS, language, t
 from . import facts, paths
 from .arithmetic import arithmetic
 from .diagram import Box, diagram
-from .following import followed
-from .inspection import Inspection, picture
+from .following import Followed, followed
+from .inspection import Inspection
 from .paths import Path
+from .pictures import picture
 from .stages import GRIDS, Stage
 
 PADDING = 2  # tokens added, so that the padding masks have something to do
 _YOUR_DETAIL = ["k", "mixed", "q", "scores", "softmax", "v"]
+_ADD_PADDING = ("embeddings", "lookup")
+_USE_PADDING = ("key_mask", "query_mask", "pooled", "states", "alpha")
 
 
 def scene(request: Request, models: Models) -> Parts:
     text, offered = text_of(request), paths.offered(models)
-    resets = actions.forget("stage", "layer", "head", "row", "column")
-    chosen = fields.segments(
-        request, "path", t("path"), list(offered), next(iter(offered)), paths.title, resets, "pills"
-    )
-    model, map_name = path = offered[chosen.value]
+    path_name = request.choice("path", offered, next(iter(offered)))
+    model, map_name = path = offered[path_name]
     place = maps.layer_and_head(request, models, model, map_name, mean=False)
     target, positions = writing.target(request, models, model), maps.positions(models, model)
     options = target.value | positions.value | {"detail": _YOUR_DETAIL if model == YOURS else True}
@@ -39,6 +40,19 @@ def scene(request: Request, models: Models) -> Parts:
         length = len(models[model].read(text).ids)
         options["pad_to"] = min(models[model].max_tokens, length + PADDING)
     trace = models.run(model, text, **options)
+    token = followed(request, trace)
+
+    def leaving_for(name: str) -> Action:
+        """Another model cuts the sentence differently, so the followed token is found anew."""
+        other, there = offered[name].model, token
+        if token and other != model:
+            there = token.in_another(trace, models[other].read(text).axis)
+        dropped = dict.fromkeys(("stage", "layer", "head", "row", "column"))
+        return actions.put(dropped | {"follow": there})
+
+    chosen = fields.segments(
+        request, "path", t("path"), list(offered), path_name, paths.title, leaving_for, "pills"
+    )
     neutral, direction = (
         maps.neutral_switch(models, model),
         writing.direction(request, models, model),
@@ -54,7 +68,7 @@ def scene(request: Request, models: Models) -> Parts:
     inspection = Inspection(
         request, trace, map_name, layer, head or 0, models[model].block(map_name)
     )
-    yield "diagram", _whole(inspection, models, offered, path, stage)
+    yield "diagram", _whole(inspection, models, offered, path, stage, token)
 
     title = f"{list(stages).index(stage.name) + 1} · {inspection.title(stage)}"
     top = heading(title, models.title(model)), _arrows(list(stages), stage.name)
@@ -62,21 +76,41 @@ def scene(request: Request, models: Models) -> Parts:
     yield "formula", stage.formula
     about = f"stage.{stage.text}.about"
     about += f".{map_name}" * (f"{about}.{map_name}" in STRINGS)
-    grid = any(value.form in GRIDS for value in stage.values)
-    cell = grid and arithmetic(inspection, yours=model == YOURS)
-    yield "explanation", stack(el("div.prose.large", t(about)), cell)
+    cells = [
+        arithmetic(inspection, value, yours=model == YOURS)
+        for value in stage.values
+        if value.form in GRIDS
+    ]
+    told = el("div.prose.large", t(about), _padding(inspection, stage))
+    yield "explanation", stack(told, cells)
     pictures = [
-        picture(inspection, value, f"value{number}", crowded=len(stage.values) > 2)
+        picture(inspection, value, token, f"value{number}", crowded=len(stage.values) > 2)
         for number, value in enumerate(stage.values)
     ]
     yield "values", stack(pictures)
     yield "facts", Facts(lambda: facts.of_stage(chosen.value, stage, inspection))
 
 
+def _padding(inspection: Inspection, stage: Stage) -> str:
+    """What a stage that speaks of padding finds of it. A long text leaves no room for any."""
+    if inspection.map_name == "decoder" or stage.text not in _ADD_PADDING + _USE_PADDING:
+        return ""
+    tokens = inspection.trace.source.tokens
+    count, gap = sum(token.kind == "padding" for token in tokens), " " * (language() == "en")
+    if count and stage.text in _USE_PADDING:
+        return ""
+    return gap + t(f"padding.added.{count}", length=len(tokens))
+
+
 def _whole(
-    here: Inspection, models: Models, offered: Mapping[str, Path], path: Path, now: Stage
+    here: Inspection,
+    models: Models,
+    offered: Mapping[str, Path],
+    path: Path,
+    now: Stage,
+    token: Followed | None,
 ) -> Node:
-    model, token = models[path.model], followed(here.request, here.trace)
+    model = models[path.model]
 
     def boxes() -> Iterator[Box]:
         for name, each in offered.items():
@@ -104,7 +138,7 @@ def _whole(
 def _result(prediction: Prediction) -> str:
     if prediction.label is not None:
         share = prediction.probabilities[prediction.label]
-        return f"{results.label_name(prediction.label)} {share:.1%}"
+        return f"{results.label_name(prediction.label)} {results.percent(share)}"
     return prediction.text or ""
 
 

@@ -58,7 +58,10 @@ BILSTM_STAGES = (
     *around(
         stage("tanh", r"M = \tanh(H)", Value("M", "tanh", "keys")),
         stage(
-            "scores", r"s = M \cdot W", Value("W", "w", "vector"), Value("s", "scores", "scores")
+            "scores",
+            r"s_i = M_i \cdot W",
+            Value("W", "w", "vector"),
+            Value("s", "scores", "scores"),
         ),
         stage(
             "alpha", r"\alpha = \mathrm{softmax}(\tanh(H) \cdot W)", Value("α", "alpha", "weights")
