@@ -27,7 +27,7 @@ def direction(request: Request, models: Models, model: str) -> Options:
             return t("direction.auto", direction=name(detected))
         return t(f"direction.{choice}")
 
-    choices, also = ("auto", *DIRECTIONS), actions.forget("target")
+    choices, also = ("auto", *DIRECTIONS), actions.forget("target", "step")
     chosen = fields.choice(request, "direction", t("direction"), choices, "auto", name, also)
     return Field({"direction": detected if chosen.value == "auto" else chosen.value}, chosen.node)
 
@@ -64,8 +64,11 @@ def small_model(request: Request, models: Models, model: str) -> Node | None:
 
 
 def _target_box(suggestion: Any, typed: bool = False) -> Node:
-    reset = fields.button("↺", actions.forget("target"), title=t("target.reset"))
-    box = fields.text_box("target", t("target.label"), suggestion=suggestion)
+    """A step of the decoding loop belongs to one target, and goes with it."""
+    reset = fields.button("↺", actions.forget("target", "step"), title=t("target.reset"))
+    box = fields.text_box(
+        "target", t("target.label"), suggestion=suggestion, also=actions.forget("step")
+    )
     return el(
         "div.labelled.wide", el("span", t("target.short")), box, typed and reset, key="translation"
     )

@@ -6,7 +6,7 @@ import { showUndo } from "./undo.js";
 const STEP_EVERY = 900; // ms, while playing
 const TYPING_BREAK = 1000; // ms without a key, after which typing is a new step to undo
 
-let [composing, playing, inUse] = [null, null, null];
+let [composing, playing, inUse, edited] = [null, null, null, null];
 export let lastTyped = -Infinity;
 
 // Other controls show what the last answer said, but only if nothing has been done since.
@@ -22,9 +22,11 @@ export function showValues(root, answerIsCurrent) {
 }
 
 // A suggestion enters its box only while that has the focus, ready to be edited.
+// A box that was left blank shows the suggestion again, so then it counts as never filled.
 function fill(box) {
   if (box === composing) return;
-  const stored = address().values.get(box.name);
+  const held = address().values.get(box.name);
+  const stored = box.nextElementSibling && box !== edited && !held?.trim() ? undefined : held;
   const suggestion = box === document.activeElement ? box.nextElementSibling?.textContent : undefined;
   const value = stored ?? suggestion ?? box.dataset.default;
   if (box.value !== value.replace(/\r\n?/g, "\n")) {
@@ -50,7 +52,7 @@ function use(control, held) {
 
 function typed(box) {
   if (performance.now() - lastTyped > TYPING_BREAK) inUse = null;
-  lastTyped = performance.now();
+  [lastTyped, edited] = [performance.now(), box];
   use(box, box.value);
 }
 
@@ -94,7 +96,12 @@ on("compositionend", (box) => {
   if (box.does && box.tagName === "TEXTAREA") typed(box);
 });
 on("focusin", (box) => box.does && box.tagName === "TEXTAREA" && fill(box));
-on("focusout", (box) => box.does && box.tagName === "TEXTAREA" && setTimeout(fill, 0, box));
+on("focusout", (box) => box.does && box.tagName === "TEXTAREA" && setTimeout(left, 0, box));
+
+function left(box) {
+  if (box === edited && box !== document.activeElement) edited = null; // not for another window
+  fill(box);
+}
 
 on("click", (target, event) => {
   const button = target.closest?.("button, a");

@@ -1,5 +1,7 @@
 """The decoding loop, a step at a time."""
 
+from dataclasses import replace
+
 from attn_core import Trace
 from attn_core.drawings.bars import probability_bars
 from attn_core.drawings.heatmap import heatmap
@@ -19,6 +21,7 @@ from ...strings import language, t
 from . import facts
 
 MAP_HEIGHT = 440
+_WHOSE = {"step": "appended", "given": "yours", "given_last": "end"}  # the blue bar, by kind
 
 
 def decoding_loop(request: Request, models: Models, model: str) -> Parts:
@@ -29,24 +32,22 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
     player = _player(request, len(steps))
     now = player.value - 1
 
-    in_prompt = "cross" not in trace and now + 1 < len(trace.source)
-    kind = "last" if now == len(steps) - 1 else "step"
+    kind = _kind(trace, now, typed="target" in target.value)
     told = t(
-        "loop.given" if "target" in target.value or in_prompt else f"loop.{kind}",
+        f"loop.{kind}",
         number=now + 1,
         read=visible(trace["decoder"].queries[now]),
         produced=visible(steps[now].token),
         probability=steps[now].probability,
     )
+    produced = tuple(step.token for step in steps)
     places, slices, cards = [], [], []
     for name in filter(trace.__contains__, ("cross", "decoder")):
         place = maps.layer_and_head(request, models, model, name, f"{name}_")
         places.append(place.value)
-        slices.append(map_slice(trace, name, *place.value))
+        slices.append(replace(map_slice(trace, name, *place.value), produced=produced))
         # Under the causal mask, row t of the finished map is exactly what step t computed.
-        drawn = heatmap(
-            slices[-1], language=language(), steps=steps, rows_shown=now + 1, marked=(now, None)
-        )
+        drawn = heatmap(slices[-1], language=language(), rows_shown=now + 1, marked=(now, None))
         shown = figure(f"loop-{name}", drawn, maps.map_title(name), height=MAP_HEIGHT)
         cards.append(card(name, heading(maps.map_title(name), t("loop.rows")), place, shown))
     loop = stack(
@@ -55,11 +56,21 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
         results.unread(models, trace),
         player,
         notice(told),
-        columns(cards, _candidates(trace, now), key="loop"),
+        columns(cards, _candidates(trace, now, kind), key="loop"),
         maps.legend(slices),
     )
     yield "translation", loop
     yield "facts", Facts(lambda: facts.of_step(trace, now, slices[0], places[0]))
+
+
+def _kind(trace: Trace, now: int, typed: bool) -> str:
+    """Whose token follows this step: the model's or the visitor's, and whether the loop ends."""
+    if now + 1 < len(trace.prediction.steps):
+        in_prompt = "cross" not in trace and now + 1 < len(trace.source)
+        return "given" if typed or in_prompt else "step"
+    if "cross" in trace and trace["cross"].query_axis.cut:  # the last token is the model's guess
+        return "given_cut" if typed else "cut"
+    return "given_last" if typed else "last"
 
 
 def _player(request: Request, count: int) -> Field[int]:
@@ -82,7 +93,7 @@ def _player(request: Request, count: int) -> Field[int]:
     return Field(step.value, el("div.row.player", play, buttons, count > 1 and step, key="player"))
 
 
-def _candidates(trace: Trace, now: int) -> Node:
+def _candidates(trace: Trace, now: int, kind: str) -> Node:
     step = trace.prediction.steps[now]
     candidates = list(step.candidates)
     # Case and width are folded away before the model reads, so the probability tells which it is.
@@ -99,7 +110,7 @@ def _candidates(trace: Trace, now: int) -> Node:
         "candidates",
         heading(t("loop.candidates")),
         figure("candidates", probability_bars(names, probabilities, chosen), t("loop.candidates")),
-        aside(t("loop.candidates.about")),
+        aside(t(f"loop.candidates.{_WHOSE.get(kind, 'best')}")),
         heading(t("loop.so_far")),
         results.translation(after, before),
     )

@@ -12,7 +12,7 @@ from ...controls.layout import aside, card, columns, heading, line, row, stack
 from ...controls.sentence import text_of
 from ...controls.softness import softness
 from ...models import YOURS, Models
-from ...nodes import Facts, Node, Parts
+from ...nodes import Facts, Node, Parts, el
 from ...state.request import Request
 from ...store import LUONG, TRANSLATOR
 from ...strings import language, t
@@ -77,16 +77,39 @@ def _side_by_side(
     zoom, cards = maps.zoom(request, slices), []
     for name, trace, shown in zip(variants, traces, zoom.value, strict=True):
         key, title = f"variant-{name}", t(f"variant.{name}")
-        drawn = heatmap(shown, language=language(), steps=trace.prediction.steps)
+        drawn = heatmap(shown, language=language())
         cards.append(
             card(
                 key,
                 heading(title, models.title(model)),
                 line(t(f"variant.{name}.about")),
                 results.translation(trace.prediction, traces[0].prediction),
+                _dropped(trace, traces[0]),
                 figure(key, drawn, title, height=MAP_HEIGHT),
+                _unreached(trace),
                 results.cost(model, variants[name]),
             )
         )
-    unread, reading = results.unread(models, *traces), aside(t("rows.read_produced"))
+    unread, reading = (
+        results.unread(models, *traces),
+        (aside(t("rows.read_produced")), aside(t("variants.marks"))),
+    )
     return stack(unread, zoom, columns(cards), maps.legend(slices), reading, key="variants")
+
+
+def _dropped(trace: Trace, first: Trace) -> Node:
+    """Every card has this line, so that the maps stay level."""
+    if trace is first:
+        return aside(t("variant.first"))
+    words = [(el("del", word), " ") for word in results.dropped(trace.prediction, first.prediction)]
+    return el("div.prose.quiet.dropped", t("variant.dropped" if words else "variant.whole"), words)
+
+
+def _unreached(trace: Trace) -> Node | None:
+    attention = trace["cross"]
+    if attention.centres is None:
+        return None
+    words = attention.by_word()
+    seen = zip(words.key_axis.tokens, words.allowed[0, 0].any(axis=0), strict=True)
+    names = [f"“{word.label}”" for word, reached in seen if word.typed and not reached]
+    return aside(t("variant.unreached", words=t("follow.comma").join(names))) if names else None
