@@ -16,7 +16,7 @@ CURVE_SHARES = (0, *TOP_SHARES, 0.75, 1)
 RANDOM_ORDERS = 5
 MARGIN = 0.02  # smaller differences in comprehensiveness count as none
 
-Finding = Literal["too_short", "spread", "chance", "weaker", "faithful"]
+Finding = Literal["too_short", "other_class", "spread", "chance", "weaker", "faithful"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Report:
     random_curves: np.ndarray  # (orders, points)
     measures: pd.DataFrame  # comprehensiveness and sufficiency, by method and for "random"
     failed: dict[str, InputError]  # methods that gave no result
+    predicted: bool = True  # whether it explains the class that the model chose
 
     @property
     def agreement(self) -> pd.DataFrame:
@@ -44,6 +45,8 @@ class Report:
         gains = self.measures["comprehensiveness"] - self.measures["comprehensiveness"]["random"]
         if len(self.scores) < 2:
             return "too_short"
+        if not self.predicted:  # attention has no sign, so it cannot point to another class
+            return "other_class"
         if gains[self.best] <= MARGIN:
             return "spread"
         if gains["attention"] <= MARGIN:
@@ -95,4 +98,5 @@ def examine(decision: Decision, progress: Callable[[float], object] = lambda _: 
         curves[len(scores) :],
         measures.groupby(level=0, sort=False).mean(),
         failed,
+        decision.label == decision.trace.prediction.label or decision.model.can_continue,
     )

@@ -70,6 +70,7 @@ def test_a_misleading_map_is_reported_and_an_honest_one_is_not():
     assert misled.measures.loc["leave-one-out"].tolist() == pytest.approx([GAIN, 0], abs=1e-6)
     assert honest.agreement.loc["attention", "leave-one-out"] == pytest.approx(1)
     assert examine(Decision(toy(), "nothing here decides")).finding == "spread"
+    assert examine(Decision(toy("good"), TEXT, "no")).finding == "other_class"
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

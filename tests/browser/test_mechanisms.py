@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from attn_core.assets import measured
-from browsing import box, cells, click_cell, figure, keyed, plot, rows, verdict
+from browsing import address, box, cells, click_cell, figure, keyed, plot, rows, settle, verdict
 from support import CHINESE, CLASSIFIERS, ENGLISH, model
 
 
@@ -41,6 +41,10 @@ def test_the_decoding_loop_grows_by_a_row_and_plays_to_the_end(visit):
     page.get_by_role("button", name="Play").click()
     expect(rows(page, "loop-decoder").last).to_have_text("good → [end]")
     expect(page.get_by_text("Play")).to_be_visible()
+    box(page, "target").fill("It is not good at all, I think")
+    settle(page)
+    page.get_by_role("button", name="Play").click()
+    expect(rows(page, "loop-decoder")).to_have_text(["[start] → It"])
 
 
 def test_global_and_local_each_have_their_own_translation_and_window(visit):
@@ -80,11 +84,25 @@ def test_an_explanation_runs_on_a_click_and_an_edit_is_set_beside_the_sentence(v
     page = visit("classify", text="The soup was good.")
     expect(page.locator(".aligned")).to_have_count(0)
     page.get_by_role("button", name="Explain this sentence").click()
-    expect(page.locator(".aligned tr")).to_have_count(4)
-    expect(page.locator(".aligned tr").last.locator("td")).to_have_text(
+    expect(page.locator(".aligned > div")).to_have_count(4)
+    expect(page.locator(".aligned > div").last.locator("span")).to_have_text(
         ["The", "soup", "was", "good", "."]
     )
     expect(plot(page, "deletion").locator(".scatter")).to_have_count(9)
     box(page, "edit").fill("The soup was not good.")
     expect(keyed(page, "what-if1").locator(".verdict")).to_contain_text("flipped")
     expect(rows(page, "what-if1")).to_contain_text(["not"])
+    expect(keyed(page, "what-if1").locator(".verdict")).to_be_in_viewport()
+
+    box(page).press("End")
+    page.keyboard.type(" ")
+    page.keyboard.press("Backspace")
+    assert address(page)["edit"] == "The soup was not good."
+
+    box(page, "edit").fill("")
+    assert address(page)["edit"] == "" == box(page, "edit").input_value()
+    box(page).click()
+    box(page, "edit").click()
+    page.keyboard.press("End")
+    page.keyboard.type("!")
+    assert address(page)["edit"] == "The soup was good.!"

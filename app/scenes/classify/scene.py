@@ -4,12 +4,14 @@ from typing import Any
 
 from attn_core import Trace
 from attn_core.drawings.bars import word_bars
+from attn_core.text.tokens import visible
+from attn_core.text.words import group_words
 from attn_core.trace import main_map
 from attn_core.trace.slices import map_slice
 
 from ...controls import fields, maps, results
 from ...controls.figures import figure
-from ...controls.layout import aside, card, columns, heading, line, row, stack
+from ...controls.layout import aside, card, columns, heading, line, notice, row, stack
 from ...controls.sentence import text_of
 from ...controls.softness import Softness, softness
 from ...models import YOURS, Models
@@ -73,11 +75,29 @@ def _card(request: Request, models: Models, model: str, hardness: Softness) -> N
         for kind, trace in zip(("soft", "hard"), traces, strict=True)
     ]
     bars = word_bars(soft.keys, soft.received(), hard.received(), language())
+    about = t(f"classify.{family}" + ".words" * words.value)
     return card(
         model,
         el("div.row.tall", heading(models.title(model)), place),
-        line(t(f"classify.{family}")),
-        figure(model, bars, t(f"classify.{family}")),
+        line(about),
+        figure(model, bars, about),
+        family == "pooling" and _why_not_the_tallest(traces[0], traces[1], words.value, hardness),
         el("div.columns.narrow", outcomes),
         aside(t(f"classify.{family}.caveat")),
     )
+
+
+def _why_not_the_tallest(soft: Trace, hard: Trace, words: bool, hardness: Softness) -> Node | None:
+    """Where the hard bar does not stand under the tallest soft one."""
+    bars = map_slice(soft, "pooling", words=words)
+    tallest = int(bars.received().argmax())
+    if map_slice(hard, "pooling", words=words).received().argmax() == tallest:
+        return None
+    pieces = map_slice(soft, "pooling")
+    weights, picked = pieces.received(), map_slice(hard, "pooling").received().argmax()
+    pick = {"picked": visible(pieces.keys.labels[picked]), "weight": weights[picked]}
+    if hardness.kind == "draw":
+        return notice(t("classify.drawn", **pick))
+    parts = weights[group_words(pieces.keys)[tallest]]
+    word = {"word": visible(bars.keys.labels[tallest]), "total": bars.received()[tallest]}
+    return notice(t("classify.by_pieces", count=len(parts), largest=parts.max(), **pick, **word))

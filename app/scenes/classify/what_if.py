@@ -14,6 +14,7 @@ from ...controls.layout import card, columns, heading, notice, row, stack
 from ...controls.sentence import is_blank, text_of
 from ...models import Models
 from ...nodes import Facts, Parts
+from ...state import actions
 from ...state.request import Request
 from ...strings import language, t
 
@@ -24,7 +25,9 @@ def what_if(request: Request, models: Models, model: str) -> Parts:
     text, edited = text_of(request), request.get("edit")
     title = heading(t("what_if"), t("what_if.about"))
     positions = maps.positions(models, model)
-    box = fields.text_box("edit", t("what_if.about"), suggestion=text)
+    box = fields.text_box(
+        "edit", t("what_if.about"), suggestion=text, also=actions.reveal("what-if")
+    )
     if edited == text or is_blank(edited):
         yield "what-if", stack(title, box, key="what-if")
         return

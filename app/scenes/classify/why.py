@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
+from attn_core import Trace
 from attn_core.drawings.curves import deletion_curve
 from attn_core.drawings.markup import tint
 from attn_core.drawings.wording import say
 from attn_core.text.tokens import visible
+from attn_core.trace import Prediction, main_map
 
 from ... import turns
 from ...controls import fields, results
@@ -36,9 +38,8 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
     classes = [] if models[model].can_continue else classes  # it explains the likeliest token
     label = fields.choice(request, "class", t("why.class"), classes, best, _class_name)
     too_long, asked = len(trace.source) > MAX_TOKENS, request.flag("explain")
-    explain = fields.button(
-        t("why.explain"), actions.put({"explain": 1}), "primary", disabled=too_long or asked
-    )
+    explains = actions.put({"explain": 1}) | actions.reveal("why")
+    explain = fields.button(t("why.explain"), explains, "primary", disabled=too_long or asked)
     controls = row(
         fields.labelled(t("model"), chosen),
         classes and fields.labelled(t("why.class"), label),
@@ -65,7 +66,8 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
         yield with_controls(progress(t("why.working")))
     report = models.study(model, text, what, explained)
     yield with_controls(
-        _finding(report), columns(_tests(models, model, text, report), _tables(report))
+        _finding(report, trace, label.value),
+        columns(_tests(models, model, text, report), _tables(report)),
     )
     yield "facts", Facts(lambda: _facts(report))
 
@@ -80,21 +82,46 @@ def _class_name(label: str | None) -> str:
     return results.label_name(str(label))
 
 
-def _finding(report: Report) -> Node:
-    gains = report.measures["comprehensiveness"]
-    numbers = {
-        "top": gains[report.best],
-        "attention": gains["attention"],
-        "random": gains["random"],
-    }
+def _finding(report: Report, trace: Trace, label: str | None) -> Node:
     rows = list(zip(report.words, report.scores.itertuples(), strict=True))
     header = ["word", "position", *report.scores]
     saving = downloads("importance", header, lambda: ([word, *scores] for word, scores in rows))
     return stack(
-        notice(t(f"why.{report.finding}", best=say(report.best, language()), **numbers)),
+        notice(_verdict(report, trace, label)),
         map(refusal, report.failed.values()),
         _tinted_rows(report),
-        row(aside(t("why.tint")), saving),
+        row(
+            aside(t("why.tint.pooling" if main_map(trace.maps) == "pooling" else "why.tint")),
+            saving,
+        ),
+    )
+
+
+def _verdict(report: Report, trace: Trace, label: str | None) -> str:
+    if report.finding == "other_class":
+        return _of_another_class(report, trace.prediction, str(label))
+    falls = report.measures["comprehensiveness"]
+    changes = {name: _change(falls[name]) for name in ("attention", "random")}
+    best = say(report.best, language())
+    return t(f"why.{report.finding}", best=best, top=_change(falls[report.best]), **changes)
+
+
+def _change(fall: float) -> str:
+    way = "stays" if round(fall, 2) == 0 else "falls" if fall > 0 else "rises"
+    return t(f"why.{way}", by=abs(fall))
+
+
+def _of_another_class(report: Report, prediction: Prediction, label: str) -> str:
+    """Only a method with a sign can say what stands in that class's way."""
+    falls, share = report.scores["leave-one-out"], prediction.probabilities[label]
+    against = int(falls.argmin())
+    return t(
+        "why.other_class" + ".none" * bool(falls[against] > -0.005),
+        label=_class_name(label),
+        predicted=_class_name(prediction.label),
+        share=share,
+        word=visible(report.words[against]),
+        without=share - falls[against],
     )
 
 
@@ -132,13 +159,13 @@ def _table(frame: Any, titles: list[str]) -> Node:
 
 
 def _tinted_rows(report: Report) -> Node:
-    """A row for each method, with each word in a column of its own."""
+    """The sentence once for each method."""
     rows = []
     for method, scores in report.scores.items():
         largest = scores.abs().max() or 1
         cells = [
-            el("td", visible(word), title=f"{score:+.3f}", style=tint(score / largest))
+            el("span", visible(word), title=f"{score:+.3f}", style=tint(score / largest))
             for word, score in zip(report.words, scores, strict=True)
         ]
-        rows.append(el("tr", el("th", say(method, language())), cells))
-    return el("div.aligned", el("table", rows))
+        rows += [el("b", say(method, language())), el("div", cells)]
+    return el("div.aligned", rows)
