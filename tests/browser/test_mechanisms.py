@@ -103,6 +103,5 @@ def test_an_explanation_runs_on_a_click_and_an_edit_is_set_beside_the_sentence(v
     assert address(page)["edit"] == "" == box(page, "edit").input_value()
     box(page).click()
     box(page, "edit").click()
-    page.keyboard.press("End")
     page.keyboard.type("!")
     assert address(page)["edit"] == "The soup was good.!"

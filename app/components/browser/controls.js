@@ -95,6 +95,12 @@ on("compositionend", (box) => {
   composing = null;
   if (box.does && box.tagName === "TEXTAREA") typed(box);
 });
+// A click puts the caret where it lands, so the suggestion must be in the box before it does.
+on("mousedown", (box) => {
+  if (!box.does || box.tagName !== "TEXTAREA" || box.value || box === document.activeElement) return;
+  box.focus({ preventScroll: true });
+  box.setSelectionRange(box.value.length, box.value.length);
+});
 on("focusin", (box) => box.does && box.tagName === "TEXTAREA" && fill(box));
 on("focusout", (box) => box.does && box.tagName === "TEXTAREA" && setTimeout(left, 0, box));
 

@@ -46,10 +46,10 @@ def arithmetic(inspection: Inspection, value: Value, yours: bool) -> Node:
     title = "cell.word" if pooling else "cell.produces" if produced else "cell.pair"
     return stack(
         heading(t(title, query=query, key=key, produced=produced), t("cell.click")),
-        figure("arithmetic", dimension_bars(vectors, language()), t("cell.click")),
         line(t("cell.sum" if pooling else "cell.yours" if yours else "cell.scaled", **numbers)),
         line(then),
         is_zeroed_later and not reason and line(t("cell.zeroed_later")),
+        figure("arithmetic", dimension_bars(vectors, language()), t("cell.click")),
         key="arithmetic",
     )
 

@@ -111,5 +111,7 @@ def _unreached(trace: Trace) -> Node | None:
         return None
     words = attention.by_word()
     seen = zip(words.key_axis.tokens, words.allowed[0, 0].any(axis=0), strict=True)
-    names = [f"“{word.label}”" for word, reached in seen if word.typed and not reached]
+    names = [
+        f"“{word.label}”" for word, reached in seen if word.label[:1].isalnum() and not reached
+    ]
     return aside(t("variant.unreached", words=t("follow.comma").join(names))) if names else None
