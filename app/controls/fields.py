@@ -194,9 +194,9 @@ def undo_and_redo() -> Node:
             type="button",
             data_travel=way,
             aria_label=t(way),
-            title=t(f"{way}.keys"),
+            title=t(keys),
         )
-        for way, sign in (("undo", "↶"), ("redo", "↷"))
+        for way, keys, sign in (("undo", "undo.keys", "↶"), ("redo", "redo.keys", "↷"))
     ]
     return el("div.segments.travel", buttons, key="travel")
 

@@ -46,7 +46,9 @@ class Followed(NamedTuple):
             said += [t(reads, partners=partners, produced=produced)] * bool(partners)
         if keys == self.side and (shares := weights.values[:, self.position]).max() >= 0.01:
             partners = _strongest(shares, list(map(inspection.row_name, range(len(shares)))))
-            many = t("follow.read_by" + ".cross" * bool(weights.produced), partners=partners)
+            many = t(
+                "follow.read_by.cross" if weights.produced else "follow.read_by", partners=partners
+            )
             said += [many if queries else t("follow.pooled", share=shares[0])]
         return " ".join(said)
 
