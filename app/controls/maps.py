@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from attn_core.assets import measured
 from attn_core.drawings import legend as legends
 from attn_core.drawings.heatmap import Scale
 from attn_core.trace import main_map
@@ -14,7 +15,7 @@ from ..state.request import Request
 from ..strings import language, t
 from . import fields
 from .figures import figure
-from .layout import row
+from .layout import aside, row
 
 ZOOM_FROM = 30  # tokens; below this every label fits
 
@@ -78,6 +79,20 @@ def place(
     shown = [len(layers) > 1 and layer, count > 1 and head]
     chosen = layer.value, head.value if isinstance(head.value, int) else None
     return Field(chosen, row(shown, key=f"{prefix}place") if any(shown) else None)
+
+
+def alignment_note(models: Models, model: str, map_name: str, place: Place) -> Node | None:
+    """Whether this cross head was taught to align, and how well it does so in the tests."""
+    if map_name != "cross" or not (found := measured().get(model, {}).get("alignment")):
+        return None
+    layer, head = place
+    said = []
+    if head is not None:
+        kind = "taught" if list(place) == found["taught"] else "untaught"
+        said.append(t(f"aligns.{kind}", share=found["shares"][layer][head]))
+    if found["taught"] and list(place) != found["taught"]:
+        said.append(t("aligns.other", layer=found["taught"][0], head=found["taught"][1]))
+    return aside(" ".join(said))
 
 
 def by_words(request: Request, default: str = "pieces") -> Field[bool]:

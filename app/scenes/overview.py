@@ -66,6 +66,7 @@ def scene(request: Request, models: Models) -> Parts:
                 figure(name, drawn, maps.map_title(name), height=MAP_HEIGHT, fill=True),
                 name == "decoder" and aside(_causal_reading(traces[model])),
                 name == "cross" and targets[model],
+                maps.alignment_note(models, model, name, places[name].value),
                 name == "cross" and writing.small_model(request, models, model),
                 model == CLASSIFIER and aside(t("overview.encoder.reading")),
             )
