@@ -40,7 +40,8 @@ def heatmap(
     """`limit` ends a signed scale. `positions` numbers the tokens on hover.
 
     Rows from `rows_shown` on stay blank, so that a map can grow in place. `marked` outlines a
-    cell, or with no column a row.
+    cell, or with no column a row. `steps` names what the rows produced in a map that is no
+    cross map; that one's slice knows it.
     """
     if steps and not sliced.produced:
         sliced = replace(sliced, produced=tuple(step.token for step in steps))
@@ -187,9 +188,8 @@ def _places(axis: Axis) -> list[list[Any]]:
 
 
 def _cell_texts(z: np.ndarray, scale: Scale) -> Spec:
-    text = [
-        ["" if np.isnan(value) else format(value, FORMATS[scale]) for value in row] for row in z
-    ]
+    form = FORMATS[scale].replace(".", "z.")  # no "-0.0"
+    text = [["" if np.isnan(value) else format(value, form) for value in row] for row in z]
     return {"text": text, "texttemplate": "%{text}", "textfont": {"size": 11}}
 
 

@@ -14,6 +14,7 @@ from .theme import GREY, ORANGE, Spec
 from .wording import say
 
 MAX_LETTERS, MAX_STACKED = 18, 6  # a longer label is cut on the axis, and whole on hover
+_READ, _PRODUCED = 10, 14  # two in one row must leave a phone room for the cells
 _UPRIGHT = regex.compile(
     r"[\p{Han}\p{Extended_Pictographic}\p{Regional_Indicator}\u3000-\u30ff\uff01-\uff60]"
 )
@@ -35,10 +36,10 @@ def font_size(count: int) -> int:
 
 def row_labels(tokens: Sequence[Token], size: int, produced: Sequence[str] = ()) -> Labels:
     """With `produced`, each row reads "token → the token that it produced"."""
-    labels = [_shortened(token.label, MAX_LETTERS) for token in tokens]
+    labels = [_shortened(token.label, _READ if produced else MAX_LETTERS) for token in tokens]
     texts = [_styled(as_text(label), token) for label, token in zip(labels, tokens, strict=True)]
     for row, following in enumerate(produced):
-        following = _shortened(following, MAX_LETTERS)
+        following = _shortened(following, _PRODUCED)
         labels[row] += f" →  {following}"
         texts[row] += f' <span style="color:{GREY}">→</span> <b>{as_text(following)}</b>'
     axis = _ticks(dict(enumerate(texts)), size) | {"range": [len(tokens) - 0.5, -0.5]}
