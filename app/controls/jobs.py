@@ -1,19 +1,22 @@
-"""Experiments that take many runs: they show their progress, can be cancelled, and are kept."""
+"""Experiments that take many runs: they show their progress, can be cancelled, and are kept.
+
+One that another request interrupts goes on where it was, if that asks for it too.
+"""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from attn_core import InputError, Trace
 from attn_core.analysis.metric import support
 
-from .. import turns
 from ..nodes import Node, Part
 from ..runs import Run
 from ..state.actions import Action
 from ..strings import t
-from . import fields
+from . import fields, resumable
 from .layout import progress, refusal, row, stack
 
 if TYPE_CHECKING:
@@ -27,7 +30,7 @@ def can_measure(model: Model, trace: Trace) -> bool:
 
 
 def report(done: int, runs: int) -> None:
-    turns.report(done / runs)
+    resumable.report(done / runs)
 
 
 def job(
@@ -43,12 +46,18 @@ def job(
     Meanwhile, and if it is refused, it fills the slot below `top`. `what` tells it from other jobs
     on the same run. One without `cancel` is too short to show its progress.
     """
-    key = [slot, dict(run.options), what]
-    if cancel and not run.models.studied(run.model, run.text, key):
+    models, key = run.models, [slot, run.keywords, what]
+
+    def study() -> T:
+        return models.study(run.model, run.text, key, lambda model: work(model, run.keywords))
+
+    try:
+        if not cancel or models.studied(run.model, run.text, key):
+            return study()
         stop = fields.button(t("dataset.cancel"), cancel)
         yield slot, stack(top, row(progress(t("job.working")), stop))
-    try:
-        return run.models.study(run.model, run.text, key, lambda model: work(model, run.keywords))
+        whose = models.identity(run.model), run.text, json.dumps(key, sort_keys=True)
+        return resumable.result(whose, study)
     except InputError as error:
         yield slot, stack(top, refusal(error))
         return None
