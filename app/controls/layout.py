@@ -25,6 +25,15 @@ def columns(*children: Any, key: str | None = None) -> Node:
     return el("div.columns", children, key=key)
 
 
+def fold(key: str, summary: Any, *children: Any, opened: bool = False, group: str = "") -> Node:
+    """Controls that wait until they are asked for. Unlike a menu, it covers nothing.
+
+    Only one fold of a `group` is open at a time.
+    """
+    parts = el("summary", summary), stack(children)
+    return el("details.fold", parts, key=key, open=opened, name=group or None)
+
+
 def heading(title: str, note: str = "") -> Node:
     return el("div.heading", el("h3", title), note and el("small", note))
 

@@ -76,13 +76,20 @@ def split_hidden(mask: masks.Mask) -> tuple[masks.Mask, frozenset[int]]:
     return reduce(and_, rest or [masks.full]), frozenset(hidden)
 
 
-def split_painted(mask: masks.Mask) -> tuple[masks.Mask, list[masks.Mask]]:
-    """`(causal | keys(5)) & ~queries(1)` gives the rule that was painted over, and the cuts."""
+class Painting(NamedTuple):
+    rule: masks.Mask  # that was painted over
+    cuts: list[masks.Mask]
+    restored: list[masks.Mask]
+
+
+def split_painted(mask: masks.Mask) -> Painting:
+    """`(causal | keys(5)) & ~queries(1)` gives `causal`, `~queries(1)` and `keys(5)`."""
     parts = mask.parts if isinstance(mask, All) else (mask,)
-    rest = [part for part in parts if not _names_cells(part)]
-    if len(rest) == 1 and isinstance(rest[0], Either):
-        rest = [reduce(or_, (part for part in rest[0].parts if not _names_cells(part)))]
-    return reduce(and_, rest or [masks.full]), [part for part in parts if _names_cells(part)]
+    rest, restored = [part for part in parts if not _names_cells(part)], []
+    if len(rest) == 1 and isinstance(either := rest[0], Either):
+        restored = list(filter(_names_cells, either.parts))
+        rest = [reduce(or_, (part for part in either.parts if not _names_cells(part)))]
+    return Painting(reduce(and_, rest or [masks.full]), list(filter(_names_cells, parts)), restored)
 
 
 def _names_cells(mask: masks.Mask) -> bool:
@@ -93,17 +100,27 @@ def with_hidden(base: masks.Mask, hidden: Collection[int]) -> masks.Mask:
     return base & masks.hide(*sorted(hidden)) if hidden else base
 
 
-def chooser(name: str, base: masks.Mask | None, cuts: Iterable[masks.Mask], menu: str) -> Node:
-    """For the address's value of this name. Its `cuts` stay, whatever is chosen."""
+def chooser(
+    name: str,
+    base: masks.Mask | None,
+    cuts: Iterable[masks.Mask],
+    menu: str,
+    restored: Iterable[masks.Mask] = (),
+) -> Node:
+    """For the address's value of this name. What was painted stays, whatever is chosen."""
     found = None if base is None else recognise(base, menu)
     preset, number = found or ("custom", None)
     rest = "".join(f" & ({cut})" if isinstance(cut, Either) else f" & {cut}" for cut in cuts)
+    added = "".join(f" | {cells}" for cells in restored)
+
+    def painted(rule: str) -> str:
+        return f"({rule}{added}){rest}" if added and rest else f"{rule}{added}{rest}"
 
     def title(each: str) -> str:
         said = t(special if (special := f"preset.{each}.{menu}") in STRINGS else f"preset.{each}")
-        return t("preset.with_cuts", name=said) if rest and each != "custom" else said
+        return t("preset.with_cuts", name=said) if (rest or added) and each != "custom" else said
 
-    expressions = {each: f"{PRESETS[each].expression()}{rest}" for each in OFFERED[menu]}
+    expressions = {each: painted(PRESETS[each].expression()) for each in OFFERED[menu]}
     names = {expressions[each]: title(each) for each in expressions}
     names |= {} if found else {"": title("custom")}
     parts = [
@@ -111,6 +128,6 @@ def chooser(name: str, base: masks.Mask | None, cuts: Iterable[masks.Mask], menu
     ]
     if number is not None:
         template, least, most, _ = PRESETS[preset]
-        label, action = t(f"preset.{preset}.number"), actions.into(name, template + rest)
+        label, action = t(f"preset.{preset}.number"), actions.into(name, painted(template))
         parts.append(fields.slider("size", label, range(least, most + 1), number, action))
     return el("div.row.presets", parts, key=f"presets-{name}")

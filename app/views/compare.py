@@ -9,5 +9,6 @@ from .sentence import sentence_row
 
 def view() -> None:
     sentence_row()
-    slot("comparisons", "settings", "panels", "links", "sweep", "notes")
+    slot("comparisons", "settings")
+    slot("experiment", "experiment-sweep", "panels", "sweep", "links", "notes")
     st.expander(t("syntax")).markdown(t("syntax.table"))

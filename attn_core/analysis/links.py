@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from .. import masks
-from ..edits import Edit, Masking, Where
+from ..edits import Edit, Masking, What, Where
 from ..errors import whole_number
 from ..masks.positions import as_spans
 from ..text.words import group_words
 from .sweep import MAX_COST, Budget, Progress, Trial
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from ..models.base import Model
 
@@ -41,32 +41,32 @@ def knockout(
     name = trial.map_name(map)
     rows = None if queries is None else trial.positions("queries", queries, name, 0)
     mask = cut(None if name == "pooling" else rows, trial.positions("keys", keys, name, 1))
-    return over_layers(trial, name, mask, window, None, progress, max_cost)
+    return over_layers(trial, name, [Masking(mask)], window, None, progress, max_cost)
 
 
 def over_layers(
     trial: Trial,
     name: str,
-    mask: masks.Mask,
+    whats: Sequence[What],
     window: int,
     heads: Iterable[int] | None = None,
     progress: Progress | None = None,
     max_cost: int = MAX_COST,
 ) -> pd.DataFrame:
-    """The same for any mask."""
+    """The same for any edits, such as a mask together with hard attention."""
     layers, confined = trial.model.maps[name].layers, None if heads is None else frozenset(heads)
     firsts = np.arange(layers - whole_number("window", window, 1, layers) + 1)
     attending = trial.model.layers_of(name)
     firsts = firsts[[any(first <= at < first + window for at in attending) for first in firsts]]
-    changes = [
-        [Edit(Where(name, frozenset(range(first, first + window)), confined), Masking(mask))]
-        for first in firsts.tolist()
-    ]
+    places = (Where(name, frozenset(range(at, at + window)), confined) for at in firsts.tolist())
+    changes = [[Edit(where, what) for what in whats] for where in places]
     budget = Budget(len(changes), len(changes) * trial.tokens, progress, max_cost)
     before, effects = budget.effects(trial, changes)
     columns = {"first_layer": firsts, "last_layer": firsts + window - 1, "value": before + effects}
     frame = trial.described(pd.DataFrame(columns | {"effect": effects}), name, before)
-    frame.attrs["mask"] = str(mask)
+    if mask := ", ".join(str(what.mask) for what in whats if isinstance(what, Masking)):
+        frame.attrs["mask"] = mask
+    frame.attrs |= {} if confined is None else {"heads": sorted(confined)}
     return frame
 
 

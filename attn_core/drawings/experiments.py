@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -73,7 +74,11 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
     windows = zip(frame["first_layer"], frame["last_layer"], strict=True)
     names = [str(first) if first == last else f"{first}–{last}" for first, last in windows]
     effects = frame["effect"].to_numpy(np.float32)
-    form = "+.1%" if is_share(frame) else "+.2f"
+    scale = _effect_axis(effects, is_share(frame))
+    form, heads = scale["tickformat"], ", ".join(map(str, frame.attrs.get("heads", ())))
+    across = say("sweep.layers", language) + f" · {say('at.head', language).format(heads)}" * bool(
+        heads
+    )
     said = f"{say('layer', language)} %{{x}}<br>{say('moves', language)} <b>%{{y:{form}}}</b>"
     bars: Spec = {
         "type": "bar",
@@ -85,11 +90,11 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
         "height": 260,
         "margin": {"l": 72, "r": 10, "t": 10, "b": 52},
         "xaxis": {
-            "title": {"text": say("sweep.layers", language)},
+            "title": {"text": across},
             "tickvals": list(range(len(names))),
             "ticktext": names,
         },
-        "yaxis": {"title": {"text": say("legend.effect", language)}, "tickformat": form},
+        "yaxis": {"title": {"text": say("legend.effect", language)}} | scale,
     }
     return Drawing(
         [bars],
@@ -98,6 +103,17 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
         say("sweep.title", language),
         " · ".join(filter(None, [frame.attrs.get("mask"), metric_in_words(frame, language)])),
     )
+
+
+def _effect_axis(effects: np.ndarray, share: bool) -> Spec:
+    """With as many decimals as tell its ticks apart. Its floor keeps rounding errors short."""
+    low, high = min(0.0, float(effects.min())), max(0.0, float(effects.max()))
+    span = max(high - low, 1e-3)
+    power = math.floor(math.log10(span / 5))
+    step = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= span / 5)
+    room = (1.1 * span - (high - low)) / 2
+    form = f"+.{max(1, -power - 2)}%" if share else f"+.{max(2, -power)}f"
+    return {"range": [low - room, high + room], "tick0": 0, "dtick": step, "tickformat": form}
 
 
 def link_slice(frame: pd.DataFrame, column: str, queries: Axis, keys: Axis) -> MapSlice:

@@ -11,6 +11,7 @@ from browsing import (
     plot,
     point_at,
     rows,
+    settle,
     type_sentence,
     verdict,
 )
@@ -29,6 +30,25 @@ def panel(page, number):
 
 def expression(page, number):
     return box(page, f"mask{number}")
+
+
+def test_the_maps_and_predictions_lead_and_the_fold_names_what_it_holds(visit):
+    page = visit("compare")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    settle(page)
+    for number in (1, 2, 3):
+        for part in (".verdict", ".picture", ".words"):
+            expect(panel(page, number).locator(part)).to_be_in_viewport(ratio=1)
+    expect(page.locator(".slot select:visible")).to_have_count(3)
+    fold = keyed(page, "settings").locator("summary").first
+    fold.click()
+    keyed(page, "difference").click()
+    fold.click()
+    expect(fold.locator("small")).to_contain_text("Difference")
+    for key in ("more", "confines"):  # each opens in view, and leaves the prediction there
+        keyed(panel(page, 2), key).locator("summary").first.click()
+        for part in (f"[data-key={key}] > .stack", ".verdict"):
+            expect(panel(page, 2).locator(part)).to_be_in_viewport(ratio=1)
 
 
 def test_clicking_a_word_hides_its_pieces_from_attention_and_then_from_pooling(visit):
@@ -51,12 +71,16 @@ def test_clicking_a_word_hides_its_pieces_from_attention_and_then_from_pooling(v
 
 def test_menu_slider_and_box_edit_one_expression(visit):
     page = visit("compare", text=TEXT)
+    keyed(panel(page, 1), "more").locator("summary").first.click()
     choose(panel(page, 1), "Mask", "Blocks")
     expect(expression(page, 1)).to_have_value("own & block(4)")
     panel(page, 1).get_by_role("slider").press("ArrowLeft")
     expect(expression(page, 1)).to_have_value("own & block(3)")
+    expression(page, 1).click()
+    place = expression(page, 1).bounding_box()
     expression(page, 1).fill("own & (")
     expect(panel(page, 1).locator(".notice.error")).to_contain_text("At character 8")
+    assert expression(page, 1).bounding_box() == place
     expression(page, 1).fill("~causal")
     expect(panel(page, 1).locator(".verdict")).to_contain_text(classified(mask="~causal"))
 
@@ -84,7 +108,7 @@ def test_attention_leaks_into_unmasked_padding(visit):
 
 def test_the_difference_of_two_decoders_on_a_fixed_target(visit):
     page = visit("compare", locale="zh-CN", text=CHINESE, lesson="future", difference=1)
-    expect(panel(page, 2).locator(".notice.warning")).to_contain_text("能看到未来")
+    expect(panel(page, 2).locator(".notice.warning")).to_contain_text("看到了后面的词元")
     expect(plot(page, "steps2").locator(".bars .point").first).to_be_attached()
     first_row = cells(page, "panel2")[0]
     assert first_row[0] < 0 < first_row[1]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from attn_core import masks
 from attn_lab.components.scripts import MAIN_URL
 from attn_lab.controls.mask_presets import split_painted
-from browsing import address, box, cells, click_cell, keyed, place_of, plot, settle, verdict
+from browsing import address, box, cells, choose, click_cell, keyed, place_of, plot, settle, verdict
 from support import model
 
 TEXT = "the food was not good"
@@ -124,25 +124,67 @@ def test_cuts_are_set_aside_when_the_text_changes(page):
     shows(page, "~(queries(5) & keys(4))", f"so {TEXT}")
 
 
+def test_hiding_and_painting_keep_each_other_and_each_is_one_step(page):
+    def undo():
+        page.get_by_role("button", name="Undo").click()
+
+    cut = "~(queries(1) & keys(2))"
+    keyed(page, "panel2").get_by_role("button", name="not", exact=True).click()
+    click_cell(page, "panel2", 1, 2)
+    both = address(page)
+    assert (both["hide2"], both["mask2"]) == ("not@13", cut)
+
+    click_cell(page, "panel2", 5, 4)  # in the hidden word's column
+    shows(page, "~(queries(0..4, 6) & keys(4)) & ~(queries(1) & keys(2))")
+    undo()
+    page.get_by_role("button", name="Paint your own").click()
+    undo()
+    keyed(page, "settings").locator("summary").first.click()
+    choose(page, "Map", "Pooling")
+    undo()
+    assert address(page) == both
+    undo()
+    assert (address(page)["hide2"], address(page)["mask2"]) == ("not@13", "full")
+
+
+def test_padding_cannot_be_painted(visit):
+    page = visit("compare", text=TEXT, panels=2, mask2="full", pad=2)
+    for cell in ((2, 8), (8, 2), (2, 6)):
+        click_cell(page, "panel2", *cell)
+    shows(page, "~(queries(2) & keys(6))")
+
+
 def test_a_mask_is_confined_to_layers_and_heads(visit):
     page = visit("compare", text=TEXT, panels=2, mask2="hide(4)", layer=0, head=0)
-    press(page, "Acts in all layers, all heads")
+    keyed(keyed(page, "panel2"), "confines").locator("summary").first.click()
     for group, number in (("Layers", "1"), ("Layers", "2"), ("Heads", "7")):
-        page.get_by_role("group", name=group).get_by_text(number, exact=True).click()
-    expect(keyed(page, "panel2")).to_contain_text("Acts in layer 1, 2, head 7")
+        keyed(page, "panel2").get_by_role("group", name=group).get_by_text(
+            number, exact=True
+        ).click()
+    expect(keyed(page, "panel2")).to_contain_text("acts in layer 1, 2, head 7")
     shows(page, "hide(4)", layers=[1, 2], heads=[7])
     assert cells(page, "panel2")[0][4] is not None
     press(page, "Show one that is")
     assert cells(page, "panel2")[0][4] is None
 
 
-def test_a_click_on_a_link_cuts_it_and_sweeps_it(page):
+def test_a_click_on_a_link_cuts_it_in_view_and_undo_brings_the_painting_back(page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    for cell in ((1, 2), (3, 4)):
+        click_cell(page, "panel2", *cell)
+    painted = address(page)["mask2"]
     page.get_by_role("button", name="Which link matters?").click()
     effects = np.array(cells(page, "link-effects"))
+    expect(plot(page, "link-effects")).to_be_in_viewport(ratio=1)
     row, column = np.unravel_index(np.abs(effects).argmax(), effects.shape)
     click_cell(page, "link-effects", row, column)
     shows(page, f"own & ~(queries({row}) & keys({column}))")
     expect(plot(page, "sweep").locator(".bars .point")).to_have_count(6)
+    for part in (keyed(page, "cut").locator(".verdict"), plot(page, "sweep")):
+        expect(part).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Undo").click()
+    shows(page, painted)
+    page.get_by_role("button", name="Redo").click()
     page.get_by_role("slider", name="Layers at a time").press("End")
     settle(page)
     (whole,) = keyed(page, "figure-sweep").evaluate("({ host }) => [...host.figure.data[0].y]")

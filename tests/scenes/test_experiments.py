@@ -45,8 +45,6 @@ def test_a_refused_job_keeps_its_controls_and_says_why(tmp_path):
     assert "[start] | good | [end]" in shown.text and shown["against"]
     shown = Shown("heads", text=TEXT, effects=1, own=tiny.saved(tmp_path, "gpt2"), metric="bad day")
     assert "2 tokens" in shown.text and shown["metric"]
-    shown = Shown("compare", text="good " * 60, links=1)
-    assert "3,844 runs" in shown.text and shown["figure-panel1"]
 
 
 def test_heads_are_ranked_for_two_words():
@@ -74,7 +72,7 @@ def test_every_map_has_its_links_and_its_sweep(name, map_name):
     options = shown["figure-link-effects"].content.options
     clicked = options["also"]["put"] | options["actions"][-1][1]["put"]
     clicked = {key: value for key, value in clicked.items() if value is not None}
-    after = Shown("compare", window=99, **values, **clicked)
+    after = Shown("compare", **values | clicked | {"window": 99, "sweep": 2})
     effect = shown["figure-link-effects"].content.drawing.data[0]["z"][-1, 1]
     assert drawn(after, "sweep", "y") == pytest.approx([effect], abs=1e-5)
     assert after.figures >= 4 and "set aside" not in after.text

@@ -3,6 +3,7 @@
 import { act, address } from "./address.js";
 import { all, expressionOf } from "./expression.js";
 import { MAX_LINKED } from "./facts.js";
+import "./folds.js";
 
 const SLOP = 6; // px that a finger moves sideways before it paints. Up and down it scrolls
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -54,7 +55,7 @@ export function listen(host, spotAt, point) {
 
 // Paints the first spot, which decides whether the stroke cuts or restores. Returns how it goes on.
 function begin(host, first) {
-  const { name, shown, rows, columns, also, ...given } = host.options.paint;
+  const { name, shown, rows, columns, also, hidden, ...given } = host.options.paint;
   // While an answer is on its way, the earlier strokes know better than the screen does.
   const [context, known] = [JSON.stringify([also, given.before]), host.known];
   if (known?.context !== context) host.known = { context, grids: new Map() };
@@ -70,7 +71,15 @@ function begin(host, first) {
     return (q) => (top <= q && q < bottom && left < right ? all(right) & ~all(left) : 0n);
   };
   const touches = (grid) => grid.some((row, q) => row & cellsOf(first)(q));
-  const [cuts, backToBase] = [touches(now), touches(before)];
+  // Words that their buttons hid are no part of the painting. A stroke that begins on one takes it in.
+  const listed = (address().values.get(hidden.name) ?? hidden.shown).split(" ");
+  const words = Object.entries(hidden.words).flatMap(([item, bits]) => (listed.includes(item) ? [[item, unpacked(bits)[0]]] : []));
+  const taken = first[1] < 0 ? [] : words.filter(([, bits]) => touches(now.map(() => bits)));
+  const without = (grid, some) => grid.map((row) => some.reduce((left, [, bits]) => left & ~bits, row));
+  const rest = listed.filter((item) => !taken.some(([each]) => each === item)).join(" ");
+  const freed = taken.length ? { [hidden.name]: rest } : {};
+  now = without(now, taken);
+  const [cuts, backToBase] = [touches(without(now, words)), touches(before)];
   // A row that is restored leaves the columns that are cut whole, and a column the rows.
   const [seen, crossing] = [now.reduce((a, b) => a | b), now];
   const spared = (q) => (!seen ? 0n : first[1] < 0 ? ~seen : first[0] < 0 && !crossing[q] ? -1n : 0n);
@@ -79,11 +88,11 @@ function begin(host, first) {
   function paint(spots) {
     let next = now;
     for (const cells of spots.map(cellsOf)) next = next.map((row, q) => (cuts ? row & ~cells(q) : row | (cells(q) & restored(q))));
-    if (next.every((row, q) => row === now[q])) return;
+    if (next.every((row, q) => row === now[q]) && (continues || !taken.length)) return;
     const expression = expressionOf(base, before, next, keys);
     if (expression.length > MAX_LINKED && expression.length > stored.length) return; // the panel says so
     grids.set(expression, (now = next));
-    act({ put: { ...also, [name]: expression } }, undefined, continues);
+    act({ put: { ...also, ...freed, [name]: expression } }, undefined, continues);
     continues = true;
   }
   paint([first]);

@@ -48,8 +48,14 @@ def with_comparison(request: Request, models: Models, name: str) -> Request:
     defaults = {"model": CLASSIFIER} | COMPARISONS[name]
     if name == "hide":
         word = _telling_word(models, text_of(request)).item
-        defaults |= {f"hide{n}": word for n in (2, 3) if f"mask{n}" not in request.values}
+        defaults |= {"hide2": word, "hide3": word}
     return request.with_defaults(defaults)
+
+
+def leaving(address: Request, request: Request) -> dict[str, object]:
+    """What an action puts in order to end the comparison, and keep what that had set up."""
+    given = {name: value for name, value in request.values.items() if name not in address.values}
+    return {**given, "lesson": None, "experiment": None}
 
 
 def _telling_word(models: Models, text: str) -> Word:

@@ -1,9 +1,10 @@
 """The layers and heads in which a panel's changes act."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...controls import fields
-from ...controls.layout import aside, notice, row, stack
+from ...controls.layout import aside, fold, notice, row
 from ...controls.maps import Place
 from ...nodes import Node
 from ...state import actions
@@ -15,47 +16,45 @@ class Confines:
     """None of the layers, or of the heads, means all of them."""
 
     def __init__(self, request: Request, number: int, layers: list[int], heads: int) -> None:
-        self.request, self.number, self.size = request, number, (len(layers), heads)
+        self.number, self.size = number, (len(layers), heads)
         self.pickers = [
             fields.places(request, f"{name}{number}", t(f"confine.{name}.pick"), among)
             for name, among in (("layers", layers), ("heads", list(range(heads))))
         ]
         self.layers, self.heads = (each.value for each in self.pickers)
-        self.open = request.flag(f"confine{number}")
+        self.asked_for = request.flag(f"confine{number}")
 
     @property
     def options(self) -> dict[str, Any]:
         chosen = {"layers": self.layers, "heads": self.heads}
         return {name: numbers for name, numbers in chosen.items() if numbers}
 
-    @property
-    def button(self) -> Node | None:
+    def in_words(self) -> str:
+        return t("confine.where", layers=self.named("layers"), heads=self.named("heads"))
+
+    def named(self, name: str) -> str:
+        numbers = ", ".join(map(str, self.options.get(name, ())))
+        return t(f"confine.{name}", numbers=numbers) if numbers else t(f"confine.{name}.all")
+
+    def controls(self, can_sweep: bool) -> Node | None:
         if max(self.size) == 1:
             return None
-        layers, heads = (
-            t(f"confine.{name}", numbers=", ".join(map(str, numbers)))
-            if numbers
-            else t(f"confine.{name}.all")
-            for name, numbers in (("layers", self.layers), ("heads", self.heads))
-        )
-        return fields.button(
-            t("confine", layers=layers, heads=heads) + ("" if self.open else " …"),
-            actions.put({f"confine{self.number}": None if self.open else 1}),
-            "plain",
-            aria_expanded=str(self.open).lower(),
-        )
+        start = actions.put({"sweep": self.number}) | actions.reveal("sweep")
+        why = not can_sweep and t("sweep.nothing")
+        sweep = fields.button(t("sweep.start"), start, disabled=not can_sweep, title=why)
+        controls = self.pickers, row(aside(t("confine.help")), self.size[0] > 1 and sweep)
+        group = f"panel{self.number}"
+        return fold("confines", t("confine.title"), controls, opened=self.asked_for, group=group)
 
-    def controls(self, shown: Place) -> Node:
-        sweep = fields.button(t("sweep.start"), actions.put({"sweep": self.number}))
-        choices = self.open and [
-            self.pickers,
-            aside(t("confine.help")),
-            self.size[0] > 1 and row(sweep),
-        ]
-        return stack(choices, self._elsewhere(*shown), key="confines")
+    def remarks(self, shown: Place, confined: Sequence[str], others: Sequence[str]) -> list[Any]:
+        """Where the choice does not do what it seems to, or the map does not show it."""
+        if not self.options:
+            return []
+        cannot = others and t("confine.cannot", changes=t("follow.comma").join(others))
+        idle = t("confine.idle", where=self.in_words())
+        return [self._elsewhere(*shown) if confined else notice(idle), cannot and notice(cannot)]
 
     def _elsewhere(self, layer: int, head: int | None) -> Node | None:
-        """Says so if the map that is shown does not show the change."""
         missed: dict[str, int] = {}
         if self.layers and layer not in self.layers:
             missed["layer"] = self.layers[0]

@@ -4,78 +4,132 @@ The browser turns each stroke into a mask expression itself, so that the predict
 hand. `paintedN` names the text that the strokes were made on.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from attn_core import Trace, masks
+from attn_core.drawings import theme
 from attn_core.masks.rules import Grid
+from attn_core.text.tokens import Axis
 from attn_core.text.words import group_words
-from attn_core.trace.slices import MapSlice
+from attn_core.trace.slices import MapSlice, Masked
 
-from ...controls import fields
-from ...controls.layout import notice, row, stack
+from ...controls import fields, mask_presets
+from ...controls.layout import aside, notice, row
 from ...nodes import Node, el
 from ...state import actions
 from ...state.request import MAX_LINKED
 from ...strings import t
 from .panel import Panel
 
-_FITS_THE_BOX = 28  # characters
 _ONE_CUT = 60  # characters, at most
 
 
-def setup(panel: Panel, trace: Trace, shown: MapSlice, merged: bool) -> dict[str, Any]:
-    attention, number = trace[panel.map_name], panel.number
-    queries, keys = attention.weights.shape[2:]
-    lengths = [each.real or size for each, size in zip(panel.extents, (queries, keys), strict=True)]
+class Canvas:
+    """A map's cells, without its padding: that comes and goes, and has masks of its own."""
 
-    def grid(mask: masks.Mask, own: Grid) -> Grid:
-        return mask.allowed(queries, keys, own, lengths=(lengths[0], lengths[1]))
+    def __init__(self, panel: Panel, trace: Trace, shown: MapSlice, merged: bool) -> None:
+        self.panel, self.shown, attention = panel, shown, trace[panel.map_name]
+        axes = attention.query_axis, attention.key_axis
+        self.shape = queries, keys = _unpadded(axes[0]), _unpadded(axes[1])
+        self.own = np.tri(queries, keys, 0 if panel.map_name == "decoder" else keys, dtype=bool)
+        if panel.menu == "ruled encoder" or panel.map_name != "encoder":  # it may have a window too
+            seen = attention.allowed.any(axis=(0, 1))[:queries, :keys]
+            self.own &= ~self._grid(panel.mask) | seen
+        self.before = self._grid(panel.unpainted)
 
-    own = np.tri(queries, keys, 0 if panel.map_name == "decoder" else keys, dtype=bool)
-    if panel.menu == "ruled encoder" or panel.map_name != "encoder":  # it may have a window too
-        own &= ~grid(panel.mask, own) | attention.allowed.any(axis=(0, 1))
+        def edges(axis: Axis, first: int, count: int, end: int) -> list[int]:
+            """Where each row or column that is shown begins, and where the last one ends."""
+            starts = [word.start for word in group_words(axis)] if merged else range(len(axis))
+            return [min(at, end) for at in [*starts, end][first : first + count + 1]]
 
-    def edges(axis: Any, first: int, count: int) -> list[int]:
-        """The position at which each row or column that is shown begins, and the last one ends."""
-        starts = [word.start for word in group_words(axis)] if merged else range(len(axis))
-        return [*starts, len(axis)][first : first + count + 1]
+        self.rows, self.columns = map(edges, axes, shown.corner, shown.values.shape, self.shape)
 
-    return {
-        "name": f"mask{number}",
-        "shown": panel.expression,
-        "base": str(panel.unpainted),
-        "keys": keys,
-        "before": _packed(grid(panel.unpainted, own)),
-        "now": None if panel.mask == panel.unpainted else _packed(grid(panel.mask, own)),
-        "rows": edges(attention.query_axis, shown.corner[0], len(shown.queries)),
-        "columns": edges(attention.key_axis, shown.corner[1], len(shown.keys)),
-        "also": {f"painted{number}": panel.text_stamp, f"hide{number}": None},
-    }
+    def setup(self) -> dict[str, Any]:
+        panel, keys = self.panel, self.shape[1]
+        words = {item: f"{sum(1 << at for at in ats):x}" for item, ats in panel.clicked.items()}
+        hidden, painted = f"hide{panel.number}", panel.expressed != panel.unpainted
+        return {
+            "name": f"mask{panel.number}",
+            "shown": panel.expression,
+            "base": str(panel.unpainted),
+            "keys": keys,
+            "before": _packed(self.before),
+            "now": _packed(self._grid(panel.expressed)) if painted else None,
+            "rows": self.rows,
+            "columns": self.columns,
+            "hidden": {"name": hidden, "shown": panel.request.get(hidden), "words": words},
+            "also": {f"painted{panel.number}": panel.text_stamp},
+        }
+
+    def outlines(self) -> list[theme.Spec]:
+        """Around the cells that were cut or restored, where the hatching does not show that.
+
+        So it is in a difference, and in a layer or head that the mask is not confined to.
+        """
+        if self.panel.mask == self.panel.unpainted:
+            return []
+        before, now = map(self._as_shown, (self.before, self._grid(self.panel.mask)))
+        unseen = (before != now) & (now == (self.shown.masked != Masked.NO))
+        blocks = defaultdict[tuple[int, int], list[theme.Spec]](list)  # by their columns
+        for at in np.flatnonzero(unseen.any(axis=1)).tolist():
+            ends = np.flatnonzero(np.diff(unseen[at], prepend=False, append=False))
+            for left, right in ends.reshape(-1, 2).tolist():
+                outline, above = theme.outline(at, left, right - 1), blocks[left, right]
+                if above and above[-1]["y1"] == outline["y0"]:
+                    above[-1]["y1"] = outline["y1"]
+                else:  # orange is one of a difference's colours
+                    above.append(outline | {"line": {"color": theme.GREY, "width": 2.5}})
+        return [outline for each in blocks.values() for outline in each]
+
+    def _grid(self, mask: masks.Mask) -> Grid:
+        (down, across), (queries, keys) = self.panel.extents, self.shape
+        lengths = down.real or queries, across.real or keys
+        return mask.allowed(queries, keys, self.own, lengths=lengths)
+
+    def _as_shown(self, grid: Grid) -> Grid:
+        """A word sees a word if any of its pieces sees any of the other's."""
+        counts = np.pad(grid.cumsum(axis=0).cumsum(axis=1), (1, 0))
+        return np.diff(np.diff(counts[np.ix_(self.rows, self.columns)], axis=0), axis=1) > 0
 
 
-def controls(panel: Panel) -> Node:
-    number, name = panel.number, f"mask{panel.number}"
-    cleared = {name: panel.unpainted, f"painted{number}": None, f"hide{number}": None}
-    clear, written = actions.put(cleared), str(panel.mask)
-    buttons = row(
-        fields.button(t("paint.clear"), clear, "plain", disabled=panel.mask == panel.unpainted),
-        panel.confines.button,
-    )
-    again = actions.put({f"painted{number}": panel.text_stamp})
-    set_aside = panel.set_aside and row(
+def clear(panel: Panel) -> Node | None:
+    cut = panel.expressed != panel.unpainted
+    return fields.button(t("paint.clear"), _cleared(panel), "plain") if cut else None
+
+
+def set_aside(panel: Panel) -> Node | None:
+    if not panel.set_aside:
+        return None
+    again = actions.put({f"painted{panel.number}": panel.text_stamp})
+    return row(
         notice(t("paint.set_aside", mask=panel.mask), "warning"),
-        fields.button(t("paint.apply"), again, "plain"),
-        fields.button(t("paint.forget"), clear, "plain"),
+        panel.cuts_fit and fields.button(t("paint.apply"), again, "plain"),
+        fields.button(t("paint.forget"), _cleared(panel), "plain"),
+        key="set-aside",
     )
-    return stack(
-        buttons,
-        set_aside,
-        panel.painted and len(written) > _FITS_THE_BOX and el("div.prose.expression", written),
-        panel.painted and len(panel.expression) > MAX_LINKED - _ONE_CUT and notice(t("paint.full")),
-        key="painting",
-    )
+
+
+def remarks(panel: Panel, outlined: bool) -> list[Any]:
+    """First the mask in use, unless the menu says it all."""
+    plain = panel.mask == panel.unpainted and mask_presets.recognise(panel.mask, panel.menu)
+    is_full = panel.painted and len(panel.expression) > MAX_LINKED - _ONE_CUT
+    return [
+        not plain and el("div.prose.expression", str(panel.mask), title=t("expression")),
+        outlined and aside(t("paint.outlined")),
+        panel.padding.node and aside(t("paint.padding")),
+        is_full and notice(t("paint.full")),
+    ]
+
+
+def _cleared(panel: Panel) -> actions.Action:
+    return actions.put({f"mask{panel.number}": panel.unpainted, f"painted{panel.number}": None})
+
+
+def _unpadded(axis: Axis) -> int:
+    return max(at for at, token in enumerate(axis.tokens) if token.kind != "padding") + 1
 
 
 def _packed(grid: Grid) -> str:

@@ -1,6 +1,8 @@
 """What one panel changes, and its controls. Its values end in its number: mask1, hard2."""
 
+import re
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 from attn_core import InputError, masks
@@ -9,10 +11,11 @@ from attn_core.masks.positions import Extent
 from attn_core.text.tokens import Axis, visible
 
 from ...controls import fields, maps, mask_presets
-from ...controls.layout import aside, notice, row, stack
+from ...controls.layout import aside, fold, notice, row, stack
 from ...controls.softness import softness
-from ...models import YOURS, Models
+from ...models import YOURS
 from ...nodes import Field, Node, el
+from ...runs import Run
 from ...state import actions
 from ...state.actions import Action
 from ...state.request import Request
@@ -36,19 +39,20 @@ _PADDED_MAPS = {
 
 
 class Panel:
-    """`options` are for `run`. `keys` is the axis whose words can be hidden."""
+    """`options` are its changes to the `shared` run. The words of `keys` can be hidden."""
 
     def __init__(
         self,
         request: Request,
-        models: Models,
-        model: str,
+        shared: Run,
         map_name: str,
         number: int,
         keys: Axis,
         extents: tuple[Extent, Extent],
     ) -> None:
-        self.request, self.model, self.map_name = request, models[model], map_name
+        models, model = shared.models, shared.model
+        self.request, self.shared = request, shared
+        self.model, self.map_name = models[model], map_name
         self.number, self.keys, self.extents = number, keys, extents
         # A visitor's encoder may have a rule of its own, such as a sliding window.
         self.menu = "ruled encoder" if (model, map_name) == (YOURS, "encoder") else map_name
@@ -59,15 +63,16 @@ class Panel:
             self.mask = masks.parse(self.expression)
         except InputError as error:
             self.mask, self.problem = masks.own, error
-        self.unpainted = mask_presets.split_painted(self.mask)[0]
-        self.text_stamp = f"{zlib.crc32(ascii((keys.text, request.get('target'))).encode()):x}"
+        self.painting = mask_presets.split_painted(self.mask)
+        self.unpainted, self.text_stamp = self.painting.rule, _stamp(keys, request.get("target"))
         self.painted = bool(stamp := request.get(f"painted{number}"))
-        # Positions that were painted on another text would now be other words.
-        self.set_aside = stamp not in ("", self.text_stamp) and self.mask != self.unpainted
-        if self.set_aside:
-            self.mask = self.unpainted
-        self.base, self.written = mask_presets.split_hidden(self.mask)
-        self.hidden = self.written.union(*self.clicked.values())
+        self.cuts_fit = not self.painted or _fits(self.mask, extents)
+        # Positions that were painted on another text would now be other words, or none.
+        same = stamp in ("", self.text_stamp, _checksum(keys.text, request.get("target")))
+        self.set_aside = self.mask != self.unpainted and not (same and self.cuts_fit)
+        self.expressed = self.unpainted if self.set_aside else self.mask  # without clicked words
+        self.base, self.written = mask_presets.split_hidden(self.expressed)
+        self.hidden, self.mask = self.written.union(*self.clicked.values()), self.expressed
         if self.hidden != self.written:
             self.mask = mask_presets.with_hidden(self.base, self.hidden)
 
@@ -85,6 +90,15 @@ class Panel:
         except InputError as error:
             self.problem = self.problem or error
 
+    @property
+    def run(self) -> Run:
+        return self.shared.changed(**self.options)
+
+    def reset_to(self, mask: object) -> dict[str, object]:
+        """What an action puts, so that the panel shows the shared run under just this mask."""
+        ours = (name for name in self.request.values if re.fullmatch(rf"\D+{self.number}", name))
+        return dict.fromkeys(ours) | {f"mask{self.number}": mask}
+
     def toggle(self, word: Word) -> Action:
         name = f"hide{self.number}"
         items = [item for item, at in self.clicked.items() if not at.isdisjoint(word.positions)]
@@ -94,12 +108,13 @@ class Panel:
         return actions.toggle(name, items or [word.item], self.request.get(name))
 
     def presets(self) -> Node:
-        base, cuts = mask_presets.split_painted(mask_presets.with_hidden(self.base, self.written))
-        unreadable = self.problem and self.mask == masks.own
-        name = f"mask{self.number}"
-        return mask_presets.chooser(name, None if unreadable else base, cuts, self.menu)
+        """The switches for padding are there only while it is, and then they are the point."""
+        rule, cuts, restored = self.painting
+        base = None if self.problem and self.expressed == masks.own else rule
+        menu = mask_presets.chooser(f"mask{self.number}", base, cuts, self.menu, restored)
+        return stack(menu, self.padding)
 
-    def words(self, words: list[Word]) -> Node:
+    def words(self, words: Sequence[Word]) -> Node:
         buttons = [
             fields.button(
                 visible(word.token.label),
@@ -115,22 +130,47 @@ class Panel:
         caveat = residual and not self.unpooled.value and aside(t("hidden.residual"))
         chips = el("div.words", el("small", t("hidden.click")), buttons)
         # All that a click adds comes below the words, so that they stay under the pointer.
-        applied = self.hidden != self.written and aside(t("hidden.applied", mask=self.mask))
-        return stack(chips, self.unpooled, applied, self._missing(), caveat, key="words")
+        return stack(chips, self.unpooled, self._missing(), caveat, key="words")
 
-    def controls(self) -> Node:
+    def more(self) -> Node:
         name, several = f"mask{self.number}", len(self.model.modes) > 1
-        typed, style = actions.forget(f"painted{self.number}"), "code" + ".painted" * self.painted
-        box = fields.text_box(name, t("expression"), self.expression, also=typed, style=style)
-        folded = stack(several and self.mode, self.softness, self.positions)
-        more = fields.menu("more", t("more"), folded)
-        return stack(row(box, more), self.padding, key="controls")
+        typed = actions.forget(f"painted{self.number}")
+        box = fields.text_box(name, t("expression"), self.expression, also=typed, style="code")
+        return fold(
+            "more",
+            t("more"),
+            el("div.labelled.wide", el("span", t("expression")), box),
+            several and self.mode,
+            self.softness,
+            self.positions,
+            group=f"panel{self.number}",
+        )
 
-    def other_changes(self) -> str:
-        """In a few words, since their controls are folded away."""
-        mode = [self.options["mode"]] if "mode" in self.options else []
-        unordered = [t("positions.none")] * bool(self.positions.value)
-        return " · ".join(mode + self.softness.value.in_words() + unordered)
+    @property
+    def confinable(self) -> list[str]:
+        """In words: the changes that can be confined to layers and heads."""
+        masked = self.map_name in self.options.get("mask", ())
+        return [t("changes.mask")] * masked + self.softness.value.in_words()
+
+    @property
+    def unconfinable(self) -> list[str]:
+        """The others. They hold in the whole model."""
+        off = [name for name in PADDING_MASKS if name not in self.padding.value]
+        return [
+            *[self.mode.value] * ("mode" in self.options),
+            *[t("positions.none")] * bool(self.positions.value),
+            *(t(f"padding.{name}.off") for name in off),
+            *[t("unpool.on")] * self.unpooled.value,
+        ]
+
+    def folded_changes(self) -> str:
+        """What More holds that is not as usual."""
+        said = self.softness.value.in_words()
+        if self.confinable and self.confines.options:
+            changes = t("follow.comma").join(self.confinable)
+            said = [t("confine", changes=changes, where=self.confines.in_words())]
+        said += [self.mode.value] * ("mode" in self.options)
+        return " · ".join(said + [t("positions.none")] * bool(self.positions.value))
 
     def _missing(self) -> Node | None:
         if not (gone := [item for item, positions in self.clicked.items() if not positions]):
@@ -161,7 +201,7 @@ class Panel:
 
     def _padding_masks(self) -> Field[list[str]]:
         """Those that are on."""
-        padded = self.request.number("pad", 0, 1, 0)
+        padded = "pad_to" in self.shared.options
         switches = {
             name: fields.switch(self.request, f"{name}{self.number}", t(f"padding.{name}"), True)
             for name, needs in _PADDED_MAPS.items()
@@ -169,3 +209,21 @@ class Panel:
         }
         on = [name for name in PADDING_MASKS if name not in switches or switches[name].value]
         return Field(on, row(switches.values(), key="padding") if switches else None)
+
+
+def _fits(mask: masks.Mask, extents: tuple[Extent, Extent]) -> bool:
+    try:
+        mask.check(*extents)
+    except InputError:
+        return False
+    return True
+
+
+def _stamp(keys: Axis, target: str) -> str:
+    """Names the text. Spaces around it count only where they move its tokens."""
+    start = next((token.start for token in keys.tokens if token.typed), 0)
+    return _checksum(keys.text[start:].rstrip(), target.rstrip())
+
+
+def _checksum(text: str, target: str) -> str:
+    return f"{zlib.crc32(ascii((text, target)).encode()):x}"

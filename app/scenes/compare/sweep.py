@@ -1,22 +1,21 @@
-"""One panel's mask, tried in a few layers at a time."""
+"""One panel's run, with its changes in a few layers at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from attn_core.analysis.links import over_layers
 from attn_core.analysis.sweep import Trial
 from attn_core.drawings import experiments
 
-from ...controls import fields, jobs
+from ...controls import fields, jobs, results
 from ...controls.figures import figure
-from ...controls.layout import aside, heading, row, stack
+from ...controls.layout import aside, heading, notice, row, stack
 from ...models import YOURS
-from ...nodes import Parts
+from ...nodes import Node, Parts
 from ...runs import Run
 from ...state import actions
-from ...state.request import Request
 from ...strings import language, t
 from .panel import Panel
 
@@ -26,25 +25,54 @@ if TYPE_CHECKING:
     from attn_core.models.base import Model
 
 _CLOSE = actions.forget("sweep")
+_CONFINED = ("mask", "hard", "seed", "temperature", "layers", "heads")
 
 
-def parts(request: Request, run: Run, name: str, panels: Sequence[Panel]) -> Parts:
-    panel = next((each for each in panels if str(each.number) == request.get("sweep")), None)
-    if panel is None or panel.problem:
-        return
-    heads = panel.confines.heads or None
+def parts(panel: Panel) -> Parts:
+    """For the slot `sweep`."""
+    name, heads = panel.map_name, panel.confines.heads or None
     layers = panel.model.maps[name].layers
-    window = fields.number(request, "window", t("sweep.window"), range(1, layers + 1), 1)
-    title = heading(t("sweep.title", number=panel.number), str(panel.mask)[:80])
+    window = fields.number(panel.request, "window", t("sweep.window"), range(1, layers + 1), 1)
+    masked = name in panel.options.get("mask", ())
+    changes = [str(panel.mask)[:80]] * masked + panel.softness.value.in_words()
+    title = heading(t("sweep.title", number=panel.number), " · ".join(changes))
     top = row(title, layers > 1 and window, fields.button(t("job.close"), _CLOSE, "plain"))
+    if not changes:
+        yield "sweep", stack(top, notice(t("sweep.nothing")), key="sweep")
+        return
+    rest = _without_confined(panel.run, name)
+    kept = panel.model.checked(rest.text, **rest.keywords)[1].edits
+    edits = panel.model.intervention(**panel.options).edits
+    whats = [edit.what for edit in edits if edit.where.map == name and edit not in kept]
 
     def work(model: Model, options: dict[str, Any]) -> pd.DataFrame:
-        trial = Trial(model, run.text, **options)
-        return over_layers(trial, name, panel.mask, window.value, heads, jobs.report)
+        trial = Trial(model, rest.text, **options)
+        return over_layers(trial, name, whats, window.value, heads, jobs.report)
 
-    what, cancel = [name, str(panel.mask), window.value, heads], run.model == YOURS and _CLOSE
-    frame = yield from jobs.job(run, "sweep", what, work, top, cancel or None)
+    what, cancel = [name, repr(whats), window.value, heads], rest.model == YOURS and _CLOSE
+    frame = yield from jobs.job(rest, "sweep", what, work, stack(top, key="sweep"), cancel or None)
     if frame is not None:
-        bars = figure("sweep", experiments.layer_bars(frame, language()), t("sweep.start"))
-        about = experiments.metric_in_words(frame, language()) + t("sweep.about")
-        yield "sweep", stack(top, bars, aside(about))
+        yield "sweep", stack(top, _found(panel, with_label_names(frame)), key="sweep")
+
+
+def with_label_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """So that its captions name the classes as the panels do."""
+    named = frame.copy(deep=False)
+    named.attrs = {**frame.attrs, "names": tuple(map(results.label_name, frame.attrs["names"]))}
+    return named
+
+
+def _without_confined(run: Run, name: str) -> Run:
+    options = {key: value for key, value in run.options.items() if key not in _CONFINED}
+    others = {key: mask for key, mask in run.options.get("mask", {}).items() if key != name}
+    return replace(run, options=options | ({"mask": others} if others else {}))
+
+
+def _found(panel: Panel, frame: pd.DataFrame) -> list[Node]:
+    about = experiments.metric_in_words(frame, language()) + t("sweep.about")
+    if panel.confines.heads:
+        about += t("sweep.heads", heads=panel.confines.named("heads"))
+    if panel.unconfinable:
+        about += t("sweep.besides", changes=t("follow.comma").join(panel.unconfinable))
+    bars = experiments.layer_bars(frame, language())
+    return [figure("sweep", bars, t("sweep.start")), aside(about)]
