@@ -1,5 +1,6 @@
 """The lessons that this server offers: the bundled course, then the teacher's."""
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,8 @@ def configure(folders: Sequence[Path]) -> None:
         lesson = read_lesson(path)
         if any(lesson.name == other.name for other in (*bundled(), *found)):
             raise InputError(f"{path}: there is a lesson named {lesson.name} already. Rename it.")
+        for doubt in (doubt for step in lesson.steps for doubt in step.doubts):
+            print(f"Warning: {path}, {doubt}", file=sys.stderr)
         found.append(lesson)
     _added[:] = found
 

@@ -1,6 +1,9 @@
 """What a lesson can check or quote on each page. docs/reference/lessons.md explains each name."""
 
+import math
 from typing import Any, Literal
+
+from attn_core.training.toy.tasks import STEPS
 
 Kind = Literal["share", "points", "number", "flag", "word", "label"]  # a share is from 0 to 100
 
@@ -17,7 +20,7 @@ FACTS: dict[str, dict[str, Kind]] = {
         "padding_weight cut_share",
         points="change",
         number="hidden_words hidden_rank padding_tokens longest_link",
-        flag="flipped hard translation_changed",
+        flag="flipped hard translation_changed other_cuts unpooled window",
         word="hidden top_words translation first_translation",
     ),
     "steps": _named(word="path stage", number="rows columns"),
@@ -25,6 +28,7 @@ FACTS: dict[str, dict[str, Kind]] = {
         share=" ".join(f"weight_{row}{column}" for row in "123" for column in "123"),
         number=" ".join(f"output_{row}{column}" for row in "123" for column in "12"),
         flag="scaled masked sees_future sees_past q_changed k_changed v_changed",
+        word="looks_ahead seen_ahead",
     ),
     "train": _named(
         number="steps loss twin_loss", share="accuracy best_accuracy twin_accuracy", flag="twin"
@@ -41,4 +45,35 @@ FACTS: dict[str, dict[str, Kind]] = {
         word="view produced looks_at looked_at", number="jump", flag="local_differs"
     ),
     "heads": _named(number="layer head heads", share="previous next self", flag="one_head"),
+}
+
+# What the facts can be with the bundled models, so that a check that can never pass is reported.
+LABELS = ("negative", "neutral", "positive")
+_STAGES = (
+    "embeddings norm qkv scores key_mask softmax query_mask mix join add_norm feed_forward "
+    "second_add pooled class causal_mask add two_inputs vocabulary states tanh alpha sum squash"
+)
+CHOICES = {
+    "view": ("loop", "hard", "local"),
+    "path": ("encoder", "source", "decoder", "cross", "bilstm"),
+    "stage": tuple(_STAGES.split()),
+}
+RANGES: dict[str, tuple[float, float]] = {  # by the fact's name, or else by its kind
+    "share": (0, 100),
+    "points": (0, 100),
+    "number": (-math.inf, math.inf),
+    "steps": (0, STEPS),
+    "hidden_rank": (1, math.inf),
+    **dict.fromkeys(
+        ("hidden_words", "padding_tokens", "longest_link", "rows", "columns", "words"),
+        (0, math.inf),
+    ),
+    **dict.fromkeys(("loss", "twin_loss", "layer", "head", "heads"), (0, math.inf)),
+}
+OF_A_TASK = {  # on Compare masks, only a model with this task gives the fact
+    **dict.fromkeys(
+        ("label", "first_label", "probability", "first_probability", "flipped", "change"),
+        "classification",
+    ),
+    **dict.fromkeys(("translation", "first_translation", "translation_changed"), "translation"),
 }

@@ -35,7 +35,12 @@ class Check(NamedTuple):
 
     def holds(self, facts: Mapping[str, Any]) -> bool:
         """Not if the page lacks the fact, as a translator lacks a label."""
-        return self.fact in facts and SIGNS[self.sign](facts[self.fact], self.value)
+        if self.fact not in facts:
+            return False
+        both = facts[self.fact], self.value
+        return SIGNS[self.sign](
+            *(each.casefold() if isinstance(each, str) else each for each in both)
+        )
 
 
 class Question(NamedTuple):
@@ -54,8 +59,10 @@ class Step:
     task: Text
     where: str  # the keys that lead to the control that the task needs
     rewrite: bool  # the task is to change the sentence
+    uses: tuple[str, ...]  # the settings that the task is about, with * as in names of files
     checks: tuple[Check, ...]
     answer: Text
+    doubts: tuple[Text, ...]  # about its lines in the file
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """A lesson from its YAML file. It is read as nodes, which know their lines and stay text."""
 
+import codecs
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -11,12 +13,16 @@ from attn_core import InputError
 from attn_core.errors import quoted
 
 from ..strings import STRINGS
-from .facts import FACTS
+from . import doubts
+from .facts import FACTS, LABELS
 from .lesson import QUOTED, SIGNS, Check, Lesson, Question, Step, Text
+from .settings import SETTINGS, SWITCH
 
-VERSION = 1
 MAX_BYTES, MOST_ITEMS = 200_000, 50  # of a file, and of a list in it
 
+_FIRST_FIELDS = "settings terms question where rewrite"
+_OPTIONAL = {"1": _FIRST_FIELDS, "2": f"{_FIRST_FIELDS} uses"}  # a step's fields, by version
+_IN_QUOTES = re.compile(r"""["'“‘](.+)["'”’]""")
 _CHECK = re.compile(r"(\w+)\s*([!<>]?=|[<>])\s*([^=<>\s].*)")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
@@ -34,7 +40,11 @@ def read_lesson(path: Path) -> Lesson:
         content = path.read_bytes()
         if (root := yaml.compose(content, yaml.SafeLoader)) is None:
             raise InputError(f"{path}, line 1: the file is empty.")
-        return _lesson(re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem), root)
+        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        lines = re.split(
+            "\r\n|[\r\n\x85\u2028\u2029]", content.decode("utf-16" if wide else "utf-8-sig")
+        )
+        return _lesson(re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem), root, lines)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except _Mistake as mistake:
@@ -50,33 +60,54 @@ def read_lesson(path: Path) -> Lesson:
         raise InputError(f"{path}: its lists are nested too deeply for a lesson.") from None
 
 
-def _lesson(name: str, root: yaml.Node) -> Lesson:
+def _lesson(name: str, root: yaml.Node, lines: Sequence[str]) -> Lesson:
     given = _mapping(root)
-    if "version" in given and _plain(given["version"]) != str(VERSION):
-        problem = f"this Attention Lab reads lessons of version {VERSION}. Upgrade it for others."
-        raise _Mistake(given["version"], problem)
+    if "version" in given and _plain(given["version"]) not in _OPTIONAL:
+        problem = f"this Attention Lab reads lessons of version {' or '.join(_OPTIONAL)}."
+        raise _Mistake(given["version"], f"{problem} Upgrade it for others.")
     given = _fields(root, "version title steps")
-    return Lesson(name, _text(given["title"]), tuple(map(_step, _list(given["steps"]))))
+    optional, title = _OPTIONAL[_plain(given["version"])], _text(given["title"])
+    first, *others = (_step(each, optional, lines) for each in _list(given["steps"]))
+    first = replace(first, doubts=(*doubts.of_comments(given["title"], lines), *first.doubts))
+    return Lesson(name, title, (first, *others))
 
 
-def _step(node: yaml.Node) -> Step:
-    given = _fields(node, "page text task checks answer", "settings terms question where rewrite")
+def _step(node: yaml.Node, optional: str, lines: Sequence[str]) -> Step:
+    given = _fields(node, "page text task checks answer", optional)
     page = _one_of(given["page"], FACTS, "page")
-    settings = _mapping(given["settings"]) if "settings" in given else {}
+    named = _mapping(given["settings"]) if "settings" in given else {}
+    settings = {name: _setting(page, name, value) for name, value in named.items()}
     terms = [key.removeprefix("term.") for key in STRINGS if re.fullmatch(r"term\.\w+", key)]
     listed = _list(given["terms"]) if "terms" in given else []
-    return Step(
+    checks = [(each, _check(each, page, "own" in settings)) for each in _list(given["checks"])]
+    step = Step(
         page=page,
-        settings={name: _text(value) for name, value in settings.items()},
+        settings=settings,
         text=_text(given["text"]),
         terms=tuple(_one_of(each, terms, "term") for each in listed),
         question=_question(given["question"]) if "question" in given else None,
         task=_text(given["task"]),
         where=_plain(given["where"]) if "where" in given else "",
         rewrite="rewrite" in given and _FLAGS[_one_of(given["rewrite"], _FLAGS, "value")],
-        checks=tuple(_check(each, page) for each in _list(given["checks"])),
+        uses=tuple(_plain(given["uses"]).split()) if "uses" in given else ("*",),
+        checks=tuple(check for _, check in checks),
         answer=_quoting(given["answer"], page),
+        doubts=(),
     )
+    found = [*doubts.of_comments(node, lines)]
+    for name, _ in given["settings"].value if settings else []:
+        found += doubts.of_setting(page, name, settings[_plain(name)])
+    found += doubts.of_uses(page, given["uses"]) if "uses" in given else []
+    found += doubts.of_checks(page, settings, [(_mapping(at)["that"], it) for at, it in checks])
+    return replace(step, doubts=tuple(found))
+
+
+def _setting(page: str, name: str, node: yaml.Node) -> Text:
+    """A switch may be given in words, as the flags are."""
+    if SETTINGS[page].get(name) != SWITCH:
+        return _text(node)
+    words = _FLAGS | {"on": True, "off": False}
+    return Text(*(f"{words[it.lower()]:d}" if it.lower() in words else it for it in _text(node)))
 
 
 def _question(node: yaml.Node) -> Question:
@@ -86,7 +117,7 @@ def _question(node: yaml.Node) -> Question:
     return Question(_text(given["ask"]), choices, int(right))
 
 
-def _check(node: yaml.Node, page: str) -> Check:
+def _check(node: yaml.Node, page: str, own_model: bool) -> Check:
     given = _fields(node, "that hint")
     that, hint = given["that"], _quoting(given["hint"], page)
     if not (match := _CHECK.fullmatch(_plain(that))):
@@ -99,6 +130,9 @@ def _check(node: yaml.Node, page: str) -> Check:
     _among(that, sign, ("=", "!="), f"sign for {fact}")
     if kind == "flag":
         return Check(fact, sign, _FLAGS[_among(that, value.lower(), _FLAGS, "value")], hint)
+    value = match[1] if (match := _IN_QUOTES.fullmatch(value)) else value
+    if kind == "label" and not own_model:  # as the page writes it, in either language
+        value = next((each for each in LABELS if value in STRINGS[f"label.{each}"]), value)
     return Check(fact, sign, value, hint)
 
 

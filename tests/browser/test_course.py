@@ -58,7 +58,7 @@ TASKS = {
     "soft-and-hard.1": heat,
     "soft-and-hard.2": click("@panel2 @more summary >> nth=0", "@hard2 [value=argmax]"),
     "bilstm.1": write("The story of the film is boring.", "这个故事我觉得很无聊。"),
-    "bilstm.2": hide("didn't", "无聊"),
+    "bilstm.2": hide("worst", "无聊"),
     "qkv.1": number("q11", "4"),
     "qkv.2": number("v31", "8"),
     "qkv.3": click("label@scale input"),
@@ -117,8 +117,26 @@ def test_progress_stays_in_the_browser_until_it_is_forgotten(visit, site):
     expect(page.locator("li[data-finished]")).to_have_count(3)
     expect(page.locator("h3[data-finished]")).to_have_text("5 · Padding masks")
     assert visit("lessons").locator("[data-finished]").count() == 0
-    page.get_by_role("button", name="Forget my progress").click()
+    for answer, left in (("No, keep them", 3), ("Yes, remove them", 0)):
+        page.get_by_text("Forget my progress").click()
+        expect(page.locator("li[data-finished]")).to_have_count(3)
+        page.get_by_role("button", name=answer).click()
+        expect(page.locator("li[data-finished]")).to_have_count(left)
     expect(page.locator("[data-finished]")).to_have_count(0)
+
+
+def test_a_step_that_was_done_stays_done_and_so_does_its_prediction(visit):
+    page = visit("hand", learn="qkv.1")
+    check, choices = keyed(page, "check"), keyed(page, "guess").locator("button")
+    expect(check.get_by_text("You did this step")).to_be_hidden()
+    choices.nth(1).click()
+    for typed, said in (("4", "Your prediction missed"), ("1", "You did this step")):
+        number("q11", typed)(page, False)
+        expect(check.get_by_text(said)).to_be_visible()
+        choices.nth(0).click()
+        assert address(page)["guess"] == "2"
+    expect(check.get_by_text("Not yet")).to_be_hidden()
+    expect(check.get_by_role("link", name="Next step")).to_be_visible()
 
 
 def test_on_a_phone_a_short_link_opens_its_step_and_the_check_stays_in_view(visit):

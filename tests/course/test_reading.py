@@ -8,8 +8,12 @@ import pytest
 from attn_core import InputError
 from attn_core.cli import main
 from attn_lab.course import catalogue
-from attn_lab.course.facts import FACTS
+from attn_lab.course.facts import CHOICES, FACTS
 from attn_lab.course.reading import read_lesson
+from attn_lab.course.settings import SETTINGS
+from attn_lab.models import Models
+from attn_lab.scenes.steps.paths import PATHS
+from attn_lab.state.request import Request
 from reading import Shown
 
 ROOT = Path(__file__).parents[2]
@@ -48,7 +52,8 @@ def test_version_1_opens_whole_and_joins_the_course():
 @pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
-        ("version: 1", "version: 2", 1, "version 1"),
+        ("version: 1", "version: 3", 1, "version 1 or 2"),
+        ("    rewrite: yes", "    uses: text", 7, "'uses' is no field"),
         ("title: Irony", "titel: Irony", 2, "'titel' is no field"),
         ("title: Irony", "title: Irony: a test", 2, "put quotes"),
         ("title: Irony", "title:", 2, "a text belongs here"),
@@ -75,6 +80,90 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, old, new, line, cause):
     (path := tmp_path / "a.yaml").write_text(TEXT.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=f"a.yaml, line {line}: .*{re.escape(cause)}"):
         read_lesson(path)
+
+
+def test_version_2_names_what_a_task_uses():
+    catalogue.configure([ROOT / "tests/samples/lesson-v2"])
+    (step,) = catalogue.lessons()[-1].steps
+    solved = {name: each.en for name, each in step.settings.items()} | {"hide2": "not"}
+    assert step.uses == ("hide2",) and solved["unpool2"] == "1"
+    assert "from Negative to Positive" in Shown("compare", learn="negation.1", **solved).text
+    both = Shown("compare", learn="negation.1", hide1="not", unpool1=1, **solved)
+    assert "does not ask for" in both.text and "data-done" not in both["check"].attributes
+
+
+@pytest.mark.parametrize("label", ["Negative", '"negative"', "'NEGATIVE'", "“负面”"])
+def test_a_label_may_be_written_as_the_page_shows_it(tmp_path, capsys, label):
+    (tmp_path / "a.yaml").write_text(TEXT.replace("= negative", f"= {label}"), encoding="utf-8")
+    catalogue.configure([tmp_path])
+    assert "now" in Shown("overview", learn="a.1", text="This is awful, I hate it.").text
+    assert capsys.readouterr().err == ""
+
+
+SENTENCE = "      text: Oh great, another delay."
+
+
+@pytest.mark.parametrize(
+    ("changes", "line", "cause"),
+    [
+        ({"= negative": "= negatve"}, 19, "never 'negatve'. Use: negative, neutral, positive"),
+        ({"> 80": "> 800"}, 21, "runs from 0 to 100"),
+        ({"> 80": "> 100"}, 21, "runs from 0 to 100"),
+        ({"> 80": "= 80"}, 21, "not rounded"),
+        ({"probability > 80": "label = neutral"}, 21, "together with the earlier"),
+        ({"label = negative": "probability <= 80"}, 21, "together with the earlier"),
+        ({SENTENCE: "      sentence: Oh great"}, 6, "no setting 'sentence'"),
+        ({SENTENCE: "      neutral: maybe"}, 6, "neutral cannot be 'maybe'"),
+        ({SENTENCE: "      text: We are #1 here"}, 6, "'#1 here' is read as a comment"),
+        ({"Irony": "Irony # 2"}, 2, "'# 2' is read as a comment"),
+        (
+            {"overview": "compare", "{top_word}": "it", SENTENCE: "      model: bilstm"},
+            6,
+            "Use: transformer-classifier, bilstm-classifier",
+        ),
+        (
+            {"overview": "compare", "{top_word}": "it", SENTENCE: "      model: luong-translator"},
+            19,
+            "gives no label",
+        ),
+    ],
+)
+def test_what_cannot_be_meant_opens_and_is_reported_with_its_line(
+    tmp_path, capsys, changes, line, cause
+):
+    text = TEXT
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    (tmp_path / "a.yaml").write_text(text, encoding="utf-8")
+    catalogue.configure([tmp_path])
+    said = f"line {line}: .*{re.escape(cause)}"
+    assert re.search(f"a.yaml, {said}", capsys.readouterr().err)
+    assert re.search(said, Shown("lessons", learn="a.1").text)
+    assert f"第 {line} 行" in Shown("lessons", learn="a.1", lang="zh").text
+
+
+def test_sound_lessons_raise_no_doubt(tmp_path):
+    sound = TEXT.replace(SENTENCE, '      text: "We are #1"  # a comment\n      neutral: no')
+    (path := tmp_path / "a.yaml").write_text(sound, encoding="utf-8")
+    (step,) = read_lesson(path).steps
+    assert step.settings["neutral"].en == "0" and not step.doubts
+    assert [doubt for stop in catalogue.stops() for doubt in stop.step.doubts] == []
+
+
+@pytest.mark.parametrize("page", FACTS)
+def test_a_lesson_may_set_all_that_a_link_holds(page):
+    manual = (ROOT / "docs/reference/links.md").read_text(encoding="utf-8")
+    path = "`/`" if page == "overview" else f"`/{page}`"
+    rows = [row.split("|")[1:3] for row in manual.splitlines() if row.startswith("|")]
+    listed = re.sub(r"\(.*?\)", "", " ".join(names for where, names in rows if path in where))
+    names = {re.sub("N$", "2", name) for name in re.findall(r"`(\w*[^\W_])`", listed)}
+    assert names and names <= set(SETTINGS[page])
+
+
+def test_the_stages_that_a_lesson_may_name_are_the_pages():
+    stages = (each.stages(Models(Request("steps"))) for each in PATHS.values())
+    assert {stage.name for each in stages for stage in each} == set(CHOICES["stage"])
+    assert set(PATHS) == set(CHOICES["path"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -114,7 +203,7 @@ def test_files_come_in_the_order_of_their_numbers_and_need_new_names(tmp_path):
 
 def test_the_manual_shows_the_sample_and_names_every_fact():
     manual = (ROOT / "docs/lessons.md").read_text(encoding="utf-8")
-    assert TEXT in manual
+    assert TEXT.replace("version: 1", "version: 2") in manual.replace("    uses: text\n", "")
     manual = (ROOT / "docs/reference/lessons.md").read_text(encoding="utf-8")
     names = {re.sub(r"_\d\d$", "_RC", name) for facts in FACTS.values() for name in facts}
     assert [name for name in names if f"`{name}`" not in manual] == []

@@ -144,7 +144,7 @@ def test_overview_invites_only_those_who_are_in_no_lesson():
 
 
 @pytest.mark.parametrize(
-    ("lang", "largest", "needed"), [("en", "didn't", "boring"), ("zh", "无聊", "无聊")]
+    ("lang", "largest", "needed"), [("en", "worst", "boring"), ("zh", "无聊", "无聊")]
 )
 def test_the_right_choices_that_depend_on_the_weights_are_right(lang, largest, needed):
     def after(name, **changes):

@@ -34,5 +34,13 @@ document.addEventListener("click", ({ target }) => {
   keep([]);
   showProgress();
 });
+// A prediction stays once its answer has been shown. styles/course.css knows when, and shows `.settled`.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.target.closest?.(".choices") && document.querySelector(".settled")?.offsetParent) event.stopPropagation();
+  },
+  true,
+);
 addEventListener("storage", showProgress); // from another tab
 showProgress();

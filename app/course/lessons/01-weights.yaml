@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: What an attention weight is, zh: 什么是注意力权重}
 steps:
   - page: overview
@@ -26,6 +26,7 @@ steps:
       en: Edit the sentence until the model calls it Positive. Watch the first map as you type.
       zh: 修改句子，让模型把它判为“正面”。一边输入，一边观察第一张图。
     where: sentence
+    uses: text encoder_layer encoder_head
     checks:
       - that: label = positive
         hint:
@@ -61,15 +62,26 @@ steps:
       en: In the second panel, make the sentence Positive by hiding just one word.
       zh: 在第二栏里只隐藏一个词，让这句话变成“正面”。
     where: panel2 words
+    uses: hide2 mask2 painted2
     checks:
+      - that: first_label != positive
+        hint:
+          en: The first panel says Positive too, so there is nothing to compare with. It must stay as it began. Start the step again.
+          zh: 第一栏也成了“正面”，就没有对照了。第一栏要保持原样，请重做这一步。
       - that: hidden_words = 1
         hint:
           en: "Words hidden in the second panel: {hidden_words}. Hide exactly one. A second click brings a word back."
           zh: 第二栏现在隐藏了 {hidden_words} 个词，应当恰好隐藏一个。再点一次可以恢复。
+      - that: other_cuts = no
+        hint:
+          en: Other cells are masked too. Start the step again, and use only the words' buttons.
+          zh: 还有别的格子也被遮住了。请重做这一步，只用词的按钮。
+      - that: unpooled = yes
+        hint: {en: Tick “Hide from the pooling too” again., zh: 请重新勾选“也从池化中去掉”。}
       - that: label = positive
         hint:
-          en: Without “{hidden}” it is {label}. Click that word again to bring it back, and try the one that makes the sentence a complaint. Leave “Hide from the pooling too” ticked.
-          zh: 隐藏“{hidden}”之后，结果是“{label}”。再点一次把它恢复，想想是哪个词让这句话成了抱怨。词下方的复选框请保持勾选。
+          en: Without “{hidden}” it is {label}. Click that word again to bring it back, and try the one that makes the sentence a complaint.
+          zh: 隐藏“{hidden}”之后，结果是“{label}”。再点一次把它恢复，想想是哪个词让这句话成了抱怨。
     answer:
       en: Without “{hidden}”, the class went from {first_label} to {label}. Its column is hatched, and the others took its weight. The word still has its own row. To decide, the model averages all the rows, which is called pooling. The ticked box under the words leaves the hidden word out of that average too.
       zh: 隐藏“{hidden}”之后，类别从“{first_label}”变成了“{label}”。它那一列画上了斜线，权重分给了其他词元。这个词仍然有自己的一行。模型做判断时会对所有行取平均，这叫作池化。词下方勾选的复选框，让被隐藏的词也不参加这个平均。

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: Soft and hard attention, zh: 软注意力与硬注意力}
 steps:
   - page: compare
@@ -26,7 +26,12 @@ steps:
       en: Open “More” in the second panel. Move the temperature until a row's largest weight is below 30% on average.
       zh: 打开第二栏的“更多”，调节温度，让各行最大权重的平均值低于 30%。
     where: panel2 more
+    uses: temperature2
     checks:
+      - that: first_largest_weight > 35
+        hint:
+          en: The first panel's weights are nearly even too, so there is nothing to compare with. Start the step again.
+          zh: 第一栏的权重也已经很平均，就没有对照了。请重做这一步。
       - that: largest_weight < 30
         hint:
           en: It is {largest_weight} now. Dividing by a large number brings the scores closer together.
@@ -42,11 +47,11 @@ steps:
     settings: *panels
     text:
       en: |
-        Hard attention goes to the other extreme. Each row picks one token and gives it all the weight. It takes the best score (argmax), or draws by lot with the soft weights as chances.
-        Picking is a jump, so training cannot tell how a small change would help. That is why most models are trained soft, as this one was.
+        Hard attention goes to the other extreme. Each row picks one token and gives it all the weight. It can pick the token with the best score, which is called argmax. Or it can draw one at random, where a larger soft weight means a better chance.
+        Training improves a model by tiny changes, and a tiny change seldom alters a pick. So most models are trained soft, as this one was.
       zh: |
         硬注意力走向另一个极端：每一行只选一个词元，把全部权重都给它。可以选得分最高的，也可以按软权重随机抽取。
-        “选一个”是跳变的，无法求导，训练时就不知道该往哪个方向微调。因此大多数模型都用软注意力训练，这个模型也是。
+        训练靠的是一点一点地微调，而微小的改动很少能改变“选了谁”，模型就不知道该往哪里调。因此大多数模型都用软注意力训练，这个模型也是。
     question:
       ask: {en: "If every row keeps only its best token, what class will this sentence get?", zh: 每一行只留下得分最高的词元，这句话会被判成哪一类？}
       choices:
@@ -58,6 +63,7 @@ steps:
       en: Under “More” in the second panel, make the attention hard.
       zh: 在第二栏的“更多”里，把注意力改成硬注意力。
     where: panel2 more
+    uses: hard2
     checks:
       - that: hard = yes
         hint:
@@ -65,5 +71,5 @@ steps:
           zh: 还有一些行把权重分给了多个词元。低温只能接近硬注意力，请在两个“硬”按钮里选一个。
       - *unmasked
     answer:
-      en: Each row now reads one token. The class is {label} at {probability}, against {first_probability} for {first_label} with soft attention. The model never trained this way, so this does not show how good a model trained hard would be.
-      zh: 现在每一行只读一个词元。结果是“{label}”，概率 {probability}；软注意力的结果是“{first_label}”，概率 {first_probability}。模型没有这样训练过，所以不能据此判断专门训练的硬注意力模型有多好。
+      en: Each row now reads one token. With soft attention, the model said {first_label} at {first_probability}. Now it says {label} at {probability}. This model learned with soft attention. One that learned with hard attention could do better or worse.
+      zh: 现在每一行只读一个词元。用软注意力时，结果是“{first_label}”（{first_probability}）；现在是“{label}”（{probability}）。这个模型是用软注意力训练的。专门用硬注意力训练的模型，可能更好，也可能更差。

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: The BiLSTM's α, zh: BiLSTM 的注意力 α}
 steps:
   - page: classify
@@ -24,6 +24,7 @@ steps:
       en: Write a sentence of at least five words in which one word gets more than half of the BiLSTM's α.
       zh: 写一句至少有五个词的话，让其中一个词得到 BiLSTM 一半以上的 α。
     where: sentence
+    uses: text
     checks:
       - that: words >= 5
         hint: {en: "The sentence needs five words, and has {words}.", zh: "至少要有五个词，现在是 {words} 个。"}
@@ -37,14 +38,14 @@ steps:
 
   - page: compare
     settings:
-      text: {en: "I didn't like this movie at all.", zh: 音乐很美，但是故事很无聊。}
+      text: {en: This is the worst movie I have ever seen., zh: 音乐很美，但是故事很无聊。}
       model: bilstm-classifier
       map: pooling
       panels: 2
       mask2: own
     text:
       en: |
-        The BiLSTM's map has only one row, because it has one α for each word and no more.
+        The BiLSTM's map has only one row, because it has one α for each token and no more. In this sentence, each word is one token.
         Remember how the states are made: each one comes from reading the sentence from both ends up to that word.
       zh: |
         整句话只有一组 α，所以 BiLSTM 的注意力图只有一行。
@@ -60,11 +61,16 @@ steps:
       en: In the second panel, hide only the word with the largest α.
       zh: 在第二栏里，只隐藏 α 最大的那个词。
     where: panel2 words
+    uses: hide2 mask2 painted2
     checks:
       - that: hidden_words = 1
         hint:
           en: "Words hidden in the second panel: {hidden_words}. Hide exactly one."
           zh: 第二栏现在隐藏了 {hidden_words} 个词，应当恰好隐藏一个。
+      - that: other_cuts = no
+        hint:
+          en: Other cells are masked too. Start the step again, and use only the words' buttons.
+          zh: 还有别的格子也被遮住了。请重做这一步，只用词的按钮。
       - that: hidden_rank = 1
         hint:
           en: “{hidden}” is only number {hidden_rank} by α. Look for the strongest cell in the first map.

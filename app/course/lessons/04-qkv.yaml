@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: "Q, K, V and √d", zh: Q、K、V 与 √d}
 steps:
   - page: hand
@@ -20,6 +20,7 @@ steps:
       en: Change numbers in Q or K until “I” gives more than 90% of its attention to “tea”.
       zh: 修改 Q 或 K 里的数，让“我”把 90% 以上的注意力给“茶”。
     where: q
+    uses: q?? k??
     checks:
       - that: masked = no
         hint: {en: Do it without a mask. Press “No mask” in card 3., zh: 这一步不用掩码，请在第 3 张卡片里点“不加掩码”。}
@@ -51,6 +52,7 @@ steps:
       en: Leave Q and K alone. Make the first number in the output of “I” larger than 4.
       zh: 不改动 Q 和 K，让“我”的输出的第一个数大于 4。
     where: v
+    uses: v??
     checks:
       - that: q_changed = no
         hint: {en: Q has changed. Start the step again and edit only V., zh: Q 被改动了。请重做这一步，只修改 V。}
@@ -84,6 +86,7 @@ steps:
       en: Note the weight from “I” to “tea” in card 5. Then switch the division on in card 2.
       zh: 先记下第 5 张卡片里“我”给“茶”的权重，再到第 2 张卡片里勾选“除以 √d”。
     where: scale
+    uses: scale
     checks:
       - that: scaled = yes
         hint: {en: The switch is called “Divide by √d”., zh: 开关的名字是“除以 √d”。}
@@ -98,11 +101,11 @@ steps:
     text:
       en: |
         This diagram shows the same calculation inside the real classifier. Read it from the top. The dashed frame is one layer, which the model repeats.
-        Besides attention, a layer has a feed-forward network, and residual paths that lead around both. This model normalises after adding such a path, as the original Transformer does. Many newer models normalise before.
+        You know the boxes from Q, K and V down to the output. The other boxes in the frame can wait until later.
       zh: |
         这张图画的是真实分类器里的同一套计算，请从上往下读。虚线框是一层，模型把这样的层叠了好几次。
-        除了注意力，每层还有一个前馈网络，两者都有残差连接从旁边绕过。这个模型和最初的 Transformer 一样，先加上残差，再归一化；许多较新的模型则先归一化。
-    terms: [residual, norm, feed_forward]
+        从 Q、K、V 到输出的这些方框，你刚才都亲手算过。虚线框里其余的方框留待以后再看。
+    terms: [layer]
     question:
       ask: {en: "In how many steps of a layer does a token take in other tokens' content?", zh: 一层之中，有几步会把其他词元的内容并入一个词元？}
       choices:
@@ -113,6 +116,7 @@ steps:
       en: In the diagram, click the box in which each token receives its blend of the values.
       zh: 在图中找到把各个值加权求和的方框，点击它。
     where: diagram
+    uses: stage layer head
     checks:
       - that: stage = mix
         hint:

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: Padding masks, zh: 填充掩码}
 steps:
   - page: compare
@@ -32,6 +32,7 @@ steps:
       en: With the switches in the second panel, stop all attention from going to the padding.
       zh: 用第二栏里的开关，让注意力不再落到填充上。
     where: panel2 padding
+    uses: keys2 queries2 pooling2
     checks:
       - &padded
         that: padding_tokens > 0
@@ -74,6 +75,7 @@ steps:
       en: Find the switch that makes the second prediction equal to the first.
       zh: 找出一个开关，让第二栏的预测与第一栏完全相同。
     where: panel2 padding
+    uses: keys2 queries2 pooling2
     checks:
       - *padded
       - that: change < 0.01

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: The causal mask, zh: 因果掩码}
 steps:
   - page: hand
@@ -21,6 +21,7 @@ steps:
       en: In card 3, click the cells in which a token looks at a later one, and no others.
       zh: 在第 3 张卡片里，点击所有“看向后面词元”的格子，其余的不要点。
     where: mask
+    uses: cut
     checks:
       - that: sees_past = yes
         hint:
@@ -28,8 +29,8 @@ steps:
           zh: 遮得太多了。每个词元都可以看自己和前面的词元。再点一次可以恢复格子。
       - that: sees_future = no
         hint:
-          en: A token can still see ahead. In the row of “I”, both “like” and “tea” come later.
-          zh: 还有词元能看到后面。例如在“我”这一行，“爱”和“茶”都排在后面。
+          en: “{looks_ahead}” can still see “{seen_ahead}”, which comes after it. Click that cell, in the row of “{looks_ahead}”.
+          zh: “{looks_ahead}”还能看到排在它后面的“{seen_ahead}”。请在“{looks_ahead}”这一行点击那个格子。
     answer:
       en: This triangle is the causal mask. The first token has only itself to look at, so that weight is {weight_11}.
       zh: 这个三角形就是因果掩码。第一个词元只能看自己，所以这个权重是 {weight_11}。
@@ -57,10 +58,18 @@ steps:
     checks:
       - that: twin = yes
         hint: {en: Switch the twin on again., zh: 请重新打开对照模型。}
-      - that: accuracy >= 95
+      - that: best_accuracy >= 95
         hint:
           en: After {steps} steps the masked model is at {accuracy}. Let it train on.
           zh: 训练了 {steps} 步，带掩码的模型准确率是 {accuracy}。让它继续训练。
+      - that: twin_loss < 0.1
+        hint:
+          en: The twin is still learning, and its loss is {twin_loss}. Let it train on.
+          zh: 对照模型还在学习，损失是 {twin_loss}。让它继续训练。
+      - that: twin_accuracy < 50
+        hint:
+          en: This twin gets {twin_accuracy} right alone, which is rare. Train with another seed.
+          zh: 这个对照模型独立作答的准确率有 {twin_accuracy}，这很少见。请换一个种子再训练。
     answer:
       en: The twin's loss is {twin_loss}, yet alone it gets {twin_accuracy} right, against {accuracy}. Its map shows why. It learned to copy the next token from the future, and when it writes, there is no future to copy.
       zh: 对照模型的损失已降到 {twin_loss}，独立作答的准确率却是 {twin_accuracy}，而带掩码的模型是 {accuracy}。看看它的注意力图就明白了：它学会的是照抄后面的词元，可真正生成时，后面还什么都没有。

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: Cross-attention and the decoding loop, zh: 交叉注意力与解码循环}
 steps:
   - page: translate
@@ -24,6 +24,7 @@ steps:
       en: Step through the translation with “Next”. Stop at a step that looks further left in your sentence than the step before it.
       zh: 点击“下一个”逐步查看。找到注意力往回跳的一步，也就是它看的位置比上一步更靠左，停在那里。
     where: player
+    uses: step
     checks:
       - that: view = loop
         hint: {en: Go back to the view “Decoding loop”., zh: 请回到“解码循环”视图。}
@@ -59,9 +60,14 @@ steps:
       en: Hide words in the second panel until its translation changes.
       zh: 在第二栏里隐藏一些词，直到译文发生变化。
     where: panel2 words
+    uses: hide2 mask2 painted2
     checks:
       - that: hidden_words >= 1
         hint: {en: Click a word under the second map., zh: 请点击第二张图下面的词。}
+      - that: other_cuts = no
+        hint:
+          en: Other cells are masked too. Start the step again, and use only the words' buttons.
+          zh: 还有别的格子也被遮住了。请重做这一步，只用词的按钮。
       - that: translation_changed = yes
         hint:
           en: The decoder still finds “{hidden}” in the other tokens. Hide a word that carries more meaning, or one more.

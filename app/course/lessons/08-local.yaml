@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: Global and local attention, zh: 全局注意力与局部注意力}
 steps:
   - page: translate
@@ -24,6 +24,7 @@ steps:
       en: Write a sentence for which the three translations are not all the same.
       zh: 写一句话，让三份译文不完全相同。
     where: sentence
+    uses: text
     checks:
       - that: view = local
         hint: {en: Go back to the view “Global and local”., zh: 请回到“全局与局部”视图。}
@@ -59,11 +60,16 @@ steps:
       en: Widen the window until the class is right again, but keep at least half of the cells masked.
       zh: 把窗口调宽，让分类恢复正确，同时至少保留一半的格子被遮住。
     where: panel2 size
+    uses: mask2
     checks:
+      - that: window = yes
+        hint: {en: "This mask is no plain window. Start the step again, and move only the radius.", zh: 这个掩码不是单纯的窗口。请重做这一步，只调节半径。}
+      - that: longest_link >= 1
+        hint: {en: Each token still sees only itself. Make the window wider., zh: 每个词元仍然只看得到自己，请把窗口调宽一些。}
       - that: cut_share >= 50
         hint: {en: "Only {cut_share} of the cells are masked. Make the window narrower.", zh: "只遮住了 {cut_share} 的格子，请把窗口调窄一些。"}
       - that: flipped = no
         hint: {en: "The class is {label}, where the first panel says {first_label}. Make the window wider.", zh: "现在的结果是“{label}”，第一栏是“{first_label}”。请把窗口调宽一些。"}
     answer:
-      en: With {cut_share} of the cells masked, the class is {label} again. Each layer passes information {longest_link} tokens further, so distant words still arrive. The probability still moved by {change}. This model never trained with a window, so that is not the window's own cost.
-      zh: 遮住 {cut_share} 的格子后，结果又是“{label}”了。每过一层，信息就能再传 {longest_link} 个位置，所以远处的词也传得过来。概率仍然变化了 {change}；这个模型训练时没有用过窗口，所以这不能算作窗口本身的代价。
+      en: With {cut_share} of the cells masked, the class is {label}, as in the first panel. Each layer passes information on by the radius, here {longest_link}, so words outside the window still arrive. The probability moved by {change}. This model never trained with a window, so that is not the window's own cost.
+      zh: 遮住 {cut_share} 的格子后，结果是“{label}”，与第一栏相同。每过一层，信息就能再传 {longest_link} 个位置，所以窗口之外的词也传得过来。概率变化了 {change}；这个模型训练时没有用过窗口，所以这不能算作窗口本身的代价。

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 title: {en: Positions and heads, zh: 位置与多头注意力}
 steps:
   - page: classify
@@ -25,6 +25,7 @@ steps:
       en: Go down to “What if?”, look at both predictions, and switch “Position vectors” off.
       zh: 向下找到“改一改会怎样？”，先看看两个预测，再关闭“位置向量”。
     where: what-if
+    uses: positions
     checks:
       - that: reordered = yes
         hint:
@@ -59,6 +60,7 @@ steps:
       en: Open a head that gives more than half of its attention to the previous token.
       zh: 找出一个把一半以上的注意力给前一个词元的头，打开它。
     where: figure-thumbnails
+    uses: layer head
     checks:
       - that: one_head = yes
         hint: {en: This is the mean of a layer. Click one small picture., zh: 现在显示的是整层的平均，请点击一张小图。}

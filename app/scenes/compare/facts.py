@@ -23,6 +23,8 @@ def of_panel(panel: Panel, trace: Trace, first: Trace, place: Place) -> dict[str
     )
     allowed = attention.allowed[:, :, rows][..., keys]
     seen, weights = np.asarray(allowed.any(axis=(0, 1))), attention.weights[:, :, rows]
+    distances = np.abs(np.subtract(*np.indices(seen.shape)))
+    longest = int(distances[seen].max(initial=0))
     shown, before = (map_slice(each, panel.map_name, *place) for each in (trace, first))
     return {
         "largest_weight": _largest_weight(shown),
@@ -31,8 +33,9 @@ def of_panel(panel: Panel, trace: Trace, first: Trace, place: Place) -> dict[str
         "padding_tokens": int((~keys).sum()),
         "padding_weight": 100 * weights[..., ~keys].sum(axis=-1).mean(),
         "cut_share": 100 * (1 - allowed.mean()),
-        "longest_link": int(np.abs(np.subtract(*np.nonzero(seen))).max(initial=0)),
-        **_hidden(panel, first, place, seen),
+        "longest_link": longest,
+        "window": bool((allowed == (distances <= longest)).all()),
+        **_hidden(panel.map_name, trace, first, place, allowed),
         **_prediction(trace, first),
     }
 
@@ -42,17 +45,25 @@ def _largest_weight(shown: MapSlice) -> float:
     return 100 * float(shown.values[rows].max(axis=1).mean())
 
 
-def _hidden(panel: Panel, first: Trace, place: Place, seen: np.ndarray) -> dict[str, Any]:
+def _hidden(
+    name: str, trace: Trace, first: Trace, place: Place, allowed: np.ndarray
+) -> dict[str, Any]:
     """A word is hidden if no row may see it, whether by a click, by painting or by a rule."""
-    merged = map_slice(first, panel.map_name, *place, words=True)
-    words = words_of(first[panel.map_name].key_axis)
+    merged = map_slice(first, name, *place, words=True)
+    words = words_of(first[name].key_axis)
     ranked = [words[at] for at in np.argsort(-merged.received()) if words[at].token.typed]
     hidden = [
-        word for word in ranked if not seen[:, word.positions.start : word.positions.stop].any()
+        word
+        for word in ranked
+        if not allowed[..., word.positions.start : word.positions.stop].any()
     ]
+    columns = np.isin(np.arange(allowed.shape[-1]), [at for it in hidden for at in it.positions])
+    pooled = "pooling" in trace and trace["pooling"].allowed[..., np.flatnonzero(columns)].any()
     named = t("follow.comma").join
     return {
         "hidden_words": len(hidden),
+        "other_cuts": not allowed[..., ~columns].all(),
+        "unpooled": bool(hidden) and not pooled,
         "hidden": named(visible(word.token.label) for word in hidden),
         "top_words": named(f"“{visible(word.token.label)}”" for word in ranked[:3]),
     } | ({"hidden_rank": ranked.index(hidden[0]) + 1} if hidden else {})

@@ -14,7 +14,11 @@ from .links import to_step
 
 def scene(request: Request, _models: Models, _desk: Desk) -> Parts:
     cards = [_card(request, at + 1, lesson) for at, lesson in enumerate(catalogue.lessons())]
-    forget = fields.button(t("course.forget"), {}, "plain.forget-progress")
+    answers = row(
+        el("button.item.forget-progress", t("course.forget.yes"), type="button"),
+        el("button.item", t("course.forget.no"), type="button"),
+    )
+    forget = fields.menu("forget", t("course.forget"), line(t("course.forget.ask")), answers)
     yield (
         "contents",
         stack(

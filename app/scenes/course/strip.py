@@ -3,36 +3,35 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from attn_core import InputError
-
-from ...controls import fields, results, terms
+from ...controls import fields, terms
 from ...controls.layout import heading, line, notice, row, stack
 from ...course import catalogue
 from ...course.catalogue import Stop
-from ...course.facts import FACTS
-from ...course.lesson import QUOTED, Question, Step, Text
+from ...course.lesson import Question, Step
 from ...nodes import Facts, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...strings import t
+from . import judging
+from .judging import Verdict
 from .links import to_list, to_step
 
 _LEAVE = actions.forget("learn", "guess")
 
 
-def beside(request: Request, page: Parts) -> Parts:
+def beside(request: Request, page: Parts, scene: judging.Scene | None = None) -> Parts:
     """Passes the page's parts on, but for its facts. Those go to the check, which comes last."""
-    stop, found = None, list[Facts]()
+    stop, found = None, []
     if "learn" in request.values:
         stop = request.choice("learn", catalogue.stops(), None)
         yield "lesson", _reading(request, stop) if stop else _unknown(request)
     for name, part in page:
         if isinstance(part, Facts):
-            found.append(part)
+            found.append((name, part))
         else:
             yield name, part
     if stop:
-        yield "check", _check(request, stop, found)
+        yield "check", _check(request, stop, judging.read(found), scene)
 
 
 def _unknown(request: Request) -> Node:
@@ -47,6 +46,7 @@ def _reading(request: Request, stop: Stop) -> Node:
     return stack(
         el("div.row.spread", el("small", to_list(request, t("course.all")), " · ", place), leave),
         heading(str(stop.lesson.title)),
+        [notice(t("course.doubt", doubt=each), "warning") for each in step.doubts],
         [line(each) for each in str(step.text).splitlines() if each],
         step.terms and terms.explained(step.terms),
         step.question and _question(request, step.question),
@@ -64,43 +64,47 @@ def _question(request: Request, question: Question) -> Node:
         lambda number: str(question.choices[number - 1]),
         style="choices",
     )
-    return stack(el("div.prose", el("b", t("course.predict")), str(question.ask)), choices)
+    ask = el("div.prose", el("b", t("course.predict")), str(question.ask))
+    return stack(ask, choices, el("small.settled", t("course.guess.settled")))
 
 
-def _check(request: Request, stop: Stop, found: list[Facts]) -> Node:
-    step, facts = stop.step, _read(found)
+def _check(
+    request: Request, stop: Stop, facts: Mapping[str, Any], scene: judging.Scene | None
+) -> Node:
+    """The browser knows if the step was done before, and shows `once-done` or `until-done`."""
+    step, tried = stop.step, bool(judging.changed(request, stop.step))
     obstacle = _obstacle(request, step, facts)
-    failing = [] if obstacle else [each for each in step.checks if not each.holds(facts)]
-    done, tried = not obstacle and not failing, _has_tried(request, step)
+    verdict = Verdict(False, "") if obstacle else judging.judged(request, step, facts, scene)
+    done = verdict.done
     where = step.where and not obstacle and not done
     show = where and el("button.plain", t("course.where"), type="button", data_reveal=step.where)
     if obstacle:
         said = [notice(obstacle, "info" if request.page == "lessons" else "warning")]
     elif done:
-        said = [el("div.prose.notice.done", _answer(request, step, facts), role="status")]
+        said = [el("div.prose.notice.done", _answer(request, step, verdict.said), role="status")]
     else:
-        hint = _quoting(failing[0].hint, step, facts)
-        said = [notice(t("course.hint", hint=hint), "warning")] * tried
+        said = [_hint(verdict)] * tried
     here = request.page == step.page
     again = to_step(
         request, stop, t("course.again" if here else "course.open"), "button" * (not here)
     )
     return el(
         "div.stack.check",
+        not done and el("div.prose.once-done", el("b", t("course.done")), t("course.done_before")),
         not done and el("div.prose", el("b", t("course.do")), str(step.task), " ", show),
         said,
         not obstacle and _other_sentence(request, step) and line(t("course.other_sentence")),
         el("div.row.spread", _ways(request, stop, (tried or obstacle) and again, done)),
         key="check",
         data_done=done and str(stop),
+        data_steps=str(stop),
     )
 
 
-def _read(found: list[Facts]) -> dict[str, Any]:
-    try:
-        return {name: value for each in found for name, value in each.read().items()}
-    except InputError:
-        return {}
+def _hint(verdict: Verdict) -> Node:
+    back = fields.button(t("course.put_back"), actions.put(verdict.put_back), "plain", key="back")
+    said = el("span.until-done", t("course.not_yet")), verdict.said
+    return el("div.prose.notice.warning", said, verdict.put_back and [" ", back], role="status")
 
 
 def _obstacle(request: Request, step: Step, facts: Mapping[str, Any]) -> str:
@@ -113,19 +117,14 @@ def _obstacle(request: Request, step: Step, facts: Mapping[str, Any]) -> str:
     return "" if facts else t("course.no_result")
 
 
-def _has_tried(request: Request, step: Step) -> bool:
-    names = {*request.values, *step.settings} - {"learn", "guess", "lang"}
-    return any(request.get(name) not in step.settings.get(name, ()) for name in names)
-
-
 def _other_sentence(request: Request, step: Step) -> bool:
     given = step.settings.get("text")
     return not step.rewrite and given is not None and request.get("text") not in given
 
 
-def _answer(request: Request, step: Step, facts: Mapping[str, Any]) -> Iterator[Node | str]:
+def _answer(request: Request, step: Step, answer: str) -> Iterator[Node | str]:
     yield el("b", t("course.done"))
-    yield _quoting(step.answer, step, facts)
+    yield answer
     if question := step.question:
         right, guess = question.choices[question.right - 1], request.get("guess")
         verdict = "unguessed" if not guess else "right" if guess == str(question.right) else "wrong"
@@ -139,25 +138,7 @@ def _ways(request: Request, stop: Stop, again: Any, done: bool) -> list[Any]:
     if at == len(stops) - 1:
         return [back, again, to_list(request, t("course.finish"), style)]
     onward = "step" if stops[at + 1].lesson is stop.lesson else "lesson"
-    label = t(f"course.next.{onward}" if done else "course.skip")
-    return [back or el("span"), again, to_step(request, stops[at + 1], label, style)]
-
-
-def _quoting(text: Text, step: Step, facts: Mapping[str, Any]) -> str:
-    def written(name: str) -> str:
-        if (value := facts.get(name)) is None:
-            return "–"
-        match FACTS[step.page][name]:
-            case "share":
-                return f"{value:.0f}%"
-            case "points":
-                return t("change.points", points=f"{value:.1f}")
-            case "number":
-                return f"{round(value, 2):g}"
-            case "label":
-                return results.label_name(value)
-            case "flag":
-                return t("course.yes" if value else "course.no")
-        return str(value)
-
-    return QUOTED.sub(lambda match: written(match[1]), str(text))
+    labels = {style or "button.primary.once-done": t(f"course.next.{onward}")}
+    labels |= {} if done else {"until-done": t("course.skip")}
+    ways = [to_step(request, stops[at + 1], label, each) for each, label in labels.items()]
+    return [back or el("span"), again, ways]

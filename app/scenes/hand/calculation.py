@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,8 +36,9 @@ class Calculation(NamedTuple):
     weights: np.ndarray
     mixed: np.ndarray
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, tokens: Sequence[str]) -> dict[str, Any]:
         past = np.tri(TOKENS, dtype=bool)
+        ahead = [tokens[at] for at in np.argwhere(self.allowed & ~past)[:1].flat]
         return {
             **{f"weight_{place(*at)}": 100 * each for at, each in np.ndenumerate(self.weights)},
             **{f"output_{place(*at)}": each for at, each in np.ndenumerate(self.mixed)},
@@ -45,6 +47,7 @@ class Calculation(NamedTuple):
             "masked": not self.allowed.all(),
             "sees_future": self.allowed[~past].any(),
             "sees_past": self.allowed[past].all(),
+            **dict(zip(("looks_ahead", "seen_ahead"), ahead, strict=False)),
         }
 
 

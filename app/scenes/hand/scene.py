@@ -55,7 +55,7 @@ def scene(request: Request, _models: Models, _desk: Desk) -> Parts:
         for at, (name, body) in enumerate(bodies.items())
     ]
     yield "working", stack(columns(cards, key="working"), aside(t("hand.rounded")))
-    yield "facts", Facts(run.facts)
+    yield "facts", Facts(lambda: run.facts(_tokens()))
 
 
 def _tokens() -> list[str]:

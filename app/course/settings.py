@@ -1,0 +1,124 @@
+"""What a step's `settings` may hold on each page, as docs/reference/links.md lists it."""
+
+import re
+
+from attn_core.assets import BUNDLED
+from attn_core.training.toy.tasks import TASKS
+
+from .facts import CHOICES
+
+SWITCH, NUMBER, ANY = "0|1", r"\d+", ""  # else a value's pattern is its choices, with bars between
+_HEAD = rf"{NUMBER}|mean"
+_DECIMAL = r"-?\d*\.?\d+"
+_TEMPERATURE = "0.1|0.25|0.5|0.75|1|1.5|2|4|10"
+
+
+def _models(task: str = "") -> str:
+    return "|".join([*(name for name in BUNDLED if task in ("", BUNDLED[name])), "own"])
+
+
+def _all(names: str, values: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), values)
+
+
+def _places(*prefixes: str) -> dict[str, str]:
+    return {f"{each}layer": NUMBER for each in prefixes} | {
+        f"{each}head": _HEAD for each in prefixes
+    }
+
+
+_OF_A_PANEL = {
+    **_all("mask painted hide layers heads", ANY),
+    **_all("confine unpool positions keys queries pooling", SWITCH),
+    "hard": "soft|argmax|draw",
+    "seed": NUMBER,
+    "temperature": _TEMPERATURE,
+    "mode": "global|local-m|local-p",
+}
+_EVERYWHERE = {"lang": "en|zh"} | _all("own tokenizer labels pair", ANY)
+_OF_A_SENTENCE = {
+    **_EVERYWHERE,
+    **_all("text target", ANY),
+    **_all("new from to", NUMBER),
+    "unit": "pieces|words",
+    "neutral": SWITCH,
+    "direction": "auto|zh-en|en-zh",
+}
+_HARDNESS = {"hard": "argmax|draw", "seed": NUMBER, "temperature": _TEMPERATURE}
+_EXPERIMENT = {"experiment": "fact|names|sinks"}
+
+SETTINGS: dict[str, dict[str, str]] = {
+    "overview": _OF_A_SENTENCE | _places("encoder_", "decoder_", "cross_"),
+    "compare": {
+        **_OF_A_SENTENCE,
+        **_EXPERIMENT,
+        **_places(""),
+        **_all("difference fixed", SWITCH),
+        **_all("pad links sweep window", NUMBER),
+        "lesson": "masks|paint|hide|padding|future|hard",
+        "model": _models(),
+        "map": "encoder|decoder|cross|pooling",
+        "panels": "2|3|4",
+        **{f"{name}{at}": values for name, values in _OF_A_PANEL.items() for at in "1234"},
+    },
+    "steps": {
+        **_OF_A_SENTENCE,
+        **_all("layer head row column", NUMBER),
+        "path": "|".join([*CHOICES["path"], "own-encoder", "own-decoder", "own-cross"]),
+        "stage": "|".join([*CHOICES["stage"], "own_qkv", "own_scores", "own_mask"]),
+        "follow": ANY,
+        "positions": SWITCH,
+    },
+    "hand": {
+        **_EVERYWHERE,
+        **{f"{name}{row}{at}": _DECIMAL for name in "qkv" for row in "123" for at in "12"},
+        "scale": SWITCH,
+        "cut": ANY,
+    },
+    "train": {
+        **_EVERYWHERE,
+        **_all("seed steps at", NUMBER),
+        **_all("digits head runs", ANY),
+        "task": "|".join(TASKS),
+        "twin": SWITCH,
+    },
+    "classify": {
+        **_OF_A_SENTENCE,
+        **_HARDNESS,
+        **_places("", "edit_"),
+        **_all("explain positions", SWITCH),
+        **_all("class edit", ANY),
+        "model": _models("classification"),
+    },
+    "translate": {
+        **_OF_A_SENTENCE,
+        **_HARDNESS,
+        **_places("decoder_", "cross_"),
+        "view": "|".join(CHOICES["view"]),
+        "step": NUMBER,
+        "model": _models("translation"),
+    },
+    "heads": {
+        **_OF_A_SENTENCE,
+        **_EXPERIMENT,
+        **_places(""),
+        **_all("hide_special vectors effects average", SWITCH),
+        **_all("mute method against metric", ANY),
+        **_all("row column", NUMBER),
+        "model": "transformer-classifier|transformer-translator|own",
+        "map": "encoder|decoder|cross",
+        "click": "open|mute",
+        "summary": "weights|rollout|norms",
+        "form": "map|lines",
+        "at": "all|last",
+    },
+}
+
+
+def takes(values: str, value: str) -> bool:
+    return values == ANY or re.fullmatch(values, value) is not None
+
+
+def choices(values: str) -> str:
+    """For a message."""
+    return values.replace(_DECIMAL, "1|-0.5|…").replace(NUMBER, "0|1|2|…").replace("|", ", ")
