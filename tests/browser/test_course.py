@@ -139,6 +139,15 @@ def test_a_step_that_was_done_stays_done_and_so_does_its_prediction(visit):
     expect(check.get_by_role("link", name="Next step")).to_be_visible()
 
 
+def test_in_a_low_window_the_check_covers_no_choice(visit):
+    page = visit("lessons", learn="weights.1")
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.get_by_role("link", name="Open this step").click()
+    settle(page)
+    choices, check = (keyed(page, key).bounding_box() for key in ("guess", "check"))
+    assert choices["y"] + choices["height"] <= check["y"] and check["y"] + check["height"] <= 651
+
+
 def test_on_a_phone_a_short_link_opens_its_step_and_the_check_stays_in_view(visit):
     page = visit("lessons", width=420, learn="causal.1")
     page.get_by_role("link", name="Open this step").click()

@@ -66,7 +66,7 @@ STEPS = {
         {"steps": "400"},
         lambda f: f["twin_loss"] < 0.1 and f["twin_accuracy"] < f["accuracy"] - 30,
     ),
-    "cross.1": (({"step": "4"}, {"step": "4"}), lambda f: f["jump"] < 0),
+    "cross.1": (({"step": "4"}, {"step": "3"}), lambda f: f["jump"] < 0),
     "cross.2": (
         hiding("tea", "茶"),
         lambda f: f["translation_changed"] and f["hidden_words"] and not f["other_cuts"],

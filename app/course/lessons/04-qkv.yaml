@@ -101,10 +101,10 @@ steps:
     text:
       en: |
         This diagram shows the same calculation inside the real classifier. Read it from the top. The dashed frame is one layer, which the model repeats.
-        You know the boxes from Q, K and V down to the output. The other boxes in the frame can wait until later.
+        The frame begins with the steps that you did by hand. Its other boxes can wait until later.
       zh: |
         这张图画的是真实分类器里的同一套计算，请从上往下读。虚线框是一层，模型把这样的层叠了好几次。
-        从 Q、K、V 到输出的这些方框，你刚才都亲手算过。虚线框里其余的方框留待以后再看。
+        虚线框里的前几步，就是你刚才亲手算过的。其余的方框留待以后再看。
     terms: [layer]
     question:
       ask: {en: "In how many steps of a layer does a token take in other tokens' content?", zh: 一层之中，有几步会把其他词元的内容并入一个词元？}
