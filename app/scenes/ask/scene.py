@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from attn_core.models.base import Model
 
 MOST_NEW_TOKENS = 10 * NEW_TOKENS
-_ASK = actions.put(dict.fromkeys(OF_AN_ANSWER) | {"asked": 1}) | actions.reveal("answer")
+_ASK = actions.put(dict.fromkeys(OF_AN_ANSWER) | {"asked": 1}) | actions.reveal("written")
 
 
 def scene(request: Request, models: Models, _desk: Desk) -> Parts:
@@ -40,7 +40,7 @@ def scene(request: Request, models: Models, _desk: Desk) -> Parts:
     if not models.known_answer(prompt, target, most):
         cancel = fields.button(t("dataset.cancel"), actions.forget("asked"))
         reading = t("ask.reading", tokens=_length(model, prompt))
-        yield "answer", card("answer", row(el("label.progress", reading, el("progress")), cancel))
+        yield "answer", card("written", row(el("label.progress", reading, el("progress")), cancel))
     with turns.writing(lambda text, tokens: turns.show("answer", _so_far(text, tokens))):
         answer = models.answer(prompt, target, most)
 
@@ -115,4 +115,4 @@ def _length(model: Model, prompt: Prompt) -> int:
 
 def _so_far(text: str, tokens: int) -> Node:
     stop = fields.button(t("train.stop"), actions.put({"new": tokens}), key="stop")
-    return card("answer", row(heading(t("ask.written")), stop), el("div.output.typed", text))
+    return card("written", row(heading(t("ask.written")), stop), el("div.output.typed", text))

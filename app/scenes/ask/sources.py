@@ -45,7 +45,7 @@ def sources(
     picked = _words(request, answer, shown)
     yield (
         "answer",
-        card("answer", row(heading(t("ask.written")), more), picked, aside(t("ask.pick"))),
+        card("written", row(heading(t("ask.written")), more), picked, aside(t("ask.pick"))),
     )
 
     method = fields.segments(

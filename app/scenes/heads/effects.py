@@ -52,11 +52,12 @@ def parts(
     against = request.get("against") if compares and request.get("against").strip() else None
     top = stack(
         heading(t("effects.title")),
-        note(request, run.models),
         row(method, at),
         aside(t(f"method.{method.value}.about")),
         compares and fields.labelled(t("against"), fields.text_box("against", t("against"))),
         metric,
+        note(request, run.models),
+        key="effects",
     )
     obstacle = _unmeasurable(model, metric.value) if _takes_words(model) else None
     if method.value == "patch":
