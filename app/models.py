@@ -14,8 +14,8 @@ from attn_core.assets import BUNDLED
 from attn_core.text.chat import Prompt
 
 from . import store, turns
-from .state.desk import Upload
 from .state.request import Request
+from .state.upload import Upload
 from .store import Source
 from .strings import t
 

@@ -87,16 +87,16 @@ def masked_sentences(trace: Trace) -> Node | None:
     if name not in change.masks or change.heads is not None or change.layers is not None:
         return None
     keys = attention.key_axis
-    seen = change.masks[name].allowed(len(attention.query_axis), len(keys)).any(axis=0)
+    allowed = change.masks[name].allowed(len(attention.query_axis), len(keys))
 
     def is_hidden(sentence: range) -> bool:
         written = [at for at in sentence if keys.tokens[at].typed and keys.tokens[at].label.strip()]
-        return bool(written) and not seen[written].any()
+        return bool(written) and not allowed[:, written].any()
 
     if not (hidden := list(filter(is_hidden, group_sentences(keys)))):
         return None
     said = t("sentences.masked", sentences=_shortened(" ".join(merge(keys, hidden).labels)))
-    if any(seen[sentence].any() for sentence in hidden):
+    if any(allowed[:, sentence].any() for sentence in hidden):
         said += " " + t("sentences.masked.spaces")
     return notice(said, "warning")
 

@@ -154,8 +154,12 @@ def about(models: Models) -> Node | None:
         megabytes=max(1, 4 * heads * model.max_tokens**2 / 1e6),
     )
     said += f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
+    # These two pages have no menu of models, which would name the one that stands in.
+    needs = {"translate": model.can_show_decoding, "steps": model.can_intervene}
+    fits = needs.get(models.request.page, True)
     return stack(
         aside(said + (f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else "")),
+        not fits and notice(t("yours.unfit", name=model.name), "warning"),
         not model.can_intervene and notice(t("yours.read_only"), "warning"),
         model.untrained_head and notice(t("yours.untrained_head"), "warning"),
         bool(model.without_attention) and aside(t("yours.hybrid")),

@@ -81,6 +81,15 @@ def test_each_summary_of_heads(folders, summary, form):
     assert "Unmute all (1)" in shown.text
 
 
+@pytest.mark.parametrize(
+    ("page", "fits", "unfit"), [("translate", "gpt2", "bert"), ("steps", "bert", "mpnet")]
+)
+def test_a_page_that_cannot_use_it_says_so(folders, page, fits, unfit):
+    for family in (fits, unfit):
+        said = "its results come from the bundled models" in Shown(page, own=folders[family]).text
+        assert said == (family == unfit)
+
+
 def test_the_first_token_trap_is_explained(folders):
     assert Shown("compare", own=folders["bert"]).text.count("reads only its first token") == 1
 
