@@ -3,6 +3,7 @@
 import pytest
 
 from attn_core.trace import Prediction
+from attn_lab.controls import maps
 from attn_lab.controls.results import dropped
 from reading import Shown, text_of
 from support import model
@@ -69,3 +70,19 @@ def test_local_attention_names_the_words_that_it_drops_and_those_it_never_reache
     beyond = local.source.labels[int(local["cross"].centres.max()) + translator.radius + 1]
     assert f"No step's window reaches “{beyond}" in text_of(card)
     assert "reaches" not in text_of(shown["variant-global"])
+
+
+@pytest.mark.parametrize(
+    ("page", "values"),
+    [
+        ("translate", {}),
+        ("translate", {"view": "hard"}),
+        ("steps", {"path": "cross", "stage": "softmax"}),
+    ],
+)
+def test_a_cross_map_says_whether_its_head_was_taught_to_align(monkeypatch, page, values):
+    found = {"taught": [0, 1], "shares": [[11, 77]]}
+    monkeypatch.setattr(maps, "measured", lambda: {"transformer-translator": {"alignment": found}})
+    for head, said in enumerate(("was not taught to align", "This head was taught to align")):
+        place = {"layer": 0, "head": head, "cross_layer": 0, "cross_head": head}
+        assert Shown(page, **values, **place).text.count(said) == 1

@@ -12,13 +12,13 @@ from attn_core.drawings.wording import say
 from attn_core.text.tokens import visible
 from attn_core.trace import Prediction, main_map
 
-from ... import turns
-from ...controls import fields, results
+from ...controls import fields, jobs, results, resumable
 from ...controls.figures import downloads, figure
-from ...controls.layout import aside, card, columns, heading, notice, progress, refusal, row, stack
+from ...controls.layout import aside, card, columns, heading, notice, refusal, row, stack
 from ...controls.sentence import text_of
 from ...models import Models
 from ...nodes import Facts, Field, Node, Parts, el
+from ...runs import Run
 from ...state import actions
 from ...state.request import Request
 from ...strings import language, t
@@ -49,22 +49,22 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
     def with_controls(*body: Any) -> tuple[str, Node]:
         return "why", card("why", heading(t("why.title"), t("why.subtitle")), controls, body)
 
-    def explained(loaded: Model) -> Report:
+    def explained(loaded: Model, keywords: dict[str, Any]) -> Report:
         from attn_core.analysis.faithfulness import examine  # imports torch
         from attn_core.analysis.importance import Decision
 
         return examine(
-            Decision(loaded, text, label.value if classes else None, **models.inputs(model)),
-            turns.report,
+            Decision(loaded, text, label.value if classes else None, **keywords),
+            resumable.report,
         )
 
     if too_long or not asked:
         yield with_controls(too_long and notice(t("why.too_long", limit=MAX_TOKENS)))
         return
-    what = "why", label.value
-    if not models.studied(model, text, what):
-        yield with_controls(progress(t("why.working")))
-    report = models.study(model, text, what, explained)
+    run, cancel = Run(models, model, text), actions.forget("explain")
+    report = yield from jobs.job(run, "why", label.value, explained, with_controls()[1], cancel)
+    if report is None:
+        return
     yield with_controls(
         _finding(report, trace, label.value),
         columns(_tests(models, model, text, report), _tables(report)),

@@ -49,7 +49,9 @@ def decoding_loop(request: Request, models: Models, model: str) -> Parts:
         # Under the causal mask, row t of the finished map is exactly what step t computed.
         drawn = heatmap(slices[-1], language=language(), rows_shown=now + 1, marked=(now, None))
         shown = figure(f"loop-{name}", drawn, maps.map_title(name), height=MAP_HEIGHT)
-        cards.append(card(name, heading(maps.map_title(name), t("loop.rows")), place, shown))
+        title = heading(maps.map_title(name), t("loop.rows"))
+        aligns = maps.alignment_note(models, model, name, place.value)
+        cards.append(card(name, title, place, shown, aligns))
     loop = stack(
         row(continuation, target),
         writing.small_model(request, models, model),

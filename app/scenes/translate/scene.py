@@ -61,6 +61,7 @@ def _soft_and_hard(request: Request, models: Models) -> Node:
     return stack(
         row(model, place, hardness),
         _side_by_side(request, models, model.value, place.value, variants),
+        maps.alignment_note(models, model.value, "cross", place.value),
         aside(t("hard.caveat")),
     )
 
