@@ -22,6 +22,8 @@ from .wording import say
 if TYPE_CHECKING:
     import pandas as pd
 
+_SWEEP_AXES = {True: ("sweep.layers", "legend.effect"), False: ("layer", "moves")}
+
 
 def is_share(frame: pd.DataFrame) -> bool:
     """Whether its metric reads as a percentage."""
@@ -76,9 +78,9 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
     effects = frame["effect"].to_numpy(np.float32)
     scale = _effect_axis(effects, is_share(frame))
     form, heads = scale["tickformat"], ", ".join(map(str, frame.attrs.get("heads", ())))
-    across = say("sweep.layers", language) + f" · {say('at.head', language).format(heads)}" * bool(
-        heads
-    )
+    is_cut = "mask" in frame.attrs  # or else it is hard attention, or a temperature
+    across, up = (say(each, language) for each in _SWEEP_AXES[is_cut])
+    across += f" · {say('at.head', language).format(heads)}" * bool(heads)
     said = f"{say('layer', language)} %{{x}}<br>{say('moves', language)} <b>%{{y:{form}}}</b>"
     bars: Spec = {
         "type": "bar",
@@ -94,7 +96,7 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
             "tickvals": list(range(len(names))),
             "ticktext": names,
         },
-        "yaxis": {"title": {"text": say("legend.effect", language)}} | scale,
+        "yaxis": {"title": {"text": up}} | scale,
     }
     return Drawing(
         [bars],

@@ -74,7 +74,7 @@ def test_menu_slider_and_box_edit_one_expression(visit):
     keyed(panel(page, 1), "more").locator("summary").first.click()
     choose(panel(page, 1), "Mask", "Blocks")
     expect(expression(page, 1)).to_have_value("own & block(4)")
-    panel(page, 1).get_by_role("slider").press("ArrowLeft")
+    panel(page, 1).get_by_role("slider", name="Size").press("ArrowLeft")
     expect(expression(page, 1)).to_have_value("own & block(3)")
     expression(page, 1).click()
     place = expression(page, 1).bounding_box()

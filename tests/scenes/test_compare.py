@@ -3,11 +3,13 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import tiny
 from attn_core import masks
 from attn_core.analysis.metric import support
+from attn_core.drawings.experiments import layer_bars
 from reading import Shown, text_of
 
 TEXT = "The food was not good."
@@ -199,3 +201,14 @@ def test_a_ready_experiment_has_its_sweep_above_the_panels(tmp_path):
     values = {"own": tiny.saved(tmp_path, "gpt2"), "mask2": "own & hide(1)", "sweep": 2}
     assert "experiment-sweep" in compare(experiment="fact", **values).parts
     assert "sweep" in compare(**values).parts
+
+
+@pytest.mark.parametrize("size", [0, 3e-4, 0.004, 0.6])
+def test_no_tick_of_a_sweep_reads_like_its_neighbour(size):
+    frame = pd.DataFrame({"first_layer": [0, 1], "last_layer": [0, 1], "effect": [-size, size / 9]})
+    frame.attrs = {"metric": "probability", "names": (), "before": 0.7}
+    axis = layer_bars(frame).layout["yaxis"]
+    low, high = axis["range"]
+    ticks = np.arange(np.ceil(low / axis["dtick"]), high / axis["dtick"]) * axis["dtick"]
+    assert 2 <= len({format(tick, axis["tickformat"]) for tick in ticks}) == len(ticks) <= 7
+    assert low < -size <= size / 9 < high

@@ -18,7 +18,7 @@ from attn_core.trace.slices import MapSlice
 
 from ...controls import maps, results
 from ...controls.figures import figure
-from ...controls.layout import aside, heading, line, notice, refusal, stack
+from ...controls.layout import aside, heading, line, notice, refusal, row, stack
 from ...nodes import Node, el
 from ...strings import language, t
 from . import painting
@@ -26,7 +26,7 @@ from .hidden_words import Word
 from .panel import Panel
 from .settings import Settings
 
-MAP_HEIGHT = 400
+MAP_HEIGHT, IN_A_LESSON = 400, 330  # a lesson's tasks are beneath the map
 _SMALL = 2**21  # bytes of a trace that a remembered map may keep in memory
 
 
@@ -53,25 +53,30 @@ def card(panel: Panel, settings: Settings, words: Sequence[Word], result: Result
             "target" in settings.run.options and _steps(panel, result.trace, result.first),
             results.cost(settings.model, panel.options),
         ]
-    named = "learn" in panel.request.values and heading(t("panel", number=panel.number))
+    named = _in_a_lesson(panel) and heading(t("panel", number=panel.number))
+    changes = panel.folded_changes()
+    top = stack(row(named, panel.presets()), panel.padding, changes and line(changes))
     ahead = result and _future(panel, result.trace)
     folds = panel.more(), panel.confines.controls(bool(panel.confinable))
     tools = el("div.tools", painting.clear(panel), folds, key="controls")
     # The remarks come last, so that the controls stay put while those come and go.
     below = stack(panel.words(words), painting.set_aside(panel), ahead, tools, remarks)
-    rows = stack(named, panel.presets()), prediction, drawn, below
+    rows = top, prediction, drawn, below
     return el("section.card.panel", rows, key=f"panel{panel.number}")
+
+
+def _in_a_lesson(panel: Panel) -> bool:
+    return "learn" in panel.request.values
 
 
 def _prediction(panel: Panel, trace: Trace, first: Trace | None) -> Node:
     prediction, baseline = trace.prediction, first.prediction if first else None
-    shared, changes = panel.shared.options, panel.folded_changes()
+    shared = panel.shared.options
     note = t("baseline") if panel.number == 1 else ""
     blind = panel.model.reads_first_token and not trace["encoder"].allowed[..., 0, 1:].any()
     surprise = panel.model.can_continue and perplexity.of_prediction(prediction)
     return stack(
         results.outcome(prediction, baseline, note, fixed="target" in shared),
-        changes and line(changes),
         shared.get("max_new_tokens") and results.translation(prediction, baseline),
         surprise and aside(t("perplexity", value=surprise)),
         blind and notice(t("yours.first_token"), "warning"),
@@ -115,4 +120,5 @@ def _map(panel: Panel, settings: Settings, result: Result) -> tuple[Node, bool]:
         paint, outlines = canvas.setup(), canvas.outlines()
         drawn = replace(drawn, layout=drawn.layout | {"shapes": drawn.layout["shapes"] + outlines})
     key, title = f"panel{panel.number}", maps.map_title(panel.map_name)
-    return figure(key, drawn, title, height=MAP_HEIGHT, paint=paint), bool(outlines)
+    height = IN_A_LESSON if _in_a_lesson(panel) else MAP_HEIGHT
+    return figure(key, drawn, title, height=height, paint=paint), bool(outlines)

@@ -115,9 +115,11 @@ def set_aside(panel: Panel) -> Node | None:
 def remarks(panel: Panel, outlined: bool) -> list[Any]:
     """First the mask in use, unless the menu says it all."""
     plain = panel.mask == panel.unpainted and mask_presets.recognise(panel.mask, panel.menu)
+    in_the_box = ".repeated" * (str(panel.mask) == panel.expression)
     is_full = panel.painted and len(panel.expression) > MAX_LINKED - _ONE_CUT
     return [
-        not plain and el("div.prose.expression", str(panel.mask), title=t("expression")),
+        not plain
+        and el(f"div.prose.expression{in_the_box}", str(panel.mask), title=t("expression")),
         outlined and aside(t("paint.outlined")),
         panel.padding.node and aside(t("paint.padding")),
         is_full and notice(t("paint.full")),

@@ -108,11 +108,9 @@ class Panel:
         return actions.toggle(name, items or [word.item], self.request.get(name))
 
     def presets(self) -> Node:
-        """The switches for padding are there only while it is, and then they are the point."""
         rule, cuts, restored = self.painting
         base = None if self.problem and self.expressed == masks.own else rule
-        menu = mask_presets.chooser(f"mask{self.number}", base, cuts, self.menu, restored)
-        return stack(menu, self.padding)
+        return mask_presets.chooser(f"mask{self.number}", base, cuts, self.menu, restored)
 
     def words(self, words: Sequence[Word]) -> Node:
         buttons = [

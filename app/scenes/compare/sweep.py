@@ -33,8 +33,7 @@ def parts(panel: Panel) -> Parts:
     name, heads = panel.map_name, panel.confines.heads or None
     layers = panel.model.maps[name].layers
     window = fields.number(panel.request, "window", t("sweep.window"), range(1, layers + 1), 1)
-    masked = name in panel.options.get("mask", ())
-    changes = [str(panel.mask)[:80]] * masked + panel.softness.value.in_words()
+    changes = _swept(panel)
     title = heading(t("sweep.title", number=panel.number), " · ".join(changes))
     top = row(title, layers > 1 and window, fields.button(t("job.close"), _CLOSE, "plain"))
     if not changes:
@@ -62,6 +61,11 @@ def with_label_names(frame: pd.DataFrame) -> pd.DataFrame:
     return named
 
 
+def _swept(panel: Panel) -> list[str]:
+    masked = panel.map_name in panel.options.get("mask", ())
+    return [str(panel.mask)[:80]] * masked + panel.softness.value.in_words()
+
+
 def _without_confined(run: Run, name: str) -> Run:
     options = {key: value for key, value in run.options.items() if key not in _CONFINED}
     others = {key: mask for key, mask in run.options.get("mask", {}).items() if key != name}
@@ -69,10 +73,13 @@ def _without_confined(run: Run, name: str) -> Run:
 
 
 def _found(panel: Panel, frame: pd.DataFrame) -> list[Node]:
-    about = experiments.metric_in_words(frame, language()) + t("sweep.about")
+    measured = experiments.metric_in_words(frame, language())
+    about = measured + t("sweep.about")
     if panel.confines.heads:
         about += t("sweep.heads", heads=panel.confines.named("heads"))
     if panel.unconfinable:
         about += t("sweep.besides", changes=t("follow.comma").join(panel.unconfinable))
-    bars = experiments.layer_bars(frame, language())
+    title = t("sweep.title", number=panel.number)
+    subtitle = " · ".join([*_swept(panel), *panel.unconfinable, measured])
+    bars = replace(experiments.layer_bars(frame, language()), title=title, subtitle=subtitle)
     return [figure("sweep", bars, t("sweep.start")), aside(about)]
