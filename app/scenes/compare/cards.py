@@ -55,12 +55,12 @@ def card(panel: Panel, settings: Settings, words: Sequence[Word], result: Result
         ]
     named = _in_a_lesson(panel) and heading(t("panel", number=panel.number))
     changes = panel.folded_changes()
-    top = stack(row(named, panel.presets()), panel.padding, changes and line(changes))
+    top = stack(row(named, panel.presets()), panel.padding, changes and line(changes), key="top")
     ahead = result and _future(panel, result.trace)
     folds = panel.more(), panel.confines.controls(bool(panel.confinable))
     tools = el("div.tools", painting.clear(panel), folds, key="controls")
     # The remarks come last, so that the controls stay put while those come and go.
-    below = stack(panel.words(words), painting.set_aside(panel), ahead, tools, remarks)
+    below = stack(panel.words(words), painting.set_aside(panel), ahead, tools, remarks, key="below")
     rows = top, prediction, drawn, below
     return el("section.card.panel", rows, key=f"panel{panel.number}")
 

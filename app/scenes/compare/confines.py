@@ -50,9 +50,9 @@ class Confines:
         """Where the choice does not do what it seems to, or the map does not show it."""
         if not self.options:
             return []
-        cannot = others and t("confine.cannot", changes=t("follow.comma").join(others))
+        cannot = others and notice(t("confine.cannot", changes=t("follow.comma").join(others)))
         idle = t("confine.idle", where=self.in_words())
-        return [self._elsewhere(*shown) if confined else notice(idle), cannot and notice(cannot)]
+        return [self._elsewhere(*shown) if confined else notice(idle), cannot]
 
     def _elsewhere(self, layer: int, head: int | None) -> Node | None:
         missed: dict[str, int] = {}

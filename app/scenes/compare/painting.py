@@ -36,7 +36,7 @@ class Canvas:
         self.shape = queries, keys = _unpadded(axes[0]), _unpadded(axes[1])
         self.own = np.tri(queries, keys, 0 if panel.map_name == "decoder" else keys, dtype=bool)
         if panel.menu == "ruled encoder" or panel.map_name != "encoder":  # it may have a window too
-            seen = attention.allowed.any(axis=(0, 1))[:queries, :keys]
+            seen = attention.allowed[:, :, :queries, :keys].any(axis=(0, 1))
             self.own &= ~self._grid(panel.mask) | seen
         self.before = self._grid(panel.unpainted)
 

@@ -44,7 +44,7 @@ def scene(address: Request, models: Models) -> Parts:
     swept = next((each for each in sound if str(each.number) == request.get("sweep")), None)
     if swept and not beside_links:
         # A ready experiment opens on its result.
-        slot = "experiment-sweep" if note else "sweep"
+        slot = "experiment-sweep" if request.get("experiment") else "sweep"
         yield from ((slot, part) for _, part in sweep.parts(swept))
 
 
