@@ -41,7 +41,8 @@ def scene(request: Request, models: Models) -> Parts:
     resets = actions.forget("class", "explain")
     model = fields.choice(request, "model", t("model"), offered, offered[0], models.title, resets)
     yield from what_if(request, models, model.value)
-    yield "facts", Facts(lambda: _of_the_bilstm(models.run(BILSTM, text_of(request))))
+    shown = _soft_and_hard(request, models, BILSTM, hardness.value)[0]
+    yield "facts", Facts(lambda: _of_the_bilstm(shown))
     yield from why(request, models, model)
 
 
