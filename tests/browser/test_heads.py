@@ -63,7 +63,10 @@ def test_a_tables_cell_opens_its_head_in_view_each_time_that_it_is_clicked(visit
     table, opened = page.get_by_test_id("stDataFrame"), keyed(page, "opened-head")
 
     def click(row):
-        table.click(position={"x": 60, "y": 52 + 35 * row}, delay=50)
+        place = {"x": 60, "y": 52 + 35 * row}
+        table.hover(position=place)  # it takes no click until it has noticed the pointer
+        page.wait_for_timeout(200)
+        table.click(position=place, delay=50)
 
     def opens(layer, head):
         click(1)
