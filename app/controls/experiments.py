@@ -57,7 +57,7 @@ EXPERIMENTS: dict[str, tuple[str, dict[str, object]]] = {
     ),
 }
 # The key of the node that shows each one's result, or else its progress.
-_RESULTS = {"fact": "figure-sweep", "names": "figure-effects, effects", "sinks": "panels"}
+_RESULTS = {"fact": "figure-sweep", "names": "figure-effects, effects", "sinks": "panel2"}
 # These change no result, so what an experiment says to look for still holds.
 _OF_THE_VIEW = (
     *("layer", "head", "click", "summary", "form", "hide_special", "vectors", "average"),

@@ -72,3 +72,13 @@ def test_an_experiment_is_explained_only_while_the_page_shows_it(tmp_path):
     for change, holds in (({}, 1), ({"layer": 1}, 1), ({"method": "zero"}, 0), ({"mute": 0.1}, 0)):
         effects = Shown("heads", **values | change).parts["effects"]
         assert text_of(effects).count("say Mary") == holds
+
+
+def test_each_experiments_link_leads_to_just_one_node(tmp_path):
+    own = tiny.saved(tmp_path, "gpt2")
+    for link in (node for node in heads().nodes if node.tag == "a"):
+        url = urlsplit(link.attributes["href"])
+        values = dict(parse_qsl(url.query)) | {"own": own, "text": "a good food"}
+        shown = Shown(url.path, **values | {"method": "zero", "metric": "", "window": 1})
+        _, result, *_ = link.attributes["action"]["reveal"].split(", ")
+        assert [node.attributes.get("key") for node in shown.nodes].count(result) == 1, result
