@@ -9,10 +9,10 @@ steps:
     text:
       en: |
         A translator has two halves. The encoder reads your sentence once. The decoder then writes one token, reads it back, and writes the next. That is the decoding loop.
-        At every step the decoder looks at your sentence through cross-attention, in the map “Encoder-decoder attention”. Its newest row is outlined. You need not read Chinese: just watch which of your words is darkest in that row.
+        At every step the decoder looks at your sentence through cross-attention, in the map “Encoder-decoder attention”. Its newest row is outlined. Each row is named by the token just read → the token then written. You need not read Chinese: just watch which of your words has the largest weight in the outlined row.
       zh: |
         翻译器分为两半。编码器把原句读一遍；解码器每次写出一个词元，再把它读回来，接着写下一个，这就是解码循环。
-        每一步，解码器都通过交叉注意力去看原句，见“编码器-解码器注意力”那张图，其中最新的一行带有边框。
+        每一步，解码器都通过交叉注意力去看原句，见“编码器-解码器注意力”那张图，其中最新的一行带有边框。每一行的名字是“刚读入的词元 → 接着写出的词元”。请留意带框的这一行里，哪个词的权重最大。
     terms: [cross_attention]
     question:
       ask: {en: "In what order does the decoder look at the words of your sentence?", zh: 解码器按什么顺序去看原句里的词？}

@@ -9,10 +9,10 @@ steps:
     text:
       en: |
         Global attention weighs every token of the sentence at every step. For a long text, that is a lot of work.
-        Local attention weighs only a window around one position, marked ◆. Local-m moves that position one token on at each step. Local-p predicts it, and damps the window's edges. So its rows, unlike all others, add up to less than 100%.
+        Local attention weighs only a window around one position, marked ◆. Local-m moves that position one token on at each step, until the sentence ends. Local-p predicts it, and damps the window's edges. So its rows, unlike all others, add up to less than 100%.
       zh: |
         全局注意力每一步都要给原句的所有词元算权重，文本一长，计算量就很大。
-        局部注意力只看某个位置（标为 ◆）周围的一个窗口。local-m 每一步把这个位置右移一格；local-p 则由模型来预测位置，并压低窗口边缘的权重，所以唯独它的各行之和不到 100%。
+        局部注意力只看某个位置（标为 ◆）周围的一个窗口。local-m 每一步把这个位置右移一格，直到句末；local-p 则由模型来预测位置，并压低窗口边缘的权重，所以唯独它的各行之和不到 100%。
     terms: [window]
     question:
       ask: {en: "When will a window hurt most?", zh: 什么情况下，窗口的影响最大？}
@@ -33,8 +33,8 @@ steps:
           en: They still agree. Try a longer sentence that says when and where something happened.
           zh: 三份译文仍然一样。试试长一些的句子，把时间和地点都写进去。
     answer:
-      en: You need not read the translations. The highlighted words are those that differ from the global one. The hatched cells lie outside the window. If the word that a step needs is there, the decoder cannot look at it.
-      zh: 高亮的词与全局注意力的译文不同。画斜线的格子在窗口之外；某一步需要的词如果落在那里，解码器就看不到它。
+      en: You need not read the translations. Words that the global one lacks are highlighted, and words that were dropped are struck out. The hatched cells lie outside the window. If the word that a step needs is there, the decoder cannot look at it.
+      zh: 与全局注意力的译文相比，多出来的词标了高亮，少掉的词画了删除线。画斜线的格子在窗口之外；某一步需要的词如果落在那里，解码器就看不到它。
 
   - page: compare
     settings:
