@@ -38,7 +38,7 @@ class Calculation(NamedTuple):
 
     def facts(self, tokens: Sequence[str]) -> dict[str, Any]:
         past = np.tri(TOKENS, dtype=bool)
-        ahead = [tokens[at] for at in np.argwhere(self.allowed & ~past)[:1].flat]
+        ahead = [tokens[int(at)] for at in np.argwhere(self.allowed & ~past)[:1].flat]
         return {
             **{f"weight_{place(*at)}": 100 * each for at, each in np.ndenumerate(self.weights)},
             **{f"output_{place(*at)}": each for at, each in np.ndenumerate(self.mixed)},
