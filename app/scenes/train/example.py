@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from attn_core.drawings.heatmap import heatmap
-from attn_core.trace import Step
 from attn_core.trace.slices import Masked, foreign_slice
 from attn_core.training.toy import tasks
 from attn_core.training.toy.tasks import HEADS, LABELS, LAYERS, LENGTHS, Digits
@@ -65,8 +64,8 @@ def _card(
     layer, head = place or divmod(int(found.argmax()), HEADS)
     shown = foreign_slice(weights[layer, head, rows], labels[rows], labels, allowed[rows])
     shown = replace(shown, masked=np.where(allowed[rows], Masked.NO, Masked.FUTURE).astype(np.int8))
-    steps = [Step(LABELS[each], 1, ()) for each in answer]
-    drawn = heatmap(shown, language=language(), positions=False, steps=steps)
+    shown = replace(shown, produced=tuple(LABELS[each] for each in answer))
+    drawn = heatmap(shown, language=language(), positions=False)
     marked = [
         [el("span" if answer[at : at + 1] == [each] else "mark", LABELS[each]), " "]
         for at, each in enumerate(written)
