@@ -127,7 +127,7 @@ def test_a_dead_connection_is_brought_back_once_and_then_reported(visit):
 def test_the_chosen_theme_holds_on_every_page(visit):
     page = visit()
     page.get_by_test_id("stMainMenuButton").click()
-    page.get_by_text("Dark", exact=True).click()
+    page.get_by_role("menuitemradio", name="Dark").click()
     page.keyboard.press("Escape")
     go(page, "Classify")
     page.reload()

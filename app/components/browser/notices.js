@@ -1,3 +1,4 @@
+// @ts-check
 // Lines at the foot of the window, for what the server cannot tell: that it is away, or an upload's fate.
 import { address, languageOf, onChange } from "./address.js";
 import { TEXTS } from "./facts.js";
@@ -23,5 +24,5 @@ function show() {
   patch(bar, [...said].map(line));
 }
 
-bar.addEventListener("click", ({ target }) => target.matches("button") && say(target.parentElement.dataset.key, null));
+bar.addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && say(target.parentElement.dataset.key, null));
 onChange(() => said.size && show());

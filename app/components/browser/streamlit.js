@@ -17,7 +17,7 @@ export function health() {
   const { testConnectionState: connection, testScriptState: script } = app.dataset;
   if (lacksScript || connection === "DISCONNECTED_FOREVER") return "dead";
   if (connection !== "CONNECTED") return "away";
-  return stamps.wanted === null || inStep() || script !== "notRunning" ? "well" : "behind";
+  return stamps.wanted === null || inStep() || script === "running" ? "well" : "behind";
 }
 
 // Streamlit stores the chosen theme for the page that was loaded first, and for no other.

@@ -1,3 +1,4 @@
+// @ts-check
 // Undo and Redo, for every action on every page: the addresses that this tab has had.
 import { address, arrive, BASE, isSame, onChange } from "./address.js";
 
@@ -19,7 +20,7 @@ export function showUndo(root) {
 }
 
 // An action that `continues`, such as a stroke's next cell, is one step with the last.
-function note(before, { travels, continues }) {
+function note(before, { travels = false, continues = false }) {
   if (travels || isSame(before, address())) return;
   if (!continues || !steps.undo.length || steps.redo.length) steps.undo = [...steps.undo.slice(1 - MOST_STEPS), before];
   steps.redo = [];
@@ -47,8 +48,11 @@ function restore() {
   }
 }
 
+// What is typed there is in no address yet, so the browser's own Undo serves it.
+const holdsDraft = (box) => box.drafted || (typeof box.selectionStart === "number" && !box.does);
+
 document.addEventListener("click", ({ target }) => {
-  const way = target.closest?.("button[data-travel]")?.dataset.travel;
+  const way = target instanceof HTMLButtonElement && target.dataset.travel;
   if (way) travel(way);
 });
 document.addEventListener(
@@ -56,8 +60,7 @@ document.addEventListener(
   (event) => {
     const { key, target, ctrlKey, metaKey, shiftKey, altKey, isComposing } = event;
     const way = { z: shiftKey ? "redo" : "undo", y: ctrlKey && "redo" }[key?.toLowerCase()];
-    const isDraft = target.drafted || (target.matches?.("input, textarea") && target.selectionStart !== null && !target.does);
-    if (!way || !(ctrlKey || metaKey) || altKey || isComposing || isDraft) return; // a draft is in no address yet
+    if (!way || !(ctrlKey || metaKey) || altKey || isComposing || holdsDraft(target)) return;
     event.preventDefault();
     travel(way);
   },

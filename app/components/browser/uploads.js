@@ -1,3 +1,4 @@
+// @ts-check
 // Sends the file or the folder that a visitor picks to their desk. app/uploads.py takes it.
 import { act, BASE } from "./address.js";
 import { LARGEST_UPLOAD, TEXTS, UPLOAD_URL } from "./facts.js";
@@ -7,7 +8,7 @@ import { DESK } from "./socket.js";
 let sending = null;
 
 document.addEventListener("change", ({ target: picker }) => {
-  if (!picker.matches?.(".slot [type=file]") || !picker.files.length) return;
+  if (!(picker instanceof HTMLInputElement && picker.files?.length)) return;
   const files = [...picker.files];
   picker.value = ""; // so that the same file can be picked again
   picker.closest(".menu")?.removeAttribute("open");
