@@ -5,6 +5,7 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 APP := .venv/.has-app
 TOOLS := .venv/.has-tools
+SCRIPT_TOOLS := node_modules/.has-tools
 
 .PHONY: run install test test-slow test-real test-installed bench lint
 
@@ -34,10 +35,12 @@ test-installed: $(TOOLS)
 bench: $(TOOLS)
 	$(BIN)/python -m benchmarks $(ARGS)
 
-lint: $(TOOLS)
+lint: $(TOOLS) $(SCRIPT_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	node_modules/.bin/eslint app/components/browser
+	node_modules/.bin/tsc
 
 # On Linux, pip's usual torch is the CUDA build: several GB that are of no use without a GPU.
 # `timeout` also bounds the name look-up, which a socket's own limit does not.
@@ -62,4 +65,8 @@ $(APP): requirements.txt pyproject.toml
 
 $(TOOLS): $(APP) requirements-dev.txt
 	$(BIN)/pip install -r requirements-dev.txt
+	touch $@
+
+$(SCRIPT_TOOLS): package.json
+	npm install --no-package-lock --no-audit --no-fund
 	touch $@

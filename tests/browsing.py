@@ -19,6 +19,7 @@ PROGRAM = Path(sys.executable).with_name("attn-lab")
 SETTLED = """() => document.documentElement.dataset.state === "settled"
   && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
   && document.querySelector(".stApp").dataset.testConnectionState === "CONNECTED"
+  && !("revealing" in document.documentElement.dataset)
   && [...document.querySelectorAll(".figure")].every(({ host, clientWidth: width }) =>
     !width || (host.drawn === host.options.specs && Math.abs(host.width - width) < 2))"""
 

@@ -55,6 +55,10 @@ class Project:
         program(programs / "pip", f'exec {pip} $(echo "$@" | sed "s/ -e .$//")')
         for name in ("attn-lab", "pytest", "ruff", "mypy"):
             program(programs / name, f'echo "ran {name}"')
+        (folder / "package.json").touch()
+        program(self.tools / "npm", "")
+        for name in ("eslint", "tsc"):
+            program(folder / "node_modules" / ".bin" / name, f'echo "ran {name}"')
         program(self.tools / "nvidia-smi", "exit 9")
 
     def make(self, target, index, *flags):

@@ -29,7 +29,7 @@ MODEL = (
 )
 CLASSIFIER = f"{MODEL} batches embed labels outputs outputs_from"
 ATTRIBUTES = {
-    "ac": "InputError Trace attend importance load load_trace masks plot",
+    "ac": "InputError Trace attend importance load load_trace masks plot SeesFutureWarning",
     "ac.masks": "Mask anchor block causal dilated full hide own parse prefix window",
     "ac.masks.own": "allowed uses_query",
     "trace": "detail intervention maps model nbytes prediction save source text",
@@ -141,6 +141,7 @@ SAMPLES = Path(__file__).parent / "samples"
 # A sample stands for the files that users hold, so it is never made anew.
 CHECKSUMS = {
     "lesson-v1": "80baa6337752ac87",
+    "lesson-v2": "d1a5baf954457cf9",
     "model-v1": "d831a8be28c4bf97",
     "model-v2": "a1b95c357c4d5e48",
     "model-v3": "f68b796fe54a68b7",

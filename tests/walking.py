@@ -1,7 +1,8 @@
 """A seeded random walk through the app, in a real browser, over a slow link.
 
 After each pause, the address must be what `Expected` makes of the visitor's actions, and the page
-must equal a fresh load of that address. For a long walk: python tests/walking.py --steps 2000
+must equal a fresh load of that address. At some pauses, a browser in the other language must show
+the same numbers too. For a long walk: python tests/walking.py --steps 2000
 """
 
 import argparse
@@ -11,16 +12,33 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from browsing import PATIENCE, PROGRAM, SETTLED, keyed, launch, place_of, serving
+import tiny
+from attn_lab.course import catalogue
+from browsing import (
+    PATIENCE,
+    box,
+    cells,
+    figure,
+    keyed,
+    launch,
+    place_of,
+    plot,
+    serving,
+    settle,
+    upload,
+)
+from expecting import OF_THE_FILE, Expected
+from lesson_tasks import TASKS
 from slow_link import slow_link
 
 TITLES = {
     "overview": "Overview|总览",
+    "lessons": "Lessons|课程",
     "hand": "By hand|手算",
     "train": "Train|训练",
     "compare": "Compare masks|对比掩码",
@@ -29,34 +47,28 @@ TITLES = {
     "translate": "Translate|翻译",
     "heads": "Heads|注意力头",
     "dataset": "Dataset|数据集",
+    "ask": "Ask|问答",
 }
 SENTENCE = re.compile("^(Type a sentence in|输入一句中文或英文)")
 PHRASES = ["the food ", "not good", "I like it. ", "but slow", "a $5 <b>", "the end"]
 PINYIN = {"hao chi": "好吃", "dan shi": "但是", "tai man le": "太慢了", "wo men": "我们"}
-SHARED = {"text", "lang", "unit", "neutral"}
-OF_THE_TEXT = {
-    "target",
-    "step",
-    "row",
-    "column",
-    "from",
-    "to",
-    "follow",
-    "class",
-    "edit",
-    "explain",
-    "effects",
-    "links",
-    "experiment",
+FILES = {
+    "a.csv": ["text,label", "good food,1", "bad food,0", "It is Monday.,1", "slow bus,0"],
+    "评论.csv": ["评论,标签", "很好吃,好评", "太慢了,差评", "还行吧,中评", "不便宜,差评"],
 }
 # For each page: a menu or a row of buttons, and the values that a change of it drops.
 CHOICES = {
-    "overview": {"encoder_layer": (), "cross_head": (), "direction": ["target"], "unit": ()},
+    "overview": {
+        "encoder_layer": (),
+        "cross_head": (),
+        "direction": ["target", "step"],
+        "unit": (),
+    },
     "compare": {"lesson": "all", "layer": (), "head": (), "panels": (), "unit": ()},
     "steps": {"path": ["stage", "layer", "head", "row", "column"], "head": ()},
     "train": {"task": (), "head": ()},
     "classify": {"hard": (), "head": (), "unit": (), "model": ["class", "explain"]},
-    "translate": {"view": (), "direction": ["target"]},
+    "translate": {"view": (), "direction": ["target", "step"]},
     "heads": {"layer": (), "click": (), "form": (), "summary": (), "at": (), "row": ()},
     "dataset": {"view": (), "model": ["mask1", "mask2"], "match0": (), "label": ()},
 }
@@ -64,16 +76,21 @@ REBUILD_THE_PAGE = {"lesson", "panels", "path", "view", "model", "click"}
 BOXES = {"overview": "target", "compare": "mask1", "classify": "edit", "translate": "target"}
 BOXES |= {"dataset": "find", "hand": "q11", "train": "digits"}
 SLIDERS = {"compare": "size", "classify": "temperature", "translate": "step"}
+UNDONE = {"choose": 1, "drag": 1, "paint": 1, "navigate": 1, "switch": 1, "click": 2, "type": 12}
 TEMPERATURES = ("0.1", "0.25", "0.5", "0.75", "1", "1.5", "2", "4", "10")
 
-QUIET = f"""() => 'state' in document.documentElement.dataset ? ({SETTLED})()
-  : document.querySelector('.hm image, input[type=file], .notice')
-    && document.querySelector('.stApp').dataset.testScriptState === 'notRunning'"""
+AS_A_NEW_TAB = """(stored) => {
+  [localStorage, sessionStorage].forEach((each) => each.clear());
+  Object.assign(localStorage, stored);
+}"""
+VERDICTS = "part => [...part.querySelectorAll('.verdict b')].map((each) => each.textContent)"
 SNAPSHOT = """() => {
   const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
   const fields = '[data-testid=stMain] :is(textarea, select, input:not([type=file]))';
   const value = (each) => (each.type === 'checkbox' ? each.checked : each.value);
-  return {
+  const opened = all('.fold[open]', (each) => Object.assign(each, { open: false })); // no address has that
+  const found = {
+    numbers: all('.verdict b, .output', (each) => each.textContent),
     text: all('[data-testid=stMain], header', (each) => each.innerText).join().split(/\\n+/),
     page: all('[aria-current=page]', (each) => each.textContent),
     fields: all(fields, (each) => `${each.ariaLabel}: ${value(each)}`),
@@ -82,69 +99,26 @@ SNAPSHOT = """() => {
     cells: all('.figure', ({ host }) => host.figure?.data[0].z ?? []).flatMap((rows) =>
       rows.flatMap((row) => Array.from(row, (cell) => (Number.isFinite(cell) ? cell : -9)))),
   };
+  opened.forEach((each) => (each.open = true));
+  return found;
 }"""
-
-
-class Expected:
-    """The tab's history, as a visitor would tell it."""
-
-    def __init__(self, page, values):
-        self.history, self.at, self.last_seen = [(page, values)], 0, {}
-
-    page = property(lambda self: self.history[self.at][0])
-    values = property(lambda self: self.history[self.at][1])
-
-    def put(self, name, value, drops=()):
-        for each in set(self.values) - SHARED if drops == "all" else drops:
-            self.values.pop(each, None)
-        self.values[name] = value
-
-    def write(self, text):
-        self._move_hidden(self.values, self.values["text"], text)
-        self.put("text", text, OF_THE_TEXT)
-
-    def toggle(self, name, item, separator):
-        items = [each for each in self.values.pop(name, "").split(separator) if each]
-        if items := [each for each in items if each != item] if item in items else [*items, item]:
-            self.values[name] = separator.join(items)
-
-    def go(self, page):
-        if page == self.page:
-            return
-        self.last_seen[self.page] = dict(self.values)
-        last, text = self.last_seen.get(page, {}), self.values["text"]
-        stale = SHARED | (OF_THE_TEXT if last.get("text") != text else set())
-        values = {name: value for name, value in last.items() if name not in stale}
-        values |= {name: value for name, value in self.values.items() if name in SHARED}
-        self._move_hidden(values, last.get("text", text), text)
-        self.history[self.at + 1 :] = [(page, values)]
-        self.at += 1
-
-    def travel(self, by):
-        self.last_seen[self.page] = dict(self.values)
-        self.at += by
-
-    @staticmethod
-    def _move_hidden(values, old, new):
-        def moved(match):
-            at = int(match[1])
-            return f"@{at + len(new) - len(old) if new.endswith(old[at:]) else at}"
-
-        if "hide2" in values:
-            values["hide2"] = re.sub(r"@(\d+)", moved, values["hide2"])
 
 
 class Walk:
     WEIGHTS = {  # noqa: RUF012
-        **{"type": 22, "compose": 8, "type_elsewhere": 7, "choose": 20, "drag": 7, "click": 8},
-        **{"open_twice": 6, "navigate": 12, "language": 3, "travel": 6, "reload": 1.5},
-        **{"switch": 2, "restart": 0.5},
+        **{"type": 20, "compose": 6, "type_elsewhere": 7, "choose": 20, "drag": 7, "click": 8},
+        **{"open_twice": 4, "navigate": 12, "language": 3, "travel": 6, "reload": 1.5},
+        **{"switch": 2, "restart": 0.4, "paint": 3, "upload": 1.5, "undo": 4},
+        **{"open_elsewhere": 1.5, "learn": 1.5, "ask": 0.7},
     }
 
     def __init__(self, browser, server, link, seed):
         self.server, self.link, self.chance = server, link, random.Random(seed)
         self.done, self.faults, self.pauses, self.paused = [], [], 0, False
-        self.page, self.fresh = (self._tab(browser) for _ in range(2))
+        self.checked = Counter()  # how often each of the rarer checks was really made
+        self.chat = str(tiny.saved_chat(server.folder / "chat"))
+        self.page, self.fresh = (self._tab(browser, "en-US") for _ in range(2))
+        self.foreign = self._tab(browser, "zh-CN")
         self.keys = self.page.context.new_cdp_session(self.page)
         self.expected = Expected("overview", {"text": "Hello"})
         self.page.goto(f"http://{link}/?text=Hello")
@@ -160,8 +134,8 @@ class Walk:
         self.pause()
 
     def close(self):
-        self.page.close()
-        self.fresh.close()
+        for tab in (self.page, self.fresh, self.foreign):
+            tab.close()
 
     def some(self, steps, among=WEIGHTS):
         return self.chance.choices(list(among), [self.WEIGHTS[each] for each in among], k=steps)
@@ -170,26 +144,24 @@ class Walk:
         if self.paused:
             return
         where = f"after {len(self.done)} steps, the last of them {self.done[-6:]}"
-        self.page.evaluate("document.activeElement.blur()")
-        self.page.mouse.move(0, 0)
-        self._rest(self.page)
-        url = urlsplit(self.page.evaluate("location.href"))
-        found = url.path.strip("/") or "overview", dict(parse_qsl(url.query, True))
-        assert found == (wanted := (self.expected.page, self.expected.values)), (
-            where,
-            found,
-            wanted,
-        )
-        self.fresh.goto(url._replace(netloc=self.server.address).geturl())
-        deadline = time.monotonic() + 15  # Streamlit's table and formula come a little later
-        while differences := self._differences():
-            assert time.monotonic() < deadline, (where, found, differences)
+        self._lean_back()
+        found, wanted = self._address(), (self.expected.page, self.expected.values)
+        assert found == wanted, (where, found, wanted)
+        self._open(self.fresh, self.expected.values)
+        self._must_match(lambda: self.fresh.evaluate(SNAPSHOT), where)
+        self.fresh.goto("about:blank")
+        if self.pauses % 3 == 0:
+            other = {"lang": "en"} if self.expected.language == "zh" else {}
+            self._open(self.foreign, {n: v for n, v in found[1].items() if n != "lang"} | other)
+            self._must_match(lambda: self.foreign.evaluate(SNAPSHOT), where, ["numbers"])
+            self.foreign.goto("about:blank")
+            self.checked["other language"] += 1
         assert self.faults == [], where
         self.pauses, self.paused = self.pauses + 1, True
 
     def type(self):
         if self._focus_sentence():
-            phrase, text = self.chance.choice(PHRASES), self.expected.values["text"]
+            phrase, text = self.chance.choice(PHRASES), self.expected.text
             way = self.chance.choice(["over", "end", "end", "start", "erase"])
             way = "over" if len(text) > 60 else way
             keys = {"over": "Control+a", "start": "Control+Home"}
@@ -210,29 +182,27 @@ class Walk:
                 self.page.wait_for_timeout(self.chance.uniform(30, 150))
             assert pinyin[:3] not in self.page.evaluate("location.search")
             self.keys.send("Input.insertText", {"text": characters})
-            self.expected.write(self.expected.values["text"] + characters)
+            self.expected.write(self.expected.text + characters)
 
     def type_elsewhere(self):
         name = BOXES.get(self.expected.page)
-        if self._there(box := self.page.locator(f'textarea[name="{name}"]')):
+        if self._there(field := box(self.page, name)):
             text = self.chance.choice(
                 ["own & block(3)", "causal &"] if name == "mask1" else PHRASES
             )
-            box.select_text()
+            field.select_text()
             for key in text:
                 self._press(key)
-            self.expected.put(name, text)
+            self.expected.put(name, text, {"mask1": ["painted1"], "target": ["step"]}.get(name, ()))
 
     def choose(self):
         if self.expected.page not in CHOICES:
             return False
         name, drops = self.chance.choice(list(CHOICES[self.expected.page].items()))
         control = keyed(self.page, name).first
-        if self.expected.page == "dataset" and "example" not in self.expected.values:
-            self.page.get_by_role("button", name=re.compile("Try the example|试试示例")).click()
-            self.expected.put("example", "1", ["row", "class", "label", "match0"])
+        if self.expected.page == "dataset" and self._try_the_example():
             return True
-        if name == "match0":
+        if name == "match0" and self._there(keyed(self.page, "labels")):
             keyed(self.page, "labels").locator("summary").click()
         if not self._there(control):
             return False
@@ -249,7 +219,7 @@ class Walk:
     def drag(self):
         name = SLIDERS.get(self.expected.page)
         if name in ("size", "step"):  # what they offer follows from the last answer
-            self._rest(self.page)
+            settle(self.page)
         panel = keyed(self.page, "panel3") if name == "size" else self.page
         if not self._there(handle := keyed(panel, name).locator("input")):
             return
@@ -269,9 +239,9 @@ class Walk:
 
     def click(self):
         page, values = self.expected.page, self.expected.values
-        if page not in ("compare", "heads", "steps", "classify") or not values["text"].strip():
+        if page not in ("compare", "heads", "steps", "classify") or not self.expected.text.strip():
             return
-        self._rest(self.page)
+        settle(self.page)
         if page == "heads":
             heads = [(self.chance.randrange(3), self.chance.randrange(3)) for _ in range(2)]
             places = [place_of(self.page, "thumbnails", *each) for each in heads]
@@ -300,23 +270,146 @@ class Walk:
                 self.expected.toggle("hide2", item, " ")
 
     def switch(self):
-        self._rest(self.page)
-        if self._there(box := keyed(self.page, "neutral").locator("input:enabled")):
+        settle(self.page)
+        if self._there(switch := keyed(self.page, "neutral").locator("input:enabled")):
             now = self.expected.values.get("neutral", "1")
-            box.click()
+            switch.click()
             self.expected.put("neutral", "0" if now == "1" else "1")
 
+    def paint(self):
+        self._visit("compare")
+        number = self.chance.randint(1, 2)
+        if not plot(self.page, key := f"panel{number}").count():
+            return
+        drawn = figure(self.page, key)
+        before, meta = drawn["data"][0]["z"], drawn["layout"]["meta"]
+        rows, columns = (range(len(meta[axis])) for axis in ("rows", "columns"))
+        stroke = [(self.chance.choice(rows), self.chance.choice(columns)) for _ in range(2)]
+        plot(self.page, key).evaluate("map => map.scrollIntoView({ block: 'center' })")
+        start, end = (place_of(self.page, key, *cell) for cell in stroke)
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=5)
+        self.page.mouse.up()
+        values = self._accept(f"mask{number}", f"painted{number}", f"hide{number}")
+        if values.get("lesson") != "padding" and "pad" not in values:  # that is not to be painted
+            (row, column), after = stroke[0], cells(self.page, key)
+            assert (after[row][column] is None) != (before[row][column] is None), (stroke, values)
+            self.checked["stroke"] += 1
+
+    def upload(self):
+        self._visit(self.chance.choice(["dataset", "overview", "classify"]))
+        name, lines = self.chance.choice(list(FILES.items()))
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
+            upload(self.page, name, "\n".join(lines).encode())
+        self.page.wait_for_timeout(200)
+        values = self._accept()
+        assert values["file"].endswith(name), values
+        if self.expected.page != "dataset":
+            assert values["text"] == lines[1].split(",")[0], values
+        return True
+
+    def undo(self):
+        """Undo restores the page, and Redo what the action had made of it."""
+        kind, most = self.chance.choice(list(UNDONE.items()))
+        self._visit("compare" if kind == "paint" else self.expected.page)
+        self.page.wait_for_timeout(1000)  # keys in quick succession would be one step
+        states = [(self._address(), self.page.evaluate(SNAPSHOT))]
+        self.done[-1] += f", of {kind}"
+        getattr(self, kind)()
+        self.paused = False
+        self.pause()
+        states.append((self._address(), self.page.evaluate(SNAPSHOT)))
+        if states[0][0] == states[1][0]:
+            return
+        ways = list(zip(["undo", "redo"], states, strict=True))
+        for way, (address, snapshot) in ways[: self.chance.randint(1, 2)]:
+            for _ in range(most):
+                if self.chance.random() < 0.5:
+                    self.page.locator(f"[data-travel={way}]").click()
+                else:
+                    self.page.keyboard.press("Control+z" if way == "undo" else "Control+Shift+z")
+                self._lean_back()
+                if self._address() == address:
+                    break
+            assert self._address() == address, (self.done[-6:], way, self._address(), address)
+            self.expected.arrive(*address)
+            self._must_match(lambda then=snapshot: then, f"{way} after {self.done[-6:]}")
+            self.checked[way] += 1
+
+    def open_elsewhere(self):
+        """A row of Dataset keeps its number on the page that opens it."""
+        self._visit("dataset")
+        self._try_the_example()
+        if not (table := self.page.get_by_test_id("stDataFrame")).count():
+            return None
+        place = {"x": 100, "y": 50 + 35 * self.chance.randrange(3)}
+        table.hover(position=place)
+        self.page.wait_for_timeout(300)
+        table.click(position=place, delay=50)
+        self.page.wait_for_timeout(600)  # a table's click goes by way of Streamlit
+        self._accept()
+        if not (opened := keyed(self.page, "opened")).count():
+            return None  # a filter has left too few rows
+        verdicts = set(opened.evaluate(VERDICTS))
+        self.chance.choice(opened.get_by_role("button").all()).click()
+        self._accept()
+        if self.expected.page == "steps":  # its prediction is in the diagram
+            shown = self.page.locator("[data-testid=stMain]").text_content()
+            assert all(each in shown for each in verdicts), (verdicts, self._address())
+        else:
+            shown = set(self.page.locator("body").evaluate(VERDICTS))
+            assert verdicts and verdicts <= shown, (verdicts, shown, self._address())
+        self.checked["opened elsewhere"] += 1
+        return True
+
+    def learn(self):
+        self._visit("lessons")
+        stop = self.chance.choice([s for s in catalogue.stops() if s.step.page != "train"])
+        self.page.locator(f'li[data-steps="{stop}"] a').click()
+        self._accept()
+        check = keyed(self.page, "check")
+        assert check.get_attribute("data-done") is None, stop
+        self.chance.choice(keyed(self.page, "guess").locator("button").all()).click()
+        TASKS[str(stop)](self.page, self.expected.language == "zh")
+        self.page.locator(f'.check[data-done="{stop}"]').wait_for()
+        self._accept()
+        self.checked["lesson step"] += 1
+        self.pause()
+        if self.chance.random() < 0.7:  # else the lesson's strip goes along
+            self.page.get_by_text("✕", exact=True).click()
+            self._accept("learn", "guess")
+
+    def ask(self):
+        self._visit("ask")
+        menu = keyed(self.page, "your-model")
+        if "own" not in self.expected.values:
+            menu.locator("summary").click()
+            menu.locator("input[name=own]").fill(self.chat)
+            self.page.keyboard.press("Enter")
+            assert self._accept()["own"] == self.chat
+        box(self.page, "passage").fill("The cat sat. A good film. The food.")
+        box(self.page, "question").select_text()
+        for key in [*self.chance.choice(PHRASES), "Enter"]:
+            self._press(key)
+        keyed(self.page, "sentences-of-the-prompt").get_by_text("A good film.").click()
+        assert "masked" in self._accept()
+        self.checked["answer"] += 1
+        self.pause()
+        menu.locator("summary").click()
+        menu.locator("form button.item").click()  # closes the model
+        assert "own" not in self._accept()
+
     def open_twice(self):
-        openers = self.page.locator(".menu > summary:visible, [data-testid=stPopoverButton]")
-        self._rest(self.page)
-        opener = self.chance.choice(openers.all())
+        settle(self.page)
+        opener = self.chance.choice(self.page.locator(".menu > summary:visible").all())
         for _ in range(2):
             opener.click()
             self.page.wait_for_timeout(self.chance.uniform(50, 400))
             self.page.keyboard.press("Escape")
 
-    def navigate(self):
-        page = self.chance.choice(list(TITLES))
+    def navigate(self, page=None):
+        page = page or self.chance.choice(list(TITLES))
         self.page.locator("header").get_by_role(
             "link", name=re.compile(f"^({TITLES[page]})$")
         ).click()
@@ -324,7 +417,7 @@ class Walk:
 
     def language(self):
         code, title = self.chance.choice([("en", "EN"), ("zh", "中文")])
-        if self.expected.values.get("lang", "en") != code:
+        if self.expected.language != code:
             self.page.get_by_text(title, exact=True).click()
             self.expected.put("lang", code)
 
@@ -339,18 +432,18 @@ class Walk:
     def reload(self):
         self.page.wait_for_timeout(200)
         self.page.reload()
-        self.page.wait_for_function(QUIET)
+        settle(self.page)
 
     def restart(self):
-        self._rest(self.page)
+        settle(self.page)
         self.server.stop()
         self.type()
         self.server.start()
         self.type()
         return True
 
-    def _tab(self, browser):
-        page = browser.new_page(viewport={"width": 1440, "height": 900}, locale="en-US")
+    def _tab(self, browser, locale):
+        page = browser.new_page(viewport={"width": 1440, "height": 900}, locale=locale)
         page.set_default_timeout(PATIENCE * 1000)
         page.on("pageerror", self.faults.append)
         return page
@@ -362,7 +455,7 @@ class Walk:
         self.page.locator(".stApp[data-test-script-state=notRunning]").wait_for()
 
     def _focus_sentence(self):
-        if has_one := self.expected.page not in ("dataset", "hand", "train"):
+        if has_one := self.expected.page not in ("dataset", "hand", "train", "lessons", "ask"):
             self._arrived()
             self.page.get_by_role("textbox", name=SENTENCE).click()
         return has_one
@@ -370,40 +463,86 @@ class Walk:
     def _there(self, control):
         """Whether the page has it, or will have once it has answered."""
         self._arrived()
-        if not (control.count() and self.expected.values["text"].strip()):
-            self._rest(self.page)
+        if not (control.count() and self.expected.text.strip()):
+            settle(self.page)
+        if control.count() == 1:
+            for fold in control.locator("xpath=ancestor::details[@class='fold']").all():
+                if fold.get_attribute("open") is None:
+                    fold.locator("summary").first.click()
         return control.count() == 1 and control.is_visible()
+
+    def _try_the_example(self):
+        """Returns whether Dataset had no file."""
+        self._arrived()
+        settle(self.page)
+        if has_none := keyed(self.page, "example").count():
+            keyed(self.page, "example").get_by_role("button").click()
+            self.expected.put("example", "1", {"file", "file_sentence"} | OF_THE_FILE)
+            settle(self.page)
+        return has_none
 
     def _press(self, key):
         (self.page.keyboard.press if len(key) > 1 else self.page.keyboard.type)(key)
         self.page.wait_for_timeout(self.chance.uniform(30, 250))
 
-    def _rest(self, page):
-        page.wait_for_function(QUIET)
-        has_socket = page.evaluate("'state' in document.documentElement.dataset")
-        page.wait_for_timeout(200 if has_socket else 2000)
-        page.wait_for_function(QUIET)
+    def _lean_back(self):
+        self.page.evaluate("document.activeElement.blur()")
+        self.page.mouse.move(0, 0)
+        settle(self.page)
 
-    def _differences(self):
-        self._rest(self.fresh)
-        ours, fresh = (page.evaluate(SNAPSHOT) for page in (self.page, self.fresh))
-        cells, others = ours.pop("cells"), fresh.pop("cells")
-        same = len(cells) == len(others) and np.allclose(cells, others, atol=1e-3)
-        found = {} if same else {"cells": (len(cells), len(others))}
-        unlike = (name for name in ours if ours[name] != fresh[name])
-        return found | {name: set(ours[name]) ^ set(fresh[name]) for name in unlike}
+    def _address(self):
+        url = urlsplit(self.page.evaluate("location.href"))
+        return url.path.strip("/") or "overview", dict(parse_qsl(url.query, True))
+
+    def _accept(self, *may_change):
+        """Take the address as it is, where the server decides on it. Returns its values."""
+        settle(self.page)
+        page, values = self._address()
+        changed = {name for name, _ in values.items() ^ self.expected.values.items()}
+        assert not may_change or changed <= set(may_change), (self.done[-6:], changed)
+        self.expected.arrive(page, values)
+        return values
+
+    def _visit(self, page):
+        if page != self.expected.page:
+            self.navigate(page)
+        self._arrived()
+        self.paused = False
+        self.pause()  # so that `_accept` can hide no earlier fault
+        self.paused = False
+
+    def _open(self, tab, values):
+        """As a new tab of the same browser would: with its files and its finished steps."""
+        tab.goto(f"http://{self.server.address}/_stcore/health")
+        tab.evaluate(AS_A_NEW_TAB, self.page.evaluate("({ ...localStorage })"))
+        path = self.expected.page.replace("overview", "")
+        tab.goto(f"http://{self.server.address}/{path}?{urlencode(values)}")
+        settle(tab)
+
+    def _must_match(self, snapshot, where, names=()):
+        deadline = time.monotonic() + 15  # Streamlit's table and formula come a little later
+        while found := differences(self.page.evaluate(SNAPSHOT), snapshot(), names):
+            assert time.monotonic() < deadline, (where, self._address(), found)
+            self.page.wait_for_timeout(200)
+
+
+def differences(ours, theirs, names=()):
+    cells, others = ours["cells"], theirs["cells"]
+    same = len(cells) == len(others) and np.allclose(cells, others, atol=1e-3)
+    found = {} if same else {"cells": (len(cells), len(others))}
+    unlike = (name for name in names or ours if name != "cells" and ours[name] != theirs[name])
+    return found | {name: set(ours[name]) ^ set(theirs[name]) for name in unlike}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--program", default=PROGRAM, help="another release's attn-lab")
     parser.add_argument("--only", nargs="+", choices=Walk.WEIGHTS, default=Walk.WEIGHTS)
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder), program=options.program) as server,
+        serving(Path(folder)) as server,
         slow_link(server.port, seed=options.seed) as link,
         sync_playwright() as playwright,
     ):
@@ -412,7 +551,7 @@ def main():
         for start in range(0, len(kinds), 100):
             walk.run(kinds[start : start + 100])
             print(f"{len(walk.done)} steps and {walk.pauses} pauses passed", flush=True)
-        print(dict(Counter(kinds)))
+        print(f"Steps: {dict(Counter(kinds))}\nChecks: {dict(walk.checked)}")
 
 
 if __name__ == "__main__":

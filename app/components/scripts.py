@@ -24,6 +24,10 @@ _TEXTS = {
     for name, texts in STRINGS.items()
     if name.startswith("browser.")
 }
+_OF_THE_ADDRESS = (
+    *("SHARED", "OPEN_FILE", "ABOUT_ONE_FILE", "ABOUT_ONE_TEXT", "TYPED_BESIDE", "FOR_ANY_MODEL"),
+    *("MAX_LINKED", "MAX_VALUE"),
+)
 _FACTS = {
     "TEXTS": _TEXTS | {"too_large": {"en": str(uploads.TOO_LARGE), "zh": uploads.TOO_LARGE.zh}},
     "HEARTBEAT": wire.HEARTBEAT,
@@ -34,11 +38,7 @@ _FACTS = {
     "STARTING": STARTING,
     "PLOTLY_URL": _PLOTLY_URL,
     "SOCKET_URL": SOCKET_URL,
-    **{name: getattr(request, name) for name in ("SHARED", "ABOUT_ONE_TEXT", "TYPED_BESIDE")},
-    **{
-        name: getattr(request, name)
-        for name in ("MAX_LINKED", "MAX_VALUE", "OPEN_FILE", "ABOUT_ONE_FILE")
-    },
+    **{name: getattr(request, name) for name in _OF_THE_ADDRESS},
 }
 _MODULES = {
     path.name: path.read_bytes() for path in sorted(Path(__file__).parent.glob("browser/*.js"))

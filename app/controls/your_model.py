@@ -138,7 +138,7 @@ def models_of(request: Request, desk: Desk) -> Models:
         # Since `opening`, others' models have pushed it out, or its folder has changed.
         yours = store.bring(source)
     neutral = request.flag("neutral", default=True)
-    return Models(request, source, yours, desk.drafts, neutral, desk.open_file)
+    return Models(request, source, yours, desk.drafts, neutral)
 
 
 def about(models: Models) -> Node | None:

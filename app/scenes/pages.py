@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from attn_core import InputError
 
@@ -55,7 +56,8 @@ STARTING["ask"] = {
 
 def show(request: Request, desk: Desk) -> Parts:
     with speaking(request.language):
-        yield from strip.beside(request, _page_or_refusal(request, desk))
+        scene = partial(_page_or_refusal, desk=desk)
+        yield from strip.beside(request, scene(request), scene)
 
 
 def _page_or_refusal(request: Request, desk: Desk) -> Parts:

@@ -13,7 +13,7 @@ from ..controls import fields, files, maps, results
 from ..controls.figures import figure
 from ..controls.head_view import head_view
 from ..controls.layout import aside, card, columns, heading, notice, refusal, row, stack
-from ..controls.sentence_map import sentence_map
+from ..controls.sentence_map import exchange, sentence_map
 from ..models import Models
 from ..nodes import Parts
 from ..state import actions
@@ -43,24 +43,21 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     layers, heads = trace[name].layers, trace[name].weights.shape[1]
     place = maps.place(request, layers, heads, (layers[-1], None))
     layer, head = place.value
+    asked = exchange(trace)
     about = stack(
         row(
             heading(t("page.trace"), upload.name), fields.menu("another", t("trace.open"), chooser)
         ),
         aside(how_made(trace, language())),
-        results.tinted(map_slice(trace, name, layer, head, words=True)),
+        asked or results.tinted(map_slice(trace, name, layer, head, words=True)),
         row(chosen, place, maps.by_words(request)),
         (future := future_remark(trace, language())) and notice(future, "warning"),
         results.unread(models, trace),
     )
     yield "about", about
     if trace[name].kept:
-        yield (
-            "heads",
-            stack(
-                results.outcome(trace.prediction), sentence_map(request, trace, name, place.value)
-            ),
-        )
+        outcome = not asked and results.outcome(trace.prediction)
+        yield "heads", stack(outcome, sentence_map(request, trace, name, place.value))
         return
 
     opened, muted = None if head is None else (layer, head), trace.intervention.muted_places(name)

@@ -39,8 +39,6 @@ class Desk:
     tabs: int = 0  # that are open
     left: float = field(default_factory=time.monotonic)  # when the last of them closed
 
-    open_file = None
-
     @staticmethod
     def entered(secret: str) -> Desk:
         """Until `leave`, no other visitor's files can push this desk's out."""

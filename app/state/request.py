@@ -33,6 +33,8 @@ ABOUT_ONE_TEXT = (
     *("class", "edit", "explain", "effects", "links", "experiment"),
 )
 TYPED_BESIDE = ("target", "edit")  # but these are the visitor's work, and outlive a small edit
+# Another model outdates a page's values, but not what the visitor wrote.
+FOR_ANY_MODEL = ("passage", "question", "system", "answer")
 MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses
 MAX_VALUE = 100_000  # characters of a value that the page takes
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from acting import after
 
+from acting import after
 from attn_lab.course import catalogue
 from attn_lab.nodes import Again, Node
 from attn_lab.scenes import pages

@@ -79,7 +79,7 @@ def test_a_mask_that_makes_no_sense_for_one_vector_says_so():
 
 
 def test_only_a_decoder_that_sees_ahead_is_warned_of():
-    assert Shown("compare", lesson="future").text.count("can see ahead") == 1
+    assert Shown("compare", lesson="future").text.count("lets the decoder see later tokens") == 1
 
 
 @pytest.mark.parametrize("name", TYPED)
@@ -114,10 +114,11 @@ def test_an_overlong_value_is_refused_and_stays_in_its_box():
 
 
 def test_every_string_is_used_or_built_from_a_used_prefix():
-    source = "".join(
-        path.read_text("utf-8") for path in Path(pages.__file__).parents[1].rglob("*.py")
-    )
+    app = Path(pages.__file__).parents[1]
+    source = "".join(path.read_text("utf-8") for path in app.rglob("*.py"))
     built = tuple(re.findall(r'f"([a-z_.]+)\{', source))
+    scripts = "".join(path.read_text("utf-8") for path in app.rglob("*.js"))
+    source += " ".join(f'"browser.{name}"' for name in re.findall(r'(?:TEXTS\.|")(\w+)', scripts))
     assert [key for key in STRINGS if f'"{key}"' not in source and not key.startswith(built)] == []
 
 

@@ -5,8 +5,8 @@ import weakref
 
 import pytest
 import torch
-from acting import after
 
+from acting import after
 from attn_core.pacing import paced
 from attn_core.training.toy import tasks
 from attn_core.training.toy.training import Training

@@ -1,6 +1,6 @@
 // The one owner of the page's state: the address. Only actions, Undo, Back and Forward change it.
 // state/actions.py describes the actions.
-import { ABOUT_ONE_FILE, ABOUT_ONE_TEXT, MAX_LINKED, OPEN_FILE, PAGES, SHARED, STARTING, TYPED_BESIDE } from "./facts.js";
+import { ABOUT_ONE_FILE, ABOUT_ONE_TEXT, FOR_ANY_MODEL, MAX_LINKED, OPEN_FILE, PAGES, SHARED, STARTING, TYPED_BESIDE } from "./facts.js";
 
 export const BASE = new URL("../../", import.meta.url);
 const [FIRST_PAGE] = PAGES;
@@ -120,7 +120,7 @@ export function onPage(page) {
   const last = whole(recalled(page));
   const shared = [...pinned(current).values].filter(([name]) => SHARED.includes(name));
   const differs = (name) => last.get(name) !== current.values.get(name);
-  const stale = (name) => SHARED.includes(name) || differs("own") || (ABOUT_ONE_FILE.includes(name) && OPEN_FILE.some(differs));
+  const stale = (name) => SHARED.includes(name) || (differs("own") && !FOR_ANY_MODEL.includes(name)) || (ABOUT_ONE_FILE.includes(name) && OPEN_FILE.some(differs));
   const { values } = pinned({ page, values: new Map([...shared, ...[...last].filter(([name]) => !stale(name))]) });
   const earlier = last.get("text") === linked(values.get("text")) ? values.get("text") : last.get("text");
   forgetStale(values, earlier);

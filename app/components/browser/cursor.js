@@ -1,3 +1,4 @@
+// @ts-check
 // The keyboard on a figure that can be clicked: the arrows move, and Enter or Space clicks.
 // A map that can be painted has painting.js instead.
 

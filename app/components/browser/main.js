@@ -2,6 +2,7 @@
 import { act, address, languageOf, onChange } from "./address.js";
 import { lastTyped, playOn, showValues } from "./controls.js";
 import { TEXTS } from "./facts.js";
+import "./folds.js";
 import { say } from "./notices.js";
 import { patch } from "./patch.js";
 import { loadPlotly } from "./plots.js";

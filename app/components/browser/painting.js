@@ -3,7 +3,6 @@
 import { act, address } from "./address.js";
 import { all, expressionOf } from "./expression.js";
 import { MAX_LINKED } from "./facts.js";
-import "./folds.js";
 
 const SLOP = 6; // px that a finger moves sideways before it paints. Up and down it scrolls
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };

@@ -31,12 +31,12 @@ class Verdict(NamedTuple):
     put_back: Mapping[str, str | None] = {}  # the settings that are in the way, as they began
 
 
-def judged(request: Request, step: Step, facts: Mapping[str, Any], scene: Scene | None) -> Verdict:
+def judged(request: Request, step: Step, facts: Mapping[str, Any], scene: Scene) -> Verdict:
     verdict, strays = _checked(step, facts), _strays(request, step)
     if not strays:
         return verdict
     values = {name: each for name, each in {**request.values, **strays}.items() if each is not None}
-    if scene and _checked(step, read(scene(replace(request, values=values)))) == verdict:
+    if _checked(step, read(scene(replace(request, values=values)))) == verdict:
         return verdict
     return Verdict(False, t("course.strays") if verdict.done else verdict.said, strays)
 

@@ -19,7 +19,7 @@ from .links import to_list, to_step
 _LEAVE = actions.forget("learn", "guess")
 
 
-def beside(request: Request, page: Parts, scene: judging.Scene | None = None) -> Parts:
+def beside(request: Request, page: Parts, scene: judging.Scene) -> Parts:
     """Passes the page's parts on, but for its facts. Those go to the check, which comes last."""
     stop, found = None, []
     if "learn" in request.values:
@@ -68,9 +68,7 @@ def _question(request: Request, question: Question) -> Node:
     return stack(ask, choices, el("small.settled", t("course.guess.settled")))
 
 
-def _check(
-    request: Request, stop: Stop, facts: Mapping[str, Any], scene: judging.Scene | None
-) -> Node:
+def _check(request: Request, stop: Stop, facts: Mapping[str, Any], scene: judging.Scene) -> Node:
     """The browser knows if the step was done before, and shows `once-done` or `until-done`."""
     step, tried = stop.step, bool(judging.changed(request, stop.step))
     obstacle = _obstacle(request, step, facts)

@@ -113,4 +113,4 @@ def label_of(labels: Sequence[str], numbers: np.ndarray) -> Callable[[int], str 
 
 
 def share_of(shares: np.ndarray) -> Callable[[int], float]:
-    return lambda at: round(float(shares[at]), 4)
+    return lambda at: round(float(shares[at]), 6)  # fine enough to be rounded again, to 0.1 %

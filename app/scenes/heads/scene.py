@@ -1,6 +1,7 @@
 """The thumbnails, the opened head, and muting."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -58,7 +59,7 @@ def scene(request: Request, models: Models) -> Parts:
     kinds = ("open", "mute") if loaded.can_intervene else ("open",)
     click = fields.segments(request, "click", t("click"), kinds, "open", lambda k: t(f"click.{k}"))
     clicked = _clicking(mutes=click.value == "mute")
-    tiles = thumbnails(trace[name], opened, muted, language())
+    tiles = replace(thumbnails(trace[name], opened, muted, language()), trace=trace)
     unmuted = whole.prediction if muted else None
     all_heads = stack(
         stack(results.outcome(prediction, unmuted, fixed="target" in options), key=_PREDICTION),
