@@ -3,6 +3,7 @@
 import re
 
 from attn_core.assets import BUNDLED
+from attn_core.tables.charsets import ENCODINGS
 from attn_core.training.toy.tasks import TASKS
 
 from .facts import CHOICES
@@ -35,7 +36,14 @@ _OF_A_PANEL = {
     "temperature": _TEMPERATURE,
     "mode": "global|local-m|local-p",
 }
-_EVERYWHERE = {"lang": "en|zh"} | _all("own tokenizer labels pair", ANY)
+_EVERYWHERE = {
+    **_all("own tokenizer labels pair", ANY),
+    **_all("file file_separator file_sheet file_text file_label file_pair", ANY),
+    **_all("file_header file_sentence", NUMBER),
+    "file_encoding": "|".join(ENCODINGS),
+    "example": SWITCH,
+    "lang": "en|zh",
+}
 _OF_A_SENTENCE = {
     **_EVERYWHERE,
     **_all("text target", ANY),
@@ -48,7 +56,11 @@ _HARDNESS = {"hard": "argmax|draw", "seed": NUMBER, "temperature": _TEMPERATURE}
 _EXPERIMENT = {"experiment": "fact|names|sinks"}
 
 SETTINGS: dict[str, dict[str, str]] = {
-    "overview": _OF_A_SENTENCE | _places("encoder_", "decoder_", "cross_"),
+    "overview": {
+        **_OF_A_SENTENCE,
+        **_places("encoder_", "decoder_", "cross_"),
+        "model": _models("classification"),
+    },
     "compare": {
         **_OF_A_SENTENCE,
         **_EXPERIMENT,
