@@ -88,7 +88,8 @@ SNAPSHOT = """() => {
   const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
   const fields = '[data-testid=stMain] :is(textarea, select, input:not([type=file]))';
   const value = (each) => (each.type === 'checkbox' ? each.checked : each.value);
-  const opened = all('.fold[open]', (each) => Object.assign(each, { open: false })); // no address has that
+  // No address says which folds are open.
+  const opened = all('.fold[open]', (each) => Object.assign(each, { open: false }));
   const found = {
     numbers: all('.verdict b, .output', (each) => each.textContent),
     text: all('[data-testid=stMain], header', (each) => each.innerText).join().split(/\\n+/),

@@ -80,8 +80,8 @@ def _can_hold(checks: Sequence[Check], kind: str) -> bool:
 
 
 def _unknown(page: str, node: yaml.Node, name: str) -> Text:
-    near = get_close_matches(name, SETTINGS[page], 3)
-    listed = near or sorted({re.sub(r"\d", "1", each) for each in SETTINGS[page]})
+    known = [each for each in SETTINGS[page] if name.startswith("file") or "file_" not in each]
+    listed = get_close_matches(name, known, 3) or sorted({re.sub(r"\d", "1", n) for n in known})
     return _doubt(node, "setting", name=quoted(name), page=page, known=", ".join(listed))
 
 

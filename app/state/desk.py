@@ -21,6 +21,7 @@ from .watching import Watching
 KEPT_HOURS = 2  # after the browser's last tab has closed
 KEPT_FILES = 8  # on one desk
 MOST_ABSENT = 200  # desks whose visitors have left
+MOST_TRAINED = 20  # of those, how many keep their runs of Train, which take up to 40 MB
 MEGABYTES = 2048  # for the files on all desks
 
 _desks: dict[str, Desk] = {}
@@ -113,6 +114,8 @@ def clear_old_desks() -> None:
         for rank, desk in enumerate(reversed(_absent())):
             if rank >= MOST_ABSENT or time.monotonic() - desk.left > KEPT_HOURS * 3600:
                 del _desks[desk.secret]
+        for desk in [each for each in _absent() if each.watching][:-MOST_TRAINED]:
+            desk.watching = None
 
 
 def _absent() -> list[Desk]:

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from attn_lab import uploads
 from attn_lab.state import desk as desks
 from attn_lab.state.desk import Desk
+from attn_lab.state.watching import Watching
 from forms import packed
 from reading import Shown, with_file
 from support import ENGLISH, model
@@ -69,6 +70,15 @@ def test_files_are_kept_for_the_stated_time(hours, said):
     desk.leave()
     desk.left -= hours * 3600
     assert said in page(Desk.entered("one"), reference)
+
+
+def test_only_the_latest_visitors_keep_their_trainings():
+    desks = [Desk.entered(str(number)) for number in range(22)]
+    for desk in desks:
+        desk.watching = Watching()
+        desk.leave()
+    Desk.entered("one")
+    assert [desk.watching is None for desk in desks] == [True] * 2 + [False] * 20
 
 
 def test_a_trace_counts_too():
