@@ -83,7 +83,7 @@ AS_A_NEW_TAB = """(stored) => {
   [localStorage, sessionStorage].forEach((each) => each.clear());
   Object.assign(localStorage, stored);
 }"""
-VERDICTS = "part => [...part.querySelectorAll('.verdict b')].map((each) => each.textContent)"
+PERCENTS = ".verdict > :is(b, .probability)"
 SNAPSHOT = """() => {
   const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
   const fields = '[data-testid=stMain] :is(textarea, select, input:not([type=file]))';
@@ -91,7 +91,7 @@ SNAPSHOT = """() => {
   // No address says which folds are open.
   const opened = all('.fold[open]', (each) => Object.assign(each, { open: false }));
   const found = {
-    numbers: all('.verdict b, .output', (each) => each.textContent),
+    numbers: all('.verdict > :is(b, .probability), .output', (each) => each.textContent),
     text: all('[data-testid=stMain], header', (each) => each.innerText).join().split(/\\n+/),
     page: all('[aria-current=page]', (each) => each.textContent),
     fields: all(fields, (each) => `${each.ariaLabel}: ${value(each)}`),
@@ -352,15 +352,15 @@ class Walk:
         self._accept()
         if not (opened := keyed(self.page, "opened")).count():
             return None  # a filter has left too few rows
-        verdicts = set(opened.evaluate(VERDICTS))
+        assert (verdicts := set(opened.locator(PERCENTS).all_text_contents()))
         self.chance.choice(opened.get_by_role("button").all()).click()
         self._accept()
         if self.expected.page == "steps":  # its prediction is in the diagram
             shown = self.page.locator("[data-testid=stMain]").text_content()
             assert all(each in shown for each in verdicts), (verdicts, self._address())
         else:
-            shown = set(self.page.locator("body").evaluate(VERDICTS))
-            assert verdicts and verdicts <= shown, (verdicts, shown, self._address())
+            shown = set(self.page.locator(PERCENTS).all_text_contents())
+            assert verdicts <= shown, (verdicts, shown, self._address())
         self.checked["opened elsewhere"] += 1
         return True
 
