@@ -28,9 +28,12 @@ def number(name, value):
     return lambda page, _: page.locator(f"textarea[name={name}]").fill(value)
 
 
-def heat(page, zh):
-    click("@panel2 @more summary >> nth=0")(page, zh)
-    keyed(page, "temperature2").locator("input").press("End")
+def more(page):
+    """Panel 2's fold, which an earlier step may have left open."""
+    fold = keyed(keyed(page, "panel2"), "more")
+    if fold.get_attribute("open") is None:
+        fold.locator("summary").first.click()
+    return fold
 
 
 def widen(page, _):
@@ -50,8 +53,10 @@ TASKS = {
         "The music is slow, but the story is great.", "这个蛋糕不漂亮，但是很好吃。"
     ),
     "weights.2": hide("boring", "不"),
-    "soft-and-hard.1": heat,
-    "soft-and-hard.2": click("@panel2 @more summary >> nth=0", "@hard2 [value=argmax]"),
+    "soft-and-hard.1": lambda page, _: (
+        keyed(more(page), "temperature2").locator("input").press("End")
+    ),
+    "soft-and-hard.2": lambda page, _: more(page).locator("[value=argmax]").click(),
     "bilstm.1": write("The story of the film is boring.", "这个故事我觉得很无聊。"),
     "bilstm.2": hide("worst", "无聊"),
     "qkv.1": number("q11", "4"),

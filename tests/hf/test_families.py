@@ -92,7 +92,8 @@ def test_each_intervention_acts_inside_the_pass_and_threads_get_their_own(family
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda options: run(family, **options), jobs))
     for one, other in zip(alone, together, strict=True):
-        np.testing.assert_allclose(logits(one), logits(other), atol=1e-5)
+        # A new thread may split a sum over another number of cores, and so round it differently.
+        np.testing.assert_allclose(logits(one), logits(other), atol=3e-4)
 
 
 @pytest.mark.parametrize(
