@@ -53,8 +53,10 @@ def test_on_a_phone_the_first_map_is_on_the_first_screen(visit):
     page = visit("compare", width=420, text=ENGLISH)
     assert plot(page, "panel1").bounding_box()["y"] < 400
     page.get_by_test_id("stExpandSidebarButton").click()
+    expect(keyed(page, "lang")).to_be_hidden()  # it would lie on the drawer's arrow
     page.get_by_role("link", name="Heads").click()
     expect(plot(page, "thumbnails")).to_be_visible()
+    expect(keyed(page, "lang")).to_be_visible()
     assert address(page) == {"text": ENGLISH}
 
 
