@@ -62,7 +62,7 @@ def chooser(desk: Desk, about: str, *, traces: bool = False, folders: bool = Fal
 
     kept = [
         row(
-            fields.button(upload.name, actions.command("open", reference), "plain"),
+            fields.button(upload.name, actions.command("open", reference), "plain.item"),
             fields.button(t("file.remove"), actions.command("remove", reference), "plain.quiet"),
             key=reference,
         )
