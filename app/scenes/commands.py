@@ -36,6 +36,8 @@ def carry_out(command: Sequence[str], request: Request, desk: Desk) -> Action:
             return _reading(request, desk, {})
         case ["remove", reference]:
             desk.remove(reference)
+            if reference == request.get("trace"):  # blank, or the page would show the newest other
+                return actions.START_OVER | actions.put({"trace": ""})
             return files.CLOSE if reference == request.get("file") else {}
         case ["reread", name, picked] if upload := files.opened(request, desk):
             return _reading(request, desk, files.overruled(upload, name, picked))

@@ -122,3 +122,8 @@ def test_only_our_page_can_upload():
     malformed = [b"", b"[]\n", b"7\n", b'[["a", "b"]]\n', b"[[1, 2]]\n", b"[" * 10**5]
     assert {each.status_code for each in sent(*malformed)} == {400}
     assert Desk.entered("one").files == {}
+
+
+def test_a_trace_that_the_visitor_removes_is_not_asked_for_again():
+    shown = with_file("trace", "a.trace", b"damaged")
+    assert "a.trace" not in shown.after("remove", shown.values["trace"]).text
