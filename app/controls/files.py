@@ -81,10 +81,10 @@ def chooser(desk: Desk, about: str, *, traces: bool = False, folders: bool = Fal
     )
 
 
-def how_it_was_read(upload: Upload) -> Node | None:
-    if not upload.dataset:
-        return None
-    return aside(" · ".join([upload.name, *account.reading(upload.dataset, language())]))
+def how_it_was_read(upload: Upload) -> Node:
+    """One that could not be read still has its name, which a refusal does not give."""
+    reading = account.reading(upload.dataset, language()) if upload.dataset else []
+    return aside(" · ".join([upload.name, *reading]))
 
 
 def overrides(upload: Upload, *, labels: bool) -> Node:
@@ -162,7 +162,7 @@ def stepper(request: Request, upload: Upload | None) -> Node | None:
         problem = error
     if problem or not sentences:
         said = refusal(problem) if problem else notice(t("file.empty", name=upload.name))
-        return stack(row(said, close), overrides(upload, labels=False))
+        return stack(row(said, close), how_it_was_read(upload), overrides(upload, labels=False))
     count = len(sentences)
     number = request.number("file_sentence", 1, count, 1)
     near = range(max(1, number - _AHEAD), min(count, number + _AHEAD) + 1)

@@ -33,7 +33,8 @@ def scene(request: Request, models: Models, desk: Desk) -> Parts:
     if upload is None or (trace := upload.trace) is None:
         problem = upload and upload.problem and refusal(upload.problem)
         missing = reference and (problem or files.gone(reference))
-        yield "about", stack(heading(t("page.trace")), missing, card("yours", chooser))
+        title = heading(t("page.trace"), upload.name if upload else "")
+        yield "about", stack(title, missing, card("yours", chooser))
         return
     resets = actions.forget("layer", "head", "summary", "from", "to")
     chosen = fields.choice(

@@ -127,3 +127,10 @@ def test_only_our_page_can_upload():
 def test_a_trace_that_the_visitor_removes_is_not_asked_for_again():
     shown = with_file("trace", "a.trace", b"damaged")
     assert "a.trace" not in shown.after("remove", shown.values["trace"]).text
+
+
+@pytest.mark.parametrize(
+    ("page", "name"), [("dataset", "a.txt"), ("overview", "a.txt"), ("trace", "a.trace")]
+)
+def test_a_refused_file_is_named_outside_the_list_of_kept_files(page, name):
+    assert with_file(page, name, b"", file_sentence=1).text.count(name) == 2
