@@ -183,12 +183,12 @@ def stepper(request: Request, upload: Upload | None) -> Node | None:
         action=actions.command("sentence"),
         aria_label=t("file.number"),
     )
-    split = "file.count.split" if count != len(upload.texts) else "file.count"
+    counted = "file.count" if len(upload.texts) in (1, count) else "file.count.split"
     edited = text_of(request) != sentences[number - 1]
     return row(
         step(t("previous"), -1),
         box,
-        t(split, count=count, texts=len(upload.texts)),
+        t("file.count.one" if count == 1 else counted, count=count, texts=len(upload.texts)),
         step(t("next"), 1),
         edited and fields.button(t("file.edited"), to_sentence(upload, number), "plain"),
         fields.menu("reading", t("dataset.reading"), overrides(upload, labels=False)),

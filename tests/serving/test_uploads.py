@@ -134,3 +134,15 @@ def test_a_trace_that_the_visitor_removes_is_not_asked_for_again():
 )
 def test_a_refused_file_is_named_outside_the_list_of_kept_files(page, name):
     assert with_file(page, name, b"", file_sentence=1).text.count(name) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"Good.", "of 1 sentenceNext"),
+        (b"It is good. It is bad.", "of 2 sentencesNext"),
+        (b"It is good. It is bad.\nIt is fine.", "of 3 sentences, from 2 textsNext"),
+    ],
+)
+def test_the_stepper_counts_sentences_and_texts(content, said):
+    assert said in with_file("overview", "a.txt", content, file_sentence=1).text
