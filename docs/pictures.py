@@ -160,7 +160,7 @@ def heads(app: App) -> Image.Image:
 def dataset(app: App) -> Image.Image:
     page = app.open("dataset", 820)
     reviews = (ASSETS / "example-reviews.csv").read_bytes()
-    page.locator("input[type=file]").set_input_files(
+    page.locator("input[type=file]").first.set_input_files(
         {"name": "reviews.csv", "mimeType": "text/csv", "buffer": reviews}
     )
     page.get_by_text("accuracy, ").wait_for()
@@ -196,7 +196,7 @@ def experiment(app: App) -> Image.Image:
     page = app.open("heads", 1700)
     page.get_by_text("Where does a fact come from?").click()
     keyed(page, "figure-sweep").wait_for()
-    title = page.get_by_text("Panel 2's mask, layer by layer").first
+    title = page.get_by_text("Panel 2, layer by layer").first
     return still(page).crop(band(title, keyed(page, "figure-sweep")))
 
 

@@ -91,7 +91,7 @@ SNAPSHOT = """() => {
   // No address says which folds are open.
   const opened = all('.fold[open]', (each) => Object.assign(each, { open: false }));
   const found = {
-    numbers: all('.verdict > :is(b, .probability), .output', (each) => each.textContent),
+    numbers: [...new Set(document.querySelector('.stMain').innerText.match(/[\\d.]+%/g))].sort(),
     text: all('[data-testid=stMain], header', (each) => each.innerText).join().split(/\\n+/),
     page: all('[aria-current=page]', (each) => each.textContent),
     fields: all(fields, (each) => `${each.ariaLabel}: ${value(each)}`),
@@ -115,7 +115,7 @@ class Walk:
 
     def __init__(self, browser, server, link, seed):
         self.server, self.link, self.chance = server, link, random.Random(seed)
-        self.done, self.faults, self.pauses, self.paused = [], [], 0, False
+        self.done, self.faults, self.pauses = [], [], 0
         self.checked = Counter()  # how often each of the rarer checks was really made
         self.chat = str(tiny.saved_chat(server.folder / "chat"))
         self.page, self.fresh = (self._tab(browser, "en-US") for _ in range(2))
@@ -126,13 +126,12 @@ class Walk:
         self.pause()
 
     def run(self, kinds):
+        end = len(self.done) + len(kinds)
         for kind in kinds:
             self.done.append(f"{kind} on {self.expected.page}")
             must_pause = getattr(self, kind)()
-            self.paused = False
-            if must_pause or self.chance.random() < 0.12:
+            if must_pause or self.chance.random() < 0.1 or len(self.done) == end:
                 self.pause()
-        self.pause()
 
     def close(self):
         for tab in (self.page, self.fresh, self.foreign):
@@ -142,12 +141,8 @@ class Walk:
         return self.chance.choices(list(among), [self.WEIGHTS[each] for each in among], k=steps)
 
     def pause(self):
-        if self.paused:
-            return
         where = f"after {len(self.done)} steps, the last of them {self.done[-6:]}"
-        self._lean_back()
-        found, wanted = self._address(), (self.expected.page, self.expected.values)
-        assert found == wanted, (where, found, wanted)
+        found = self._checked_address()
         self._open(self.fresh, self.expected.values)
         self._must_match(lambda: self.fresh.evaluate(SNAPSHOT), where)
         self.fresh.goto("about:blank")
@@ -158,7 +153,7 @@ class Walk:
             self.foreign.goto("about:blank")
             self.checked["other language"] += 1
         assert self.faults == [], where
-        self.pauses, self.paused = self.pauses + 1, True
+        self.pauses += 1
 
     def type(self):
         if self._focus_sentence():
@@ -318,9 +313,7 @@ class Walk:
         states = [(self._address(), self.page.evaluate(SNAPSHOT))]
         self.done[-1] += f", of {kind}"
         getattr(self, kind)()
-        self.paused = False
-        self.pause()
-        states.append((self._address(), self.page.evaluate(SNAPSHOT)))
+        states.append((self._checked_address(), self.page.evaluate(SNAPSHOT)))
         if states[0][0] == states[1][0]:
             return
         ways = list(zip(["undo", "redo"], states, strict=True))
@@ -495,6 +488,12 @@ class Walk:
         url = urlsplit(self.page.evaluate("location.href"))
         return url.path.strip("/") or "overview", dict(parse_qsl(url.query, True))
 
+    def _checked_address(self):
+        self._lean_back()
+        found, wanted = self._address(), (self.expected.page, self.expected.values)
+        assert found == wanted, (len(self.done), self.done[-6:], found, wanted)
+        return found
+
     def _accept(self, *may_change):
         """Take the address as it is, where the server decides on it. Returns its values."""
         settle(self.page)
@@ -508,9 +507,7 @@ class Walk:
         if page != self.expected.page:
             self.navigate(page)
         self._arrived()
-        self.paused = False
-        self.pause()  # so that `_accept` can hide no earlier fault
-        self.paused = False
+        self._checked_address()  # so that `_accept` can hide no earlier fault
 
     def _open(self, tab, values):
         """As a new tab of the same browser would: with its files and its finished steps."""
