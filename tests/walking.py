@@ -214,7 +214,7 @@ class Walk:
 
     def drag(self):
         name = SLIDERS.get(self.expected.page)
-        if name in ("size", "step"):  # what they offer follows from the last answer
+        if name:  # the last answer may yet move it, or change what it offers
             settle(self.page)
         panel = keyed(self.page, "panel3") if name == "size" else self.page
         if not self._there(handle := keyed(panel, name).locator("input")):
