@@ -299,9 +299,11 @@ class Walk:
         with self.page.expect_response(lambda response: response.request.method == "PUT"):
             upload(self.page, name, "\n".join(lines).encode())
         self.page.wait_for_timeout(200)
-        values = self._accept()
+        before, values = self.expected.values, self._accept()
         assert values["file"].endswith(name), values
-        if self.expected.page != "dataset":
+        if values["file"] == before.get("file") and "file_sentence" in before:
+            assert values == before  # the open file keeps its place, as after a restart
+        elif self.expected.page != "dataset":
             assert values["text"] == lines[1].split(",")[0], values
         return True
 
