@@ -337,16 +337,20 @@ class Walk:
         """A row of Dataset keeps its number on the page that opens it."""
         self._visit("dataset")
         self._try_the_example()
-        if not (table := self.page.get_by_test_id("stDataFrame")).count():
-            return None
-        place = {"x": 100, "y": 50 + 35 * self.chance.randrange(3)}
+        if self._there(find := box(self.page, "find")) and find.input_value():
+            find.fill("")
+            self._accept("find")
+        table = self.page.get_by_test_id("stDataFrame")
+        count = self.page.locator(".st-key-slot-count")
+        if not table.count() or not (rows := int(re.search(r"\d+", count.inner_text())[0])):
+            return False
+        place = {"x": 100, "y": 50 + 35 * self.chance.randrange(min(3, rows))}
         table.hover(position=place)
         self.page.wait_for_timeout(300)
         table.click(position=place, delay=50)
-        self.page.wait_for_timeout(600)  # a table's click goes by way of Streamlit
+        self.page.wait_for_timeout(1000)  # a table's click goes by way of Streamlit
+        (opened := keyed(self.page, "opened")).wait_for()
         self._accept()
-        if not (opened := keyed(self.page, "opened")).count():
-            return None  # a filter has left too few rows
         assert (verdicts := set(opened.locator(PERCENTS).all_text_contents()))
         self.chance.choice(opened.get_by_role("button").all()).click()
         self._accept()
