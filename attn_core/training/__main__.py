@@ -23,7 +23,7 @@ def main() -> int:
     train.add_argument(
         "--score", choices=("dot", "general", "concat"), help="luong-translator only"
     )
-    train.add_argument("--epochs", type=int, help="of the last stage; may change on resuming")
+    train.add_argument("--epochs", type=int, help="of the main stage; may change on resuming")
     measure = commands.add_parser("measure", help="test the shipped weights; update the tables")
     measure.set_defaults(command=_measure)
     measure.add_argument("--only", choices=BUNDLED, action="append", help="default: all models")

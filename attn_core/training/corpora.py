@@ -17,6 +17,7 @@ from .downloads import SOURCES, fetch
 
 LABELS = ("negative", "positive")
 SPLITS = ("train", "dev", "test")
+OPINIONS = Path(__file__).parent / "recipes" / "opinions"
 
 Row = TypeVar("Row")
 
@@ -113,6 +114,23 @@ def translation(folder: Path) -> dict[str, list[Pair]]:
         parents[second] = first
     splits = _split(pairs, lambda keys: smallest(keys[0]), percent=2)
     return {split: [pairs[keys] for keys in rows] for split, rows in splits.items()}
+
+
+def opinions(split: str) -> list[Pair]:
+    """The project's own model-written pairs. Dev and test were written apart from the rest.
+
+    Besides the splits there is "confusions": more for training, on what is easily mixed up.
+    """
+
+    def pairs(*paths: Path) -> list[Pair]:
+        lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
+        return [Pair(*line.split("\t")) for line in lines]
+
+    if split != "train":
+        return pairs(OPINIONS / f"{split}.tsv")
+    held_out = {key(text) for pair in opinions("dev") + opinions("test") for text in pair}
+    found = dict.fromkeys(pairs(*sorted(OPINIONS.glob("train/*.tsv"))))
+    return [pair for pair in found if held_out.isdisjoint(map(key, pair))]
 
 
 def course(folder: Path) -> list[Pair]:

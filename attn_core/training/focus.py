@@ -1,19 +1,13 @@
 """Choose, on dev sentences, the layer and head that each map opens on."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..models.base import Model
 from ..models.bundled.translator import Translator
-from ..text.language import DIRECTIONS
 from ..trace import AttentionMap
-from .corpora import Pair
-from .metrics import sides
-
-MIN_DICE = 0.3
+from .aligned_words import peaks
 
 Place = tuple[int, int | None]
 
@@ -38,45 +32,8 @@ def _tellingness(attention: AttentionMap) -> np.ndarray:
     return np.sqrt(np.maximum(weights - even, 0)).sum(axis=(-2, -1)) / max(1, words.sum())
 
 
-def aligning_head(model: Translator, train: Sequence[Pair], dev: Sequence[Pair]) -> Place:
-    """The cross layer whose heads align best on average, and its best head."""
-    scores = alignment(model, train, dev)
-    layer = int(scores.mean(axis=1).argmax())
-    return layer, int(scores[layer].argmax())
-
-
-def alignment(model: Translator, train: Sequence[Pair], dev: Sequence[Pair]) -> np.ndarray:
-    """(layers, heads): the mean weight that a row gives the source of the token it produces.
-
-    No gold alignment exists, so that source is the token that occurs with it most often in the
-    training pairs, by Dice's coefficient.
-    """
-    weights = []
-    for direction in DIRECTIONS:
-        sources, targets, together = Counter[int](), Counter[int](), Counter[tuple[int, int]]()
-        for _, _, source, target in _encoded(model, train, direction):
-            sources.update(set(source))
-            targets.update(set(target))
-            together.update(product(set(source), set(target)))
-        for text, translation, source, target in _encoded(model, dev, direction):
-            cross = model.run(text, target=translation, direction=direction)["cross"].weights
-            for row, token in enumerate(target):
-                dice = [2 * together[s, token] / (sources[s] + targets[token] or 1) for s in source]
-                column = int(np.argmax(dice))
-                is_word = model.tokenizer.spell(token).strip().isalnum()
-                if is_word and dice[column] >= MIN_DICE and source.count(source[column]) == 1:
-                    weights.append(cross[:, :, row, column])
-    return np.mean(weights, axis=0)
-
-
-def _encoded(
-    model: Translator, pairs: Sequence[Pair], direction: str
-) -> Iterator[tuple[str, str, tuple[int, ...], tuple[int, ...]]]:
-    """Each pair's texts, and their ids without the special tokens."""
-    for text, translation in zip(*sides(pairs, direction), strict=True):
-        yield (
-            text,
-            translation,
-            model.encode(text).ids[:-1],
-            model.encode_target(translation, direction).ids[1:],
-        )
+def aligning_head(model: Translator) -> Place:
+    """The cross head whose rows peak most often on the right source word."""
+    shares = peaks(model, "dev").right.mean(axis=0)
+    layer, head = np.unravel_index(shares.argmax(), shares.shape)
+    return int(layer), int(head)

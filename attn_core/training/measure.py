@@ -8,9 +8,12 @@ from typing import Any
 from ..assets import model_folder
 from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import WEIGHTS, load_folder
+from ..models.bundled.translator import Translator
 from ..text.language import DIRECTIONS
 from . import baselines, corpora
+from .aligned_words import peaks
 from .metrics import accuracy, bleu, calibration_error, chrf, scored
+from .recipes.transformer_translator import ALIGNING_HEAD, ALIGNING_LAYER
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +34,7 @@ RESTRICTIONS = {
     "luong-translator": _softness("cross")
     | {mode: {"mode": mode} for mode in ("local-m", "local-p")},
 }
+TAUGHT_TO_ALIGN = {"transformer-translator": (ALIGNING_LAYER, ALIGNING_HEAD)}
 
 
 def weights_digest(name: str) -> str:
@@ -52,6 +56,9 @@ def measure(name: str, data: Path) -> dict[str, Any]:
     else:
         pairs, unfamiliar = corpora.translation(data), corpora.stsb(data, "test")
         entry["chrf"] = _rounded({way: chrf(model, unfamiliar, way) for way in DIRECTIONS})
+        opinions = corpora.opinions("test")
+        entry["opinions"] = _rounded({way: chrf(model, opinions, way) for way in DIRECTIONS})
+        entry["alignment"] = _alignment(model, TAUGHT_TO_ALIGN.get(name))
         entry["baseline"] = {
             way: baselines.nearest_sentence_bleu(pairs["train"], pairs["test"], way)
             for way in DIRECTIONS
@@ -72,6 +79,18 @@ def measure(name: str, data: Path) -> dict[str, Any]:
         entry["costs"][restriction] = {"options": options, "scores": _rounded(scores)}
         log.info("%s, %s: %s", name, restriction, _rounded(scores))
     return entry | {"baseline": _rounded(entry["baseline"])}
+
+
+def _alignment(model: Translator, taught: tuple[int, int] | None) -> dict[str, Any]:
+    """For each layer and head of the cross map, the % of rows that peak on the right word."""
+    right, first = peaks(model, "test")
+    return {
+        "taught": taught,
+        "words": len(right),
+        "first_words": int(first.sum()),
+        "shares": (100 * right.mean(axis=0)).round(1).tolist(),
+        "first_shares": (100 * right[first].mean(axis=0)).round(1).tolist(),
+    }
 
 
 def _three_classes(model: Classifier, data: Path) -> dict[str, dict[str, float]]:

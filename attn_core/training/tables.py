@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..assets import ASSETS, BUNDLED
 
 Figures = Mapping[str, Any]
@@ -47,6 +49,8 @@ def with_tables(text: str, figures: Figures) -> str:
 def _table(name: str, figures: Figures) -> str:
     if name in BUNDLED:
         return _card(name, figures[name])
+    if name.startswith("alignment:"):
+        return _alignment(figures[name.removeprefix("alignment:")]["alignment"])
     if name == "headline":
         rows = [[f"`{model}`", _headline(model, figures[model])] for model in BUNDLED]
         return _markdown(["Model", "On the test splits"], rows)
@@ -73,8 +77,8 @@ def _card(model: str, entry: Figures) -> str:
     first = {**entry, "scores": entry["costs"]["soft"]["scores"]}
     if BUNDLED[model] == "translation":
         tables = {"Tatoeba test, sacreBLEU": first}
-        if "chrf" in entry:
-            tables["STS-B test, chrF"] = {"scores": entry["chrf"]}
+        tables["STS-B test, chrF"] = {"scores": entry["chrf"]}
+        tables["Model-written opinions, chrF"] = {"scores": entry["opinions"]}
     else:
         tables = {"Two classes: test accuracy, %": first}
         if "neutral" in entry:
@@ -94,6 +98,27 @@ def _card(model: str, entry: Figures) -> str:
             ),
         )
         for heading, table in tables.items()
+    )
+
+
+def _alignment(found: Figures) -> str:
+    shares, first = np.array(found["shares"]), np.array(found["first_shares"])
+    taught = tuple(found["taught"] or ())
+    others = sorted((at for at in np.ndindex(shares.shape) if at != taught), key=shares.__getitem__)
+    heads = {"Its one head": others[0]}
+    if taught:
+        heads = {
+            "Layer {}, head {}, which was taught to align".format(*taught): taught,
+            "The best of the others: layer {}, head {}".format(*others[-1]): others[-1],
+            "The median of the others": others[len(others) // 2],
+        }
+    return _markdown(
+        [
+            "Rows that peak on the right source word, %",
+            f"All {found['words']} words",
+            f"The {found['first_words']} that begin the source",
+        ],
+        ([title, f"{shares[at]:.1f}", f"{first[at]:.1f}"] for title, at in heads.items()),
     )
 
 

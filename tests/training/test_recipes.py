@@ -2,19 +2,25 @@
 
 import gzip
 import json
+import math
 import random
 import re
 
+import numpy as np
 import pytest
 import torch
 
+from attn_core.assets import measured
 from attn_core.training import corpora
+from attn_core.training.aligned_words import peaks
 from attn_core.training.confidence import best_threshold
 from attn_core.training.corpora import Labelled, Pair
 from attn_core.training.recipes import dictionary, variations
+from attn_core.training.recipes.aligner import Aligner, alignment_loss
 from attn_core.training.recipes.shares import Shares, certain, three_class_loss
 from attn_core.training.recipes.situations import situation_rows
 from attn_core.training.recipes.transformer_translator import drawn_pieces
+from support import model
 
 CEDICT = """# a comment
 蘋果 苹果 [ping2 guo3] /apple/CL:個|个[ge4]/
@@ -46,16 +52,68 @@ def test_a_word_gets_the_gloss_that_the_pairs_use(words):
 
 
 def test_a_varied_pair_changes_on_both_sides_alike(words, monkeypatch):
-    counts = {"PLAIN": 0, "REWORDED": 2, "JOINED": 1, "COURSE": 0, "WORDS": 0}
-    for name, value in (counts | {"UNPUNCTUATED": 0, "LOWER_CASE": 0}).items():
-        monkeypatch.setattr(variations, name, value)
-    made, chance = variations.Variations(PAIRS, [], words), random.Random(0)
+    for name in ("UNPUNCTUATED", "LOWER_CASE"):
+        monkeypatch.setattr(variations, name, 0)
+    mix = variations.Mix(plain=0, reworded=2, joined=1, course=0, words=0)
+    made, chance = variations.Variations(PAIRS, [], [], words, mix), random.Random(0)
     pairs = {pair for number in range(100) for pair in made.epoch(number, "zh-en", chance)}
     assert ("老师有一个香蕉。", "The teacher has a banana.") in pairs
     assert any(re.search("[A-Za-z]", zh) for zh, _ in pairs)
     for zh, en in pairs:
         assert all(copied in en for copied in re.findall(r"[A-Za-z]+|\d+", zh))
         assert zh.count("有") == en.count(" has ")
+
+
+def test_spliced_opinions_keep_their_clauses_in_step(words):
+    clauses = {"房间很干净": "the room is clean", "快递太慢了": "the delivery was slow"}
+    clauses |= {"早餐很难吃": "the breakfast is awful", "电池很耐用": "the battery lasts long"}
+    opinions = [
+        Pair("房间很干净，但快递太慢了。", "The room is clean, but the delivery was slow."),
+        Pair("早餐很难吃，但电池很耐用。", "The breakfast is awful, but the battery lasts long."),
+    ]
+    mix = variations.Mix(0, 0, 0, 0, 0, spliced_opinions=50)
+    made = variations.Variations(PAIRS, opinions, [], words, mix)
+    pairs = set(made.epoch(0, "zh-en", random.Random(0)))
+    assert ("房间很干净，但电池很耐用。", "The room is clean, but the battery lasts long.") in pairs
+    for zh, en in pairs:
+        assert all((ours in zh) == (theirs in en.lower()) for ours, theirs in clauses.items())
+
+
+def test_no_opinion_of_dev_or_test_is_trained_on():
+    keys = {
+        split: {corpora.key(text) for pair in corpora.opinions(split) for text in pair}
+        for split in (*corpora.SPLITS, "confusions")
+    }
+    assert len(corpora.opinions("test")) == 300 and len(corpora.opinions("train")) > 8000
+    assert (keys["train"] | keys["confusions"]).isdisjoint(keys["dev"] | keys["test"])
+
+
+def test_the_aligner_finds_each_pieces_origin_in_any_order():
+    chance = random.Random(0)
+    sources = [chance.sample(range(10, 30), chance.randint(2, 6)) for _ in range(300)]
+    aligner = Aligner(sources, [[100 + each for each in reversed(ids)] for ids in sources])
+    origins, sure = aligner.origins([[11, 12, 13], [14]], [[113, 111, 999], [114]])
+    assert sure.tolist() == [[True, True, False], [True, False, False]]  # unknown, and padding
+    assert origins[sure].tolist() == [2, 0, 0]
+
+
+def test_only_sure_links_teach_the_head():
+    weights = torch.tensor([[[0.25, 0.75], [1.0, 0.0]]])
+    loss = alignment_loss(weights, torch.tensor([[0, 1]]), torch.tensor([[True, False]]))
+    assert loss == pytest.approx(math.log(4), abs=1e-4)
+
+
+def test_the_taught_head_aligns_as_its_card_says():
+    translator, found = model("transformer-translator"), measured()["transformer-translator"]
+    (right, first), (layer, head) = peaks(translator, "test"), translator.focus["cross"]
+    assert [layer, head] == found["alignment"]["taught"]
+    assert 100 * right.mean(axis=0) == pytest.approx(np.array(found["alignment"]["shares"]), abs=1)
+    assert right[:, layer, head].mean() >= 0.88 and right[first, layer, head].mean() >= 0.88
+
+
+@pytest.mark.parametrize("text", ["The food was not good.", "The movie was not good."])
+def test_not_good_is_not_translated_as_good(text):
+    assert "不好" in model("transformer-translator").run(text).prediction.text
 
 
 def test_the_drawn_pieces_stand_for_all_without_bias():

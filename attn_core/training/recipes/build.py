@@ -55,7 +55,7 @@ def finish(folder: Path, data: Path) -> None:
         model.unsure_below = unsure_below(model, [*some, *harder])
         texts = [text for pair in some for text in pair]
         if model.maps["cross"] != (1, 1):
-            model.focus["cross"] = focus.aligning_head(model, pairs["train"], pairs["dev"])
+            model.focus["cross"] = focus.aligning_head(model)
     for name in ("encoder", "decoder"):
         if name in model.maps:
             model.focus[name] = focus.telling_head(model, name, texts)

@@ -12,8 +12,7 @@ import rjieba
 from ..corpora import Pair
 from .dictionary import Dictionary, Entry
 
-# How many examples of each kind an epoch holds, in each direction.
-PLAIN, REWORDED, JOINED, COURSE, WORDS = 11_000, 8_000, 1_200, 300, 9_000
+OPINION_WORD = 0.35  # the share of replaced words that come from the opinions
 UNPUNCTUATED, LOWER_CASE = 0.2, 0.12  # shares of the sources, typed as people do in a hurry
 
 _LINKS = (
@@ -34,7 +33,24 @@ _NUMBERS = dict(
         strict=True,
     )
 )
+_CLAUSE_BREAK = re.compile(r"[,;] (?:and |but )?| (?:and|but) ")
+_DEPENDENT = re.compile(
+    r"(Although|Though|Even|If|When|While|Since|Because|After|Before|Once|As|For|With|At|In|On|"
+    r"Compared|Apart|Except|Not only|No matter|Unless|To|Thanks)\b"
+)
 _ENDINGS = {"noun": ("", "s"), "verb": ("", "s", "ed", "ing")}
+
+
+class Mix(NamedTuple):
+    """How many examples of each kind an epoch holds, in each direction."""
+
+    plain: int
+    reworded: int
+    joined: int
+    course: int
+    words: int
+    reworded_opinions: int = 0  # besides, it holds every opinion as it is
+    spliced_opinions: int = 0
 
 
 class Slot(NamedTuple):
@@ -48,11 +64,23 @@ class Slot(NamedTuple):
 
 class Variations:
     def __init__(
-        self, pairs: Sequence[Pair], course: Sequence[Pair], dictionary: Dictionary
+        self,
+        pairs: Sequence[Pair],
+        opinions: Sequence[Pair],
+        course: Sequence[Pair],
+        dictionary: Dictionary,
+        mix: Mix,
     ) -> None:
-        self.pairs, self.course, self.dictionary = pairs, course, dictionary
-        self.slots = [list(self._slots(pair)) for pair in pairs]
-        self.open = [index for index, slots in enumerate(self.slots) if slots]
+        self.opinions, self.course, self.dictionary, self.mix = opinions, course, dictionary, mix
+        self.slots = {pair: list(self._slots(pair)) for pair in [*pairs, *opinions]}
+        self.open = [pair for pair in pairs if self.slots[pair]]
+        self.open_opinions = [pair for pair in opinions if self.slots[pair]]
+        self.clauses = [found for pair in opinions if (found := _two_clauses(pair))]
+        # By class and ending. Each is listed once, so that the rare ones get into many settings.
+        self.opinion_words: dict[tuple[str, str], list[Pair]] = {}
+        for slot in dict.fromkeys(slot for pair in opinions for slot in self.slots[pair]):
+            if slot.kind in ("noun", "verb", "adjective"):
+                self.opinion_words.setdefault(slot[2:], []).append(Pair(slot.zh, slot.en))
         self.statements = [
             p for p in pairs if re.fullmatch(r"[\w' ]{8,45}\.", p.en) and p.zh[-1] == "。"
         ]
@@ -85,12 +113,17 @@ class Variations:
         self, number: int, direction: str, chance: random.Random
     ) -> Iterator[tuple[str, str]]:
         """Sources and targets."""
-        order = self.order[direction]  # in turn, so that each pair is seen equally often
-        pairs = [order[(number * PLAIN + i) % len(order)] for i in range(PLAIN)]
-        pairs += [self._reworded(i, direction, chance) for i in chance.sample(self.open, REWORDED)]
-        pairs += [self._joined(chance) for _ in range(JOINED)]
-        pairs += chance.sample(self.course, COURSE)
-        pairs += [Pair(*self._word("any", direction, chance)[:2]) for _ in range(WORDS)]
+        mix, order = self.mix, self.order[direction]
+        # In turn, so that each pair is seen equally often.
+        pairs = [order[(number * mix.plain + i) % len(order)] for i in range(mix.plain)]
+        pairs += self.opinions
+        to_reword = chance.sample(self.open, mix.reworded)
+        to_reword += chance.sample(self.open_opinions, mix.reworded_opinions)
+        pairs += [self._reworded(pair, direction, chance) for pair in to_reword]
+        pairs += [self._spliced(chance) for _ in range(mix.spliced_opinions)]
+        pairs += [self._joined(chance) for _ in range(mix.joined)]
+        pairs += chance.sample(self.course, mix.course)
+        pairs += [Pair(*self._word("any", direction, chance)[:2]) for _ in range(mix.words)]
         for pair in pairs:
             source, target = pair if direction == "zh-en" else pair[::-1]
             if chance.random() < UNPUNCTUATED:
@@ -131,8 +164,8 @@ class Variations:
                     yield slot
                     break
 
-    def _reworded(self, index: int, direction: str, chance: random.Random) -> Pair:
-        (zh, en), slots = self.pairs[index], self.slots[index]
+    def _reworded(self, pair: Pair, direction: str, chance: random.Random) -> Pair:
+        (zh, en), slots = pair, self.slots[pair]
         chosen = chance.sample(slots, min(len(slots), chance.choice((1, 2, 3))))
         for slot in dict.fromkeys([*chosen, *(slot for slot in slots if slot.kind == "number")]):
             new, places = self._replacement(slot, direction, chance), _places(slot.en, en)
@@ -172,6 +205,8 @@ class Variations:
         ):
             word = self._latin(slot.kind == "noun", direction, chance)
             return Pair(word, word)
+        if slot[2:] in self.opinion_words and chance.random() < OPINION_WORD:
+            return chance.choice(self.opinion_words[slot[2:]])
         for _ in range(5):
             entry = self._word(slot.kind, direction, chance)
             first, *rest = entry.en.split()
@@ -214,6 +249,25 @@ class Variations:
             clause = following.en if keeps_capital else following.en[0].lower() + following.en[1:]
             zh, en = zh[:-1] + zh_link + following.zh, en[:-1] + en_link + clause
         return Pair(zh, en)
+
+    def _spliced(self, chance: random.Random) -> Pair:
+        """One opinion's first clause: alone, or before the second clause of another."""
+        (first, _), (_, second) = chance.choices(self.clauses, k=2)
+        if chance.random() < 0.25:
+            return Pair(f"{first.zh}。", f"{first.en}.")
+        return Pair(f"{first.zh}，{second.zh}", f"{first.en}{second.en}")
+
+
+def _two_clauses(pair: Pair) -> tuple[Pair, Pair] | None:
+    """If both sides part in one place, after a clause that could stand alone."""
+    zh, breaks = pair.zh.split("，"), list(_CLAUSE_BREAK.finditer(pair.en))
+    if len(zh) != 2 or len(breaks) != 1 or _DEPENDENT.match(pair.en):
+        return None
+    at = breaks[0].start()
+    is_even = abs(len(zh[0]) / len(pair.zh) - at / len(pair.en)) < 0.15
+    if not is_even or len(pair.en[:at].split()) < 3:
+        return None
+    return Pair(zh[0], pair.en[:at]), Pair(zh[1], pair.en[at:])
 
 
 def _places(word: str, text: str) -> list[tuple[int, int]]:
