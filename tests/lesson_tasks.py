@@ -69,6 +69,7 @@ TASKS = {
     "causal.2": click("@go"),
     "cross.1": step_on,
     "cross.2": hide("tea", "茶"),
+    "cross.3": lambda page, _: keyed(page, "cross_layer").select_option("0"),
     "local.1": write(
         "I met my teacher in the library yesterday.", "我昨天在图书馆见到了我的老师。"
     ),

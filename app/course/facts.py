@@ -42,7 +42,10 @@ FACTS: dict[str, dict[str, Kind]] = {
         word="top_word attended_word needed_word",
     ),
     "translate": _named(
-        word="view produced looks_at looked_at", number="jump", flag="local_differs"
+        word="view produced looks_at looked_at",
+        number="jump layer head",
+        share="agreement",
+        flag="local_differs one_head taught",
     ),
     "heads": _named(number="layer head heads", share="previous next self", flag="one_head"),
 }

@@ -66,10 +66,14 @@ STEPS = {
         {"steps": "400"},
         lambda f: f["twin_loss"] < 0.1 and f["twin_accuracy"] < f["accuracy"] - 30,
     ),
-    "cross.1": (({"step": "4"}, {"step": "3"}), lambda f: f["jump"] < 0),
+    "cross.1": ({"step": "3"}, lambda f: f["jump"] < 0),
     "cross.2": (
         hiding("tea", "茶"),
         lambda f: f["translation_changed"] and f["hidden_words"] and not f["other_cuts"],
+    ),
+    "cross.3": (
+        {"cross_layer": "0"},
+        lambda f: f["one_head"] and not f["taught"] and f["agreement"] < 50,
     ),
     "local.1": (
         writing("I met my teacher in the library yesterday.", "我昨天在图书馆见到了我的老师。"),

@@ -3,7 +3,7 @@ title: {en: Cross-attention and the decoding loop, zh: 交叉注意力与解码�
 steps:
   - page: translate
     settings:
-      text: {en: She works in a hospital., zh: 她在医院工作。}
+      text: &sentence {en: She works in a hospital., zh: 她在医院工作。}
       view: loop
       step: 1
     text:
@@ -33,8 +33,8 @@ steps:
           en: This step looks most at “{looks_at}”, and the one before it at “{looked_at}”. That is no jump back from word to word, so go on. English and Chinese put the place in different parts of a sentence.
           zh: 这一步主要看“{looks_at}”，上一步是“{looked_at}”，还不是从一个词跳回另一个词，请继续。汉语和英语里，地点在句中的位置不同。
     answer:
-      en: To write “{produced}”, the decoder went back from “{looked_at}” to “{looks_at}”. Nobody gave it a rule for word order. It learned where to look from pairs of sentences.
-      zh: 为了写出“{produced}”，解码器从“{looked_at}”跳回了“{looks_at}”。没有人教过它语序规则，该看哪里，是它从成对的句子里学到的。
+      en: To write “{produced}”, the decoder went back from “{looked_at}” to “{looks_at}”. It has no rule for word order. It learned from pairs of sentences. This map shows it so clearly for a reason that step 3 will give.
+      zh: 为了写出“{produced}”，解码器从“{looked_at}”跳回了“{looks_at}”。它没有什么语序规则，这些都是从成对的句子里学到的。这张图为什么这么清楚，第 3 步会讲到。
 
   - page: compare
     settings:
@@ -75,3 +75,44 @@ steps:
     answer:
       en: “{first_translation}” became “{translation}”. Try other words too. Some come through although they are hidden, because the encoder's self-attention has already mixed them into their neighbours.
       zh: 译文从“{first_translation}”变成了“{translation}”。再试试别的词：有些词即使被隐藏也照样译得出来，因为编码器的自注意力早已把它们混入了其他词元。
+
+  - page: translate
+    settings:
+      text: *sentence
+      view: loop
+      step: 99
+    text:
+      en: |
+        In the map “Encoder-decoder attention”, each row peaks on the word that it translates. That is called alignment.
+        But the decoder has many such maps. Each of its layers runs several attentions side by side, called heads. You have seen only head 1 of layer 2, and that one had extra teaching: in training, it was also told which words belong together. No other head was.
+      zh: |
+        在“编码器-解码器注意力”这张图里，每一行的最大权重都落在正在翻译的那个词上，这叫作对齐。
+        不过，这样的图解码器有很多张：它的每一层都并排做好几次注意力，每一次叫作一个“头”。你看到的一直是第 2 层的第 1 个头，而它开过小灶：训练时，还额外告诉了它哪个词对应哪个词。其他头都没有。
+    terms: [head]
+    question:
+      ask: {en: "The model translates this sentence well. Must all its heads align?", zh: 这句话模型译得不错。它的每个头都一定会对齐吗？}
+      choices:
+        - {en: "Yes, or it could not translate", zh: 一定，否则就译不出来}
+        - {en: "No, a head may look elsewhere", zh: 不一定，有的头会看别处}
+      right: 2
+    task:
+      en: With the menus above that map, find a head in which most rows peak somewhere else.
+      zh: 用那张图上方的菜单换一个头，找出一个大多数行都看向别处的头。
+    where: cross_place
+    uses: cross_layer cross_head step
+    checks:
+      - that: view = loop
+        hint: {en: Go back to the view “Decoding loop”., zh: 请回到“解码循环”视图。}
+      - that: one_head = yes
+        hint: {en: This is the mean of a layer's heads. Choose one head., zh: 现在显示的是整层的平均，请选一个头。}
+      - that: taught = no
+        hint:
+          en: This is still the head that was taught. Choose another one above the map “Encoder-decoder attention”.
+          zh: 这仍然是学过对齐的那个头。请在“编码器-解码器注意力”这张图的上方换一个。
+      - that: agreement < 50
+        hint:
+          en: This head peaks where the taught one does for {agreement} of the words. Some heads learn that by themselves. Try another, or layer 0.
+          zh: 这个头有 {agreement} 的词与学过对齐的头看向同一处，有些头自己也能学会一些。再换一个，或者试试第 0 层。
+    answer:
+      en: Head {head} of layer {layer} peaks where the taught one does for {agreement} of the words. Yet the translation is the same, since all heads always work, and the menus only choose which one you see. So a tidy map may be one that was taught, or picked, to be tidy.
+      zh: 第 {layer} 层第 {head} 头与学过对齐的头看向同一处的词，占 {agreement}。译文却没有变，因为所有的头始终都在工作，菜单只决定你看哪一个。所以，一张整齐的注意力图，可能是专门教出来的，也可能是特意挑出来的。

@@ -68,7 +68,8 @@ def scene(request: Request, models: Models) -> Parts:
         aside(t("thumbnails.about")),
     )
     yield "all", all_heads
-    yield "one", head_view(request, trace, name, place.value, loaded.output_projection(name, layer))
+    view = head_view(request, trace, name, place.value, loaded.output_projection(name, layer))
+    yield "one", stack(view, maps.alignment_note(models, model, name, place.value))
     yield "pair", pair.ranking(request, trace[name], opened)
     yield "experiments", stack(experiments.links(request))
     yield "facts", Facts(lambda: _facts(trace[name], layer, head))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from attn_core import Trace
+from attn_core.assets import measured
 from attn_core.text.tokens import visible
-from attn_core.trace.slices import MapSlice
+from attn_core.trace.slices import MapSlice, map_slice
 
 from ...controls.maps import Place
 
@@ -27,7 +28,23 @@ def of_step(trace: Trace, now: int, shown: MapSlice, place: Place) -> dict[str, 
         "produced": trace.prediction.steps[now].token,
     }
     named = {name: visible(word) for name, word in words.items()}
-    return named | {"jump": int(at - before) * between_words}
+    return named | {"jump": int(at - before) * between_words} | _of_the_head(trace, shown, place)
+
+
+def _of_the_head(trace: Trace, shown: MapSlice, place: Place) -> dict[str, Any]:
+    """The open cross head, against the one that was taught to align, if the model has one."""
+    layer, head = place
+    facts = {"layer": layer, "one_head": head is not None} | (
+        {} if head is None else {"head": head}
+    )
+    taught = measured().get(trace.model, {}).get("alignment", {}).get("taught")
+    if not taught:
+        return facts
+    peaks = map_slice(trace, "cross", *taught).values.argmax(axis=1)
+    words = [step.token[:1].isalnum() for step in trace.prediction.steps]
+    same = (shown.values.argmax(axis=1) == peaks)[words]
+    agreement = {"agreement": 100 * float(same.mean())} if len(same) else {}
+    return facts | {"taught": list(place) == taught} | agreement
 
 
 def of_windows(traces: Sequence[Trace]) -> dict[str, Any]:
