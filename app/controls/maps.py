@@ -92,7 +92,7 @@ def alignment_note(models: Models, model: str, map_name: str, place: Place) -> N
         said.append(t(f"aligns.{kind}", share=found["shares"][layer][head]))
     if found["taught"] and list(place) != found["taught"]:
         said.append(t("aligns.other", layer=found["taught"][0], head=found["taught"][1]))
-    return aside(" ".join(said))
+    return aside((" " * (language() == "en")).join(said))
 
 
 def by_words(request: Request, default: str = "pieces") -> Field[bool]:

@@ -43,7 +43,7 @@ FACTS: dict[str, dict[str, Kind]] = {
     ),
     "translate": _named(
         word="view produced looks_at looked_at",
-        number="jump layer head",
+        number="jump layer head words",
         share="agreement",
         flag="local_differs one_head taught",
     ),

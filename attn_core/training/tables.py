@@ -105,12 +105,13 @@ def _alignment(found: Figures) -> str:
     shares, first = np.array(found["shares"]), np.array(found["first_shares"])
     taught = tuple(found["taught"] or ())
     others = sorted((at for at in np.ndindex(shares.shape) if at != taught), key=shares.__getitem__)
-    heads = {"Its one head": others[0]}
+    both = np.stack([shares, first], axis=-1)  # (layers, heads, the two columns)
+    rows = {"Its one head": both[others[0]]}
     if taught:
-        heads = {
-            "Layer {}, head {}, which was taught to align".format(*taught): taught,
-            "The best of the others: layer {}, head {}".format(*others[-1]): others[-1],
-            "The median of the others": others[len(others) // 2],
+        rows = {
+            "Layer {}, head {}, which was taught to align".format(*taught): both[taught],
+            "The best of the others: layer {}, head {}".format(*others[-1]): both[others[-1]],
+            "The median of the others": np.median([both[at] for at in others], axis=0),
         }
     return _markdown(
         [
@@ -118,7 +119,7 @@ def _alignment(found: Figures) -> str:
             f"All {found['words']} words",
             f"The {found['first_words']} that begin the source",
         ],
-        ([title, f"{shares[at]:.1f}", f"{first[at]:.1f}"] for title, at in heads.items()),
+        ([title, *(f"{share:.1f}" for share in row)] for title, row in rows.items()),
     )
 
 

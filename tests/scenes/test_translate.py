@@ -86,3 +86,15 @@ def test_a_cross_map_says_whether_its_head_was_taught_to_align(monkeypatch, page
     for head, said in enumerate(("was not taught to align", "This head was taught to align")):
         place = {"layer": 0, "head": head, "cross_layer": 0, "cross_head": head}
         assert Shown(page, **values, **place).text.count(said) == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "values", "changed"),
+    [
+        ("heads", {"model": "transformer-translator", "map": "cross"}, {"mute": "2.1"}),
+        ("steps", {"path": "cross", "stage": "softmax"}, {"positions": 0}),
+    ],
+)
+def test_a_heads_test_figure_is_quoted_only_for_the_model_as_it_was_tested(page, values, changed):
+    assert "This head was taught to align" in Shown(page, **values).text
+    assert "taught to align" not in Shown(page, **values, **changed).text

@@ -96,8 +96,8 @@ steps:
         - {en: "No, a head may look elsewhere", zh: 不一定，有的头会看别处}
       right: 2
     task:
-      en: With the menus above that map, find a head in which most rows peak somewhere else.
-      zh: 用那张图上方的菜单换一个头，找出一个大多数行都看向别处的头。
+      en: With the menus above that map, find a head that looks elsewhere for most words. The rows that write a full stop or [end] do not count.
+      zh: 用那张图上方的菜单换一个头，找出一个写大多数词时都看向别处的头。写句号和 [end] 的行不算。
     where: cross_place
     uses: cross_layer cross_head step
     checks:
@@ -109,10 +109,12 @@ steps:
         hint:
           en: This is still the head that was taught. Choose another one above the map “Encoder-decoder attention”.
           zh: 这仍然是学过对齐的那个头。请在“编码器-解码器注意力”这张图的上方换一个。
+      - that: words >= 1
+        hint: {en: This translation has no word to compare. Start the step again., zh: 这份译文里没有可以比较的词，请重做这一步。}
       - that: agreement < 50
         hint:
-          en: This head peaks where the taught one does for {agreement} of the words. Some heads learn that by themselves. Try another, or layer 0.
-          zh: 这个头有 {agreement} 的词与学过对齐的头看向同一处，有些头自己也能学会一些。再换一个，或者试试第 0 层。
+          en: This head peaks where the taught one does for {agreement} of the words. Some heads learn that by themselves. Try another.
+          zh: 这个头有 {agreement} 的词与学过对齐的头看向同一处，有些头自己也能学会一些。请再换一个。
     answer:
       en: Head {head} of layer {layer} peaks where the taught one does for {agreement} of the words. Yet the translation is the same, since all heads always work, and the menus only choose which one you see. So a tidy map may be one that was taught, or picked, to be tidy.
       zh: 第 {layer} 层第 {head} 头与学过对齐的头看向同一处的词，占 {agreement}。译文却没有变，因为所有的头始终都在工作，菜单只决定你看哪一个。所以，一张整齐的注意力图，可能是专门教出来的，也可能是特意挑出来的。

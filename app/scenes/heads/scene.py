@@ -69,7 +69,8 @@ def scene(request: Request, models: Models) -> Parts:
     )
     yield "all", all_heads
     view = head_view(request, trace, name, place.value, loaded.output_projection(name, layer))
-    yield "one", stack(view, maps.alignment_note(models, model, name, place.value))
+    aligns = not muted and maps.alignment_note(models, model, name, place.value)
+    yield "one", stack(view, aligns)
     yield "pair", pair.ranking(request, trace[name], opened)
     yield "experiments", stack(experiments.links(request))
     yield "facts", Facts(lambda: _facts(trace[name], layer, head))

@@ -87,7 +87,8 @@ def scene(request: Request, models: Models) -> Parts:
         picture(inspection, value, token, f"value{number}", crowded=len(stage.values) > 2)
         for number, value in enumerate(stage.values)
     ]
-    aligns = cells and maps.alignment_note(models, model, map_name, place.value)
+    as_tested = cells and not positions.value
+    aligns = as_tested and maps.alignment_note(models, model, map_name, place.value)
     yield "values", stack(pictures, aligns)
     yield "facts", Facts(lambda: facts.of_stage(chosen.value, stage, inspection))
 

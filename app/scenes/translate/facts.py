@@ -44,7 +44,7 @@ def _of_the_head(trace: Trace, shown: MapSlice, place: Place) -> dict[str, Any]:
     words = [step.token[:1].isalnum() for step in trace.prediction.steps]
     same = (shown.values.argmax(axis=1) == peaks)[words]
     agreement = {"agreement": 100 * float(same.mean())} if len(same) else {}
-    return facts | {"taught": list(place) == taught} | agreement
+    return facts | {"taught": list(place) == taught, "words": len(same)} | agreement
 
 
 def of_windows(traces: Sequence[Trace]) -> dict[str, Any]:
