@@ -8,7 +8,7 @@ from ..trace.future import opened_in
 # %{y} is the query, %{x} the key and %{z} the cell's value; Plotly fills them in.
 _WORDS = {
     "query": ("Query: who is looking", "查询（Query）：谁在看"),
-    "query.cross": ("Query: read → produced", "查询（Query）：读入 → 生成"),
+    "query.cross": ("Query: read → produced", "查询：读入 → 生成"),
     "key": ("Key: who is looked at", "键（Key）：谁被看"),
     "weights": (
         "%{y} gives <b>%{z:.1%}</b><br>of its attention to %{x}",

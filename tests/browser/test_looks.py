@@ -19,13 +19,16 @@ CLASHES = """() => {
   const seen = [...document.querySelectorAll(parts)].filter((each) =>
     each.checkVisibility({ opacityProperty: true, visibilityProperty: true })
     && !each.closest('[aria-hidden=true], [data-key=lesson]') && each.clientWidth);
+  // On a phone, Undo and Redo float, and the page scrolls under them.
+  const floats = (each) => getComputedStyle(each.parentElement).position === 'fixed';
   const areas = seen.map((each) => each.getBoundingClientRect());
   const found = seen.filter((_, at) => areas[at].right > innerWidth + 1).map((each) => [each]);
   areas.forEach((a, one) => areas.slice(0, one).forEach((b, other) => {
     const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
     const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
     const pair = [seen[other], seen[one]];
-    if (across > 2 && down > 3 && !pair[0].contains(pair[1])) found.push(pair);
+    const apart = floats(pair[0]) !== floats(pair[1]) || pair[0].contains(pair[1]);
+    if (across > 2 && down > 3 && !apart) found.push(pair);
   }));
   return found.map((pair) => pair.map((each) => each.textContent || each.outerHTML).join(' | '));
 }"""

@@ -72,7 +72,7 @@ STEPS = {
         lambda f: f["translation_changed"] and f["hidden_words"] and not f["other_cuts"],
     ),
     "cross.3": (
-        {"cross_layer": "0"},
+        {"cross_layer": "0", "cross_head": "1"},
         lambda f: f["one_head"] and not f["taught"] and f["agreement"] < 50,
     ),
     "local.1": (

@@ -23,7 +23,7 @@ export function labelsOf(layout, cell) {
     along(upright, "upright", above) +
     empty.map(({ y, text }) => `<i class="caption empty" style="left:${centre}px;top:${t + (y + 0.5) * cell}px">${text}</i>`).join("") +
     `<i class="caption" style="left:${centre}px;top:${t - keys.yshift - 9}px">${keys.text}</i>` +
-    (queries ? `<i class="caption side" style="left:${l + queries.xshift - 9}px;top:${middle}px">${queries.text}</i>` : "")
+    (queries ? `<i class="caption side" style="left:${l + queries.xshift - 9}px;top:${middle}px;--below:${middle - t}px">${queries.text}</i>` : "")
   );
 }
 
