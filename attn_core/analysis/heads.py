@@ -22,12 +22,14 @@ REPEATED = 2 * (
 )
 
 
-def repetition(maps: Collection[str], name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def repetition(
+    maps: Collection[str], name: str, options: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
     """What to run so that this map reads REPEATED. Ordinary text seldom shows induction.
 
     Of a run's `options`, only its muted heads mean the same in another text.
     """
-    muted = {"mute": options["mute"]} if options.get("mute") is not None else {}
+    muted = {"mute": options["mute"]} if options and options.get("mute") is not None else {}
     written = name == "decoder" and "cross" in maps
     return {"text": REPEATED} | ({"target": REPEATED} if written else {}) | muted
 
