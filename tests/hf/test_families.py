@@ -89,11 +89,11 @@ def test_each_intervention_acts_inside_the_pass_and_threads_get_their_own(family
         assert np.abs(logits(trace) - logits(before)).max() > 1e-5, options
         for attention in trace.maps.values():
             assert not (attention.weights * ~attention.allowed).any()
-    with ThreadPoolExecutor(4) as pool:
+    cores = [torch.get_num_threads()]  # a sum that is split over other cores rounds differently
+    with ThreadPoolExecutor(4, initializer=torch.set_num_threads, initargs=cores) as pool:
         together = list(pool.map(lambda options: run(family, **options), jobs))
     for one, other in zip(alone, together, strict=True):
-        # A new thread may split a sum over another number of cores, and so round it differently.
-        np.testing.assert_allclose(logits(one), logits(other), atol=3e-4)
+        np.testing.assert_allclose(logits(one), logits(other), atol=1e-5)
 
 
 @pytest.mark.parametrize(
