@@ -83,10 +83,10 @@ steps:
       step: 99
     text:
       en: |
-        In the map “Encoder-decoder attention”, each row peaks on the word that it translates. That is called alignment.
+        As this step begins, each row of the map “Encoder-decoder attention” peaks on the word that it translates. That is called alignment.
         But the decoder has many such maps. Each of its layers runs several attentions side by side, called heads. You have seen only head 1 of layer 2, and that one had extra teaching: in training, it was also told which words belong together. No other head was.
       zh: |
-        在“编码器-解码器注意力”这张图里，每一行的最大权重都落在正在翻译的那个词上，这叫作对齐。
+        这一步开始时，“编码器-解码器注意力”这张图里每一行的最大权重都落在正在翻译的那个词上，这叫作对齐。
         不过，这样的图解码器有很多张：它的每一层都并排做好几次注意力，每一次叫作一个“头”。你看到的一直是第 2 层的第 1 个头，而它开过小灶：训练时，还额外告诉了它哪个词对应哪个词。其他头都没有。
     terms: [head]
     question:
