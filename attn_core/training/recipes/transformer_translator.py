@@ -87,11 +87,7 @@ def teach_opinions_and_alignment(model: Translator, data: Path, work: Path, epoc
     opinions = corpora.opinions("train")
     pairs = [*splits["train"], *opinions]
     dictionary = Dictionary(data, pairs, _english(data, [*pairs, *course]))
-    known = [
-        _encoded(model, *pair, way)
-        for way in DIRECTIONS
-        for pair in zip(*sides(pairs, way), strict=True)
-    ]
+    known = _both_ways(model, pairs)
     aligner = Aligner([each.source for each in known], [each.written for each in known])
     dev = [*splits["dev"][::2], *corpora.opinions("dev")]
     before = copy.deepcopy(model.network.state_dict())
@@ -126,6 +122,14 @@ def _english(data: Path, pairs: Sequence[corpora.Pair]) -> list[str]:
 
 def _encoded(model: Translator, source: str, target: str, direction: str) -> Example:
     return Example(model.encode(source).ids, model.encode_target(target, direction).ids)
+
+
+def _both_ways(model: Translator, pairs: Sequence[corpora.Pair]) -> list[Example]:
+    return [
+        _encoded(model, *pair, way)
+        for way in DIRECTIONS
+        for pair in zip(*sides(pairs, way), strict=True)
+    ]
 
 
 def _objective(
@@ -173,14 +177,7 @@ def _objective(
         links = aligner.origins([each.source for each in batch], [each.written for each in batch])
         return mistranslated + ALIGNMENT_WEIGHT * alignment_loss(weights, *links)
 
-    held_out = sorted(
-        (
-            _encoded(model, *pair, way)
-            for way in DIRECTIONS
-            for pair in zip(*sides(dev, way), strict=True)
-        ),
-        key=_length,
-    )
+    held_out = sorted(_both_ways(model, dev), key=_length)
 
     @torch.no_grad()
     def dev_score() -> float:
@@ -216,8 +213,8 @@ def _length(example: Example) -> tuple[int, ...]:
 def _piece_counts(examples: Sequence[Example]) -> dict[int, Tensor]:
     """How often each piece is written, by the direction's token. Never quite 0."""
     counts: dict[int, Counter[int]] = {}
-    for _, (start, *written) in examples:
-        counts.setdefault(start, Counter()).update([*written, END_ID])
+    for each in examples:
+        counts.setdefault(each.target[0], Counter()).update(each.written)
     return {
         start: torch.tensor([found[id_] + 0.1 for id_ in range(PIECES)])
         for start, found in counts.items()
