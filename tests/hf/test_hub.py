@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from huggingface_hub import constants, file_download
+import transformers
+from huggingface_hub import constants, file_download, hf_hub_download
 from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 from mock_hub import serving_hub
 
@@ -19,11 +20,16 @@ NAME = "someone/tiny"
 
 
 @pytest.fixture
-def hub(tmp_path, monkeypatch):
+def folder(tmp_path):
     folder = tiny.saved(tmp_path / "published", "llama")
     (folder / "model.safetensors").unlink()
     torch.save(tiny.network("llama").state_dict(), folder / "pytorch_model.bin")
     tiny.chat_tokenizer().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def hub(folder, tmp_path, monkeypatch):
     with serving_hub(NAME, folder) as serving:
         template = serving.address + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "ENDPOINT", serving.address)
@@ -34,7 +40,17 @@ def hub(tmp_path, monkeypatch):
         yield serving
 
 
-def test_a_cached_model_with_bin_weights_opens_without_the_hub(hub):
+def republish(hub, folder, *parts):
+    for path in folder.iterdir():
+        path.unlink()
+    for part in parts:
+        part.save_pretrained(folder)
+    hub.publish()
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_a_cached_model_with_bin_weights_opens_without_the_hub(hub, bare):
+    hub.bare = bare
     ac.load(NAME)
     hub.asked.clear()
     assert ac.load(NAME).can_chat
@@ -48,6 +64,82 @@ def test_a_broken_download_names_the_network_and_can_be_tried_again(hub):
         ac.load(NAME)
     hub.breaks = False
     assert ac.load(NAME).task == "language-model"
+
+
+@pytest.mark.parametrize("file", ["tokenizer_config.json", "tokenizer.json", "chat_template.jinja"])
+@pytest.mark.parametrize("bare", [False, True])
+def test_a_download_that_breaks_in_the_tokenizer_is_repaired(hub, file, bare):
+    hub.breaks, hub.bare = file, bare
+    with pytest.raises(ac.InputError, match="Check the network"):
+        ac.load(NAME)
+    assert not our_hub.is_here(NAME, tokenizer_only=True)
+    hub.breaks = False
+    assert ac.load(NAME).can_chat
+
+
+def test_a_half_download_of_another_programs_is_completed(hub):
+    for file in ("config.json", "pytorch_model.bin", "tokenizer_config.json", "tokenizer.json"):
+        hf_hub_download(NAME, file)
+    assert ac.load(NAME).can_chat
+
+
+def test_what_transformers_downloaded_opens_without_the_hub(hub, folder):
+    republish(hub, folder, tiny.network("bert"), tiny.tokenizer())
+    transformers.AutoModel.from_pretrained(NAME)
+    transformers.AutoTokenizer.from_pretrained(NAME)
+    hub.asked.clear()
+    assert ac.load(NAME).task == "classification"
+    assert hub.asked == []
+
+
+def test_offline_a_cache_of_unknown_wholeness_opens(hub, monkeypatch):
+    hf_hub_download(NAME, "config.json")
+    with monkeypatch.context() as offline:
+        offline.setattr(constants, "HF_HUB_OFFLINE", True)
+        with pytest.raises(ac.InputError, match="Check the network"):
+            ac.load(NAME)
+    for file in ("pytorch_model.bin", "tokenizer_config.json", "tokenizer.json"):
+        hf_hub_download(NAME, file)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert ac.load(NAME).task == "language-model"
+
+
+def test_a_cached_config_is_not_mixed_with_a_newer_commit(hub, folder):
+    republish(hub, folder, tiny.network("bert", id2label={0: "no", 1: "yes"}), tiny.tokenizer())
+    hf_hub_download(NAME, "config.json")
+    republish(hub, folder, tiny.network("bert", id2label={0: "bad", 1: "good"}), tiny.tokenizer())
+    assert ac.load(NAME).labels == ("bad", "good")
+
+
+def test_a_commit_during_the_download_is_not_mixed_in(hub, folder):
+    def publish(*_):
+        republish(hub, folder, tiny.network("bert", initializer_range=0.1), tiny.tokenizer("bytes"))
+
+    republish(hub, folder, tiny.tokenizer())
+    tiny.network("bert").save_pretrained(folder, max_shard_size="20KB")
+    hub.publish()
+    prediction = ac.load(NAME, progress=publish).run("good").prediction
+    assert prediction.probabilities == pytest.approx(
+        tiny.model("bert").run("good").prediction.probabilities
+    )
+
+
+def test_a_tokenizer_is_fetched_without_its_models_weights(hub):
+    assert ac.load(tiny.network("llama"), tokenizer=NAME).can_chat
+    assert (our_hub.is_here(NAME, tokenizer_only=True), our_hub.is_here(NAME)) == (True, False)
+
+
+def test_a_tokenizer_without_a_vocabulary_is_here_once_downloaded(hub, folder):
+    republish(hub, folder, tiny.network("t5", vocab_size=384), transformers.ByT5Tokenizer())
+    assert ac.load(NAME).task == "text-to-text"
+    assert our_hub.is_here(NAME) and our_hub.is_here(NAME, tokenizer_only=True)
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_an_unknown_id_is_not_blamed_on_the_network(hub, bare):
+    hub.bare = bare
+    with pytest.raises(ac.InputError, match="There is no model"):
+        ac.load("someone/else")
 
 
 def test_a_full_disk_is_not_blamed_on_the_network():

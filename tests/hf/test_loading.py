@@ -172,7 +172,7 @@ def test_the_hubs_refusals_are_explained(monkeypatch, error, says):
     def refuse(*_, **__):
         raise error.__new__(error)
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
     assert not hub.is_here("nobody/nothing")
     with pytest.raises(ac.InputError, match=says):
         ac.load("nobody/nothing")

@@ -1,4 +1,7 @@
-"""Find a model's files, on this machine or on the Hugging Face Hub."""
+"""Find a model's files, on this machine or on the Hugging Face Hub.
+
+All of them come from one commit: the cached one if it is whole, or else the newest.
+"""
 
 import errno
 import json
@@ -30,6 +33,16 @@ _VOCABULARIES = (
     "sentencepiece.bpe.model",
     "spm.model",
 )
+_CONFIGS = ["config.json", "generation_config.json", "adapter_config.json"]
+_TEMPLATE, _WHOLE_VOCABULARY = "chat_template.jinja", "tokenizer.json"
+_TOKENIZER_SETTINGS = re.compile(
+    r"(tokenizer_config|special_tokens_map|added_tokens)\.json"
+    r"|(chat_template|additional_chat_templates/[^/]+)\.jinja"
+)
+_VOCABULARY_PARTS = re.compile(
+    r"[^/]*(vocab|tokenizer|merges|tekken|emoji)[^/]*\.(json|txt)|dict\.txt|word_\w+\.json"
+    r"|[^/]+\.(model(\.v\d+)?|spm|codes|tokenizer)"
+)
 
 
 def as_folder(name: object) -> Path | None:
@@ -48,64 +61,99 @@ def is_here(name: str, *, tokenizer_only: bool = False) -> bool:
     """Whether it opens without a download. Asks no server."""
     if as_folder(name) or not is_id(name):
         return True
-    if tokenizer_only:
-        return has_vocabulary(name)
-    index = next(filter(None, (local_file(name, file) for file in _WEIGHTS)), None)
-    shards = _shards(index) if index else []
-    return bool(index) and all(local_file(name, file) for file in ["config.json", *shards])
+    return _cached(name, weights=not tokenizer_only, tokenizer=tokenizer_only) is not None
 
 
-def has_vocabulary(name: str) -> bool:
-    return vocabulary_folder(name) is not None
+def has_vocabulary(folder: Path) -> bool:
+    return any((folder / file).is_file() for file in _VOCABULARIES)
 
 
-def vocabulary_folder(name: str) -> Path | None:
-    return next((path.parent for file in _VOCABULARIES if (path := local_file(name, file))), None)
-
-
-def local_file(name: str, file: str) -> Path | None:
-    if folder := as_folder(name):
-        return folder / file if (folder / file).is_file() else None
-    from huggingface_hub import try_to_load_from_cache
-
-    with suppress(ValueError):  # an id that the Hub would not accept
-        if isinstance(path := try_to_load_from_cache(name, file), str):
-            return Path(path)
-    return None
-
-
-def fetch(name: str, file: str, progress: Progress | None = None) -> Path | None:
-    """A file of a model, downloaded if need be. None if the model has no such file."""
-    if (path := local_file(name, file)) or as_folder(name):
-        return path
-    from huggingface_hub import errors, hf_hub_download
+def folder_of(name: str, *, weights: bool, tokenizer: bool) -> Path:
+    """Where those parts lie. All is downloaded but the weights, which may prove too large."""
+    if folder := as_folder(name) or _cached(name, weights=weights, tokenizer=tokenizer):
+        return folder
+    from huggingface_hub import hf_hub_download, snapshot_download
 
     with explained(name):
-        try:
-            return Path(
-                hf_hub_download(name, file, tqdm_class=progress and _reporting(file, progress))
-            )
-        except errors.EntryNotFoundError as error:
-            # A mirror answers with a bare 404, which the client reports as a failed connection.
-            status = getattr(getattr(error.__cause__, "response", None), "status_code", None)
-            if isinstance(error, errors.RemoteEntryNotFoundError) or status == 404:
-                return None
-            raise
+        # This resolves the commit and caches its list of files. Offline, it gives what is cached.
+        quiet = _reporting("", lambda *_: None)
+        folder = Path(snapshot_download(name, allow_patterns=_CONFIGS, tqdm_class=quiet))
+        for file in _tokenizer_files(_listed(name, folder) or []) if tokenizer else ():
+            hf_hub_download(name, file, revision=folder.name)
+    return folder
 
 
-def fetch_weights(name: str, progress: Progress | None) -> Path:
-    """Returns the folder that holds them."""
-    if not (here := is_here(name)):
-        fetch(name, "generation_config.json")
-    for file in _WEIGHTS:
-        if path := local_file(name, file) if here else fetch(name, file, progress):
-            for shard in _shards(path):
-                fetch(name, shard, progress)
-            return path.parent
-    raise InputError(
-        f"{name} has no PyTorch weights (model.safetensors). Use a version that has them.",
-        f"{name} 没有 PyTorch 权重（model.safetensors）。请换一个带有权重的版本。",
-    )
+def fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
+    from huggingface_hub import hf_hub_download
+
+    def fetch(file: str) -> None:
+        bar = progress and _reporting(file, progress)
+        with explained(name):
+            hf_hub_download(name, file, revision=folder.name, tqdm_class=bar)
+
+    if _has_weights(folder):
+        return
+    if as_folder(name):
+        listed = os.listdir(folder)
+    elif not (listed := _listed(name, folder) or []):
+        with explained(name):
+            raise ConnectionError  # or `folder_of` would have left the list
+    if not (file := next((each for each in _WEIGHTS if each in listed), None)):
+        raise InputError(
+            f"{name} has no PyTorch weights (model.safetensors). Use a version that has them.",
+            f"{name} 没有 PyTorch 权重（model.safetensors）。请换一个带有权重的版本。",
+        )
+    if not as_folder(name):  # transformers names the shard that a folder lacks
+        fetch(file)
+        for shard in _shards(folder / file):
+            fetch(shard)
+
+
+def _cached(name: str, *, weights: bool, tokenizer: bool) -> Path | None:
+    """The cached commit's folder, if it lacks nothing of those parts."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=[], local_files_only=True))
+    except (OSError, ValueError):  # the latter for an id that the Hub would not accept
+        return None
+    if (listed := _listed(name, folder)) is None:
+        # transformers keeps no list. It asks for the template last, and notes if there is none.
+        asked = try_to_load_from_cache(name, _TEMPLATE, revision=folder.name)
+        listed = os.listdir(folder) + [_TEMPLATE] * (asked is None)
+    needed = [file for file in _CONFIGS if file in listed]
+    if tokenizer:
+        files = _tokenizer_files(listed)
+        if not files:
+            return None
+        if (folder / _WHOLE_VOCABULARY).is_file():  # others' downloads may leave out its parts
+            files = list(filter(_TOKENIZER_SETTINGS.fullmatch, files))
+        needed += files
+    if weights and not ("config.json" in needed and _has_weights(folder)):
+        return None
+    return folder if all((folder / file).is_file() for file in needed) else None
+
+
+def _listed(name: str, folder: Path) -> list[str] | None:
+    """The files that this commit has on the Hub, if the cache knows them."""
+    from huggingface_hub import errors, get_cached_repo_tree
+
+    try:
+        return [file.path for file in get_cached_repo_tree(name, revision=folder.name)]
+    except errors.CachedRepoTreeNotFoundError:
+        return None
+
+
+def _tokenizer_files(listed: list[str]) -> list[str]:
+    """The whole vocabulary comes last, so where it is cached no part of ours is missing."""
+    kinds = _TOKENIZER_SETTINGS, _VOCABULARY_PARTS
+    files = (file for file in listed if any(kind.fullmatch(file) for kind in kinds))
+    return sorted(files, key=lambda file: file == _WHOLE_VOCABULARY)
+
+
+def _has_weights(folder: Path) -> bool:
+    first = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
+    return first is not None and all((folder / shard).is_file() for shard in _shards(first))
 
 
 @contextmanager
@@ -125,6 +173,9 @@ def explained(name: str) -> Iterator[None]:
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise no_such_model(name) from error
     except (OSError, httpx.HTTPError, RuntimeError) as error:  # the last is Xet's
+        # A mirror answers with a bare 404, which the client reports as a failed connection.
+        if getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404:
+            raise no_such_model(name) from error
         if getattr(error, "errno", None) in _OF_THE_DISK:
             cause = os.strerror(error.errno)  # type: ignore[union-attr, arg-type]
             raise InputError(

@@ -4,7 +4,8 @@ import json
 import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -52,14 +53,16 @@ def open_model(
     )
     with _explained(name):
         if isinstance(source, str):
-            network, missing = _from_files(source, progress)
+            folder = hub.folder_of(source, weights=True, tokenizer=tokenizer in (None, source))
+            network, missing = _from_files(source, folder, progress)
         elif isinstance(source, transformers.PreTrainedModel):
-            network, missing = source, False
+            network, missing, folder = source, False, None
         else:
             is_adapter = hasattr(source, "merge_and_unload") or hasattr(source, "peft_config")
             raise _wrapped(name) if is_adapter else foreign.plain_module(name)
         home = source if isinstance(source, str) else network.name_or_path
-        tokens = HubTokenizer(_tokenizer(home if tokenizer is None else tokenizer))
+        is_own = tokenizer in (None, home)
+        tokens = HubTokenizer(_tokenizer(home, folder) if is_own else _tokenizer(tokenizer))
         runner = _runner(name, network, tokens)
         kind = _kind(network, runner, tokens)
         has_labels = kind in (SequenceClassifier, Tagger)
@@ -118,9 +121,9 @@ def _wrapped(name: str) -> InputError:
     )
 
 
-def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
+def _from_files(name: str, folder: Path, progress: hub.Progress | None) -> tuple[Any, bool]:
     """The network, and whether the files lacked its head."""
-    config = _config(name)
+    config = _config(name, folder)
     architecture = re.sub(
         "(?<!Electra)ForPreTraining", "ForMaskedLM", (config.architectures or [""])[0]
     )
@@ -136,11 +139,11 @@ def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
             f"{name} 以 float32 运行需要 {size / 1e9:.1f} GB 内存，"
             f"而可用的只有 {free / 1e9:.1f} GB。请换一个更小的模型。",
         )
+    hub.fetch_weights(name, folder, progress)
     # Given an id, transformers asks the Hub about .bin weights despite local_files_only.
-    folder, options = hub.fetch_weights(name, progress), {"trust_remote_code": False}
     with _loading:
         network, report = network_type.from_pretrained(
-            folder, dtype=torch.float32, output_loading_info=True, **options
+            folder, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
         )
     body = "" if network.base_model is network else f"{network.base_model_prefix}."
     lost = [key for key in report["missing_keys"] if key.startswith(body) and "pooler" not in key]
@@ -151,10 +154,10 @@ def _from_files(name: str, progress: hub.Progress | None) -> tuple[Any, bool]:
     return network, bool(report["missing_keys"])
 
 
-def _config(name: str) -> Any:
-    if not (path := hub.fetch(name, "config.json")):
-        if hub.fetch(name, "adapter_config.json"):
-            raise _wrapped(name)
+def _config(name: str, folder: Path) -> Any:
+    if (folder / "adapter_config.json").is_file():  # its base alone would be silently wrong
+        raise _wrapped(name)
+    if not (path := folder / "config.json").is_file():
         if not hub.as_folder(name):
             raise hub.no_such_model(name)
         raise InputError(
@@ -162,8 +165,6 @@ def _config(name: str) -> Any:
             f"{name} 不是模型：其中没有 config.json。",
         )
     stored = json.loads(path.read_text(encoding="utf-8"))
-    if hub.local_file(name, "adapter_config.json"):  # its base alone would be silently wrong
-        raise _wrapped(name)
     if "model_type" not in stored:
         raise foreign.untyped_config(name)
     # Many models that transformers now knows still carry the code that they first came with.
@@ -176,22 +177,20 @@ def _config(name: str) -> Any:
             f"{name} 的类型是 {quoted(stored.get('model_type'))}，需要 transformers 之外的代码。"
             "Attention Lab 从不运行模型自带的代码，请换一个模型。",
         )
-    return transformers.AutoConfig.from_pretrained(path.parent, trust_remote_code=False)
+    return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
 
 
-def _tokenizer(source: Any) -> Any:
+def _tokenizer(source: Any, folder: Path | None = None) -> Any:
     if isinstance(source, transformers.PreTrainedTokenizerBase):
         return source
     name = str(hub.as_folder(source) or source)
     if hub.as_folder(name) or hub.is_id(name):
-        here = hub.is_here(name, tokenizer_only=True)
-        if not (here and hub.as_folder(name) and not hub.has_vocabulary(name)):
-            with nullcontext() if here else hub.explained(name):
-                tokenizer = transformers.AutoTokenizer.from_pretrained(
-                    hub.vocabulary_folder(name) or name, trust_remote_code=False
-                )
-            # Without its files, a tokenizer is built all the same, and knows no word.
-            if hub.has_vocabulary(name):
+        folder = folder or hub.folder_of(name, weights=False, tokenizer=True)
+        has_words = hub.has_vocabulary(folder)
+        with nullcontext() if has_words else suppress(Exception):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            # Without its files, one is built all the same, and knows no word. ByT5's needs none.
+            if has_words or not tokenizer.vocab_files_names:
                 return tokenizer
     raise InputError(
         f"There is no tokenizer at {quoted(name)}. Give tokenizer= the id or folder of the model "
