@@ -15,11 +15,12 @@ from ..analysis import corpus
 from ..errors import InputError, listed, quoted
 from ..saving import check_writable
 from ..tables import account
-from ..tables.charsets import decode
+from ..tables.charsets import decode, encoding_of
 from ..tables.delimited import SEPARATORS
 from ..tables.formats import Choices, read_bytes
+from ..tables.grid import Unsure
 from ..tables.labels import match_labels, polarity
-from ..tables.table import Dataset, dataset_of, read_table
+from ..tables.table import Dataset, read_dataset
 from ..text.chat import Prompt, chat_of
 from ..text.tokens import Axis
 from ..trace import main_map
@@ -38,7 +39,7 @@ def text(options: Namespace) -> str:
     content = sys.stdin.buffer.read(_MOST_INPUT + 1)
     if len(content) > _MOST_INPUT:
         raise InputError("The input is larger than 1 MB. For a file of texts, use attn-lab batch.")
-    return decode(content).text.strip()
+    return decode(content, encoding_of(content)).strip()
 
 
 def prompt(options: Namespace, text: str) -> Prompt:
@@ -85,12 +86,11 @@ def dataset(options: Namespace, labelled: bool = False) -> Dataset:
         options.label_column,
         options.pair_column,
     )
-    table = read_table(read_bytes(options.file), options.file.name, choices)
-    if len(table.text_candidates) > 1:
-        raise InputError(
-            f"The text could be in {listed(table.text_candidates)}. Choose one with --text-column."
-        )
-    found = dataset_of(table)
+    try:
+        found = read_dataset(read_bytes(options.file), options.file.name, choices)
+    except Unsure as error:
+        flag = "text-column" if error.choice == "text" else error.choice
+        raise InputError(f"{error} Use --{flag}.") from error
     if labelled:
         check_labels(found)
     remark(*account.reading(found))
@@ -114,7 +114,8 @@ def check_labels(found: Dataset) -> None:
 def true_labels(found: Dataset, model: Model, options: Namespace) -> list[str | None]:
     """Each row's label as the model calls it. Says how they were matched."""
     known = corpus.as_classifier(model).labels
-    matched = match_labels(set(filter(None, found.labels)), known, dict(options.label_map))
+    ours = set(filter(None, found.labels))
+    matched = match_labels(ours, known, dict(options.label_map), found.labels_in_doubt)
     remark(*account.matching(found, matched))
     if None in matched.values():
         remark(f"The model's labels are {listed(known)}. --label-map matches by hand.")

@@ -60,8 +60,8 @@ _WORDS = {
     "sampled": (" Only a sample was checked.", "这里只抽查了一部分。"),
     "matched": ("Labels: {}.", "标签：{}。"),
     "unmatched": (
-        "Rows not scored, since the model has no label for {1}: {0:,}.",
-        "模型没有与 {1} 对应的标签，这 {0:,} 行不计分。",
+        "Rows not scored, since the model has no label for {1} in column {2}: {0:,}.",
+        "模型没有与 {2} 列的 {1} 对应的标签，这 {0:,} 行不计分。",
     ),
     "unlabelled": ("Rows not scored, since they have no label: {:,}.", "{:,} 行没有标签，不计分。"),
 }
@@ -116,7 +116,9 @@ def matching(
     lines = [_say(language, "matched", shown)] if pairs else []
     if unmatched := sorted(ours for ours, theirs in matched.items() if theirs is None):
         rows = sum(counts[label] for label in unmatched)
-        lines.append(_say(language, "unmatched", rows, listed(unmatched)))
+        lines.append(
+            _say(language, "unmatched", rows, listed(unmatched), repr(dataset.label_column))
+        )
     if dataset.label_column and counts[None]:
         lines.append(_say(language, "unlabelled", counts[None]))
     return lines

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from statistics import mode
 
-from ..errors import InputError, quoted
-from .charsets import decode
-from .grid import MB, Grid, check_size, limit, with_newlines
+from ..errors import quoted
+from .charsets import decode, encoding_of
+from .grid import MB, Grid, Unsure, check_size, limit, with_newlines
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".parquet", ".gz")
 _NO_DATA = ("readme", "license", "licence", "thumbs.db", "desktop.ini", "mimetype", "~$")
@@ -38,7 +38,7 @@ def opened(content: bytes) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(content))
     # Windows and macOS write the names in their own encodings, and do not say so.
     unmarked = (each.orig_filename for each in archive.infolist() if not each.flag_bits & 0x800)
-    encoding = decode("\n".join(unmarked).encode("cp437")).encoding
+    encoding = encoding_of("\n".join(unmarked).encode("cp437"), sure=0)  # no flag could answer
     return zipfile.ZipFile(io.BytesIO(content), metadata_encoding=encoding)
 
 
@@ -59,15 +59,15 @@ def read_documents(
     if 2 * len(paths) <= len(files) or not (labelled or len(paths) > _FEW):
         return None
     check_size(packed=sum(files[str(path)].file_size for path in paths) / MB)
-    grid, encodings = Grid([], ["text", "file", "label"][: 2 + labelled], "documents"), []
-    for path in paths:
+    contents = [archive.read(files[str(path)]) for path in paths]
+    # A single short file tells too little. Two bytes between them keep UTF-16 in step.
+    encoding = encoding_of(b"\n\n".join(contents), encoding)
+    grid = Grid([], ["text", "file", "label"][: 2 + labelled], "documents", encoding)
+    for path, content in zip(paths, contents, strict=True):
         try:
-            text, found, broken = decode(archive.read(files[str(path)]), encoding)
-        except InputError as error:
-            raise InputError(f"{quoted(str(path))}: {error}", f"{path}：{error.zh}") from error
-        grid.rows.append([with_newlines(text).strip(), str(path), path.parent.name][: 2 + labelled])
-        grid.counts["broken"] += broken
-        encodings += [found] * (not text.isascii())
-    grid.encoding = mode(encodings or ["utf-8"])
+            text = with_newlines(decode(content, encoding)).strip()
+        except Unsure as error:
+            raise Unsure(f"{quoted(str(path))}: {error}", f"{path}：{error.zh}") from error
+        grid.rows.append([text, str(path), path.parent.name][: 2 + labelled])
     grid.counts["other_files"] = len(files) - len(paths)
     return grid

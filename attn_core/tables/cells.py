@@ -13,6 +13,8 @@ def as_cell(value: object) -> str:
     match value:
         case str():
             return _SURROGATE.sub("\ufffd", with_newlines(value))
+        case bytes():  # some programs write a Parquet file's texts without their type
+            return with_newlines(value.decode(errors="replace"))
         case bool():
             return str(value).upper()
         case float() if value.is_integer() and abs(value) < 1e15:

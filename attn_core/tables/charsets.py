@@ -2,11 +2,12 @@
 
 import codecs
 import re
-from typing import NamedTuple
+from itertools import islice
 
 import chardet
 
 from ..errors import InputError, quoted
+from .grid import Unsure
 
 # Python's name for each encoding that a user is offered, and the name that they know it by.
 ENCODINGS = {
@@ -25,42 +26,51 @@ _MEANT = {
     "big5": "cp950",
     "big5hkscs": "cp950",
 }
-_ASCII_LINES = re.compile(rb"\A[\x01-\x7f]*\n(?!\0)")  # would fill the 16 KB that chardet rates
-
-
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
-    broken: int  # characters, each now a �
+# English lines fit every encoding, and would outvote the few that tell it.
+_TELLING_LINE = re.compile(rb"(?:[\x01-\x7f]*[\r\n](?!\0))?([^\r\n]*[\r\n]*)")
+_SURE = 0.004  # chardet rates garbled Chinese below this, and the right reading of a line above
 
 
 def encoding_name(encoding: str) -> str:
     return ENCODINGS.get(re.sub("-(sig|le|be)$", "", encoding), encoding.upper())
 
 
-def decode(content: bytes, encoding: str | None = None) -> Decoded:
-    if encoding in (None, "utf-16"):  # which leaves the byte order open
-        among = [each for each in _CANDIDATES if each.startswith(encoding or "")]
-        found = chardet.detect(
-            _ASCII_LINES.sub(b"", content), include_encodings=among, no_match_encoding=None
-        )
-        encoding = found["encoding"] or among[0]
+def encoding_of(content: bytes, told: str | None = None, sure: float = _SURE) -> str:
+    if told in (None, "utf-16"):  # which leaves the byte order open
+        among = [each for each in _CANDIDATES if each.startswith(told or "")]
+        lines = b"".join(line[1] for line in islice(_TELLING_LINE.finditer(content), 2000))
+        found = chardet.detect(lines, include_encodings=among, no_match_encoding=None)
+        if not told and found["encoding"] and found["confidence"] < sure:
+            raise Unsure(
+                "The encoding is unclear, as when one character is damaged. Choose the encoding.",
+                "无法确定编码，可能是有字符损坏。请指定编码。",
+            )
+        told = (found["encoding"] or among[0]).lower()  # none fits UTF-8 with a broken character
+        decode(lines, told)  # in the whole file, English lines would hide how many are broken
     try:
-        name = codecs.lookup(encoding).name
-        name = _MEANT.get(name, name)
-        text = content.decode(name, "replace")
+        name = codecs.lookup(told).name
+        b"\xff".decode(name, "replace")  # some codecs are not for text
     except (LookupError, ValueError) as error:
         raise InputError(
-            f"There is no encoding {quoted(encoding)}. Use utf-8, utf-16, gbk, big5 or cp1252.",
-            f"没有名为 {quoted(encoding)} 的编码。请使用 utf-8、utf-16、gbk、big5 或 cp1252。",
+            f"There is no encoding {quoted(told)}. Use utf-8, utf-16, gbk, big5 or cp1252.",
+            f"没有名为 {quoted(told)} 的编码。请使用 utf-8、utf-16、gbk、big5 或 cp1252。",
         ) from error
-    if (broken := text.count("\ufffd")) > max(1, len(text) // 20):
-        name = encoding_name(name)
-        raise InputError(
-            f"This is not a text file in {name}: {broken:,} of its characters would be broken. "
+    return _MEANT.get(name, name)
+
+
+def decode(content: bytes, encoding: str) -> str:
+    # `copy` on Windows ends a file with Ctrl+Z.
+    text = content.decode(encoding, "replace").removeprefix("\ufeff").removesuffix("\x1a")
+    check_unbroken(text, encoding)
+    return text
+
+
+def check_unbroken(text: str, encoding: str) -> None:
+    if text.count("\ufffd") > max(1, len(text) // 20):
+        name = encoding_name(encoding)
+        raise Unsure(
+            f"This is not a text file in {name}: much of it would be broken. "
             "Choose its encoding, or save it as CSV in UTF-8.",
-            f"这不是 {name} 编码的文本文件：会有 {broken:,} 个字符损坏。"
+            f"这不是 {name} 编码的文本文件：会有许多字符损坏。"
             "请指定它的编码，或另存为 UTF-8 编码的 CSV。",
         )
-    # `copy` on Windows ends a file with Ctrl+Z.
-    return Decoded(text.removeprefix("\ufeff").removesuffix("\x1a"), name, broken)

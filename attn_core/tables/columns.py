@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 import regex
 
 from ..errors import InputError, listed, quoted
 from . import names
-from .grid import Row, filled
+from .grid import Row, filled, usual
 from .labels import label_key, names_a_feeling, polarity
 
 SAMPLE = 2000  # rows
@@ -28,11 +29,15 @@ class Column:
     cells: list[str]  # a sample, without the empty ones
     rows: int  # in that sample
 
+    @cached_property
+    def lengths(self) -> list[int]:
+        """The words in each different cell."""
+        return [0 if _CODE.fullmatch(c) else len(_WORD.findall(c[:400])) for c in set(self.cells)]
+
     @property
     def wordiness(self) -> float:
         """Words in a row, on average. Repeated cells count once, so a label scores little."""
-        words = (len(_WORD.findall(c[:400])) for c in set(self.cells) if not _CODE.fullmatch(c))
-        return sum(words) / max(1, self.rows)
+        return sum(self.lengths) / max(1, self.rows)
 
     @property
     def could_be_labels(self) -> bool:
@@ -60,7 +65,7 @@ class Column:
 
 def find_header(rows: Sequence[Row]) -> int | None:
     """Its index among `rows`, none of which is empty. Rows above it are titles."""
-    width = Counter(map(filled, rows)).most_common(1)[0][0]
+    width, _ = usual(map(filled, rows))
     # A title fills fewer cells than the table does.
     wide = [i for i, row in enumerate(rows[:_HEADER_WITHIN]) if filled(row) >= min(2, width)]
     named = [i for i in wide if names.known(rows[i]) and not _recurs(rows[i], rows)]
@@ -131,10 +136,15 @@ def text_candidates(columns: Sequence[Column]) -> list[int]:
     used = [index for index, column in enumerate(columns) if column.cells]
     if firsts := [index for index in used if pair_of(columns, index) is not None]:
         return firsts[:1]
-    everywhere = list(range(len(columns)))
-    if named := _by_name(columns, used, names.TEXT) or _by_name(columns, everywhere, names.TEXT):
-        return named
     others = [index for index in used if names.tier(columns[index].name, names.LABEL) is None]
+    if named := _by_name(columns, used, names.TEXT):
+        # `content` may hold "video" or "photo", and `comments` their number.
+        if (first := columns[named[0]]).is_categorical or first.is_numeric or not first.wordiness:
+            least = 2 * max(1, fmean(first.lengths))
+            return [i for i in others if i in named or fmean(columns[i].lengths) > least]
+        return named
+    if empty := _by_name(columns, list(range(len(columns))), names.TEXT):
+        return empty
     wordiness = {index: columns[index].wordiness for index in others}
     if len(used) > 1:  # beside other columns, numbers and ids are not the text
         others = [index for index in others if wordiness[index]]

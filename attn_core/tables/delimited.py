@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter
 
 from ..errors import InputError
 from . import names
-from .grid import Grid, Row, check_size, collect, filled, limit, with_newlines
+from .grid import Grid, Row, check_size, collect, filled, limit, usual, with_newlines
 from .labelled_lines import read_labelled_lines
 
 # space: a label, then the text. none: one text a line.
@@ -29,10 +30,13 @@ def read_delimited(text: str, is_csv: bool, separator: str | None) -> Grid:
     # Without quotes every line is a row, so they need not be parsed to be counted.
     check_size(lines=text.count("\n"), rows=('"' not in text) * text.count("\n") - 1)
     lines, told = text.removesuffix("\n").split("\n"), separator is not None
-    if separator in (None, " ") and (labelled := read_labelled_lines(lines, told)):
-        return labelled
+    by_header = False
     if separator is None:
-        separator = _detect(text.lstrip("\n")[:1_000_000].split("\n"), is_csv)
+        separator, by_header = _detect(text.lstrip("\n")[:1_000_000].split("\n"), is_csv)
+    # R puts spaces between its cells too, and quotes around them.
+    spaced = separator == " " and not text.startswith('"')
+    if (spaced or not (told or by_header)) and (labelled := read_labelled_lines(lines, told)):
+        return labelled
     # Excel quotes a single column too, and gives it a header.
     if not separator and (told or not (is_csv or names.is_text_name(lines[0]))):
         return Grid(collect([line] for line in lines), form="lines")
@@ -42,23 +46,27 @@ def read_delimited(text: str, is_csv: bool, separator: str | None) -> Grid:
     return grid
 
 
-def _detect(lines: list[str], is_csv: bool) -> str:
-    """The separator that gives a known header, or else the same number of cells in most rows."""
+def _detect(lines: list[str], is_csv: bool) -> tuple[str, bool]:
+    """The separator, and whether a header of known names gave it. That wins over any guess."""
 
     def fit(separator: str) -> tuple[bool, float]:
         rows = list(islice(filter(filled, _rows(lines, separator, Counter())), 200)) or [[""]]
-        width, count = max(Counter(map(len, rows)).items(), key=lambda each: each[::-1])
-        could_be = is_csv or separator in _RARE_IN_PROSE
+        width, count = usual(map(len, rows))
+        could_be = separator in (DETECTED if is_csv else _RARE_IN_PROSE)
         if any(filled(row) > 1 and names.known(row) > (not could_be) for row in rows[:20]):
             return True, count / len(rows)
-        one_column = len(rows[0]) == 1 and names.is_text_name(rows[0][0])
         regular = width > 1 and (count >= 0.6 * len(rows) or count == len(rows) - 1 > 0)
         indented = not is_csv and 2 * sum(filled(row) > 1 for row in rows) <= len(rows)
-        fits = could_be and regular and not (one_column or indented or _is_prose(rows, separator))
+        fits = could_be and regular and not (indented or _is_prose(rows, separator))
         return False, fits * count / len(rows)
 
-    fits = {separator: fit(separator) for separator in DETECTED}
-    return max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ""
+    (named, share), best = max(((fit(s), s) for s in (*DETECTED, *"，；")), key=itemgetter(0))
+    first = lines[0].split()  # unlike `review text`, `label text` is two names
+    if not named and 0 < sum(map(names.is_text_name, first)) < names.known(first) == len(first):
+        return " ", True
+    if not named and names.is_text_name(lines[0]):
+        return "", True
+    return best if named or share else "", named
 
 
 def _is_prose(rows: list[Row], separator: str) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from . import archives
-from .charsets import decode
+from .charsets import decode, encoding_of
 from .delimited import read_delimited
 from .grid import MB, Grid, check_size, chosen_sheet, limit, unless_damaged
 from .records import read_json, read_parquet
@@ -101,7 +101,7 @@ def _read_file(content: bytes, name: str, choices: Choices) -> Grid:
 
 
 def _read_text(content: bytes, suffix: str, choices: Choices) -> Grid:
-    text, encoding, broken = decode(content, choices.encoding)
+    text = decode(content, encoding := encoding_of(content, choices.encoding))
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     if _MARKUP.match(text):
@@ -115,5 +115,5 @@ def _read_text(content: bytes, suffix: str, choices: Choices) -> Grid:
         grid = read_json(text)
     else:
         grid = read_delimited(text, suffix in (".csv", ".tsv"), choices.separator)
-    grid.encoding, grid.counts["broken"] = encoding, broken
+    grid.encoding = encoding
     return grid

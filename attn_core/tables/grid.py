@@ -36,7 +36,15 @@ class Grid:
     separator: str | None = None
     sheet: str | None = None  # of a workbook, or one file of an archive
     sheets: list[str] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)  # broken, stray_quotes, other_files
+    counts: Counter[str] = field(default_factory=Counter)  # stray_quotes, other_files
+
+
+class Unsure(InputError):
+    """The reader asks rather than guess. The field `choice` of `Choices` takes the answer."""
+
+    def __init__(self, message: str, zh: str | None = None, choice: str = "encoding") -> None:
+        super().__init__(message, zh)
+        self.choice = choice
 
 
 def limit(name: str) -> int:
@@ -89,6 +97,11 @@ def unless_damaged(kind: str) -> Iterator[None]:
 
 def filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def usual(widths: Iterable[int]) -> tuple[int, int]:
+    """The commonest width of a row, the greater of two as common, and how many rows have it."""
+    return max(Counter(widths).items(), key=lambda each: each[::-1])
 
 
 def with_newlines(text: str) -> str:

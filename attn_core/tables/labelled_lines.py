@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import partial
 
+from . import names
 from .grid import Grid, Row, collect
 
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,)?(?:\s+|$)")
@@ -21,7 +22,9 @@ def read_labelled_lines(lines: list[str], told: bool) -> Grid | None:
         found = [row for line in sample if (row := _split(line, pattern))[0]]
         return found if len(found) >= 0.9 * len(sample) else []
 
-    columns = ["label", "text"]
+    columns, header = ["label", "text"], lines[0].split()
+    if len(header) == names.known(header) == 2 and not names.is_text_name(header[0]):
+        return Grid(collect(_split(line, _ANY_WORD) for line in lines), form="labelled_lines")
     if 2 * sum(bool(_FASTTEXT.search(line)) for line in sample) > len(sample):
         rows = map(_fasttext, lines)
     elif labelled(_TWO_LEVELS):

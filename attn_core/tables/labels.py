@@ -39,9 +39,15 @@ def are_two_sided(labels: Iterable[str]) -> bool:
 
 
 def match_labels(
-    found: Iterable[str], known: Sequence[str], chosen: Mapping[str, str] | None = None
+    found: Iterable[str],
+    known: Sequence[str],
+    chosen: Mapping[str, str] | None = None,
+    doubt: bool = False,
 ) -> dict[str, str | None]:
-    """For each of the file's labels, the model's, or None. `chosen` comes before any guess."""
+    """For each of the file's labels, the model's, or None. `chosen` comes before any guess.
+
+    In `doubt`, the labels may answer any question, so a 1 or a yes is not taken for praise.
+    """
     by_key = {label_key(label): label for label in known}
     by_sign = {_POLARITY[key]: label for key, label in by_key.items() if key in _POLARITY}
     told = {label_key(ours): _known(theirs, by_key) for ours, theirs in (chosen or {}).items()}
@@ -62,7 +68,9 @@ def match_labels(
 
     def match(label: str, key: str) -> str | None:
         exact = label if label in known else by_key.get(key)
-        return told.get(key) or exact or by_number.get(key) or by_sign.get(_POLARITY.get(key, 2))
+        guess = by_number.get(key) or by_sign.get(_POLARITY.get(key, 2))
+        vague = doubt and guess and names_a_feeling(guess) and not names_a_feeling(label)
+        return told.get(key) or exact or (None if vague else guess)
 
     return {label: match(label, key) for label, key in keys.items()}
 

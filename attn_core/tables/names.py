@@ -18,6 +18,7 @@ LABEL = (
     "cat topic intent gold 类型 類型 主题 主題",
 )
 NO_LABEL = ("id count confidence conf prob date time year month day length 编号 日期 时间",)
+FEELING = ("sentiment polarity positive liked rating stars y 情感 好评 评分",)
 _PAIRS = {
     "premise": ("hypothesis",),
     "text": ("text_pair",),
@@ -27,7 +28,7 @@ _PAIRS = {
 
 _TIERS: dict[tuple[str, ...], dict[str, int]] = {
     role: {name: tier for tier, names in enumerate(role) for name in names.split()}
-    for role in (TEXT, LABEL, NO_LABEL)
+    for role in (TEXT, LABEL, NO_LABEL, FEELING)
 }
 _LONGEST = 60  # characters
 

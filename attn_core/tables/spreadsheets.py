@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import math
+import re
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -16,6 +17,7 @@ from ..errors import InputError
 
 SUFFIXES = (".csv", ".xlsx")
 MAX_CELL_CHARACTERS, MAX_SHEET_ROWS = 32_767, 1_048_576  # Excel's
+_FORMULA = re.compile(r"(?![-+]+\Z|-[0-9]*[.]?[0-9]+\Z)[-+=@]")  # but no mere sign or number
 
 Rows = Iterable[Sequence[object]]
 
@@ -97,7 +99,7 @@ def fits_a_sheet(cells: Iterable[object]) -> bool:
 
 def _escaped(cell: object) -> object:
     if isinstance(cell, str):
-        return "'" + cell if cell.startswith(("=", "+", "-", "@")) else cell
+        return "'" + cell if _FORMULA.match(cell) else cell
     return _gap_as_none(cell)
 
 

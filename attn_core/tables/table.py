@@ -1,17 +1,17 @@
 """The one reader behind every upload and command: a user's file as texts and their labels."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 import regex
 
 from ..errors import InputError, listed
-from . import columns
+from . import columns, names
+from .charsets import check_unbroken
 from .formats import Choices, read_grid
-from .grid import Grid, Row, filled
+from .grid import Grid, Row, Unsure, filled, usual
 from .labels import label_key
 
 NO_COLUMN = "none"
@@ -24,6 +24,7 @@ class Table:
     """A file's rows and what was found out about them."""
 
     grid: Grid
+    choices: Choices
     header: int  # as in Choices
     columns: list[str]
     text_candidates: list[str]  # one, unless the file is ambiguous
@@ -39,7 +40,7 @@ class Dataset:
     texts: list[str] = field(default_factory=list)
     labels: list[str | None] = field(default_factory=list)  # one spelling of each
     rows: list[Row] = field(default_factory=list)  # each text's cells
-    # Rows left out (title, empty, no_text, repeated_header) or mended (surplus), and the grid's.
+    # Rows left out (title, empty, no_text, repeated_header) or mended (surplus), and the like.
     counts: Counter[str] = field(default_factory=Counter)
 
     def cell(self, column: int, text: int) -> str:
@@ -47,6 +48,13 @@ class Dataset:
 
     def cells(self, column: int) -> list[str]:
         return [self.cell(column, text) for text in range(len(self.rows))]
+
+    @property
+    def labels_in_doubt(self) -> bool:
+        """Whether their column is named for something else than sentiment, as `offensive` is."""
+        name = "label" if self.table.choices.label else self.label_column or "label"
+        generic = not any(map(str.isalpha, name)) or names.tier(name, names.LABEL) is not None
+        return not (generic or names.hints_at(name, names.FEELING))
 
     @cached_property
     def pairs(self) -> list[str] | None:
@@ -77,6 +85,10 @@ def read_table(content: bytes, name: str, choices: Choices) -> Table:
     body = grid.rows[header :: max(1, (len(grid.rows) - header) // columns.SAMPLE)]
     body = [row for row in body if filled(row)] or [r for n, r in sample.items() if n > header]
     given = grid.names or (grid.rows[header - 1] if header else [])
+    # R numbers its rows, and gives that column no name.
+    numbers = {row[0] for row in body if len(row) == len(given) + 1 and row[0].isdecimal()}
+    if header and grid.separator and len(numbers) > 0.9 * len(body):
+        given.insert(0, "")
     found = columns.columns_of(given, body)
     titles = [column.name for column in found]
 
@@ -95,30 +107,24 @@ def read_table(content: bytes, name: str, choices: Choices) -> Table:
     if choices.label is None:  # a surplus cell is no column of labels
         labels = columns.label_candidates(found[: len(given) or None], (text, pair))
     candidates = [titles[i] for i in texts], [titles[i] for i in labels]
-    return Table(grid, header, titles, *candidates, None if pair is None else titles[pair])
+    return Table(grid, choices, header, titles, *candidates, None if pair is None else titles[pair])
 
 
 def dataset_of(table: Table) -> Dataset:
     """Needs one text column. Between several label columns it takes none."""
     if len(candidates := table.text_candidates) != 1:
-        if not candidates:
-            raise InputError(
-                f"Found no text in the columns {listed(table.columns)}. "
-                "Choose the text column, or another file.",
-                f"在 {listed(table.columns)} 中没有找到文本。请选择文本列，或换个文件。",
-            )
-        raise InputError(
-            f"The text could be in {listed(candidates)}. Choose the text column.",
-            f"文本可能在 {listed(candidates)} 中的任何一列。请选择文本列。",
-        )
+        among = listed(candidates or table.columns)
+        said = "The text could be in" if candidates else "Found no text in the columns"
+        zh = f"文本可能在 {among} 中的任何一列" if candidates else f"在 {among} 中没有找到文本"
+        raise Unsure(f"{said} {among}. Choose the text column.", f"{zh}。请选择文本列。", "text")
     grid, labels = table.grid, table.label_candidates
     dataset = Dataset(table, candidates[0], labels[0] if len(labels) == 1 else None)
     text = table.columns.index(dataset.text_column)
     label = table.columns.index(dataset.label_column) if dataset.label_column else None
     header = grid.rows[table.header - 1] if table.header else None
-    width = len(header) if header else _usual_width(grid.rows)
+    width = len(header) if header else usual(filter(None, map(len, grid.rows)))[0]
     spellings: dict[str, str] = {}
-    keys: dict[str, str] = {}
+    key_of = cache(label_key)
     for number, row in enumerate(grid.rows, start=1):
         if number == table.header:
             continue
@@ -133,14 +139,29 @@ def dataset_of(table: Table) -> Dataset:
         dataset.texts.append(row[text])
         dataset.rows.append(row)
         cell = row[label].strip() if label is not None and label < len(row) else ""
-        if cell not in keys:
-            keys[cell] = label_key(cell)
-            spellings.setdefault(keys[cell], keys[cell] if keys[cell].isdecimal() else cell)
-        dataset.labels.append(spellings[keys[cell]] or None)
-    dataset.counts += grid.counts
+        key = key_of(cell)
+        dataset.labels.append(spellings.setdefault(key, key if key.isdecimal() else cell) or None)
+    dataset.counts += grid.counts + Counter(broken=sum(t.count("\ufffd") for t in dataset.texts))
     if not dataset.texts:
         raise _no_text()
+    if not grid.encoding:  # Parquet may hold bare bytes
+        check_unbroken("".join(dataset.texts[: columns.SAMPLE]), "utf-8")
+    elif grid.separator and table.choices.separator is None:
+        _check_separator(dataset, width)
     return dataset
+
+
+def _check_separator(dataset: Dataset, width: int) -> None:
+    """A guess that fails most rows was wrong."""
+    mark, unsplit = dataset.table.grid.separator, sum(len(row) == 1 < width for row in dataset.rows)
+    if 2 * (dataset.counts["surplus"] + unsplit) > len(dataset.texts):
+        raise Unsure(
+            f"Split at {mark!r}, most rows do not have the header's {width} cells. Mend the header "
+            "or the rows. If you choose the separator, extra cells join the text.",
+            f"按 {mark!r} 分隔时，大多数行的单元格数与表头的 {width} 个不符。请修正表头或这些行。"
+            "如果选定分隔符，多出的单元格会并入文本。",
+            "separator",
+        )
 
 
 def _left_out(row: Row, above_header: bool, header: Row | None, text: int) -> str | None:
@@ -148,10 +169,6 @@ def _left_out(row: Row, above_header: bool, header: Row | None, text: int) -> st
         # Files joined end to end repeat their header. In a single column, that is a text.
         return "repeated_header" if row == header and len(row) > 1 else None
     return "empty" if not filled(row) else "title" if above_header else "no_text"
-
-
-def _usual_width(rows: Sequence[Row]) -> int:
-    return Counter(len(row) for row in rows if row).most_common(1)[0][0]
 
 
 def _no_text() -> InputError:

@@ -9,17 +9,29 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import openpyxl
 import xlrd
+from openpyxl.reader.excel import SHARED_STRINGS, ExcelReader
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.functions import iterparse
 
 from .cells import as_cell
 from .grid import MB, Grid, Row, check_size, chosen_sheet, collect, unless_damaged
 
-_FORMULA = re.compile(rb"</f>(<v>[^<])?")  # and the start of its stored value
+_STORED_VALUE = re.compile(rb"</f><v>([^<]+)")  # of a formula
 
 Values = Iterable[Sequence[Any]]
 Sheets = dict[str, tuple[bool, Callable[[], Values]]]  # whether it is visible, and its rows
+
+
+class _Reader(ExcelReader):  # type: ignore[misc]
+    def read_strings(self) -> None:
+        """openpyxl's own undoes one of the escapes, so that a typed `_x0041_` would become A."""
+        part = self.package.find(SHARED_STRINGS)
+        for _, node in iterparse(self.archive.open(part.PartName[1:])) if part else ():
+            if node.tag.endswith("}si"):
+                runs = node.findall("{*}t") + node.findall("{*}r/{*}t")
+                self.shared_strings.append("".join(run.text or "" for run in runs))
+                node.clear()
 
 
 def read_workbook(content: bytes, sheet: str | None) -> Grid:
@@ -39,19 +51,19 @@ def _xlsx(content: bytes) -> Sheets:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         # zipfile never unpacks more of a part than its entry declares.
         check_size(unpacked=sum(part.file_size for part in archive.infolist()) / MB)
-        # A script that saves the text `=)` writes a formula without a value. That is the text.
-        parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-        calculated = any(f[1] for name in parts for f in _FORMULA.finditer(archive.read(name)))
+        # A script saves the text `=)` as a formula, with no value or 0, for Excel to calculate.
+        blanks = {b"0"} if b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml") else set()
+        parts = (archive.read(n) for n in archive.namelist() if n.startswith("xl/worksheets/"))
+        calculated = any(set(_STORED_VALUE.findall(part)) - blanks for part in parts)
 
     def values(sheet: Any) -> Values:
         sheet.reset_dimensions()  # some programs declare them wrongly
         for row in sheet.values:
             yield [unescape(value) if isinstance(value, str) else value for value in row]
 
-    book = openpyxl.load_workbook(
-        io.BytesIO(content), read_only=True, data_only=calculated, keep_links=False
-    )
-    return {s.title: (s.sheet_state == "visible", partial(values, s)) for s in book.worksheets}
+    book = _Reader(io.BytesIO(content), read_only=True, data_only=calculated, keep_links=False)
+    book.read()
+    return {s.title: (s.sheet_state == "visible", partial(values, s)) for s in book.wb.worksheets}
 
 
 def _xls(content: bytes) -> Sheets:

@@ -125,3 +125,27 @@ def test_text_that_the_model_does_not_know_is_remarked_on(command, english):
     for text, unknown in (("服务态度棒", True), ("the food was good", False)):
         assert ("unknown to" in command("explain", text, "--model", english)[1]) == unknown
         assert ("are unknown to it" in Shown("overview", own=english, text=text).text) == unknown
+
+
+@pytest.mark.parametrize(
+    ("name", "flag", "menu", "answer", "texts"),
+    [
+        ("gbk-euro.csv", "--encoding", "encoding", "gb18030", 7),
+        ("gbk-folder", "--encoding", "encoding", "gb18030", 6),
+        ("content-is-a-category.csv", "--text-column", "text", "Description", 60),
+    ],
+)
+def test_a_question_can_be_answered_where_it_is_asked(command, name, flag, menu, answer, texts):
+    assert flag in command("batch", CASES / name, code=2)[1]
+    assert len(batch(command, name, flag, answer)[0]) == texts
+    assert "table" not in (shown := page(name)).parts
+    assert len(cells(shown.after("reread", menu, repr(answer)), "text")) == texts
+
+
+def test_a_column_about_something_else_is_scored_only_when_asked(command, tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,offensive\n" + "Go away,1\nHello there,0\n" * 4)
+    said = "no label for '0', '1' in column 'offensive'"
+    assert said in command("evaluate", path, code=2)[1]
+    assert said in with_file("dataset", "a.csv", path.read_bytes()).text
+    asked = ("--label-map", "1=negative", "--label-map", "0=positive", "--json")
+    assert json.loads(command("evaluate", path, *asked)[0])["scored"] == 8

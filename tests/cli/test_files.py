@@ -96,13 +96,13 @@ def test_stars_are_scored_only_once_they_are_matched(command):
     flags = ["--label-map", "5=positive", "--label-map", "1=negative", "--json"]
     out, remarks = command("evaluate", name, *flags)
     assert (json.loads(out)["scored"], json.loads(out)["not_scored"]) == (2, 2)
-    assert "no label for '3': 1." in remarks and "have no label: 1." in remarks
+    assert "'3' in column 'label': 1." in remarks and "have no label: 1." in remarks
 
 
 @pytest.mark.parametrize(
     ("content", "arguments", "says"),
     [
-        ("text,review\na,b", "batch a.csv", "'text', 'review'. Choose one with --text-column"),
+        ("text,review\na,b", "batch a.csv", "'text', 'review'. Choose the text column. Use --text-column"),
         ("text\na", "batch b.csv", "Cannot read b.csv"),
         ("text\na", "batch a.csv --pair-column b", "no column 'b'"),
         ("text\na", "batch a.csv --out a.json", "must end in .csv or .xlsx"),

@@ -4,8 +4,8 @@ from attn_core import InputError
 from attn_core.tables.sentences import sentences_of
 from attn_core.tables.table import read_dataset
 
-SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "谢谢你", "滚", "不喜欢", "我的iPhone坏了"]
-TRADITIONAL = ["這家餐廳的服務很好。", "難吃", "我不喜歡這本書"]
+SIMPLIFIED = ["菜很好吃，但是上菜太慢了。", "好吃", "谢谢你", "不喜欢", "我的iPhone坏了"]
+TRADITIONAL = ["這家餐廳的服務很好。", "很難吃", "我不喜歡這本書"]
 WESTERN = ["The café wasn’t bad.", "didn’t", "A naïve “idea” – £5", "crème brûlée"]
 
 
@@ -26,6 +26,11 @@ def read_sentences(content, name="a.txt"):
 )
 def test_one_short_line_in_any_encoding(text, encoding):
     assert read_sentences(text.encode(encoding)) == [text]
+
+
+def test_a_character_or_two_may_tell_too_little():
+    with pytest.raises(InputError, match="encoding is unclear"):
+        read_sentences("滚".encode("gbk"))
 
 
 @pytest.mark.parametrize(

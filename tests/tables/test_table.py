@@ -142,7 +142,7 @@ def test_between_two_label_columns_none_is_taken():
         ("a.csv", "text\na", {"text": "body"}, "no column 'body'. Its columns are 'text'"),
         ("a.csv", "text\na", {"header": 9}, "cannot be row 9"),
         ("a.csv", 'a","b\n' * 5000, {}, "quotes in the file never close"),
-        ("a.txt", "a\n好".encode("gbk"), {"encoding": "utf-8"}, "not a text file in UTF-8: 2 of"),
+        ("a.txt", "a\n好".encode("gbk"), {"encoding": "utf-8"}, "not a text file in UTF-8"),
         ("a.txt", "a", {"encoding": "rot13"}, "no encoding 'rot13'"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text file"),
         ("a.xls", "<html><table>", {}, "web page or XML"),

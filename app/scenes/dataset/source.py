@@ -48,7 +48,7 @@ class Matching:
 
     def __init__(self, request: Request, dataset: Dataset, known: Sequence[str]) -> None:
         counts = Counter(filter(None, dataset.labels))
-        matched, menus = match_labels(counts, known), []
+        matched, menus = match_labels(counts, known, doubt=dataset.labels_in_doubt), []
         names = {label: results.label_name(label) for label in known}
         names[UNSCORED] = t("dataset.unscored")
         commonest = sorted(counts.most_common(len(MATCHES)))
