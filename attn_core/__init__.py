@@ -70,4 +70,8 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 Displayed.html_of = lambda trace: import_module(".drawings.notebook", __name__).cell_output(trace)

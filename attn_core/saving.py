@@ -4,8 +4,8 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,6 +26,8 @@ _CURES: dict[int | None, tuple[str, str]] = {
     errno.EROFS: _NO_RIGHT,
 }
 _ANY_CURE = ("Check that its folder exists and has room.", "请确认所在文件夹存在且有空间。")
+
+Ours = Callable[[Path], Collection[str]]  # the names in a folder that are a model's
 
 
 class WriteError(InputError):
@@ -66,6 +68,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         partial = beside(target)
         try:
             with partial.open("xb") as file:
+                _inherit(target, partial)
                 yield file
             partial.replace(target)
         finally:
@@ -98,20 +101,28 @@ def _target(path: Path) -> Path | None:
     return Path(os.path.realpath(path))  # through a link, not over it
 
 
+def _inherit(old: Path, new: Path) -> None:
+    """What was private stays so. There may be no old one, and some disks know no modes."""
+    with suppress(OSError, AttributeError):  # Windows has no chown
+        os.chown(new, -1, old.stat().st_gid)  # the mode speaks of this group
+    with suppress(OSError):
+        shutil.copymode(old, new)
+
+
 def beside(path: Path) -> Path:
     """An unused hidden name on the same disk, from which a rename is atomic."""
     return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
 
 
-def check_replaceable(path: Path, ours: Collection[str], overwrite: bool) -> None:
-    """Ask before long work. Only a folder that holds nothing but `ours` is ever replaced."""
+def check_replaceable(path: Path, ours: Ours, overwrite: bool) -> None:
+    """Ask before long work. Only a folder that holds nothing but a model is ever replaced."""
     with writing(path):
         if os.path.lexists(path) and not path.is_dir():
             raise InputError(f"{path} is not a folder. Give the name of a new one.")
         if path.resolve() == Path.cwd():
             raise InputError("That is the current folder. Give the name of a new one.")
         names = {each.name for each in path.iterdir()} - _LITTER if path.exists() else set()
-        if others := sorted(names - set(ours)):
+        if others := sorted(names - set(ours(path))):
             raise InputError(
                 f"{path} holds {others[0]!r}, which is no part of a model, so it is left alone. "
                 "Give the name of a new folder."
@@ -124,7 +135,7 @@ def check_replaceable(path: Path, ours: Collection[str], overwrite: bool) -> Non
 
 
 @contextmanager
-def replacing_folder(path: Path, ours: Collection[str], overwrite: bool) -> Iterator[Path]:
+def replacing_folder(path: Path, ours: Ours, overwrite: bool) -> Iterator[Path]:
     """As `replacing`, for a folder."""
     target = path.resolve()
     partial, old = beside(target), beside(target)
@@ -138,6 +149,8 @@ def replacing_folder(path: Path, ours: Collection[str], overwrite: bool) -> Iter
             spare = partial.rename(target.with_name(f"{target.name}-{secrets.token_hex(2)}"))
             raise InputError(f"{error} The new one was saved as {spare}.") from error
         if target.exists():
+            for new in (*partial.iterdir(), partial):
+                _inherit(target / new.relative_to(partial), new)
             target.rename(old)
         partial.rename(target)
     except OSError as error:

@@ -134,7 +134,6 @@ FLAGS = {
     "batch a.csv": f"{FILE} {CHANGED_MODEL} {WRITING} --out=a.csv --keep=id --label-map=5=good",
     "evaluate a.csv": f"{FILE} {CHANGED_MODEL} --json --label-map=5=good",
     "train a.csv --out=a": f"{FILE} --overwrite --network=bilstm --scratch --epochs=2 --seed=1",
-    "train a.csv --out=a --network=bilstm": "--out=b --network=transformer",
 }
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -145,6 +144,7 @@ CHECKSUMS = {
     "model-v1": "d831a8be28c4bf97",
     "model-v2": "a1b95c357c4d5e48",
     "model-v3": "f68b796fe54a68b7",
+    "model-v4": "21a0ea011873498b",
     "trace-v1": "0c996f75f756cb65",
     "trace-v2": "a84dfe35a53605d1",
 }
@@ -220,6 +220,8 @@ def test_each_flag_is_still_taken_and_sets_something(command):
 
 def test_the_commands_keep_their_defaults():
     found = parser().parse_args(["train", "a.csv", "--out=a"])
+    assert found == parser().parse_args(["train", "a.csv", "--out=a", "--network=transformer"])
+    assert found.out == Path("a")
     assert (found.host, found.network, found.seed) == ("127.0.0.1", "transformer", 0)
     found = parser().parse_args(["explain", "good"])
     assert (found.model, found.language) == ("transformer-classifier", "en")
@@ -280,6 +282,10 @@ def test_every_sample_opens(path):
     else:
         trace = ac.load_trace(path) if kind == "trace" else ac.load(path).run("good")
         assert ac.plot.heatmap(trace).data
+
+
+def test_completion_offers_the_public_names_and_no_others():
+    assert "load" in dir(ac) and dir(ac) == sorted(ac.__all__)
 
 
 def test_import_paths():

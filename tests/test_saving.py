@@ -9,8 +9,9 @@ from attn_core import InputError
 from attn_core.saving import check_replaceable, replacing, replacing_folder
 from attn_core.tables.spreadsheets import table_bytes
 
-FORMULAS = ["=1+1", "+86", "-好", "@A1"]
+FORMULAS = ["=1+1", "+86", "-好", "@A1", "-2+3", "-2 stars"]
 PLAIN = ["好吃", "007", "None", " =a", "'a", 'a,"b"\nc', "http://127.0.0.1/a", "a=b"]
+PLAIN += ["-2", "-.5", "-", "+", "--"]
 
 
 def test_csv_escapes_formulas_and_nothing_else():
@@ -59,18 +60,22 @@ def taken(tmp_path):
     return tmp_path / "model"
 
 
+def ours(_):
+    return ["a"]
+
+
 def contents(folder):
     return {str(f.relative_to(folder)): f.read_text() for f in folder.rglob("*") if f.is_file()}
 
 
 def test_a_folder_is_replaced_only_when_asked_and_only_if_it_is_ours(taken):
     with pytest.raises(InputError, match="--overwrite"):
-        check_replaceable(taken, ["a"], overwrite=False)
+        check_replaceable(taken, ours, overwrite=False)
     with pytest.raises(InputError, match="holds 'a', which is no part"):
-        check_replaceable(taken, ["b"], overwrite=True)
+        check_replaceable(taken, lambda _: ["b"], overwrite=True)
     with pytest.raises(InputError, match="not a folder"):
-        check_replaceable(taken / "a", ["a"], overwrite=True)
-    with replacing_folder(taken, ["a"], overwrite=True) as folder:
+        check_replaceable(taken / "a", ours, overwrite=True)
+    with replacing_folder(taken, ours, overwrite=True) as folder:
         (folder / "a").write_text("new")
     assert contents(taken.parent) == {"model/a": "new"}
 
@@ -85,13 +90,30 @@ def test_an_interruption_between_the_two_renames_brings_the_old_folder_back(take
         return rename(source, target)
 
     monkeypatch.setattr(type(taken), "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt), replacing_folder(taken, ["a"], True) as folder:
+    with pytest.raises(KeyboardInterrupt), replacing_folder(taken, ours, True) as folder:
         (folder / "a").write_text("new")
     assert contents(taken.parent) == {"model/a": "old"}
 
 
 def test_a_folder_that_was_taken_meanwhile_loses_neither_model(taken):
-    with pytest.raises(InputError, match="saved as"), replacing_folder(taken, ["a"], False) as new:
+    with pytest.raises(InputError, match="saved as"), replacing_folder(taken, ours, False) as new:
         (new / "a").write_text("new")
     assert (taken / "a").read_text() == "old"
     assert sorted(contents(taken.parent).values()) == ["new", "old"]
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o400])
+def test_a_replaced_file_has_its_mode_even_while_it_is_written(taken, mode):
+    (path := taken / "a").chmod(mode)
+    with replacing(path) as file:
+        assert os.fstat(file.fileno()).st_mode & 0o777 == mode
+        file.write(b"new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)
+
+
+def test_a_replaced_folder_and_its_files_keep_their_modes(taken):
+    taken.chmod(0o700)
+    (taken / "a").chmod(0o600)
+    with replacing_folder(taken, ours, overwrite=True) as folder:
+        (folder / "a").write_text("new")
+    assert [path.stat().st_mode & 0o777 for path in (taken, taken / "a")] == [0o700, 0o600]

@@ -28,13 +28,13 @@ def run(options: Namespace) -> None:
         terminal.remark(f"Rows without a label, left out: {unlabelled:,}.")
     terminal.remark(*account.pairing(dataset, used=False))
 
-    from ..models.bundled.folder import CARD, FILES, load_folder, save_model  # imports torch
+    from ..models.bundled.folder import CARD, load_folder, our_files, save_model  # imports torch
     from ..training import custom
     from ..training.baselines import BagOfWords
     from ..training.metrics import accuracy, scored
     from ..training.unfinished import Unfinished
 
-    check_replaceable(options.out, FILES, options.overwrite)
+    check_replaceable(options.out, our_files, options.overwrite)
     splits = custom.split([text for text, _ in rows], [str(n) for _, n in rows], options.seed)
     sizes = Counter(row.label for row in splits.train)
     terminal.remark(
@@ -63,7 +63,7 @@ def run(options: Namespace) -> None:
         if len(scores) < schedule.epochs:
             terminal.remark("Stopped early: dev no longer improves.")
 
-        with replacing_folder(options.out, FILES, options.overwrite) as folder:
+        with replacing_folder(options.out, our_files, options.overwrite) as folder:
             save_model(model, folder)
             reached = accuracy(*scored(load_folder(folder), splits.dev))  # type: ignore[arg-type]
             figures = _figures(reached, baseline.accuracy(splits.dev), len(splits.dev))

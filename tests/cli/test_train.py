@@ -22,7 +22,8 @@ FRAMES = ("I saw {}", "{} is here", "a word on {}", "{} again", "why {}", "more 
 ROWS = [
     (frame.format(w), name) for name, words in WORDS.items() for frame, w in product(FRAMES, words)
 ]
-QUICK = "--network bilstm --scratch --epochs 1"
+SMALL = "--network bilstm --scratch"
+QUICK = f"{SMALL} --epochs 1"
 
 
 def train(command, rows=ROWS, flags="", **expected):
@@ -84,6 +85,15 @@ def test_a_model_is_neither_overwritten_unasked_nor_left_half_made(command, monk
     assert names() == ["a.csv", "mine"]
 
 
+@pytest.mark.parametrize("flag", ["", "--overwrite"])
+@pytest.mark.parametrize("name", ["README.md", "config.json"])
+def test_a_users_file_with_the_name_of_a_models_is_no_model(command, name, flag):
+    Path("mine").mkdir()
+    Path("mine", name).write_text("{}")
+    remarks = train(command, flags=f"{QUICK} {flag}", code=2)[1]
+    assert f"holds '{name}', which is no part of a model" in remarks and stored() == {name: b"{}"}
+
+
 def test_an_interrupted_training_resumes_and_ends_as_an_unbroken_one(command, steps, monkeypatch):
     monkeypatch.setattr(stretches, "LEAD", -99.0)  # the stretches end after the first epoch
     monkeypatch.setattr(BagOfWords, "accuracy", lambda *_: 100.0)
@@ -100,13 +110,13 @@ def test_an_interrupted_training_resumes_and_ends_as_an_unbroken_one(command, st
 
 
 def test_other_data_or_settings_neither_resume_a_training_nor_end_it(command, steps):
-    def interrupted(rows=ROWS, flags=""):
+    def interrupted(rows=ROWS, flags="--epochs 1"):
         steps.during = {steps.count + 1: ctrl_c}
-        return train(command, rows, f"{QUICK} {flags}", code=130)[1]
+        return train(command, rows, f"{SMALL} {flags}", code=130)[1]
 
     interrupted()
     reworded = [(text.replace("I saw", "I see"), label) for text, label in ROWS]
-    for other in ({"rows": reworded}, {"flags": "--seed 1"}, {"flags": "--epochs 2"}):
+    for other in ({"rows": reworded}, {"flags": "--epochs 1 --seed 1"}, {"flags": "--epochs 2"}):
         remarks = interrupted(**other)
         assert "had other data or settings" in remarks and "Resuming" not in remarks
     assert "Resuming" in interrupted()
@@ -123,7 +133,7 @@ def test_a_model_that_cannot_be_saved_is_refused_before_the_training(command, st
 
 def test_a_model_is_saved_where_there_is_no_room_for_a_checkpoint(command, size_limit):
     with size_limit(10 * 2**20):
-        remarks = train(command, flags=f"{QUICK} --epochs 2")[1]
+        remarks = train(command, flags=f"{SMALL} --epochs 2")[1]
     assert remarks.count("File too large") == 1 and "an interruption may now lose" in remarks
     assert len(ac.load("mine").labels) == 3 and names() == ["a.csv", "mine"]
 

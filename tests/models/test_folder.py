@@ -7,6 +7,7 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 import attn_core as ac
+from attn_core.assets import model_folder
 from attn_core.models.bundled.folder import VERSION, save_model
 from support import CLASSIFIERS, TRANSLATORS, output
 
@@ -87,6 +88,7 @@ TWO, THREE, LUONG = "v3/transformer-classifier", "v1/bilstm-classifier", "v2/luo
         (TWO, "focus", {"cross": [0, 0]}, "focus in"),
         (TWO, "copying", "false", "copying in config.json must be true or false"),
         (TWO, "version", "3", "version in"),
+        ("v4/bilstm-classifier", "weights_crc32", None, "weights_crc32 in"),
         (TWO, "network", "gpt", "network in"),
         (TWO, "network", "transformer-translator", "does not fit"),
         (TWO, "sizes", {}, "has no vocabulary"),
@@ -113,6 +115,17 @@ def test_weights_that_are_no_numbers_are_named(folder, name, value):
     weights[name][-1] = value
     save_file(weights, folder / "weights.safetensors")
     assert re.search(rf"'{name.split('.')[0]}\.\w+' hold NaN", refusal(folder))
+
+
+@pytest.mark.parametrize("name", ["newly saved", *CLASSIFIERS, *TRANSLATORS])
+def test_weights_that_were_zeroed_in_place_are_refused(folder, name):
+    if name == "newly saved":
+        save_model(ac.load(folder), folder)
+    else:
+        shutil.copytree(model_folder(name), folder, dirs_exist_ok=True)
+    content = (folder / "weights.safetensors").read_bytes()
+    (folder / "weights.safetensors").write_bytes(content[:-64] + bytes(64))
+    assert "weights.safetensors has changed since it was saved" in refusal(folder)
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))

@@ -26,10 +26,9 @@ from .classifier import THREE_LABELS, Classifier
 from .translator import Translator
 
 FORMAT = "attn-lab-model"
-VERSION = 3
+VERSION = 4
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
 CARD = "README.md"  # for people; loading does not need it
-FILES = (CONFIG, TOKENIZER, WEIGHTS, CARD)
 
 _NETWORKS: dict[str, tuple[Any, Any]] = {
     TransformerClassifier.kind: (TransformerClassifier, TransformerSizes),
@@ -62,6 +61,7 @@ def save_config(model: Classifier | Translator, folder: Path) -> None:
         "sizes": asdict(model.network.sizes),
         "focus": model.focus,
         "copying": model.tokenizer.copying,
+        "weights_crc32": soundness.checksum(folder / WEIGHTS),
     }
     if isinstance(model, Classifier):
         config |= {"labels": model.labels, "calibration": model.calibration}
@@ -75,10 +75,14 @@ def save_config(model: Classifier | Translator, folder: Path) -> None:
 
 def is_bundled_format(folder: Path) -> bool:
     """Ours, even if damaged, as opposed to one that transformers wrote."""
+    return (folder / WEIGHTS).is_file() or bool(our_files(folder))
+
+
+def our_files(folder: Path) -> tuple[str, ...]:
+    """Others use these names too, so only the config tells whose the files are."""
     config = folder / CONFIG
-    return (folder / WEIGHTS).is_file() or (
-        config.is_file() and FORMAT.encode() in config.read_bytes()
-    )
+    ours = config.is_file() and FORMAT.encode() in config.read_bytes()
+    return (CONFIG, TOKENIZER, WEIGHTS, CARD) if ours else ()
 
 
 def load_folder(folder: Path) -> Classifier | Translator:
@@ -129,6 +133,8 @@ def _build(folder: Path, config: dict[str, Any]) -> Classifier | Translator:
     with soundness.reading(WEIGHTS), safetensors.safe_open(folder / WEIGHTS, "pt") as file:
         metadata = file.metadata() or {}
         weights = _expand({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    if config["version"] >= 4:
+        soundness.check_checksum(config, "weights_crc32", folder / WEIGHTS)
     soundness.check_tokenizer(pieces, len(weights[_EMBEDDING]), metadata.get(_PIECES))
     copying = soundness.choice({"copying": False} | config, "copying", [True, False])
     shared: dict[str, Any] = {

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, fields
+from pathlib import Path
 from typing import Any
 
 import tokenizers
@@ -106,6 +108,19 @@ def focus(config: Config, maps: Mapping[str, MapSize]) -> dict[str, tuple[int, i
     if not isinstance(given, dict) or not all(exists(*each) for each in given.items()):
         raise _wrong(config, "focus", "layers and heads that the model has", "模型中存在的层和头")
     return {name: (layer, head) for name, (layer, head) in given.items()}
+
+
+def checksum(file: Path) -> int:
+    """Against accidents, not forgery, so the quick CRC will do."""
+    return zlib.crc32(file.read_bytes())
+
+
+def check_checksum(config: Config, key: str, file: Path) -> None:
+    if count(config, key, 0) != checksum(file):
+        raise Fault(
+            f"{file.name} has changed since it was saved (its checksum is not that in config.json)",
+            f"{file.name} 在保存之后有了变化（它的校验和与 config.json 中的不符）",
+        )
 
 
 def fingerprint(pieces: tokenizers.Tokenizer) -> str:
