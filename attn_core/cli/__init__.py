@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..training.interrupts import Killed, kill_as_interrupt
 from . import streams, terminal
 from .arguments import parser
+from .overwriting import refuse_inputs_as_outputs
 
 _EXPERIMENTS = ("effects", "knockout", "links", "heads", "align")
 
@@ -30,6 +31,7 @@ def _parsed(arguments: Sequence[str] | None) -> Namespace:
 
 def _run(options: Namespace) -> None:
     if options.command:
+        refuse_inputs_as_outputs(options)
         module = "experiments" if options.command in _EXPERIMENTS else options.command
         with kill_as_interrupt(), terminal.warnings_as_remarks():
             import_module(f".{module}", __name__).run(options)

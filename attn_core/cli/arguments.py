@@ -4,10 +4,32 @@ import argparse
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+
+class Parser(argparse.ArgumentParser):
+    """Refuses a second value for a flag that takes one. argparse would silently keep the last."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.register("action", None, _Once)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self.given: set[str] = set()
+        return super().parse_known_args(args, namespace)
+
+
+class _Once(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        if self.dest in parser.given:
+            cure = "Join the values with commas" if type(values) is list else "Keep one of them"
+            raise argparse.ArgumentError(self, f"it is given twice, and takes one value. {cure}.")
+        parser.given.add(self.dest)
+        setattr(namespace, self.dest, values)
 
 
 def parser() -> argparse.ArgumentParser:
-    main = argparse.ArgumentParser(
+    main = Parser(
         prog="attn-lab",
         description="See how attention works, and change it. Alone, this starts the app.",
         allow_abbrev=False,
@@ -100,14 +122,14 @@ def _effects(command: argparse.ArgumentParser) -> None:
     add("text", metavar="TEXT", nargs="+", help="of several, the mean effect")
     add("--method", choices=("zero", "mean", "patch"), default="zero")
     add("--against", action="append", metavar="TEXT", help="gives the outputs; repeat for more")
-    add("--at", metavar="POSITIONS", help="such as -1 or 2..4 (default: all)")
+    add("--at", metavar="POSITIONS", help="such as -1 or 2..4, or words (default: all)")
 
 
 def _knockout(command: argparse.ArgumentParser) -> None:
     _one_text(command)
     add = command.add_argument
     add("--queries", metavar="SPAN", help="positions such as -1, or words (default: all)")
-    add("--keys", metavar="SPAN", required=True, help="what they may no longer see, such as 1..2")
+    add("--keys", metavar="SPAN", required=True, help="what they may no longer see; the same")
     add("--window", type=int, default=1, metavar="N", help="layers at a time (default: 1)")
 
 

@@ -28,8 +28,6 @@ def run(options: Namespace) -> None:
     if out := options.out:
         if out.suffix.lower() not in spreadsheets.SUFFIXES:
             raise InputError(f"--out {quoted(out.name)} must end in .csv or .xlsx.")
-        if out.exists() and options.file.exists() and out.samefile(options.file):
-            raise InputError("--out is the file being read. Give the result another name.")
         check_writable(out)
     workbook = bool(out) and out.suffix.lower() == ".xlsx"
     dataset = inputs.dataset(options)

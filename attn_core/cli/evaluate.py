@@ -43,7 +43,7 @@ def _perplexity(model: Model, dataset: Dataset, options: Namespace) -> None:
     if options.json:
         print(json.dumps(scores))
         return
-    said = "Perplexity {perplexity:,.2f} on {tokens:,} tokens of {scored:,} texts. " + (
+    said = "Perplexity {perplexity:,.2f} on {tokens:,} tokens of {scored:,} texts, by {model}. " + (
         "The mask lets the model see the future, so this does not show how well it predicts."
         if scores["sees_future"]
         else "Lower is better."
@@ -93,8 +93,8 @@ def _accuracy(model: Model, dataset: Dataset, pairs: list[str] | None, options: 
         print(json.dumps(scores | {"classes": classes, "confusion": counts.tolist()}))
         return
     terminal.show(
-        "Accuracy {accuracy:.1%} on {scored:,} texts, macro F1 {macro_f1:.1%}. Always answering "
-        "the most common class gets {most_common_class:.1%}.".format(**scores),
+        "Accuracy {accuracy:.1%} on {scored:,} texts, macro F1 {macro_f1:.1%}, by {model}. "
+        "Always answering the most common class gets {most_common_class:.1%}.".format(**scores),
         *_cuts(survey.cut),
         "",
     )

@@ -1,5 +1,6 @@
-"""Standard output and error, for when they cannot be written to."""
+"""Standard output and error, for when they are redirected or cannot be written to."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -13,7 +14,13 @@ from ..saving import cannot_write
 @contextmanager
 def guarded() -> Iterator[None]:
     """A result that cannot be printed is an error. A remark that cannot must not end the work."""
-    with Path(os.devnull).open("w") as nowhere:  # for a stream that the shell closed
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            # Windows gives a file or a pipe its local code page, which may have no Chinese.
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    with Path(os.devnull).open(
+        "w", encoding="utf-8"
+    ) as nowhere:  # for a stream that the shell closed
         out: Any = _Guarded(sys.stdout or nowhere, _refuse)
         err: Any = _Guarded(sys.stderr or nowhere, lambda _: None)
         with redirect_stdout(out), redirect_stderr(err):

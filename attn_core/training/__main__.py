@@ -8,13 +8,14 @@ from pathlib import Path
 
 from ..assets import BUNDLED, MEASUREMENTS
 from ..cli import exit_code
+from ..cli.arguments import Parser
 from ..errors import InputError
 from ..saving import write_whole
 from .interrupts import kill_as_interrupt
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m attn_core.training", description=__doc__)
+    parser = Parser(prog="python -m attn_core.training", description=__doc__)
     commands = parser.add_subparsers(required=True)
     train = commands.add_parser("train", help="train one model, or go on from its checkpoint")
     train.set_defaults(command=_train)
