@@ -41,7 +41,9 @@ def knockout(
     name = trial.map_name(map)
     rows = None if queries is None else trial.positions("queries", queries, name, 0)
     mask = cut(None if name == "pooling" else rows, trial.positions("keys", keys, name, 1))
-    return over_layers(trial, name, [Masking(mask)], window, None, progress, max_cost)
+    frame = over_layers(trial, name, [Masking(mask)], window, None, progress, max_cost)
+    frame.attrs["taken"] = [trial.taken]
+    return frame
 
 
 def over_layers(

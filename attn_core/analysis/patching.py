@@ -53,7 +53,7 @@ def head_effects(
         for each, target in zip(texts, targets, strict=True)
     )
     budget = Budget(len(places) * len(texts), len(places) * tokens, progress, max_cost)
-    means, befores, effects = None, [], []
+    means, befores, effects, taken = None, [], [], []
     for index, each in enumerate(texts):
         trial = Trial(model, each, metrics[index], target=targets[index], **options)
         rows = None if at is None else frozenset(trial.positions("at", at, name, 0))
@@ -69,10 +69,11 @@ def head_effects(
         before, found = budget.effects(trial, changes)
         befores.append(before)
         effects.append(found)
+        taken.append(trial.taken)
 
     frame = pd.DataFrame(places, columns=["layer", "head"]).assign(effect=np.mean(effects, axis=0))
     frame = trial.described(frame, name, float(np.mean(befores)))
-    frame.attrs |= {"method": method} | ({"names": ()} if len(texts) > 1 else {})
+    frame.attrs |= {"method": method, "taken": taken} | ({"names": ()} if len(texts) > 1 else {})
     return frame
 
 

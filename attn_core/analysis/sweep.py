@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ..edits import Edit
-from ..errors import InputError
+from ..errors import InputError, quoted
 from ..intervention import Intervention
 from ..masks.parser import parse_positions
-from ..masks.positions import Extent, Position
+from ..masks.positions import Extent
+from ..text.tokens import Axis
+from ..text.words import find_words
 from ..trace import main_map
 from . import metric as metrics
 
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
 
 MAX_COST = 2_000_000  # tokens, over all the runs of a sweep
 TOKENS_AT_ONCE = 768
+_POSITIONS = re.compile(r"\W*\d[\W\d]*")  # digits, and no letters
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +52,7 @@ class Trial:
         (self.trace,) = model.run_each(text, [options])
         self.metric = metrics.resolved(model, self.given, self.trace.prediction, metric)
         self.tokens = model.tokens_read(self.given)
+        self.taken: dict[str, dict[int, str]] = {}  # the tokens that each argument stood for
 
     def map_name(self, name: str | None) -> str:
         return self.trace[main_map(self.model.maps) if name is None else name].name
@@ -56,19 +62,14 @@ class Trial:
 
     def positions(self, argument: str, given: Any, name: str, axis: int) -> list[int]:
         """On the map's queries (0) or keys (1). A text that names no positions is looked for."""
-        found: Sequence[Position] = ()
         along = (self.trace[name].query_axis, self.trace[name].key_axis)[axis]
-        if isinstance(given, str) and any(map(str.isalpha, given)):
-            start = along.text.find(given)
-            covered = (t.start < start + len(given) and start < t.end for t in along.tokens)
-            if start < 0 or not (found := [at for at, hit in enumerate(covered) if hit]):
-                raise InputError(
-                    f"{argument}: the text has no {given[:60]!r}. Copy the words from it, or give "
-                    "positions such as 1..3.",
-                    f"{argument}：文本中没有 {given[:60]!r}。请照抄原文，或给出 1..3 这样的位置。",
-                )
-        found = found or parse_positions(argument, given)
-        return self.extents(name)[axis].resolved(found, argument)
+        if isinstance(given, str) and not _POSITIONS.fullmatch(given):
+            if not (found := find_words(along, given)):
+                raise _not_found(argument, given, along)
+        else:
+            found = self.extents(name)[axis].resolved(parse_positions(argument, given), argument)
+        self.taken[argument] = {at: label for at, label in enumerate(along.labels) if at in found}
+        return found
 
     def values(self, changes: Sequence[Sequence[Edit]]) -> Iterator[np.ndarray]:
         """The metric without any change, and then with each, a batch at a time."""
@@ -95,6 +96,16 @@ class Trial:
         return frame
 
 
+def _not_found(argument: str, words: str, axis: Axis) -> InputError:
+    text, zh = ("the part that was read", "读到的部分") if axis.cut else ("the text", "文本")
+    return InputError(
+        f"{argument}: {text} has no {quoted(words)} as a whole word. Copy whole words from it "
+        "(in Chinese, whole tokens), or give positions such as 1..3.",
+        f"{argument}：{zh}中没有完整的 {quoted(words)}。"
+        "请照抄完整的词（中文则是完整的词元），或给出 1..3 这样的位置。",
+    )
+
+
 def _written(model: Model, text: str, options: dict[str, Any]) -> str:
     """What it writes with these options, or without the mask, if that needs a target to fit."""
     try:
@@ -115,6 +126,11 @@ class Budget:
     done: int = 0
 
     def __post_init__(self) -> None:
+        if not isinstance(self.max_cost, Real) or not self.max_cost >= 0:
+            raise InputError(
+                f"max_cost takes a number of tokens, not {quoted(self.max_cost)}.",
+                f"max_cost 应是词元的数量，不能是 {quoted(self.max_cost)}。",
+            )
         if self.tokens > self.max_cost:
             raise InputError(
                 f"This takes {self.runs:,} runs, which read {self.tokens:,} tokens in all. The "

@@ -33,6 +33,10 @@ def run(options: Namespace) -> None:
     inputs.check_outputs(options.out, offered)
     with _progress() as progress:
         frame = _table(options, progress)
+    for taken in frame.attrs.get("taken", ()):
+        for argument, tokens in taken.items():
+            named = ", ".join(f"{label!r} ({at})" for at, label in tokens.items())
+            terminal.remark(f"--{argument} took {named}.")
     try:
         if options.json:
             terminal.show(frame.to_json(orient="records"))

@@ -1,4 +1,4 @@
-"""Which pieces make up a word."""
+"""Which pieces make up a word, and where a word stands in a text."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,6 +42,32 @@ def group_words(axis: Axis) -> list[range]:
         if not continues:
             firsts.append(position)
     return [range(a, b) for a, b in zip(firsts, [*firsts[1:], len(axis)], strict=True)]
+
+
+def find_words(axis: Axis, words: str) -> list[int]:
+    """The position of every token of every whole occurrence, whatever its case.
+
+    Chinese marks no words, so there an occurrence is whole if it splits no token.
+    """
+    if not words.strip():
+        return []
+    read = axis.characters_read
+    inside = {at for token in axis.tokens for at in range(token.start + 1, token.end)}
+    borders = {0}
+    for run in _RUN.finditer(axis.text):
+        if run.start() >= read:
+            break
+        borders |= {run.end()} | (set(range(*run.span())) - inside if run["han"] else set())
+    pattern = r"\s+".join(map(regex.escape, words.split()))
+    found = regex.finditer(f"(?fi){pattern}", axis.text, endpos=max(borders), overlapped=True)
+    spans = [each.span() for each in found if borders.issuperset(each.span())]
+
+    def belongs(token: Token, start: int, end: int) -> bool:
+        if token.typed:
+            return token.start < end and start < token.end
+        return start <= token.start < token.end <= end  # the word "end" is not <|im_end|>
+
+    return [at for at, token in enumerate(axis.tokens) if any(belongs(token, *s) for s in spans)]
 
 
 def merge(axis: Axis, words: list[range]) -> Axis:

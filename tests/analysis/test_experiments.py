@@ -222,6 +222,15 @@ def test_words_can_name_a_span():
     assert by_words.attrs["mask"] == "own & ~(queries(4) & keys(1, 2))"
 
 
+def test_a_word_is_taken_whole_and_everywhere():
+    subject, text = model("transformer-classifier"), "Not another meal, not good."
+    by_word = ac.knockout(subject, text, queries="NOT", keys="not", window=6)
+    assert by_word.equals(ac.knockout(subject, text, queries=[1, 5], keys=[1, 5], window=6))
+    assert by_word.attrs["taken"] == [{name: {1: "Not", 5: "not"} for name in ("queries", "keys")}]
+    effects = ac.head_effects(tiny.model("bert"), ["good food", "a Good day"], at="good")
+    assert effects.attrs["taken"] == [{"at": {1: "good"}}, {"at": {2: "Good"}}]
+
+
 def test_statistics_are_the_mean_of_each_texts():
     subject = tiny.model("bert")
     both, one, other = (ac.head_statistics(subject, t) for t in ([TEXT, "bad"], TEXT, "bad"))
@@ -289,6 +298,8 @@ def test_a_sweep_states_its_cost_first(caplog):
         ("bert-mlm", "head_effects", {}, "mask token"),
         ("mpnet", "head_effects", {}, "read-only"),
         ("mpnet", "knockout", {"keys": 1}, "read-only"),
+        ("bert", "knockout", {"keys": "foo"}, "no 'foo' as a whole word"),
+        ("bert", "knockout", {"keys": 1, "max_cost": "3"}, "max_cost takes"),
         ("bert", "knockout", {"keys": "wine"}, "has no 'wine'"),
         ("bert", "knockout", {"keys": 1, "window": 3}, "from 1 to 2"),
         ("bert", "link_effects", {"max_cost": 100}, "36 runs"),

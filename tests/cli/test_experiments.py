@@ -42,6 +42,13 @@ def test_a_command_gives_its_functions_table(command, tmp_path, flags, function,
     assert "plotly" in (tmp_path / "a.html").read_text()
 
 
+def test_knockout_cuts_the_whole_word_and_says_which_token_that_is(command):
+    text = "Nothing special, another meal that was not good."
+    printed, remarked = command("knockout", text, "--keys", "not", "--window", "6", "--json")
+    assert json.loads(printed)[0]["effect"] == pytest.approx(-0.74, abs=0.01)
+    assert "--keys took 'not' (8)." in remarked
+
+
 def test_heads_and_perplexity_read_a_file_without_labels(command, tmp_path):
     texts, folder = [TEXT, "a very bad day"], tiny.saved(tmp_path / "model", "gpt2")
     (tmp_path / "a.txt").write_text("\n".join(texts))
@@ -52,6 +59,7 @@ def test_heads_and_perplexity_read_a_file_without_labels(command, tmp_path):
         command("evaluate", "a.txt", "--model", folder, "--mask", mask, "--json")[0]
     )
     assert scores["perplexity"] == pytest.approx(ac.perplexity(ac.load(folder), texts, mask=mask))
+    assert f"texts, by {folder}." in command("evaluate", "a.txt", "--model", folder)[0]
     assert "Found no labels" in command("evaluate", "a.txt", code=2)[1]
 
 
