@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from .effects import Place, edited
-from .errors import InputError
 from .intervention import key_padding
+from .operands import AnyMask, as_boolean, check_fit
 from .pacing import pause
 from .probe import Probe
 
@@ -30,16 +30,16 @@ def masked_softmax(scores: Tensor, allowed: Tensor | None = None) -> Tensor:
 
 
 def attend(
-    q: Tensor, k: Tensor, v: Tensor, allowed: Tensor | None = None, *, weigh: Weigh = masked_softmax
+    q: Tensor, k: Tensor, v: Tensor, allowed: AnyMask = None, *, weigh: Weigh = masked_softmax
 ) -> tuple[Tensor, Tensor]:
     """α = softmax(QKᵀ / √d). Returns the output αV and the weights α.
 
-    q is (..., Tq, D); k and v are (..., Tk, D). `allowed` is True where a query may see a key.
+    q is (..., Tq, D); k and v are (..., Tk, D). `allowed` is True where a query may see a key,
+    or is a mask such as "causal".
     """
-    if allowed is not None:
-        allowed = _as_boolean(allowed, q.device)
+    check_fit(q, k, v)
     scores = q @ k.transpose(-2, -1) / math.sqrt(q.shape[-1])  # (..., Tq, Tk)
-    weights = weigh(scores, allowed)  # (..., Tq, Tk)
+    weights = weigh(scores, as_boolean(allowed, scores))  # (..., Tq, Tk)
     return weights @ v, weights
 
 
@@ -132,12 +132,3 @@ def _spread(allowed: Tensor | None, scores: Tensor) -> Tensor:
     if allowed is None:
         allowed = scores.new_ones((), dtype=torch.bool)
     return allowed.expand(batch, allowed.shape[1] if allowed.ndim == 4 else 1, queries, keys)
-
-
-def _as_boolean(allowed: Tensor, device: torch.device) -> Tensor:
-    allowed = torch.as_tensor(allowed)
-    if allowed.dtype != torch.bool:  # 0 means "allowed" in an additive mask, the opposite in 0/1
-        raise InputError(
-            f"allowed must be bool, True where a query may attend: got {allowed.dtype}."
-        )
-    return allowed.to(device)

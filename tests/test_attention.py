@@ -44,6 +44,44 @@ def test_a_mask_may_be_a_numpy_array_but_must_be_boolean():
         ac.attend(q, q, q, torch.zeros(2, 2))
 
 
+@pytest.mark.parametrize("mask", ["causal", ac.masks.causal], ids=str)
+@pytest.mark.parametrize("queries", [5, 2])
+def test_a_mask_may_be_an_expression(mask, queries):
+    q, (k, v) = torch.randn(2, queries, 8), torch.randn(2, 2, 5, 8)
+    expected = scaled_dot_product_attention(q, k, v, is_causal=True)
+    torch.testing.assert_close(ac.attend(q, k, v, mask)[0], expected)
+
+
+X = torch.ones(1, 4, 5, 8)
+
+
+@pytest.mark.parametrize(
+    ("given", "says"),
+    [
+        ((X, X[:, :2], X[:, :2]), "in groups.*repeat_interleave"),
+        ((X, X[..., :3], X), "Tq, D"),
+        ((X, X, X[:, :, :3]), "Tq, D"),
+        ((X, X.double(), X), "one float type"),
+        ((X.long(), X.long(), X.long()), "one float type"),
+        ((X.numpy(), X, X), "must be tensors"),
+        ((X, X, X, torch.ones(3, 3).bool()), r"shape \(3, 3\)"),
+        ((X, X, X, "keys(9)"), "no token at position 9"),
+        ((X, X, X, "casual"), "Did you mean causal"),
+        ((X, X, X, {"encoder": "causal"}), "got dict"),
+    ],
+)
+def test_what_does_not_fit_is_named(given, says):
+    with pytest.raises(ac.InputError, match=says):
+        ac.attend(*given)
+
+
+def test_one_shared_key_head_one_query_and_autocast_fit():
+    assert ac.attend(X, X[:, :1], X[:, :1])[0].shape == X.shape
+    assert ac.attend(X[0, 0, 0], X[0, 0], X[0, 0], "hide(-1)")[0].numel() == 8
+    with torch.autocast("cpu"):
+        assert ac.attend(X, X.bfloat16(), X)[0].dtype == torch.bfloat16
+
+
 @pytest.mark.parametrize("seed", [None, 0, 1])
 def test_hard_attention_leaves_an_empty_row_empty(seed):
     weights = torch.tensor([[[0.0, 0, 0], [0, 1, 0]]])

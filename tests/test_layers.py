@@ -34,7 +34,7 @@ LAYERS = [
     "attn_core.models.networks",
     "attn_core.scoring",
     "attn_core.attention",
-    "attn_core.trace  attn_core.probe  attn_core.effects",
+    "attn_core.trace  attn_core.probe  attn_core.effects  attn_core.operands",
     "attn_core.intervention",
     "attn_core.edits",
     "attn_core.masks  attn_core.text  attn_core.saving",
