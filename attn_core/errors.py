@@ -23,7 +23,10 @@ class SeesFutureWarning(UserWarning):
 
 def quoted(value: object, limit: int = 60) -> str:
     """A user's value as it should appear inside a message: in quotes, and never overlong."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # thousands of digits, or of brackets
+        text = f"<a huge {type(value).__name__}>"
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
@@ -51,8 +54,12 @@ def some_texts(name: str, value: Any) -> list[Any]:
         listed = isinstance(each, list | tuple) and bool(each)
         return isinstance(each, str) or (listed and isinstance(each[0], Mapping))
 
-    found = list(value) if isinstance(value, Iterable) and not is_one(value) else [value]
-    if not found or not all(map(is_one, found)):
+    found = []
+    for each in value if isinstance(value, Iterable) and not is_one(value) else [value]:
+        found.append(each)
+        if not is_one(each):  # at once, since a range may have no end in sight
+            break
+    if not found or not is_one(found[-1]):
         raise InputError(
             f"{name} takes a text or a list of texts, not {quoted(value)}.",
             f"{name} 应是一段文本或文本的列表，不能是 {quoted(value)}。",

@@ -85,7 +85,7 @@ def checked(name: str, values: Iterable[Any]) -> tuple[Position, ...]:
     """Python's numbers and ranges as positions."""
     found: list[Position] = []
     for value in values:
-        if isinstance(value, range) and len(value) > 1 and value.step == 1:
+        if isinstance(value, range) and value[1:] and value.step == 1:  # len() may overflow
             value = Span(value[0], value[-1])
         if isinstance(value, Span):
             first, last = (_number(name, end) for end in value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,6 +16,8 @@ from ..errors import InputError, quoted
 from .positions import MAX_NUMBER, Extent, Line, Position, checked
 
 Grid = NDArray[np.bool_]
+
+MAX_OPERATORS = 100  # one inside the other. Printing, hashing and saving a mask all recurse
 
 
 class Definition(NamedTuple):
@@ -256,23 +258,43 @@ def as_mask(value: Any) -> Mask:
     return value if isinstance(value, Mask) else Cells.of(value)
 
 
+class Operator(Mask):
+    parts: tuple[Mask, ...]
+
+    def __post_init__(self) -> None:
+        if self.depth > MAX_OPERATORS:
+            raise InputError(
+                f"The mask is nested more than {MAX_OPERATORS} deep. Simplify it, or give a "
+                "bool array.",
+                f"掩码嵌套超过了 {MAX_OPERATORS} 层。请简化，或改用 bool 数组。",
+            )
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((part.depth for part in self.parts if isinstance(part, Operator)), default=0)
+
+    def leaves(self) -> Iterator[Leaf]:
+        return (leaf for part in self.parts for leaf in part.leaves())
+
+
 @dataclass(frozen=True, repr=False)
-class Not(Mask):
+class Not(Operator):
     part: Mask
     _precedence = 2
 
+    @property
+    def parts(self) -> tuple[Mask, ...]:  # type: ignore[override]
+        return (self.part,)
+
     def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         return ~self.part._allows(q, k, own)
-
-    def leaves(self) -> Iterator[Leaf]:
-        return self.part.leaves()
 
     def __str__(self) -> str:
         return f"~{self.part._inside(self)}"
 
 
 @dataclass(frozen=True, repr=False)
-class Chain(Mask):
+class Chain(Operator):
     """Masks joined by one operator. Kept flat, so that grouping does not affect equality."""
 
     parts: tuple[Mask, ...]
@@ -286,9 +308,6 @@ class Chain(Mask):
 
     def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         return reduce(self._combine, (part._allows(q, k, own) for part in self.parts))
-
-    def leaves(self) -> Iterator[Leaf]:
-        return (leaf for part in self.parts for leaf in part.leaves())
 
     def __str__(self) -> str:
         return f" {self._symbol} ".join(part._inside(self) for part in self.parts)

@@ -1,6 +1,8 @@
 """Check the arguments of `run` against a model, and turn them into an Intervention."""
 
+import math
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -12,6 +14,7 @@ from ..trace import main_map, no_such_map
 from .networks.interfaces import MapSize
 
 MIN_TEMPERATURE = 1e-6  # below this, scores overflow
+_MOST_ITEMS = 1_000_000  # of one argument: range(10**12) as a list would use up the memory
 
 Maps = Mapping[str, MapSize]
 
@@ -63,7 +66,14 @@ def build_intervention(
 def several(value: Any) -> list[Any]:
     if value is None:
         return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [value]
+    if len(items := list(islice(value, _MOST_ITEMS + 1))) > _MOST_ITEMS:
+        raise InputError(
+            f"{quoted(value)} has more than {_MOST_ITEMS:,} items. Give only those that you need.",
+            f"{quoted(value)} 超过了 {_MOST_ITEMS:,} 项。请只给出需要的那些。",
+        )
+    return items
 
 
 def _switch(name: str, value: Any) -> bool:
@@ -113,18 +123,18 @@ def _mask(name: str, value: Any) -> masks.Mask:
 
 
 def _temperature(value: Any) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not float(value) >= MIN_TEMPERATURE
-    ):
+    try:
+        number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else 0.0
+    except OverflowError:  # as float("1e400") reads it
+        number = math.inf if value > 0 else -math.inf
+    if not number >= MIN_TEMPERATURE:
         raise InputError(
             f"temperature must be a number from {MIN_TEMPERATURE:f} up, not {quoted(value)}. "
             "For its limit at 0, use hard=True.",
             f"温度应是不小于 {MIN_TEMPERATURE:f} 的数，不能是 {quoted(value)}。"
             "温度趋于 0 的情形请用硬注意力。",
         )
-    return float(value)
+    return number
 
 
 def _edit(value: Any, maps: Maps) -> Edit:
