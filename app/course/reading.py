@@ -24,12 +24,16 @@ _FIRST_FIELDS = "settings terms question where rewrite"
 _OPTIONAL = {"1": _FIRST_FIELDS, "2": f"{_FIRST_FIELDS} uses"}  # a step's fields, by version
 _IN_QUOTES = re.compile(r"""["'“‘](.+)["'”’]""")
 _CHECK = re.compile(r"(\w+)\s*([!<>]?=|[<>])\s*([^=<>\s].*)")
+_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # as YAML counts lines
+_NO_CHARACTER = "a code after \\u or \\U stands for no character. Type the character itself."
+_NOT_UTF_8 = "this is not UTF-8 text. Save it so."
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class _Mistake(Exception):
-    def __init__(self, node: yaml.Node, problem: str) -> None:
-        super().__init__(f"line {node.start_mark.line + 1}: {problem}")
+    def __init__(self, at: yaml.Node | int, problem: str) -> None:
+        line = at if isinstance(at, int) else at.start_mark.line + 1
+        super().__init__(f"line {line}: {problem}")
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -38,26 +42,39 @@ def read_lesson(path: Path) -> Lesson:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a lesson's file may have up to {MAX_BYTES:,} bytes.")
         content = path.read_bytes()
-        if (root := yaml.compose(content, yaml.SafeLoader)) is None:
-            raise InputError(f"{path}, line 1: the file is empty.")
         wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        lines = re.split(
-            "\r\n|[\r\n\x85\u2028\u2029]", content.decode("utf-16" if wide else "utf-8-sig")
-        )
-        return _lesson(re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem), root, lines)
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+        if (root := _composed(text)) is None:
+            raise InputError(f"{path}, line 1: the file is empty.")
+        return _lesson(re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem), root, _BREAK.split(text))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except _Mistake as mistake:
         raise InputError(f"{path}, {mistake}") from None
-    except yaml.reader.ReaderError as error:
-        line = content[: error.position].count(b"\n") + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save it so.") from error
+    except UnicodeDecodeError as error:
+        line = len(_BREAK.split(error.object[: error.start].decode(error.encoding)))
+        raise InputError(f"{path}, line {line}: {_NOT_UTF_8}") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cure = "Indent with spaces, and put quotes around a text that has any of : , ? { } # in it."
         raise InputError(f"{path}, line {line}: {error.problem}. {cure}") from error
     except RecursionError:
         raise InputError(f"{path}: its lists are nested too deeply for a lesson.") from None
+
+
+def _composed(text: str) -> yaml.Node | None:
+    try:
+        loader = yaml.SafeLoader(text)
+    except yaml.reader.ReaderError as error:
+        code, line = ord(text[error.position]), len(_BREAK.split(text[: error.position]))
+        problem = (
+            f"it holds the invisible character U+{code:04X}. Delete it, or type the line anew."
+        )
+        raise _Mistake(line, problem if code else _NOT_UTF_8) from error  # UTF-16 is full of zeros
+    try:
+        return loader.get_single_node()
+    except (ValueError, OverflowError) as error:  # PyYAML hands an escape's number to chr()
+        raise _Mistake(loader.line + 1, _NO_CHARACTER) from error
 
 
 def _lesson(name: str, root: yaml.Node, lines: Sequence[str]) -> Lesson:
@@ -189,7 +206,10 @@ def _list(node: yaml.Node) -> list[yaml.Node]:
 def _plain(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
         raise _Mistake(node, "a text belongs here. If it begins with { or [, put quotes around it.")
-    return node.value.strip()
+    try:  # JSON writes an emoji as two halves. One alone could not be sent to a page
+        return node.value.strip().encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeDecodeError as error:
+        raise _Mistake(node, _NO_CHARACTER) from error
 
 
 def _one_of(node: yaml.Node, known: Collection[str], what: str) -> str:

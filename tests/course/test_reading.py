@@ -56,6 +56,10 @@ def test_version_1_opens_whole_and_joins_the_course():
         ("    rewrite: yes", "    uses: text", 7, "'uses' is no field"),
         ("title: Irony", "titel: Irony", 2, "'titel' is no field"),
         ("title: Irony", "title: Irony: a test", 2, "put quotes"),
+        ("title: Irony", r'title: "\UFFFFFFFF"', 2, "stands for no character"),
+        ("title: Irony", r'title: "\U00110000"', 2, "stands for no character"),
+        ("title: Irony", r'title: "\uD83D"', 2, "stands for no character"),
+        ("title: Irony", "title: 反话反话反话反话\n# \v", 3, "invisible character U+000B"),
         ("title: Irony", "title:", 2, "a text belongs here"),
         ("page: overview", "page: home", 4, "Use: overview, compare"),
         ("    rewrite: yes", "\trewrite: yes", 7, "Indent with spaces"),
@@ -80,6 +84,12 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, old, new, line, cause):
     (path := tmp_path / "a.yaml").write_text(TEXT.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=f"a.yaml, line {line}: .*{re.escape(cause)}"):
         read_lesson(path)
+
+
+def test_an_emoji_may_be_escaped_as_json_does(tmp_path):
+    changed = TEXT.replace("title: Irony", r'title: "\uD83D\uDE00"')
+    (path := tmp_path / "a.yaml").write_text(changed, encoding="utf-8")
+    assert read_lesson(path).title.en == "😀"
 
 
 def test_version_2_names_what_a_task_uses():
@@ -177,11 +187,12 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
     [
         (b"", "empty"),
         (TEXT.encode("gbk"), "line 20: this is not UTF-8"),
+        (TEXT.encode("ascii", "ignore").decode().encode("utf-16-le"), "line 1: this is not UTF-8"),
         (b"[" * 9000, "nested too deeply"),
         (b"#" * 200_001, "up to 200,000 bytes"),
         (b"- a list", "name: value"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_command_refuses_to_start_on_what_is_no_lesson(tmp_path, capsys, content, cause):
     (tmp_path / "a.yml").write_bytes(content)
