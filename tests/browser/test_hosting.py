@@ -4,9 +4,10 @@ import re
 import shutil
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from playwright.sync_api import expect
@@ -26,31 +27,43 @@ from browsing import (
 from forms import FORMS
 
 DOC = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
+REPLICAS = re.findall(r"^attn-lab (--shared .*) --port (\d+)$", DOC, re.MULTILINE)
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+
+
+@contextmanager
+def proxying(folder, replicas):
+    """nginx with the documented file, inside a main one that logs as Debian's does."""
+    if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
+        missing("nginx")
+    conf = re.search(r"```nginx\n(.*?)```", DOC, re.DOTALL)[1]
+    for (_, port), replica in zip(REPLICAS, replicas, strict=True):
+        conf, found = re.subn(f"127.0.0.1:{port};", f"{replica};", conf)
+        assert found == 1
+    port = free_port()  # only now, or it might be taken while the replicas start
+    conf, found = re.subn("listen 8080;", f"listen 127.0.0.1:{port};", conf)
+    assert found == 1  # or nginx would listen beyond loopback
+    conf = conf.replace("proxy_pass", "add_header X-Replica $upstream_addr; proxy_pass")
+    paths = "".join(f"{name}_temp_path {folder / name};" for name in TEMPORARY)
+    main = f"daemon off; master_process off; pid {folder}/pid; error_log {folder}/error.log;"
+    http = f"access_log {folder}/access.log; root {folder}/site; {paths} {conf}"
+    (folder / "conf").write_text(f"{main} events {{}} http {{ {http} }}")
+    with subprocess.Popen([nginx, "-e", "stderr", "-c", folder / "conf"]) as process:
+        try:
+            wait_for_start(process, lambda: listens(port))
+            yield f"127.0.0.1:{port}"
+        finally:
+            process.kill()
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
-        missing("nginx")
-    folder = tmp_path_factory.mktemp("nginx")
-    conf = re.search(r"```nginx\n(.*?)```", DOC, re.DOTALL)[1]
     with ExitStack() as running:
-        for flags, port in re.findall(r"^attn-lab (--shared .*) --port (\d+)$", DOC, re.MULTILINE):
-            replica = running.enter_context(serving(tmp_path_factory.mktemp(port), *flags.split()))
-            conf = conf.replace(f"127.0.0.1:{port};", f"{replica.address};")
-        port = free_port()  # only now, or it might be taken while the replicas start
-        conf, found = re.subn("listen 8080;", f"listen 127.0.0.1:{port};", conf)
-        assert found == 1  # or nginx would listen beyond loopback
-        conf = conf.replace("proxy_pass", "add_header X-Replica $upstream_addr; proxy_pass")
-        paths = "".join(f"{name}_temp_path {folder / name};" for name in TEMPORARY)
-        main = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
-        (folder / "conf").write_text(f"{main} http {{ access_log off; {paths} {conf} }}")
-        process = subprocess.Popen([nginx, "-e", "stderr", "-c", folder / "conf"])
-        running.callback(process.wait)
-        running.callback(process.kill)
-        wait_for_start(process, lambda: listens(port))
-        yield f"127.0.0.1:{port}"
+        replicas = [
+            running.enter_context(serving(tmp_path_factory.mktemp(port), *flags.split())).address
+            for flags, port in REPLICAS
+        ]
+        yield running.enter_context(proxying(tmp_path_factory.mktemp("nginx"), replicas))
 
 
 def listens(port):
@@ -62,6 +75,18 @@ def replica_of(address):
     direct = build_opener(ProxyHandler({}))
     with direct.open(f"http://{address}/attention/", timeout=PATIENCE) as page:
         return page.headers["X-Replica"]
+
+
+def test_no_log_holds_what_a_visitor_typed(tmp_path):
+    direct, stopped = build_opener(ProxyHandler({})), [f"127.0.0.1:{free_port()}" for _ in REPLICAS]
+    with proxying(tmp_path, stopped) as proxy:
+        page = f"http://{proxy}/attention/?text=secret"
+        for url, code in ((f"http://{proxy}/favicon.ico", 404), (page, 502), (page, 502)):
+            with pytest.raises(HTTPError, match=str(code)) as refused:
+                direct.open(Request(url, headers={"Referer": page}), timeout=PATIENCE)
+            refused.value.close()
+    logs = {path.name: "secret" in path.read_text() for path in tmp_path.glob("*.log")}
+    assert logs == {"access.log": False, "error.log": False}
 
 
 def test_visitors_from_one_address_are_spread_over_the_replicas(site):
