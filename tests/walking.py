@@ -210,8 +210,13 @@ class Walk(CheckedTab):
             if once := [w for w in words if values["text"].count(w.inner_text()) == 1]:
                 word = self.chance.choice(once)
                 item = f"{word.inner_text()}@{values['text'].index(word.inner_text())}"
+                in_the_expression = word.get_attribute("aria-pressed") != "false"
+                self._checked_address()
                 word.click()
-                self.expected.toggle("hide2", item, " ")
+                if in_the_expression:  # as pooling's first masks are
+                    self._accept("mask2")
+                else:
+                    self.expected.toggle("hide2", item, " ")
 
     def switch(self):
         settle(self.page)

@@ -54,3 +54,8 @@ def test_a_position_in_the_expression_keeps_its_meaning_and_a_click_frees_it():
     shown = Shown("compare", text="not good", mask2="own & causal & hide(1)")
     word = shown.button("not", within="panel2").attributes
     assert (word["aria-pressed"], word["action"]) == ("true", {"put": {"mask2": "own & causal"}})
+
+
+def test_a_word_is_struck_out_only_if_all_its_pieces_are_hidden():
+    shown = Shown("compare", text="goodnot food", mask2="hide(1)")
+    assert shown.button("goodnot", within="panel2").attributes["aria-pressed"] == "mixed"

@@ -118,7 +118,7 @@ class Panel:
                 visible(word.token.label),
                 self.toggle(word),
                 word.token.kind,
-                aria_pressed=str(not self.hidden.isdisjoint(word.positions)).lower(),
+                aria_pressed=_how_hidden(word, self.hidden),
                 title="–".join(map(str, sorted({word.positions[0], word.positions[-1]}))),
             )
             for word in words
@@ -207,6 +207,13 @@ class Panel:
         }
         on = [name for name in PADDING_MASKS if name not in switches or switches[name].value]
         return Field(on, row(switches.values(), key="padding") if switches else None)
+
+
+def _how_hidden(word: Word, hidden: frozenset[int]) -> str:
+    """An expression may hide only some of a word's pieces."""
+    if hidden.isdisjoint(word.positions):
+        return "false"
+    return "true" if hidden.issuperset(word.positions) else "mixed"
 
 
 def _fits(mask: masks.Mask, extents: tuple[Extent, Extent]) -> bool:
