@@ -14,7 +14,7 @@ from ..drawings import lines as line_figures
 from ..drawings.wording import say
 from ..errors import InputError, quoted
 from ..trace import Trace
-from ..trace.slices import foreign_slice, map_slice, zoomed
+from ..trace.slices import different_tokens, foreign_slice, map_slice, read_as, zoomed
 from .shared import finished, known_language, map_figure, place, recorded
 
 if TYPE_CHECKING:
@@ -82,7 +82,8 @@ def difference(
 ) -> go.Figure:
     """The change from `baseline`, which read the same tokens."""
     one, other = (
-        map_slice(each, *place(each, name, layer, head), words=words) for each in (trace, baseline)
+        map_slice(each, *place(each, name, layer, head), words=words)
+        for each in (trace, read_as(baseline, trace))
     )
     change = one.minus(other)
     limit = heatmaps.difference_limit([change])
@@ -160,11 +161,11 @@ def received(
     """The attention that each word receives, and below it the same in the run `hard`."""
     slices = [
         map_slice(each, *place(each, name, layer, head), words=words)
-        for each in (trace, hard)
+        for each in (trace, hard and read_as(hard, trace))
         if each
     ]
     if slices[0].keys != slices[-1].keys:
-        raise InputError("The two traces have different tokens. Run both on the same text.")
+        raise different_tokens(*slices)
     shares = [each.received() for each in slices]
     drawn = bars.word_bars(
         slices[0].keys, shares[0], shares[1] if hard else None, known_language(language)

@@ -61,7 +61,7 @@ class MapSlice:
     def minus(self, other: MapSlice) -> MapSlice:
         """The change from `other`. A cell stays masked only where it is masked in both."""
         if not self.lines_up_with(other):
-            raise InputError("The two maps have different tokens. Run both with the same target.")
+            raise different_tokens(self, other)
         masked = np.where(other.masked != Masked.NO, self.masked, Masked.NO).astype(np.int8)
         # Where both texts were cut, the last row may have gone on differently in each.
         both = zip(self.produced, other.produced, strict=False)
@@ -100,6 +100,51 @@ class MapSlice:
         """The mean weight that each key gets from the rows that are not padding."""
         rows = [token.kind != "padding" for token in self.queries.tokens]
         return self.values[rows].mean(axis=0)
+
+
+def different_tokens(one: MapSlice, other: MapSlice) -> InputError:
+    first, second = (
+        each.origin.trace.source if each.origin else each.keys for each in (one, other)
+    )
+    if one.origin and other.origin and one.origin.name != other.origin.name:
+        cure = "They are different maps: name one that both have.", "它们是两种图，请指定同一种。"
+    elif first.text != second.text:
+        cure = "Run both on the same text.", "请用同一段文本运行两次。"
+    elif first.labels != second.labels:
+        cure = (
+            "The text was split, padded or cut in two ways. Run both with the same model, pad_to "
+            "and max_tokens.",
+            "文本的切分、填充或截断方式不同。请用同样的模型、pad_to 和 max_tokens 运行两次。",
+        )
+    else:
+        cure = "Run both with the same target.", "请用同一个 target 运行两次。"
+    return InputError(
+        f"The two maps have different tokens. {cure[0]}", f"两张图的词元不同。{cure[1]}"
+    )
+
+
+def read_as(trace: Trace, other: Trace) -> Trace:
+    """`trace`, with the axes of `other` where the tokens are the same.
+
+    A template's words are special in a chat, but text in a string, and would be grouped otherwise.
+    """
+
+    def taken(axis: Axis, theirs: Axis) -> Axis:
+        ours, same = (
+            [replace(token, kind="text") for token in each.tokens] for each in (axis, theirs)
+        )
+        return theirs if ours == same else axis
+
+    maps = {
+        name: replace(
+            each,
+            query_axis=taken(each.query_axis, other[name].query_axis),
+            key_axis=taken(each.key_axis, other[name].key_axis),
+        )
+        for name, each in trace.maps.items()
+        if name in other
+    }
+    return replace(trace, maps={**trace.maps, **maps})
 
 
 def map_slice(

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from attn_core import InputError
+import tiny
+from attn_core import InputError, plot
 from attn_core.trace.slices import Masked, map_slice, sees_future
 from support import CHINESE, model
 
@@ -49,6 +50,21 @@ def test_a_difference_shows_the_weight_that_a_mask_took():
     assert difference.values[0, 2] == -first.values[0, 2]
     with pytest.raises(InputError, match="different tokens"):
         first.minus(map_slice(classify("bad"), "encoder"))
+
+
+@pytest.mark.parametrize(
+    ("family", "other", "cure"),
+    [
+        ("bert", {"text": "bad"}, "on the same text"),
+        ("bert", {"pad_to": 9}, "same model, pad_to"),
+        ("gpt2", {"target": " day"}, "same target"),
+    ],
+)
+def test_maps_of_different_tokens_are_refused_with_the_true_cause(family, other, cure):
+    model = tiny.model(family)
+    for draw in (plot.difference, plot.received):
+        with pytest.raises(InputError, match=cure):
+            draw(model.run("good"), model.run(**{"text": "good"} | other))
 
 
 def test_a_crop_remembers_its_place():
