@@ -22,7 +22,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 
-from attn_core import InputError, SeesFutureWarning
+from attn_core import InputError, RunWarning
 from attn_core.drawings.theme import BLUE, TEMPLATES
 
 from . import channel, hosting, router, store, uploads
@@ -66,7 +66,7 @@ def serve(
     os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
     # Streamlit asks an outside service for this machine's address when it meets a foreign origin.
     net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
-    warnings.simplefilter("ignore", SeesFutureWarning)  # the pages say it themselves
+    warnings.simplefilter("ignore", RunWarning)  # the pages say it themselves
     base = PurePosixPath("/", base_path)
     scripts = [Route(str(base / url), partial(_script, url)) for url in SCRIPTS]
     app = st.App(

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .display import Displayed
-from .errors import InputError, SeesFutureWarning
+from .errors import InputError, RunWarning, SeesFutureWarning
 
 if TYPE_CHECKING:
     from . import masks, plot
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "RunWarning",
     "SeesFutureWarning",
     "Trace",
     "alignment",

@@ -17,7 +17,15 @@ class InputError(ValueError):
         return InputError(str(self), self.zh)
 
 
-class SeesFutureWarning(UserWarning):
+class RunWarning(UserWarning):
+    """A result may not mean what it seems to. `step` is the written token that it is about."""
+
+    def __init__(self, message: str, zh: str | None = None, step: int = -1) -> None:
+        super().__init__(message)
+        self.zh, self.step = zh or message, step
+
+
+class SeesFutureWarning(RunWarning):
     """A mask lets a decoder see later tokens. The run is made as asked."""
 
 

@@ -29,7 +29,8 @@ MODEL = (
 )
 CLASSIFIER = f"{MODEL} batches embed labels outputs outputs_from"
 ATTRIBUTES = {
-    "ac": "InputError Trace attend importance load load_trace masks plot SeesFutureWarning",
+    "ac": "InputError Trace attend importance load load_trace masks plot SeesFutureWarning "
+    "RunWarning",
     "ac.masks": "Mask anchor block causal dilated full hide own parse prefix window",
     "ac.masks.own": "allowed uses_query",
     "trace": "detail intervention maps model nbytes prediction save source text",

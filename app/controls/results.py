@@ -1,14 +1,17 @@
 """A prediction, shown as text: the class, the translation, the tinted sentence."""
 
+from __future__ import annotations
+
 import difflib
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attn_core import Trace
 from attn_core.analysis.metric import support
 from attn_core.assets import measured
 from attn_core.drawings import markup
+from attn_core.errors import RunWarning
 from attn_core.text.language import detect_direction, detect_language
 from attn_core.text.tokens import Axis, visible
 from attn_core.text.words import group_words, word_starts
@@ -17,8 +20,11 @@ from attn_core.trace.slices import MapSlice
 
 from ..models import Models
 from ..nodes import Node, el
-from ..strings import STRINGS, t
+from ..strings import STRINGS, language, t
 from .layout import aside, notice
+
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
 
 _RUNNERS_UP = 4
 _SENTIMENTS = {"negative": "low", "neutral": "middle", "positive": "high"}  # their colours
@@ -179,7 +185,10 @@ def headline(number: str, meaning: str, note: str = "", large: bool = True) -> N
 
 
 def unread(models: Models, *traces: Trace) -> Node | None:
-    """Says what a model could not read: a long text's end, unknown tokens, the other language."""
+    """Says what a model could not read: a long text's end, unknown tokens, the other language.
+
+    The runs' own remarks follow.
+    """
     sentences = {}
     for trace in traces:
         source, model = trace.source, models.title(trace.model)
@@ -193,7 +202,17 @@ def unread(models: Models, *traces: Trace) -> Node | None:
             sentences[t(f"wrong_direction.{direction}")] = True
         if "cross" in trace and (output := trace["cross"].query_axis).cut:
             sentences[t("cut.output", model=model, tokens=len(output))] = True
+        sentences |= dict.fromkeys(map(worded, trace.remarks), True)
     return notice(" ".join(sentences), "warning") if sentences else None
+
+
+def worded(remark: RunWarning) -> str:
+    return remark.zh if language() == "zh" else str(remark)
+
+
+def read_only(model: Model) -> Node | None:
+    why = model.why_read_only
+    return notice(t("yours.read_only", why=worded(why)), "warning") if why else None
 
 
 def cost(model: str, options: Mapping[str, Any]) -> Node | None:

@@ -11,7 +11,7 @@ from ..state.desk import Desk
 from ..state.request import Request
 from ..store import Source
 from ..strings import t
-from . import experiments, fields
+from . import experiments, fields, results
 from .layout import aside, notice, progress, refusal, row, stack
 
 _FIELDS = {"own": "name", "tokenizer": "tokenizer", "labels": "labels"}  # in the address, in words
@@ -160,7 +160,7 @@ def about(models: Models) -> Node | None:
     return stack(
         aside(said + (f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else "")),
         not fits and notice(t("yours.unfit", name=model.name), "warning"),
-        not model.can_intervene and notice(t("yours.read_only"), "warning"),
+        results.read_only(model),
         model.untrained_head and notice(t("yours.untrained_head"), "warning"),
         bool(model.without_attention) and aside(t("yours.hybrid")),
         (model.can_judge_pairs or bool(models.inputs(YOURS)))  # a link may give any model a pair

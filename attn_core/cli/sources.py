@@ -20,6 +20,8 @@ def run(options: Namespace) -> None:
     inputs.remark_on_reading(answer.trace.source)
     scores = answer.scores(options.method)
     order = np.argsort(-scores, kind="stable").tolist()
+    if model.why_read_only:
+        terminal.remark(f"No sentence is masked, as the model is read-only. {model.why_read_only}")
     tried = (order[0], answer.another(order[0])) if model.can_intervene else ()
     tests = {each: answer.masked(each) for each in tried if each is not None}
     if options.json:

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from ..errors import SeesFutureWarning
+from ..errors import RunWarning
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -47,13 +47,13 @@ def warnings_as_remarks() -> Iterator[None]:
     usual = warnings.showwarning
 
     def shown(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
-        if category is not SeesFutureWarning:
+        if not issubclass(category, RunWarning):
             usual(message, category, *rest, **named)
             return
         with tqdm.external_write_mode(sys.stderr):  # a bar makes way for it
             remark(str(message))
 
-    with warnings.catch_warnings(action="always", category=SeesFutureWarning):
+    with warnings.catch_warnings(action="always", category=RunWarning):
         warnings.showwarning = shown
         yield
 

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import InputError, one_of, quoted, whole_number
+from ..errors import InputError, RunWarning, one_of, quoted, whole_number
 from ..intervention import Intervention
 from ..masks import Mask
 from ..masks.positions import Extent
@@ -21,7 +21,7 @@ from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
 from ..trace import AttentionMap, Prediction, Trace, main_map
-from ..trace.future import opened_in, warn_of
+from ..trace.future import opened_in, warn_of, warn_once
 from ..trace.maps import no_attention_in
 from .capabilities import Capabilities
 from .networks.interfaces import Block, MapSize
@@ -62,6 +62,7 @@ class Model(Capabilities, ABC):
     radius: int | None = None  # of the window in local attention
     mask_token: str | None = None  # what a masked language model fills in
     read_only: bool = False  # its maps can be seen, but not changed
+    why_read_only: RunWarning | None = None
     untrained_head: bool = False  # so it gives no prediction
     reads_first_token: bool = False  # a classifier that looks at nothing else
     unsure_below: float | None = None  # a Step less likely than this is more often wrong than right
@@ -113,6 +114,8 @@ class Model(Capabilities, ABC):
         for (given, _), trace in traces.items():
             writes = given.target is None and (self.can_rewrite or bool(given.max_new_tokens))
             warn_of(opened_in(trace), written=writes)
+            for remark in trace.remarks:
+                warn_once(remark)
         return [traces[run] for run in runs]
 
     def checked(self, text: Prompt, **keywords: Any) -> tuple[RunInput, Intervention]:
@@ -143,12 +146,12 @@ class Model(Capabilities, ABC):
                 f"{self.name} 没有可以去掉的位置向量。"
                 "请去掉 positions，或改用 transformer-classifier 或 transformer-translator。",
             )
-        if self.read_only and intervention.edits:
+        if (why := self.why_read_only) and intervention.edits:
             raise InputError(
-                f"{self.name} is read-only: its attention can be seen, but not changed. "
-                "Use a model that goes through transformers' attention interface, such as BERT.",
-                f"{self.name} 是只读的：它的注意力可以查看，但不能修改。"
-                "请换一个使用 transformers 注意力接口的模型，例如 BERT。",
+                f"{self.name} is read-only: its attention can be seen, but not changed. {why} "
+                "To change attention, use another model, such as BERT or GPT-2.",
+                f"{self.name} 是只读的：它的注意力可以查看，但不能修改。{why.zh}"
+                "若要修改注意力，请换一个模型，例如 BERT 或 GPT-2。",
             )
         for where, _ in intervention.edits:
             if where.layers and where.layers <= self.without_attention:

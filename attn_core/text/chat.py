@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..errors import InputError, quoted
+from ..errors import InputError, RunWarning, listed, quoted
 
 ROLES = ("system", "user", "assistant")
 NEW_TOKENS = 48  # of an answer, unless told otherwise
@@ -16,8 +16,8 @@ Prompt = str | Messages
 
 def is_chat(value: object) -> bool:
     """Or is meant as one."""
-    listed = value if isinstance(value, list | tuple) else [value]
-    return any(isinstance(each, Mapping) for each in listed)
+    parts = value if isinstance(value, list | tuple) else [value]
+    return any(isinstance(each, Mapping) for each in parts)
 
 
 def chat_of(user: str, system: str | None = None) -> list[dict[str, str]]:
@@ -51,6 +51,15 @@ def checked_messages(messages: Any) -> list[dict[str, Any]]:
             "对话的最后一条必须是用户的消息，且不能为空。若要自己给定回答，请用 target。",
         )
     return [dict(each) for each in messages]
+
+
+def control_tokens(typed: Sequence[str]) -> RunWarning:
+    return RunWarning(
+        f"A message holds {listed(typed)}. The model reads that as its control token, not as text, "
+        "so it may end the turn or begin another. To keep it text, put a space inside it.",
+        f"消息里有 {listed(typed)}。模型把它读作控制词元而不是文字，"
+        "所以它可能结束这一轮发言，或开始新的一轮。若要当作文字，请在它中间加一个空格。",
+    )
 
 
 def content_spans(messages: Messages, render: Callable[[Messages], str]) -> list[tuple[int, int]]:

@@ -1,12 +1,13 @@
 """The bundled models' tokenizer: fold the text, split it into pieces, label them by offset."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import tokenizers
 from tokenizers import Regex, pre_tokenizers
 
+from ..errors import RunWarning
 from .folding import fold
 from .tokens import PAD, Axis, Token
 
@@ -48,6 +49,7 @@ class Encoded:
     types: tuple[int, ...] = ()  # which sentence of a pair each token is in, for models that ask
     is_chat: bool = False
     second: range = range(0)  # the positions of a pair's second text
+    remarks: tuple[RunWarning, ...] = field(default=(), compare=False)  # for its trace
 
     def only(self, positions: Sequence[int]) -> "Encoded":
         """These tokens alone. The rest are gone, not masked, so later ones move up."""

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from ..edits import Masking
-from ..errors import SeesFutureWarning
+from ..errors import RunWarning, SeesFutureWarning
 from ..intervention import Intervention
 from ..masks import Mask, causal, full, own
 from ..masks.rules import All, Either
@@ -66,9 +66,12 @@ def opened_by(change: Intervention, length: int) -> Mask | None:
 
 
 def warn_of(mask: Mask | None, *, written: bool = False) -> None:
-    """Once for each mask in one call of the library, however many runs that makes."""
-    if mask is None:
-        return
+    if mask is not None:
+        warn_once(SeesFutureWarning(remark_on(mask, written=written)), mask)
+
+
+def warn_once(warning: RunWarning, about: object = None) -> None:
+    """Once in one call of the library, however many runs that makes."""
     stack, frame = [], inspect.currentframe()
     while frame:
         stack.append(frame)
@@ -76,12 +79,11 @@ def warn_of(mask: Mask | None, *, written: bool = False) -> None:
     packages = [each.f_globals.get("__name__", "").partition(".")[0] for each in stack]
     called = max(at for at, name in enumerate(packages) if name == "attn_core")
     # Kept in the frame of the outermost call, so that it is forgotten when that returns.
-    said = stack[called].f_locals.setdefault("(masks warned of)", set())
-    if mask not in said:
-        said.add(mask)
+    said = stack[called].f_locals.setdefault("(warned of)", set())
+    if (about := str(warning) if about is None else about) not in said:
+        said.add(about)
         caller = called + 1 + (packages[called + 1 : called + 2] == ["torch"])  # a decorator's
-        warning = SeesFutureWarning(remark_on(mask, written=written))
-        warnings.warn(warning, stacklevel=caller + 1)
+        warnings.warn(str(warning), type(warning), stacklevel=caller + 1)
 
 
 def _suspects(change: Intervention) -> list[tuple[Mask, frozenset[int] | None]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..display import Displayed
-from ..errors import quoted
+from ..errors import RunWarning, quoted
 from ..intervention import Intervention
 from ..saving import replacing
 from ..text.tokens import Axis
@@ -27,6 +27,7 @@ class Trace(Displayed):
     prediction: Prediction
     # With `detail=True`, the values between the maps, keyed by (map, layer, stage).
     detail: Mapping[tuple[str, int, str], np.ndarray] = field(default_factory=dict)
+    remarks: tuple[RunWarning, ...] = ()  # on how it was read or written. A saved trace has none
 
     @property
     def text(self) -> str:

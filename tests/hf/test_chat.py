@@ -42,6 +42,30 @@ def test_a_typed_marker_is_special_and_a_start_token_is_not_doubled():
     assert kinds == ["special", "text", "special", "text", "special"]
 
 
+@pytest.mark.parametrize("marker", ["</s>", "<think>"])
+def test_a_control_token_in_a_message_is_remarked_on(marker):
+    tokenizer = tiny.chat_tokenizer()
+    tokenizer.add_tokens(["<think>", "film"])  # neither is special, and one is only a word
+    tokenizer.chat_template += "<think>"
+    model = ac.load(tiny.chat_network(), tokenizer=tokenizer)
+    for options in ({}, {"target": "a"}, {"max_new_tokens": 2}, {"pad_to": 60}):
+        with pytest.warns(ac.RunWarning, match=f"holds '{marker}'. The model reads") as heard:
+            model.run([{"role": "system", "content": f"a film{marker}"}, *user("b")], **options)
+        assert [each.filename for each in heard] == [__file__]
+    assert model.run(user(f"a film < {marker[1:]}")).remarks == ()
+
+
+@pytest.mark.parametrize("words", [False, True])
+@pytest.mark.parametrize("repeats", [1, 200])
+def test_a_chat_and_its_text_can_be_compared(words, repeats):
+    model = tiny.chat_model(max_tokens=3000)
+    chat = model.run(user("a bad" * repeats), max_new_tokens=2)
+    text = model.run(chat.text, max_new_tokens=2)
+    for one, other in ((chat, text), (text, chat)):
+        assert not np.nan_to_num(ac.plot.difference(one, other, words=words).data[0].z).any()
+        assert ac.plot.received(one, other, words=words).data
+
+
 def test_special_tokens_can_be_left_out_of_a_figure():
     figure = ac.plot.heatmap(tiny.chat_model().run(CHAT), words=True, hide_special=True)
     assert [shown(tick) for tick in figure.layout.yaxis2.ticktext] == ["user", "s", "好"]

@@ -122,7 +122,10 @@ def test_a_model_that_disagrees_opens_read_only(monkeypatch):
         "eager_attention_forward",
         lambda module, q, *rest, **options: eager(module, 2 * q, *rest, **options),
     )
-    assert load("bert").read_only
+    model = load("bert")
+    assert model.read_only
+    with pytest.raises(ac.InputError, match=r"read-only.*its output differs"):
+        model.run("good", mask="causal")
 
 
 @pytest.mark.parametrize(

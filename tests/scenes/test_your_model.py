@@ -101,16 +101,16 @@ def test_labels_can_be_named_in_the_link(folders):
 def test_a_link_starts_no_download_but_a_click_does(monkeypatch):
     asked = []
 
-    def offline(*arguments, **_):
-        asked.append(arguments)
+    def offline(name, local_files_only=False, **_):
+        asked.extend([] if local_files_only else [name])
         raise ConnectionError
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", offline)
     shown = Shown("overview", own="nobody/nothing")
     assert "not on this computer yet" in shown.text
     assert asked == []
     shown = shown.after(*shown.button("Download").attributes["action"]["command"])
-    assert asked == [("nobody/nothing", "config.json")]
+    assert asked == ["nobody/nothing"]
     assert "Could not get nobody/nothing" in shown.text
     assert shown.figures == 4  # the bundled models go on
 

@@ -47,7 +47,9 @@ def scene(request: Request, models: Models, _desk: Desk) -> Parts:
     shown = len(answer.ids) if target else min(most, len(answer.ids))
     can_go_on = shown < MOST_NEW_TOKENS and (shown < len(answer.ids) or not answer.is_whole)
     more = fields.button(t("ask.more"), actions.put({"new": shown + NEW_TOKENS}), "plain")
-    top, trace = yield from sources(request, models, answer, shown, more if can_go_on else None)
+    top, trace = yield from sources(
+        request, models, answer, shown, most, more if can_go_on else None
+    )
     place = maps.layer_and_head(request, models, YOURS, answer.map.name)
     drawn = sentence_map(request, trace, answer.map.name, place.value, top)
     yield "map", stack(row(place), masked_sentences(trace), drawn)

@@ -15,7 +15,7 @@ from attn_core.text.tokens import visible
 from attn_core.text.words import group_words, merge
 
 from ... import turns
-from ...controls import fields
+from ...controls import fields, results
 from ...controls.layout import aside, card, heading, line, notice, progress, row
 from ...models import YOURS, Models
 from ...nodes import Field, Node, Part, el
@@ -36,17 +36,18 @@ Yielded = Generator[tuple[str, Part], None, T]
 
 
 def sources(
-    request: Request, models: Models, answer: Answer, shown: int, more: Node | None
+    request: Request, models: Models, answer: Answer, shown: int, most: int, more: Node | None
 ) -> Yielded[tuple[int, Trace]]:
-    """Of the answer's first `shown` tokens.
+    """Of the answer's first `shown` tokens, where `most` were asked for.
 
     Returns the top sentence, and the run to draw: the masked one while a sentence is masked.
     """
     picked = _words(request, answer, shown)
-    yield (
-        "answer",
-        card("written", row(heading(t("ask.written")), more), picked, aside(t("ask.pick"))),
-    )
+    remarks = [
+        notice(results.worded(each), "warning") for each in answer.trace.remarks if each.step < most
+    ]
+    head = row(heading(t("ask.written")), more)
+    yield "answer", card("written", head, picked, aside(t("ask.pick")), remarks)
 
     method = fields.segments(
         request, "method", t("ask.method"), METHODS, METHODS[0], lambda each: t(f"ask.{each}")
@@ -70,7 +71,7 @@ def sources(
 
     title = heading(t("ask.test")), line(t("ask.test.about"))
     if not can_mask:
-        yield "test", card("test", title, notice(t("yours.read_only"), "warning"))
+        yield "test", card("test", title, results.read_only(answer.model))
         return order[0], answer.trace
     start = masked != order[0] and fields.button(t("ask.mask_top"), _masking(order[0]), "primary")
     first = _outcome(t("ask.unmasked"), "", answer.logs, picked.value)

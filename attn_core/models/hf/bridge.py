@@ -19,6 +19,7 @@ from transformers.masking_utils import eager_mask
 from transformers.pytorch_utils import Conv1D
 
 from ...attention import Probe, Site
+from ...errors import InputError
 from ...scoring import Scoring, attend_in_blocks
 from ...trace.long_maps import MAX_MAP_BYTES
 from ..networks.interfaces import MapSize
@@ -122,10 +123,16 @@ class Live:
         probe, output, calls, projected = self._survey(sample)
         self.blocks = {name: block_of(calls, name) for name in self.maps}
         if probe.weights.keys() != stock.sample_weights.keys():
-            raise ValueError("it does not use the attention interface")
+            raise InputError(
+                "It does not use the attention interface of transformers.",
+                "它没有使用 transformers 的注意力接口。",
+            )
         pairs = [(probe.weights[place], each) for place, each in stock.sample_weights.items()]
         if not all(agree(*pair) for pair in [*pairs, (main_output(output), stock.sample_output)]):
-            raise ValueError("its output differs from the stock model's")
+            raise InputError(
+                "With our attention, its output differs from its own.",
+                "换用我们的注意力函数后，它的输出与原来不一致。",
+            )
         mixed = (probe.values[name, at, "mixed"].transpose(1, 2) for name, at in projected)
         taken = (given for _, given in projected.values())
         if not all(agree(a.flatten(), b.flatten()) for a, b in zip(mixed, taken, strict=True)):
@@ -220,4 +227,7 @@ def _refuse_unknown(module: nn.Module, arguments: dict[str, Any]) -> None:
     for name, value in arguments.items():
         counts = isinstance(value, Tensor) or (name in named and value is not None)
         if counts and name not in _HARMLESS:
-            raise ValueError(f"its attention takes {name}")
+            raise InputError(
+                f"Its attention takes {name}, which ours would ignore.",
+                f"它的注意力要用到 {name}，而我们的函数会忽略它。",
+            )

@@ -94,7 +94,7 @@ def fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
     if _has_weights(folder):
         return
     if as_folder(name):
-        listed = os.listdir(folder)
+        listed = [path.name for path in folder.iterdir()]
     elif not (listed := _listed(name, folder) or []):
         with explained(name):
             raise ConnectionError  # or `folder_of` would have left the list
@@ -120,7 +120,7 @@ def _cached(name: str, *, weights: bool, tokenizer: bool) -> Path | None:
     if (listed := _listed(name, folder)) is None:
         # transformers keeps no list. It asks for the template last, and notes if there is none.
         asked = try_to_load_from_cache(name, _TEMPLATE, revision=folder.name)
-        listed = os.listdir(folder) + [_TEMPLATE] * (asked is None)
+        listed = [path.name for path in folder.iterdir()] + [_TEMPLATE] * (asked is None)
     needed = [file for file in _CONFIGS if file in listed]
     if tokenizer:
         files = _tokenizer_files(listed)

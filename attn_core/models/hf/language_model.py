@@ -103,8 +103,11 @@ class LanguageModel(Writer):
             return logits
 
         if given.target is None:
-            written = self._generated(read, prompt.ids, most, probe)
-            wholes = [self._continued(prompt, each.ids) for each in written]
+            written = self._generated(read, prompt, prompt.ids, most, probe)
+            wholes = [
+                replace(self._continued(prompt, each.ids), remarks=prompt.remarks + remarks)
+                for each, remarks in written
+            ]
         else:
             wholes = [self._with_target(given)] * len(probe.interventions)
 
@@ -144,7 +147,8 @@ class LanguageModel(Writer):
             ended = int(logits[-1].argmax()) in self._setting("eos_token_id")
             ids, is_full = whole.ids[_shared(prompt, whole) : real], real >= self._limit(prompt)
             prediction = replace(prediction, ids=ids, ended=ended or is_full)
-        return self._trace(given, probe, row, prediction, axes_of(whole.axis, whole.axis))
+        trace = self._trace(given, probe, row, prediction, axes_of(whole.axis, whole.axis))
+        return replace(trace, remarks=whole.remarks)
 
     def _logits(self, batch: Sequence[Encoded], probe: Probe, rows: int) -> Tensor:
         """Of so many last rows."""

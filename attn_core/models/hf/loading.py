@@ -13,7 +13,8 @@ import torch
 import transformers
 from torch import nn
 
-from ...errors import InputError, quoted
+from ...errors import InputError, RunWarning, quoted
+from ...trace.future import warn_once
 from .. import foreign
 from . import hub
 from .bridge import Live
@@ -86,11 +87,15 @@ def _explained(name: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # transformers raises every kind
-        cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]:.300}"
+        cause = _cause(error)
         raise InputError(
             f"{name} cannot be opened ({cause}). Use a complete Transformer model of text.",
             f"无法打开 {name}（{cause}）。Attention Lab 只支持完整的文本 Transformer 模型。",
         ) from error
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]:.300}"
 
 
 def _kind(network: Any, runner: Live | Stock, tokens: HubTokenizer) -> type[Encoder]:
@@ -247,6 +252,15 @@ def _runner(name: str, network: Any, tokens: HubTokenizer) -> Live | Stock:
     stock = Stock(network, sample)
     try:
         return Live(stock, sample)
-    except Exception:  # whatever went wrong, the stock weights are still right
-        stock.pause_at_layers()
-        return stock
+    except InputError as finding:
+        stock.why = RunWarning(str(finding), finding.zh)
+    except Exception as error:  # whatever went wrong, the stock weights are still right
+        stock.why = RunWarning(
+            f"Running {name} through our attention failed ({_cause(error)}), so it is read-only. "
+            "That may be a fault of Attention Lab's: upgrade it, or report this message.",
+            f"用我们的注意力函数运行 {name} 时出错（{_cause(error)}），所以它是只读的。"
+            "这可能是 Attention Lab 的问题：请升级，或报告这条消息。",
+        )
+        warn_once(stock.why)
+    stock.pause_at_layers()
+    return stock

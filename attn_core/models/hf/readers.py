@@ -42,6 +42,7 @@ class Encoder(Model):
         self.config = self.runner.network.config
         self.config = self.config if "cross" in self.runner.maps else self.config.get_text_config()
         self.maps, self.read_only = self.runner.maps, isinstance(self.runner, Stock)
+        self.why_read_only = self.runner.why if isinstance(self.runner, Stock) else None
         layers, main = self.runner.layers, main_map(self.maps)
         self.without_attention = frozenset(range(self.maps[main].layers)) - set(layers[main])
         self.focus = {name: (each[len(each) // 2], None) for name, each in layers.items()}

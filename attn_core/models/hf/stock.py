@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ...attention import Probe
+from ...errors import RunWarning
 from ...pacing import pause
 from ..networks.interfaces import Block, MapSize
 
@@ -38,6 +39,9 @@ def main_output(output: Any) -> Tensor:
 
 class Stock:
     """The unchanged model, reporting its weights. Interventions cannot reach it."""
+
+    # The reason for which it runs in place of the bridge.
+    why = RunWarning("It runs with its own attention.", "它使用自己的注意力函数。")
 
     def __init__(self, model: nn.Module, sample: dict[str, Tensor]) -> None:
         self.network = twin(model, "eager")

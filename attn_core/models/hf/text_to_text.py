@@ -57,7 +57,8 @@ class TextToText(Writer):
             part.note("output", 0, logits=logits)
             for row, output in enumerate(batch):
                 prediction = self._prediction(logits[row], output)
-                yield self._trace(given, part, row, prediction, axes_of(source.axis, output.axis))
+                trace = self._trace(given, part, row, prediction, axes_of(source.axis, output.axis))
+                yield replace(trace, remarks=output.remarks)
 
     def _prediction(self, logits: Tensor, output: Encoded) -> Prediction:
         if self.untrained_head:
@@ -73,21 +74,29 @@ class TextToText(Writer):
         return (self._setting("decoder_start_token_id") or self._setting("bos_token_id") or [0])[:1]
 
     def _given(self, target: str) -> Encoded:
-        encoded = self.tokenizer.encode(target, self.max_tokens - 1, target=True)
-        # The end token is produced, never read.
-        ended = bool(encoded.ids) and encoded.ids[-1] in self._setting("eos_token_id")
-        length = len(encoded.ids) - ended
-        axis = replace(encoded.axis, tokens=(START, *encoded.axis.tokens[:length]))
-        return Encoded((*self._start(), *encoded.ids[:length]), axis)
+        """As the model would have written it, whatever frame its tokenizer puts around a target."""
+        forced = self._setting("forced_bos_token_id")
+        encoded = self.tokenizer.encode(target, self.max_tokens - 1 - len(forced), target=True)
+        ids, tokens = encoded.ids, encoded.axis.tokens
+        typed = [at for at, token in enumerate(tokens) if token.typed or token.end]
+        # The end token is produced, never read. mBART's tokenizer puts a language after it.
+        ends, tail = self._setting("eos_token_id"), range(max(typed, default=0), len(ids))
+        last = next((at for at in tail if ids[at] in ends), len(ids))
+        # The forced token, such as the language to write, replaces the tokenizer's guess at it.
+        first = next((at for at in typed if ids[at] not in forced), last) if forced else 0
+        start = (START, *self.tokenizer.written([], forced)[1])
+        axis = replace(encoded.axis, tokens=(*start, *tokens[first:last]))
+        return Encoded((*self._start(), *forced, *ids[first:last]), axis)
 
     def _outputs(self, given: RunInput, probe: Probe) -> list[Encoded]:
-        forced = self._setting("forced_bos_token_id")
-        start = (*self._start(), *forced)
+        forced, source = self._setting("forced_bos_token_id"), given.source
+        start, read = (*self._start(), *forced), self._reader(source, probe)
         most = DEFAULT_NEW_TOKENS if given.max_new_tokens is None else given.max_new_tokens
         most, outputs = min(most, self.max_tokens - len(start)), []
-        for ids, ended in self._generated(self._reader(given.source, probe), start, most, probe):
+        for (ids, ended), remarks in self._generated(read, source, start, most, probe):
             text, tokens = self.tokenizer.written([], [*forced, *ids])
-            outputs.append(Encoded((*start, *ids), Axis(text, (START, *tokens), cut=not ended)))
+            axis = Axis(text, (START, *tokens), cut=not ended)
+            outputs.append(Encoded((*start, *ids), axis, remarks=remarks))
         return outputs
 
     def _reader(self, source: Encoded, probe: Probe) -> Read:

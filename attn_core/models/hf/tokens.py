@@ -4,7 +4,7 @@ import copy
 import os
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ import regex
 from jinja2 import TemplateError
 
 from ...errors import InputError
-from ...text.chat import Messages, content_spans
+from ...text.chat import Messages, content_spans, control_tokens
 from ...text.tokenizer import Encoded, beginning
 from ...text.tokens import Axis, Token
 
@@ -37,6 +37,14 @@ class HubTokenizer:
             self.stock.bos_token_id,  # GPT-2 has one token for all these
             self.stock.eos_token_id,
         }
+        # A template may have markers that the tokenizer does not call special, such as <think>.
+        template = str(self.stock.chat_template)
+        self._controls = self._markers | {
+            id_ for id_, each in added if each.content.strip() and each.content in template
+        }
+        self._bytewise = not self.stock.is_fast and self.stock.tokenize("é") == [*_bytes("é")]
+        if getattr(self.stock, "tgt_lang", "") is None:  # M2M100's reads no target without one
+            self.stock.tgt_lang = getattr(self.stock, "src_lang", None)
 
     def encode(
         self,
@@ -66,6 +74,8 @@ class HubTokenizer:
             cut = len(whole["input_ids"]) > max_tokens
             found = self.stock(**options, truncation=True, max_length=max_tokens) if cut else whole
             ids, added = found["input_ids"], found["special_tokens_mask"]
+            if len(added) != len(ids):  # ByT5's counts a typed end token twice
+                added = self.stock.get_special_tokens_mask(ids, already_has_special_tokens=True)
             pieces = self.stock.convert_ids_to_tokens(ids)
 
         joined = PAIR_SEPARATOR.join(texts)
@@ -80,6 +90,7 @@ class HubTokenizer:
                 joined,
                 ["" if special else piece for piece, special in zip(pieces, added, strict=True)],
                 self.stock.unk_token,
+                _bytes if self._bytewise else _folded,
             )
         tokens = tuple(
             Token(piece, "special") if special else self._token(joined, span, id_, piece)
@@ -102,7 +113,10 @@ class HubTokenizer:
             else replace(token, kind="special")
             for token in encoded.axis.tokens
         )
-        return Encoded(encoded.ids, replace(encoded.axis, tokens=tokens), is_chat=True)
+        controls = map(self.piece, sorted(self._controls.intersection(encoded.ids)))
+        typed = [piece for piece in controls if any(piece in each["content"] for each in messages)]
+        axis, remarks = replace(encoded.axis, tokens=tokens), (control_tokens(typed),)
+        return Encoded(encoded.ids, axis, is_chat=True, remarks=remarks if typed else ())
 
     def _rendered(self, messages: Messages) -> str:
         try:
@@ -158,7 +172,7 @@ class HubTokenizer:
         """A token on its own, as a reader should see it."""
         with self._lock:
             piece = self.piece(id_)
-            text = self.stock.decode([id_], clean_up_tokenization_spaces=False)
+            text = self._decode([id_], special=True)
         if _BROKEN in text:
             return f"[bytes {id_}]"
         return (
@@ -171,10 +185,13 @@ class HubTokenizer:
         with self._lock:
             return self.stock.convert_ids_to_tokens(id_) or f"[{id_}]"
 
-    def _decode(self, ids: Sequence[int]) -> str:
+    def _decode(self, ids: Sequence[int], *, special: bool = False) -> str:
         with self._lock:
+            if self._bytewise:  # ByT5's own decoding drops a part of a character without a sign
+                pieces = self.stock.convert_ids_to_tokens(list(ids), not special)
+                return "".join(pieces).encode("latin-1", "replace").decode(errors="replace")
             return self.stock.decode(
-                list(ids), skip_special_tokens=True, clean_up_tokenization_spaces=False
+                list(ids), skip_special_tokens=not special, clean_up_tokenization_spaces=False
             )
 
     def _token(self, text: str, span: Span, id_: int, piece: str) -> Token:
@@ -190,14 +207,26 @@ class HubTokenizer:
         return Token(text[start:end], "unknown" if unknown else "text", start, end)
 
 
-def _searched(text: str, pieces: Sequence[str], unknown: str | None) -> list[Span]:
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def _bytes(text: str) -> str:
+    """As ByT5 spells it: a character for each byte."""
+    return _SURROGATE.sub(_BROKEN, text).encode().decode("latin-1")
+
+
+def _searched(
+    text: str, pieces: Sequence[str], unknown: str | None, spelled: Callable[[str], str]
+) -> list[Span]:
     """Offsets for a tokenizer that reports none, such as Marian's: find each piece in the text."""
-    letters = [unicodedata.normalize("NFKC", character).lower() for character in text]
+    letters = list(map(spelled, text))
     owners = [index for index, folded in enumerate(letters) for _ in folded] + [len(text)]
     plain, position = "".join(letters), 0
     found: list[Span | None] = []
     for piece in pieces:
-        word = regex.sub(r"^(##|▁)|(</w>|@@)$", "", piece).lower()
+        word = regex.sub(r"^(##|▁)|(</w>|@@)$", "", piece)
+        word = word if spelled is _bytes else word.lower()
         at = -1 if piece == unknown else plain.find(word, position)
         # Only an unknown piece may stand for the text that was skipped on the way.
         if at < 0 or (plain[position:at].strip() and found[-1:] != [None]):

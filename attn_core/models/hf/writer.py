@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer, EncoderDecoderCache
 
+from ...errors import RunWarning
 from ...intervention import Intervention
 from ...pacing import reader
 from ...probe import Probe
@@ -21,6 +22,7 @@ from ..base import Answering
 from ..generate import Read, Written, generate
 from .bridge import agree
 from .readers import Encoder
+from .usual import RULES, Usual
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -92,30 +94,38 @@ class Writer(Encoder, Answering):
         return self.positions if source.is_chat else self.max_tokens
 
     def _setting(self, name: str) -> list[int]:
-        """A token id or several from the model's generation settings."""
+        """A token id or several, or a number, from the model's generation settings."""
         value = getattr(self.runner.network.generation_config, name, None)
         value = getattr(self.config, name, None) if value is None else value
         return [] if value is None else value if isinstance(value, list) else [value]
 
     def _generated(
-        self, read: Read, start: Sequence[int], most: int, probe: Probe
-    ) -> list[Written]:
+        self, read: Read, source: Encoded, start: Sequence[int], most: int, probe: Probe
+    ) -> list[tuple[Written, tuple[RunWarning, ...]]]:
         def goes_on(ids: list[int]) -> bool:
             return listener is None or listener(self.tokenizer.so_far(ids), len(ids))
+
+        def choices(ids: Tensor, real: Tensor, last: int) -> Tensor:
+            logits = read(ids, real, last).index_fill_(-1, banned, -math.inf)
+            usual.hear(logits[:, -1])
+            return logits
 
         listener = reader()
         unwanted = self.runner.network.generation_config.bad_words_ids or ()
         banned = self._batch([ids[0] for ids in unwanted if len(ids) == 1])[0].long()
-        rows = len(probe.interventions)
-        return generate(
-            lambda *tokens: read(*tokens).index_fill_(-1, banned, -math.inf),
-            self._batch(start).expand(rows, -1),
-            [most] * rows,
-            self._setting("eos_token_id"),
-            probe,
-            caches=self.caches,
-            goes_on=goes_on,
+        rows = self._batch(start).expand(len(probe.interventions), -1)
+        settings = {
+            name: value
+            for name, (idle, _) in RULES.items()
+            for value in self._setting(name)
+            if value > 0 and value != idle
+        }
+        ends, first = self._setting("eos_token_id"), len(self._before_answer(source))
+        usual = Usual(settings, self._ids([source]), rows, first, ends)
+        written = generate(
+            choices, rows, [most] * len(rows), ends, probe, caches=self.caches, goes_on=goes_on
         )
+        return list(zip(written, usual.remarks, strict=True))
 
     def _steps(self, logits: Tensor, read: Encoded, last: int | None) -> tuple[Step, ...]:
         """Each row against the token that follows it. `last` follows the last row, if known."""
