@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..edits import Edit
-from ..errors import InputError, quoted
+from ..errors import InputError, listed, quoted
 from ..intervention import Intervention
 from ..masks.parser import parse_positions
 from ..masks.positions import Extent
@@ -98,11 +98,12 @@ class Trial:
 
 def _not_found(argument: str, words: str, axis: Axis) -> InputError:
     text, zh = ("the part that was read", "读到的部分") if axis.cut else ("the text", "文本")
+    tokens = listed(axis.labels, 30)
     return InputError(
         f"{argument}: {text} has no {quoted(words)} as a whole word. Copy whole words from it "
-        "(in Chinese, whole tokens), or give positions such as 1..3.",
+        f"(in Chinese, whole tokens), or give positions such as 1..3. Its tokens: {tokens}",
         f"{argument}：{zh}中没有完整的 {quoted(words)}。"
-        "请照抄完整的词（中文则是完整的词元），或给出 1..3 这样的位置。",
+        f"请照抄完整的词（中文则是完整的词元），或给出 1..3 这样的位置。它的词元：{tokens}",
     )
 
 

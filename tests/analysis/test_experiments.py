@@ -298,7 +298,7 @@ def test_a_sweep_states_its_cost_first(caplog):
         ("bert-mlm", "head_effects", {}, "mask token"),
         ("mpnet", "head_effects", {}, "read-only"),
         ("mpnet", "knockout", {"keys": 1}, "read-only"),
-        ("bert", "knockout", {"keys": "foo"}, "no 'foo' as a whole word"),
+        ("bert", "knockout", {"keys": "foo"}, "no 'foo' as a whole word.*'the', 'food'"),
         ("bert", "knockout", {"keys": 1, "max_cost": "3"}, "max_cost takes"),
         ("bert", "knockout", {"keys": "wine"}, "has no 'wine'"),
         ("bert", "knockout", {"keys": 1, "window": 3}, "from 1 to 2"),
