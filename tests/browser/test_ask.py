@@ -36,6 +36,17 @@ def test_masking_the_source_lowers_the_answers_probability(visit):
 
 
 @pytest.mark.slow
+def test_the_enter_that_ends_a_composition_in_safari_does_not_ask(visit, tmp_path):
+    page = visit("ask", own=tiny.saved_chat(tmp_path), passage="good food", answer="good")
+    enter = {"key": "Enter", "isComposing": False}  # Safari has already ended the composition
+    for name in ("question", "system", "answer"):
+        box(page, name).dispatch_event("keydown", enter | {"keyCode": 229})
+    assert "asked" not in address(page)
+    box(page, "question").dispatch_event("keydown", enter | {"keyCode": 13})
+    assert "asked" in address(page)
+
+
+@pytest.mark.slow
 def test_a_long_passage_and_its_answer_outlive_other_pages_and_a_reload(visit, tmp_path):
     text = "".join(f"The cat sat on mat {number}. " for number in range(100))
     page = visit("ask", own=tiny.saved_chat(tmp_path), answer="good food")
