@@ -135,6 +135,7 @@ FLAGS = {
     "batch a.csv": f"{FILE} {CHANGED_MODEL} {WRITING} --out=a.csv --keep=id --label-map=5=good",
     "evaluate a.csv": f"{FILE} {CHANGED_MODEL} --json --label-map=5=good",
     "train a.csv --out=a": f"{FILE} --overwrite --network=bilstm --scratch --epochs=2 --seed=1",
+    "train a.csv --out=a --network=bilstm": "--out=b --network=transformer",
 }
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -221,8 +222,6 @@ def test_each_flag_is_still_taken_and_sets_something(command):
 
 def test_the_commands_keep_their_defaults():
     found = parser().parse_args(["train", "a.csv", "--out=a"])
-    assert found == parser().parse_args(["train", "a.csv", "--out=a", "--network=transformer"])
-    assert found.out == Path("a")
     assert (found.host, found.network, found.seed) == ("127.0.0.1", "transformer", 0)
     found = parser().parse_args(["explain", "good"])
     assert (found.model, found.language) == ("transformer-classifier", "en")

@@ -2,28 +2,31 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 
 class Parser(argparse.ArgumentParser):
-    """Refuses a second value for a flag that takes one. argparse would silently keep the last."""
+    """argparse would silently keep the last value of a flag that is given twice."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.register("action", None, _Once)
+        self.register("action", None, _Single)
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         self.given: set[str] = set()
         return super().parse_known_args(args, namespace)
 
 
-class _Once(argparse.Action):
-    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
-        if self.dest in parser.given:
-            cure = "Join the values with commas" if type(values) is list else "Keep one of them"
-            raise argparse.ArgumentError(self, f"it is given twice, and takes one value. {cure}.")
+class _Single(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
+        if self.dest in parser.given and values != getattr(namespace, self.dest):
+            if self.dest == "model":  # whoever names two means to compare them
+                raise argparse.ArgumentError(self, "it is given twice. Run once for each model.")
+            # Scripts override a default of their own in this way.
+            print(f"{flag} is given twice, and only its last value is used.", file=sys.stderr)
         parser.given.add(self.dest)
         setattr(namespace, self.dest, values)
 

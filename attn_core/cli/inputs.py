@@ -19,7 +19,7 @@ from ..tables.charsets import decode, encoding_of
 from ..tables.delimited import SEPARATORS
 from ..tables.formats import Choices, read_bytes
 from ..tables.grid import Unsure
-from ..tables.labels import match_labels, polarity
+from ..tables.labels import label_key, match_labels, polarity
 from ..tables.table import Dataset, read_dataset
 from ..text.chat import Prompt, chat_of
 from ..text.tokens import Axis
@@ -114,8 +114,10 @@ def check_labels(found: Dataset) -> None:
 def true_labels(found: Dataset, model: Model, options: Namespace) -> list[str | None]:
     """Each row's label as the model calls it. Says how they were matched."""
     known = corpus.as_classifier(model).labels
-    ours = set(filter(None, found.labels))
-    matched = match_labels(ours, known, dict(options.label_map), found.labels_in_doubt)
+    ours, told = set(filter(None, found.labels)), set(options.label_map)
+    if len({label_key(label) for label, _ in told}) < len(told):
+        raise InputError("--label-map matches one of your labels twice. Keep one of the two.")
+    matched = match_labels(ours, known, dict(told), found.labels_in_doubt)
     remark(*account.matching(found, matched))
     if None in matched.values():
         remark(f"The model's labels are {listed(known)}. --label-map matches by hand.")

@@ -18,9 +18,7 @@ def guarded() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             # Windows gives a file or a pipe its local code page, which may have no Chinese.
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
-    with Path(os.devnull).open(
-        "w", encoding="utf-8"
-    ) as nowhere:  # for a stream that the shell closed
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere:  # if the shell closed a stream
         out: Any = _Guarded(sys.stdout or nowhere, _refuse)
         err: Any = _Guarded(sys.stderr or nowhere, lambda _: None)
         with redirect_stdout(out), redirect_stderr(err):

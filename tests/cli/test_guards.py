@@ -69,28 +69,29 @@ def test_a_result_may_lie_beside_the_inputs(command, files):
         command("batch", "in.csv", "--model", "mine", "--out", "mine/result.csv")
 
 
-@pytest.mark.parametrize(
-    ("arguments", "says"),
-    [
-        ("evaluate a.csv --model A --model B", "--model: it is given twice"),
-        ("knockout a --keys 1 --window 1 --window=2", "--window: it is given twice"),
-        ("explain a --layers 0 --layers 1", "with commas"),
-        ("batch a.csv --out a.csv --out b.csv", "Keep one"),
-        ("--port 8501 --port 8502 explain a", "--port: it is given twice"),
-    ],
-)
-def test_a_second_value_is_refused(capsys, arguments, says):
+def test_a_second_model_is_refused(capsys):
     with pytest.raises(SystemExit, match="2"):
-        main(arguments.split())
-    assert says in capsys.readouterr().err
+        main(["evaluate", "a.csv", "--model", "A", "--model", "B"])
+    assert "--model: it is given twice" in capsys.readouterr().err
 
 
-def test_no_flag_of_any_command_keeps_only_its_last_value():
+def test_a_second_value_of_another_flag_is_remarked_on(command):
+    out, remarks = command("explain", "good", "--head", "0", "--head=1", "--json")
+    assert '"head": 1' in out and "--head is given twice, and only its last" in remarks
+    assert "twice" not in command("explain", "good", "--head", "1", "--head=1")[1]
+
+
+def test_a_label_cannot_be_matched_twice(command, files):
+    pairs = ("--label-map", "1=positive", "--label-map", "1.0=negative")
+    assert "one of your labels twice" in command("evaluate", "in.csv", *pairs, code=2)[1]
+
+
+def test_no_flag_of_any_command_keeps_its_last_value_unsaid():
     (commands,) = (each for each in parser()._actions if isinstance(each, _SubParsersAction))
     kinds = {
         type(each).__name__ for command in commands.choices.values() for each in command._actions
     }
-    assert "_Once" in kinds and "_StoreAction" not in kinds
+    assert "_Single" in kinds and "_StoreAction" not in kinds
 
 
 def test_evaluate_names_its_model(command, files):
