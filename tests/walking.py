@@ -383,7 +383,6 @@ class Walk(CheckedTab):
             self.expected.travel(by)
 
     def reload(self):
-        self.page.wait_for_timeout(200)
         self.page.reload()
         settle(self.page)
 

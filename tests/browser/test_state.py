@@ -31,6 +31,18 @@ def test_a_sentence_typed_key_by_key_arrives_whole_and_alone(visit, path):
         expect(page.locator(".suggestion")).to_have_text(written)
 
 
+def test_a_reload_keeps_a_key_that_the_address_bar_has_yet_to_get(visit):
+    page = visit(text="goo")
+    box(page).press("End")
+    page.evaluate("window.setTimeout = () => 0")  # as on a busy computer
+    page.keyboard.type("d")
+    assert page.evaluate("location.search") == "?text=goo"
+    page.reload()
+    settle(page)
+    assert address(page) == {"text": "good"}
+    expect(box(page)).to_have_value("good")
+
+
 def test_pinyin_is_not_sent_while_it_is_composed(visit):
     page, sent = visit(text="菜"), []
     page.on("websocket", lambda socket: socket.on("framesent", sent.append))

@@ -15,7 +15,9 @@ export function pageOf(url) {
   return PAGES.includes(name) ? name : FIRST_PAGE;
 }
 
-let current = fromLocation();
+// The address bar lags behind by up to WRITE_EVERY, and a reload must not lose that last key.
+const ahead = performance.getEntriesByType("navigation")[0]?.type === "reload" && recalled(pageOf(location.href));
+let current = fromLocation(ahead || location.search);
 let [writing, written] = [null, -Infinity];
 const listeners = [];
 
@@ -147,8 +149,8 @@ export function flush() {
   written = performance.now();
 }
 
-function fromLocation() {
-  return { page: pageOf(location.href), values: whole(location.search) };
+function fromLocation(query = location.search) {
+  return { page: pageOf(location.href), values: whole(query) };
 }
 
 // A link holds only the start of a long value. This tab has the rest, so that a reload loses nothing.
@@ -160,6 +162,7 @@ function whole(query) {
 // A browser may forbid storage. Pages then open at their defaults.
 function remember() {
   try {
+    sessionStorage.removeItem(BASE.pathname + current.page); // if the storage is full, nothing stale stays
     sessionStorage.setItem(BASE.pathname + current.page, link(current).search);
     for (const [name, value] of current.values) {
       if (value.length >= MAX_LINKED) sessionStorage.setItem(`${BASE.pathname}?${name}`, value);
@@ -182,3 +185,4 @@ addEventListener("popstate", ({ isTrusted }) => {
   become(fromLocation(), {});
 });
 remember();
+if (ahead) flush();
