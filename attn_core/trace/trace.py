@@ -27,7 +27,8 @@ class Trace(Displayed):
     prediction: Prediction
     # With `detail=True`, the values between the maps, keyed by (map, layer, stage).
     detail: Mapping[tuple[str, int, str], np.ndarray] = field(default_factory=dict)
-    remarks: tuple[RunWarning, ...] = ()  # on how it was read or written. A saved trace has none
+    # On how it was read or written. A saved trace has none.
+    remarks: tuple[RunWarning, ...] = field(default=(), kw_only=True)
 
     @property
     def text(self) -> str:

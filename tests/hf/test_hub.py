@@ -129,6 +129,17 @@ def test_a_tokenizer_is_fetched_without_its_models_weights(hub):
     assert (our_hub.is_here(NAME, tokenizer_only=True), our_hub.is_here(NAME)) == (True, False)
 
 
+@pytest.mark.filterwarnings("ignore:Recommended")
+def test_a_vocabulary_in_several_files_is_completed(hub, folder, tmp_path):
+    tokenizer = tiny.marian_tokenizer(tmp_path)
+    republish(hub, folder, tiny.network("marian", vocab_size=len(tokenizer)), tokenizer)
+    hub.breaks = "target.spm"
+    with pytest.raises(ac.InputError, match="Check the network"):
+        ac.load(NAME)
+    hub.breaks = False
+    assert ac.load(NAME).read("good food") == ac.load(folder).read("good food")
+
+
 def test_a_tokenizer_without_a_vocabulary_is_here_once_downloaded(hub, folder):
     republish(hub, folder, tiny.network("t5", vocab_size=384), transformers.ByT5Tokenizer())
     assert ac.load(NAME).task == "text-to-text"

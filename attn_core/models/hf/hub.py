@@ -40,8 +40,8 @@ _TOKENIZER_SETTINGS = re.compile(
     r"|(chat_template|additional_chat_templates/[^/]+)\.jinja"
 )
 _VOCABULARY_PARTS = re.compile(
-    r"[^/]*(vocab|tokenizer|merges|tekken|emoji)[^/]*\.(json|txt)|dict\.txt|word_\w+\.json"
-    r"|[^/]+\.(model(\.v\d+)?|spm|codes|tokenizer)"
+    r"[^/]*(vocab|tokenizer|merges|tekken|emoji|byte_maps|word_)[^/]*\.(json|txt)"
+    r"|dict\.txt|[^/]+\.(model(\.v\d+)?|spm|codes|tokenizer)"
 )
 
 
