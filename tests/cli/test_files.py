@@ -102,7 +102,11 @@ def test_stars_are_scored_only_once_they_are_matched(command):
 @pytest.mark.parametrize(
     ("content", "arguments", "says"),
     [
-        ("text,review\na,b", "batch a.csv", "'text', 'review'. Choose the text column. Use --text-column"),
+        (
+            "text,review\na,b",
+            "batch a.csv",
+            "'text', 'review'. Choose the text column. Use --text-column",
+        ),
         ("text\na", "batch b.csv", "Cannot read b.csv"),
         ("text\na", "batch a.csv --pair-column b", "no column 'b'"),
         ("text\na", "batch a.csv --out a.json", "must end in .csv or .xlsx"),
