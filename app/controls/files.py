@@ -7,7 +7,7 @@ from attn_core import InputError
 from attn_core.assets import ASSETS
 from attn_core.tables import account, grid
 from attn_core.tables.charsets import ENCODINGS
-from attn_core.tables.delimited import DETECTED, SEPARATORS
+from attn_core.tables.delimited import DETECTED, FULL_WIDTH, SEPARATORS
 from attn_core.tables.formats import Choices
 from attn_core.tables.table import NO_COLUMN
 from attn_core.trace import TRACE_SUFFIX
@@ -29,7 +29,7 @@ _EXAMPLE = Upload("example-reviews.csv", (ASSETS / "example-reviews.csv").read_b
 _HEADER_ROWS, _MOST_SHEETS = 30, 200
 _COLUMNS = ("text", "label", "pair")
 _FORGOTTEN = {"sheet": ("header", *_COLUMNS), "text": (), "label": (), "pair": ()}
-_SEPARATORS = [*dict.fromkeys([*SEPARATORS.values(), *reversed(DETECTED)])]
+_SEPARATORS = [*dict.fromkeys([*SEPARATORS.values(), *reversed(DETECTED), *FULL_WIDTH])]
 _AHEAD = 5  # how many clicks on Next may outrun the screen
 
 

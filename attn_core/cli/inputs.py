@@ -39,7 +39,10 @@ def text(options: Namespace) -> str:
     content = sys.stdin.buffer.read(_MOST_INPUT + 1)
     if len(content) > _MOST_INPUT:
         raise InputError("The input is larger than 1 MB. For a file of texts, use attn-lab batch.")
-    return decode(content, encoding_of(content)).strip()
+    try:
+        return decode(content, encoding_of(content)).strip()
+    except Unsure as error:  # no flag names the encoding of a pipe
+        raise InputError("The input's encoding is unclear. Send it as UTF-8.") from error
 
 
 def prompt(options: Namespace, text: str) -> Prompt:

@@ -8,6 +8,7 @@ from ..errors import listed, quoted
 from ..text.language import Language
 from .charsets import encoding_name
 from .delimited import SEPARATORS
+from .labels import names_a_feeling, polarity
 from .table import Dataset
 
 _WORDS = {
@@ -62,6 +63,11 @@ _WORDS = {
     "unmatched": (
         "Rows not scored, since the model has no label for {1} in column {2}: {0:,}.",
         "模型没有与 {2} 列的 {1} 对应的标签，这 {0:,} 行不计分。",
+    ),
+    "in_doubt": (
+        "The name {} does not say that the column is about sentiment. If it is, choose it as the "
+        "label column.",
+        "从列名 {} 看不出这一列是情感标签。如果是，请把它选为标签列。",
     ),
     "unlabelled": ("Rows not scored, since they have no label: {:,}.", "{:,} 行没有标签，不计分。"),
 }
@@ -119,6 +125,10 @@ def matching(
         lines.append(
             _say(language, "unmatched", rows, listed(unmatched), repr(dataset.label_column))
         )
+        if dataset.labels_in_doubt and all(
+            polarity(u) and not names_a_feeling(u) for u in unmatched
+        ):
+            lines.append(_say(language, "in_doubt", repr(dataset.label_column)))
     if dataset.label_column and counts[None]:
         lines.append(_say(language, "unlabelled", counts[None]))
     return lines

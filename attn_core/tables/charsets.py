@@ -46,7 +46,8 @@ def encoding_of(content: bytes, told: str | None = None, sure: float = _SURE) ->
                 "无法确定编码，可能是有字符损坏。请指定编码。",
             )
         told = (found["encoding"] or among[0]).lower()  # none fits UTF-8 with a broken character
-        decode(lines, told)  # in the whole file, English lines would hide how many are broken
+        if not found["encoding"]:  # in the whole file, English lines would hide how many are broken
+            decode(lines, told)
     try:
         name = codecs.lookup(told).name
         b"\xff".decode(name, "replace")  # some codecs are not for text
@@ -70,7 +71,7 @@ def check_unbroken(text: str, encoding: str) -> None:
         name = encoding_name(encoding)
         raise Unsure(
             f"This is not a text file in {name}: much of it would be broken. "
-            "Choose its encoding, or save it as CSV in UTF-8.",
+            "Save all of your text in UTF-8, or choose its encoding.",
             f"这不是 {name} 编码的文本文件：会有许多字符损坏。"
-            "请指定它的编码，或另存为 UTF-8 编码的 CSV。",
+            "请把全部文本另存为 UTF-8，或指定它的编码。",
         )

@@ -16,6 +16,7 @@ from .labelled_lines import read_labelled_lines
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "none": ""}
 
 DETECTED = ("\t", "_!_", "|||", ",", ";", "|")
+FULL_WIDTH = ("，", "；")  # so common in prose that only a header in the first line tells them
 _RARE_IN_PROSE = DETECTED[:3]
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*\n')
 _STAND_IN = "\ud800"  # for a separator that is not one character long; no text holds it
@@ -43,7 +44,19 @@ def read_delimited(text: str, is_csv: bool, separator: str | None) -> Grid:
     check_size(cells=text.count(separator or _STAND_IN))
     grid = Grid([], separator=separator or None)
     grid.rows = collect(_rows(lines, separator or _STAND_IN, grid.counts))
+    if separator and _has_row_numbers(grid.rows[:200], lines[:2]):
+        grid.rows[0].insert(0, "")
     return grid
+
+
+def _has_row_numbers(rows: list[Row], lines: list[str]) -> bool:
+    """R numbers its rows, and gives that column no name. Unquoted, it parts its cells by tabs."""
+    if not (body := [row for row in rows[1:] if filled(row)]) or not filled(header := rows[0]):
+        return False
+    numbers = {row[0] for row in body if len(row) == len(header) + 1 and row[0].isdecimal()}
+    unnamed = "\t" in lines[-1] and header[0] and not names.hints_at(header[0], names.NO_LABEL)
+    as_r_writes = (unnamed or lines[-1].startswith('"')) and any(row[-1] for row in body)
+    return bool(as_r_writes) and len(numbers - {"0"}) > 0.9 * len(body)
 
 
 def _detect(lines: list[str], is_csv: bool) -> tuple[str, bool]:
@@ -53,14 +66,15 @@ def _detect(lines: list[str], is_csv: bool) -> tuple[str, bool]:
         rows = list(islice(filter(filled, _rows(lines, separator, Counter())), 200)) or [[""]]
         width, count = usual(map(len, rows))
         could_be = separator in (DETECTED if is_csv else _RARE_IN_PROSE)
-        if any(filled(row) > 1 and names.known(row) > (not could_be) for row in rows[:20]):
+        heads = rows[: 1 if separator in FULL_WIDTH else 20]
+        if any(filled(row) > 1 and names.known(row) > (not could_be) for row in heads):
             return True, count / len(rows)
         regular = width > 1 and (count >= 0.6 * len(rows) or count == len(rows) - 1 > 0)
         indented = not is_csv and 2 * sum(filled(row) > 1 for row in rows) <= len(rows)
         fits = could_be and regular and not (indented or _is_prose(rows, separator))
         return False, fits * count / len(rows)
 
-    (named, share), best = max(((fit(s), s) for s in (*DETECTED, *"，；")), key=itemgetter(0))
+    (named, share), best = max(((fit(s), s) for s in DETECTED + FULL_WIDTH), key=itemgetter(0))
     first = lines[0].split()  # unlike `review text`, `label text` is two names
     if not named and 0 < sum(map(names.is_text_name, first)) < names.known(first) == len(first):
         return " ", True

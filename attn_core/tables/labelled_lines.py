@@ -24,7 +24,12 @@ def read_labelled_lines(lines: list[str], told: bool) -> Grid | None:
 
     columns, header = ["label", "text"], lines[0].split()
     if len(header) == names.known(header) == 2 and not names.is_text_name(header[0]):
-        return Grid(collect(_split(line, _ANY_WORD) for line in lines), form="labelled_lines")
+        # It may also be a heading, such as `Class feedback`, above plain sentences.
+        firsts = [line.split()[0].lower() for line in sample[1:]]
+        recur = 3 * len(set(firsts)) <= 2 * len(firsts) and set(firsts).isdisjoint(_OPENERS)
+        if told or recur or all(map(_CLASS.fullmatch, firsts)):
+            return Grid(collect(_split(line, _ANY_WORD) for line in lines), form="labelled_lines")
+        return None
     if 2 * sum(bool(_FASTTEXT.search(line)) for line in sample) > len(sample):
         rows = map(_fasttext, lines)
     elif labelled(_TWO_LEVELS):

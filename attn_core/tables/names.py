@@ -18,7 +18,8 @@ LABEL = (
     "cat topic intent gold 类型 類型 主题 主題",
 )
 NO_LABEL = ("id count confidence conf prob date time year month day length 编号 日期 时间",)
-FEELING = ("sentiment polarity positive liked rating stars y 情感 好评 评分",)
+FEELING = ("sentiment polarity positive liked rating star stars y 情感 情绪 极性 好评 评分",)
+_OF_ANY_LABEL = ("true", "actual", "correct", "human", "binary", "id")  # as in `true_label`
 _PAIRS = {
     "premise": ("hypothesis",),
     "text": ("text_pair",),
@@ -44,8 +45,18 @@ def tier(name: str, role: tuple[str, ...]) -> int | None:
 
 def hints_at(name: str, role: tuple[str, ...]) -> bool:
     """`review_text`, `ReviewText` and 评论内容 hold a known name."""
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    words = _words(name)
     return any(known in (words if known.isascii() else name) for known in _TIERS[role])
+
+
+def names_a_question(name: str) -> bool:
+    """`offensive` and `spam_label` ask something else than sentiment. `true_label` does not."""
+    own = [word for word in _words(name) if word not in (*_TIERS[LABEL], *_OF_ANY_LABEL)]
+    return bool(own) and not hints_at(name, FEELING)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+|[^\W\d_a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def is_text_name(name: str) -> bool:

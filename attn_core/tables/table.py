@@ -52,9 +52,7 @@ class Dataset:
     @property
     def labels_in_doubt(self) -> bool:
         """Whether their column is named for something else than sentiment, as `offensive` is."""
-        name = "label" if self.table.choices.label else self.label_column or "label"
-        generic = not any(map(str.isalpha, name)) or names.tier(name, names.LABEL) is not None
-        return not (generic or names.hints_at(name, names.FEELING))
+        return not self.table.choices.label and names.names_a_question(self.label_column or "")
 
     @cached_property
     def pairs(self) -> list[str] | None:
@@ -85,10 +83,6 @@ def read_table(content: bytes, name: str, choices: Choices) -> Table:
     body = grid.rows[header :: max(1, (len(grid.rows) - header) // columns.SAMPLE)]
     body = [row for row in body if filled(row)] or [r for n, r in sample.items() if n > header]
     given = grid.names or (grid.rows[header - 1] if header else [])
-    # R numbers its rows, and gives that column no name.
-    numbers = {row[0] for row in body if len(row) == len(given) + 1 and row[0].isdecimal()}
-    if header and grid.separator and len(numbers) > 0.9 * len(body):
-        given.insert(0, "")
     found = columns.columns_of(given, body)
     titles = [column.name for column in found]
 
@@ -157,9 +151,10 @@ def _check_separator(dataset: Dataset, width: int) -> None:
     if 2 * (dataset.counts["surplus"] + unsplit) > len(dataset.texts):
         raise Unsure(
             f"Split at {mark!r}, most rows do not have the header's {width} cells. Mend the header "
-            "or the rows. If you choose the separator, extra cells join the text.",
-            f"按 {mark!r} 分隔时，大多数行的单元格数与表头的 {width} 个不符。请修正表头或这些行。"
-            "如果选定分隔符，多出的单元格会并入文本。",
+            "or the rows, or choose the separator. Missing cells then count as empty, and extra "
+            "ones join the text. With none, each line is one text.",
+            f"按 {mark!r} 分隔时，大多数行的单元格数与表头的 {width} 个不符。请修正表头或这些行，"
+            "或者选定分隔符：缺少的单元格算作空白，多出的并入文本；也可以选“每行一条”。",
             "separator",
         )
 

@@ -168,6 +168,10 @@ def test_a_cell_in_several_styles_is_one_text():
         ("mood", "pos neg", {}, True),
         ("Liked", "1 0", {}, True),
         ("class", "1 0", {}, True),
+        ("true_label", "1 0", {}, True),
+        ("Label (0/1)", "1 0", {}, True),
+        ("情绪", "1 0", {}, True),
+        ("是否违规", "1 0", {}, False),
     ],
 )
 def test_labels_of_another_question_are_not_taken_for_sentiment(column, cells, choices, scored):
@@ -175,8 +179,53 @@ def test_labels_of_another_question_are_not_taken_for_sentiment(column, cells, c
     dataset = read(f"text,{column}\n" + f"A b c,{first}\nD e f,{second}\n" * 4, **choices)
     matched = match_labels(dataset.labels, ("negative", "positive"), None, dataset.labels_in_doubt)
     assert list(matched.values()) == (["positive", "negative"] if scored else [None, None])
-    assert (f"in column '{column}'" in account.matching(dataset, matched)[0]) != scored
+    assert (f"The name '{column}' does not say" in account.matching(dataset, matched)[-1]) != scored
 
 
 def test_such_labels_still_match_a_model_of_that_question():
     assert match_labels("01", ("clean", "toxic"), doubt=True) == {"0": "clean", "1": "toxic"}
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_a_trailing_separator_is_not_taken_for_rs_row_numbers(mark):
+    rows = [["no", "text", "label"], *([str(n), f"Good food {n}", "1", ""] for n in range(1, 9))]
+    assert read("\n".join(map(mark.join, rows))).texts == [row[1] for row in rows[1:]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "序号,评论\n1,好吃,还来\n2,太慢,不来\n",
+        "label,text\n1,Good, really\n0,Bad, and slow\n",
+        "id\ttext\n1\tGood food\tpos\n2\tSlow bus\tneg\n",
+    ],
+)
+def test_nor_is_a_surplus_cell(content):
+    assert asked(content) == "separator"
+
+
+def test_rs_table_without_quotes():
+    dataset = read("text\tlabel\n1\tGood food\tpos\n2\tSlow bus\tneg\n", "a.txt")
+    assert (dataset.texts, dataset.labels) == (["Good food", "Slow bus"], ["pos", "neg"])
+
+
+@pytest.mark.parametrize("heading", ["Class feedback", "Target text", "Review Sentiment"])
+def test_a_heading_of_two_known_words_makes_no_labels_of_first_words(heading):
+    lines = [heading, *["The pace was good.", "I liked it a lot."] * 5]
+    assert asked("\n".join(lines), "a.txt") == "separator"
+    assert read("\n".join(lines), "a.txt", separator="").texts == lines
+
+
+def test_under_two_known_words_classes_may_have_any_names():
+    dataset = read("label text\n" + "sport We won\ntech A new chip\n" * 3, "a.txt")
+    assert dataset.labels == ["sport", "tech"] * 3
+
+
+def test_a_sentence_that_lists_known_names_is_no_header():
+    lines = [*CHINESE, "主题，内容，文字都很好", *CHINESE]
+    assert read("\n".join(lines), "a.txt").texts == lines
+
+
+def test_utf8_may_hold_the_sign_for_a_broken_character():
+    lines = [*["The soup was cold."] * 99, "Caf\ufffd, na\ufffdve", "\ufffd\ufffd ok"]
+    assert read("\n".join(lines), "a.txt").texts == lines
