@@ -27,7 +27,8 @@ _MEANT = {
     "big5hkscs": "cp950",
 }
 # English lines fit every encoding, and would outvote the few that tell it.
-_TELLING_LINE = re.compile(rb"(?:[\x01-\x7f]*[\r\n](?!\0))?([^\r\n]*[\r\n]*)")
+# An English rest is skipped at once: looking back for its last line break is slow in a long line.
+_TELLING_LINE = re.compile(rb"(?:[\x01-\x7f]*+\Z|[\x01-\x7f]*[\r\n](?!\0))?([^\r\n]*[\r\n]*)")
 _SURE = 0.004  # chardet rates garbled Chinese below this, and the right reading of a line above
 
 
