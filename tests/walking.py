@@ -378,8 +378,11 @@ class Walk(CheckedTab):
         ways = [by for by in (-1, 1) if 0 <= self.expected.at + by < len(self.expected.history)]
         if ways:
             self.page.wait_for_timeout(200)  # the hand's way to the button
-            self.page.evaluate(f"history.go({(by := self.chance.choice(ways))})")
-            self.page.wait_for_timeout(100)
+            by, entry = self.chance.choice(ways), "navigation.currentEntry.index"
+            goal = self.page.evaluate(entry) + by
+            self.page.evaluate(f"history.go({by})")
+            # A busy browser takes a while, and a reload before then would cancel the move.
+            self.page.wait_for_function(f"{entry} === {goal}")
             self.expected.travel(by)
 
     def reload(self):
