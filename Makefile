@@ -39,8 +39,7 @@ lint: $(TOOLS) $(SCRIPT_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	node_modules/.bin/eslint app/components/browser
-	node_modules/.bin/tsc
+	npm run --silent check
 
 # On Linux, pip's usual torch is the CUDA build: several GB that are of no use without a GPU.
 # `timeout` also bounds the name look-up, which a socket's own limit does not.

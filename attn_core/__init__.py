@@ -7,8 +7,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .display import Displayed
 from .errors import InputError, RunWarning, SeesFutureWarning
+from .trace.display import Displayed
 
 if TYPE_CHECKING:
     from . import masks, plot

@@ -1,8 +1,11 @@
 """The one exception for whatever a user can get wrong, and the checks that many places need."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from numbers import Integral
 from typing import Any
+
+_MOST_ITEMS = 1_000_000  # of one argument: range(10**12) as a list would use up the memory
 
 
 class InputError(ValueError):
@@ -53,6 +56,29 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
             f"{name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
         )
     return int(value)
+
+
+def true_or_false(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(
+            f"{name} must be True or False, not {quoted(value)}.",
+            f"{name} 应是 True 或 False，不能是 {quoted(value)}。",
+        )
+    return value
+
+
+def several(value: Any) -> list[Any]:
+    """None, one value or many, as a list."""
+    if value is None:
+        return []
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [value]
+    if len(items := list(islice(value, _MOST_ITEMS + 1))) > _MOST_ITEMS:
+        raise InputError(
+            f"{quoted(value)} has more than {_MOST_ITEMS:,} items. Give only those that you need.",
+            f"{quoted(value)} 超过了 {_MOST_ITEMS:,} 项。请只给出需要的那些。",
+        )
+    return items
 
 
 def some_texts(name: str, value: Any) -> list[Any]:

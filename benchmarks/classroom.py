@@ -46,7 +46,7 @@ class Visitor:
         self.head = "head" if self.page == "compare" else "encoder_head"
         self.settings = {"lang": ("en", "zh")[number % 2], self.head: str(number % 12)}
         self.fixed = {"visit": 0, "page": self.page, "locale": "en", "command": []}
-        self.fixed |= {"desk": secrets.token_hex(), "tab": tab}
+        self.fixed |= {"session": secrets.token_hex(), "tab": tab}
         self.asked, self.answered = 0, asyncio.Event()
         self.parts: dict[str, str] = {}  # parsed only at the end, to leave the server its cores
 

@@ -2,18 +2,19 @@
 
 from unittest import mock
 
-from attn_lab.models import Models
-from attn_lab.nodes import Node
-from attn_lab.scenes import pages
-from attn_lab.state.desk import Desk
+from attn_lab.controls.nodes import Node
+from attn_lab.pages import showing
+from attn_lab.pages.navigation import PAGES
+from attn_lab.state.models import Models
 from attn_lab.state.request import Request
+from attn_lab.state.session import Session
 
 from .harness import report
 
 
 def count(page: str) -> tuple[int, int]:
     """The changes made on that page, and the runs that they caused."""
-    parts = [part for _, part in pages.show(Request(page), Desk()) if isinstance(part, Node)]
+    parts = [part for _, part in showing.show(Request(page), Session()) if isinstance(part, Node)]
     menus = [node.attributes for part in parts for node in part.walk() if node.tag == "select"]
     changes = {
         menu["key"]: "1" if menu["shows"] == "0" else "0"
@@ -22,12 +23,14 @@ def count(page: str) -> tuple[int, int]:
     }
     with mock.patch.object(Models, "_compute", autospec=True, side_effect=Models._compute) as runs:
         for name, value in changes.items():
-            assert "problem" not in dict(pages.show(Request(page, {name: value}), Desk()))
+            assert "problem" not in dict(showing.show(Request(page, {name: value}), Session()))
     return len(changes), runs.call_count
 
 
 def main() -> None:
-    changes, runs = map(sum, zip(*map(count, pages.OF_A_SENTENCE), strict=True))
+    changes, runs = map(
+        sum, zip(*map(count, (n for n in PAGES if PAGES[n].has_sentence)), strict=True)
+    )
     report(
         ["Another layer or head", "Changes", "Model runs"], [["Six pages", f"{changes}", f"{runs}"]]
     )

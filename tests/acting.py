@@ -1,4 +1,4 @@
-"""Using a scene's controls without a browser, as components/browser/address.js would."""
+"""Using a scene's controls without a browser, as browser/address.js would."""
 
 from dataclasses import replace
 

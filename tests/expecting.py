@@ -3,7 +3,7 @@
 import re
 from os.path import commonprefix
 
-from attn_lab.scenes.pages import STARTING
+from attn_lab.pages.showing import STARTING
 
 THE_FILE = {"file", "example"}
 SHARED = {"text", "lang", "unit", "neutral", "own", "learn", "guess", "file_sentence", *THE_FILE}

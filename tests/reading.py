@@ -1,23 +1,24 @@
 """Reading what a scene shows, without Streamlit or a browser."""
 
-from attn_lab import wire
-from attn_lab.nodes import Again, Figure, Node
-from attn_lab.scenes import commands, pages
-from attn_lab.state.desk import Desk
+from attn_lab.controls.nodes import Again, Figure, Node
+from attn_lab.pages import commands, showing
+from attn_lab.pages.navigation import PAGES
+from attn_lab.server import wire
 from attn_lab.state.request import SHARED, Request
+from attn_lab.state.session import Session
 
-TYPED = list(pages.OF_A_SENTENCE)
+TYPED = [name for name, page in PAGES.items() if page.has_sentence]
 
 
 class Shown:
     """A page's parts, once its scene has nothing more to add."""
 
-    def __init__(self, page, desk=None, /, **values):
-        self.page, self.desk, self.values = page, desk or Desk(), values
+    def __init__(self, page, session=None, /, **values):
+        self.page, self.session, self.values = page, session or Session(), values
         self.request = Request(page, {name: str(value) for name, value in values.items()})
         self.parts = {"": Again(0)}
         while any(isinstance(part, Again) for part in self.parts.values()):
-            self.parts = dict(pages.show(self.request, self.desk))
+            self.parts = dict(showing.show(self.request, self.session))
         self.roots = [part for part in self.parts.values() if isinstance(part, Node)]
         self.nodes = [node for root in self.roots for node in root.walk()]
         wire.encoded(self.roots)  # all of it can travel
@@ -38,19 +39,22 @@ class Shown:
         return next(node for node in nodes if node.tag == "button" and text_of(node) == label)
 
     def after(self, *command):
-        return self.doing(commands.carry_out(command, self.request, self.desk))
+        return self.doing(commands.carry_out(command, self.request, self.session))
 
     def doing(self, action):
         """The page that a plain action leads to."""
         kept = {n: v for n, v in self.values.items() if n in SHARED or "startOver" not in action}
         values = {n: v for n, v in (kept | action.get("put", {})).items() if v is not None}
-        return Shown(action.get("page", self.page), self.desk, **values)
+        return Shown(action.get("page", self.page), self.session, **values)
 
 
 def with_file(page, name, content, /, **values):
-    desk = Desk()
+    session = Session()
     return Shown(
-        page, desk, **{"trace" if page == "trace" else "file": desk.keep(name, content)}, **values
+        page,
+        session,
+        **{"trace" if page == "trace" else "file": session.keep(name, content)},
+        **values,
     )
 
 

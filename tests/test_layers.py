@@ -1,6 +1,7 @@
 """Imports run down the table below, never up or sideways, wherever in a file they stand."""
 
 import ast
+import re
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -14,16 +15,10 @@ PACKAGES = {"attn_core": ROOT / "attn_core", "attn_lab": ROOT / "app"}
 # that part and from the rows below.
 LAYERS = [
     "attn_lab  attn_lab.server",
-    "attn_lab.router  attn_lab.channel",
-    "attn_lab.views  attn_lab.answering",
-    "attn_lab.exports  attn_lab.components",
-    "attn_lab.wire  attn_lab.uploads",
-    "attn_lab.scenes",
+    "attn_lab.pages",
     "attn_lab.controls",
-    "attn_lab.runs",
-    "attn_lab.models  attn_lab.nodes",
-    "attn_lab.state  attn_lab.store  attn_lab.course",
-    "attn_lab.hosting  attn_lab.strings  attn_lab.turns",
+    "attn_lab.state  attn_lab.course",
+    "attn_lab.shared  attn_lab.strings",
     "attn_core  attn_core.training.__main__",
     "attn_core.cli",
     "attn_core.plot  attn_core.training",
@@ -31,23 +26,19 @@ LAYERS = [
     "attn_core.models.catalogue",
     "attn_core.models.bundled  attn_core.models.hf  attn_core.models.recording",
     "attn_core.models",
-    "attn_core.models.networks",
-    "attn_core.scoring",
+    "attn_core.models.networks  attn_core.trace",
     "attn_core.attention",
-    "attn_core.trace  attn_core.probe  attn_core.effects  attn_core.operands",
     "attn_core.intervention",
-    "attn_core.edits",
     "attn_core.masks  attn_core.text  attn_core.saving",
-    "attn_core.errors  attn_core.assets  attn_core.display  attn_core.pacing",
+    "attn_core.errors  attn_core.assets  attn_core.pacing",
 ]
-# A library, and the parts that must not reach it, even through other modules.
-WITHOUT = {
-    "streamlit": "attn_core  attn_lab.scenes  attn_lab.channel",
-    "torch": "attn_core.drawings  attn_core.tables  attn_core.trace  attn_core.intervention "
-    "attn_core.masks  attn_core.text  attn_core.errors  attn_core.pacing",
+# These must not reach torch, even through other modules.
+WITHOUT_TORCH = ["drawings", "tables", "trace", "intervention", "masks", "text", "errors", "pacing"]
+EXCEPTIONS = {
+    ("attn_core.cli", "attn_lab.server"),  # `attn-lab` without a subcommand starts the app
 }
-# `attn-lab` without a subcommand starts the app.
-EXCEPTIONS = {("attn_core.cli", "attn_lab.server")}
+# The rows of a long text's map are worked out by the site, but only once they are asked for.
+ON_DEMAND = "attn_core.trace.long_maps"
 
 ROW = {part: row for row, parts in enumerate(LAYERS) for part in parts.split()}
 FILES = {
@@ -85,7 +76,11 @@ def imports(module):
 def reached(module):
     found, waiting = set(), [module]
     while waiting:
-        new = imports(waiting.pop()) - found
+        new = imports(here := waiting.pop()) - found
+        if here == ON_DEMAND:
+            new = {
+                name for name in new if name != "torch" and not within(name, "attn_core.attention")
+            }
         found |= new
         waiting += new & FILES.keys()
     return found
@@ -111,12 +106,25 @@ def test_no_module_imports_itself_through_others():
     assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
 
 
-@pytest.mark.parametrize("library", WITHOUT)
-def test_a_library_stays_out(library):
-    wrong = [
-        module
-        for module in FILES
-        if any(within(module, part) for part in WITHOUT[library].split())
-        and any(within(other, library) for other in reached(module))
-    ]
-    assert wrong == []
+@pytest.mark.parametrize("part", WITHOUT_TORCH)
+def test_torch_stays_out(part):
+    modules = [module for module in FILES if within(module, f"attn_core.{part}")]
+    assert modules and [m for m in modules if any(within(it, "torch") for it in reached(m))] == []
+
+
+def test_only_the_adapter_knows_streamlit():
+    users = [module for module in FILES if any(within(it, "streamlit") for it in imports(module))]
+    assert {module.rpartition(".")[0] for module in users} == {"attn_lab.server.adapter"}
+
+
+def test_only_the_adapters_name_streamlits_private_elements():
+    files = [*PACKAGES["attn_lab"].rglob("*.css"), *PACKAGES["attn_lab"].rglob("*.js")]
+    private = re.compile(r"data-testid|\.st[A-Z]|history\.\w+State =|PopStateEvent")
+    found = {path.name for path in files if private.search(path.read_text("utf-8"))}
+    assert found == {"streamlit.css", "streamlit.js"}
+
+
+def test_every_folder_of_the_table_is_in_the_manual():
+    manual = (ROOT / "docs/reference/development.md").read_text("utf-8")
+    names = {part.split(".")[1] for part in ROW if "." in part}
+    assert [name for name in names if not re.search(rf"\b{name}(/|\.py)", manual)] == []

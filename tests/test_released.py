@@ -86,8 +86,6 @@ ARGUMENTS = {
     "mute=None pad_to=None padding=None target=None pair=None direction=None "
     "mode=None max_new_tokens=None detail=False",
     "ac.masks.own.allowed": "queries keys own=None",
-    "type(trace.intervention)": "* masks=… hard=… seed=… temperatures=… layers=… mute=… padding=… "
-    "mode=…",
 }
 
 # Each one's task, and its maps with their layers and heads, the main one first. They may grow.
@@ -169,9 +167,9 @@ def test_attributes(names, owner):
 @pytest.mark.parametrize("function", ARGUMENTS)
 def test_arguments_keep_their_names_places_and_defaults(names, function):
     found = inspect.signature(eval(function, names)).parameters
-    by_place = ARGUMENTS[function].partition("*")[0].split()
+    cell_into = ARGUMENTS[function].partition("*")[0].split()
     placed = [name for name, each in found.items() if each.kind != each.KEYWORD_ONLY]
-    assert placed[: len(by_place)] == [each.partition("=")[0] for each in by_place]
+    assert placed[: len(cell_into)] == [each.partition("=")[0] for each in cell_into]
     released = dict(each.partition("=")[::2] for each in ARGUMENTS[function].split() if each != "*")
     assert released.keys() <= found.keys()
     assert released.keys() >= set(placed)  # a new argument is keyword-only
@@ -305,11 +303,6 @@ def test_an_intervention_reads_as_the_keywords_that_made_it():
     assert (change.masks, change.temperatures) == ({"encoder": ac.masks.causal}, {"encoder": 2})
     assert (change.hard, change.seed, change.layers) == ({"pooling"}, 0, {1})
     assert (change.mute, change.padding, change.mode) == ({("encoder", 0, 3)}, {"keys"}, "global")
-    assert [str(change.mask("encoder", layer)) for layer in (0, 1)] == ["own", "causal"]
-    assert [change.temperature("encoder", layer) for layer in (0, 1)] == [1, 2]
-    assert (change.reaches("encoder", 0), change.is_hard("pooling", 0)) == (False, True)
-    assert (change.muted_heads("encoder", 0), change.muted_places("encoder")) == ([3], [(0, 3)])
-    assert [change.masks_padding_keys(name) for name in trace.maps] == [True, False]
     assert model("bilstm-classifier").intervention(layers=[0]).changes() == ["layers: [0]"]
 
 

@@ -5,10 +5,11 @@ from urllib.parse import parse_qsl
 import pytest
 
 import tiny
-from attn_lab import router, wire
-from attn_lab.nodes import Node, Table
-from attn_lab.state.desk import Desk
+from attn_lab.controls.nodes import Node, Table
+from attn_lab.pages.navigation import PAGES
+from attn_lab.server import wire
 from attn_lab.state.request import SHARED
+from attn_lab.state.session import Session
 from reading import Shown
 from support import model
 
@@ -83,19 +84,19 @@ def folders(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def desk():
-    desk = Desk()
-    desk.keep("a.trace", model("transformer-classifier").run(TEXT, detail=True).to_bytes())
-    return desk
+def session():
+    session = Session()
+    session.keep("a.trace", model("transformer-classifier").run(TEXT, detail=True).to_bytes())
+    return session
 
 
 @pytest.fixture
-def pages(folders, desk):
+def pages(folders, session):
     """How many different pages a link gives, with each of these values for a parameter."""
 
     def page(link):
         name, _, query = link.format(**folders).partition("?")
-        shown = Shown(name, desk, **{"text": TEXT} | dict(parse_qsl(query)))
+        shown = Shown(name, session, **{"text": TEXT} | dict(parse_qsl(query)))
         assert "problem" not in shown.parts, shown.text
         shown.parts.pop("opening", None)  # it tells of a model's loading, the first time
         nodes = [part for part in shown.parts.values() if isinstance(part, Node)]
@@ -120,8 +121,8 @@ def test_a_parameter_that_was_dropped_would_show(pages, link):
 
 
 def test_the_pages_keep_their_paths():
-    assert {link.partition("?")[0] for link in LINKS} <= router.VIEWS.keys()
-    assert next(iter(router.VIEWS)) == "overview"  # which makes it the page at /
+    assert {link.partition("?")[0] for link in LINKS} <= PAGES.keys()
+    assert next(iter(PAGES)) == "overview"  # which makes it the page at /
 
 
 def test_these_go_along_to_other_pages():

@@ -2,10 +2,10 @@
 
 from attn_core.trace.future import future_remark
 
-from ..nodes import Node
-from ..runs import Run
+from ..state.run import Run
 from ..strings import language, t
 from .layout import notice
+from .nodes import Node
 
 
 def of_mask(run: Run) -> list[Node]:

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from .. import hosting
-from ..models import Models
-from ..nodes import Node
+from ..shared import hosting
 from ..state import actions
 from ..state.actions import Action
+from ..state.models import Models
 from ..state.request import SHARED, Request
 from ..strings import t
 from . import fields
-from .layout import aside, card, columns, heading, notice, stack
+from .layout import caption, card, columns, heading, notice, stack
+from .nodes import Node
 
 GPT2 = ("openai-community/gpt2", "gpt2")
 PASSAGE = (
@@ -76,7 +76,7 @@ def links(request: Request) -> Node | None:
         link = fields.link(t(f"experiment.{name}"), page, values, shared)
         action = link.attributes["action"] | showing(name)
         link = replace(link, attributes={**link.attributes, "action": action})
-        cards.append(card(name, link, aside(t(f"experiment.{name}.about"))))
+        cards.append(card(name, link, caption(t(f"experiment.{name}.about"))))
     return stack(heading(t("experiments"), t("experiments.about")), columns(cards))
 
 
@@ -99,4 +99,4 @@ def note(request: Request, models: Models) -> Node | None:
 
 def waiting(request: Request, models: Models) -> bool:
     """For GPT-2. The bundled models must not stand in for it."""
-    return request.get("experiment") in EXPERIMENTS and models.yours is None
+    return request.get("experiment") in EXPERIMENTS and not models.opened

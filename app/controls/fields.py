@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
-from ..nodes import Field, Node, el
 from ..state import actions
 from ..state.actions import Action
 from ..state.request import SHARED, Request
 from ..strings import t
+from .nodes import Field, Node, el
 
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ def segments(
     return Field(value, el(f"div.{style}", buttons, key=name, role="group", aria_label=label))
 
 
-def places(request: Request, name: str, label: str, among: Sequence[int]) -> Field[list[int]]:
+def some_of(request: Request, name: str, label: str, among: Sequence[int]) -> Field[list[int]]:
     """Any of these numbers."""
     chosen = [each for each in request.numbers(name, among[-1] + 1) if each in among]
     buttons = [

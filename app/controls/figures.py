@@ -8,11 +8,11 @@ from attn_core.drawings.drawing import Drawing
 from attn_core.tables import spreadsheets
 from attn_core.trace import TRACE_SUFFIX
 
-from ..nodes import Download, Figure, Node
 from ..state import actions
 from ..state.actions import Action
 from ..strings import t
 from .fields import button
+from .nodes import Download, Figure, Node
 
 MAX_SAVED_TRACE = 100 * 2**20  # bytes; it travels in one message
 
@@ -26,23 +26,23 @@ def figure(
     fill: bool = False,
     clicked: Callable[[int, int], Action | None] | None = None,
     also: Action | None = None,
-    by_place: tuple[str, str] | None = None,
+    cell_into: tuple[str, str] | None = None,
     paint: Mapping[str, Any] | None = None,
     saves: bool = True,
 ) -> Node:
     """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
 
-    A click on a cell does `clicked(row, column)`, or puts the two into the values of `by_place`.
-    `also` is what all clicks do besides. scenes/compare/painting.py explains `paint`.
+    A click on a cell does `clicked(row, column)`, or puts the two into the values of `cell_into`.
+    `also` is what all clicks do besides. pages/compare/painting.py explains `paint`.
     """
-    options: dict[str, Any] = {"height": height, "fill": fill, "place": by_place, "also": also}
+    options: dict[str, Any] = {"height": height, "fill": fill, "place": cell_into, "also": also}
     if clicked:
         meta = drawing.layout["meta"]
         rows, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))
         options["actions"] = [[clicked(row, at) for at in range(across)] for row in range(rows)]
     if paint:
         options |= {"paint": paint, "keys": t("paint.keys")}
-    elif clicked or by_place:
+    elif clicked or cell_into:
         options["keys"] = t("figure.keys")
     if saves:
         options["save"] = t("save"), {each: t(f"save{each}") for each in formats(drawing)}

@@ -12,15 +12,15 @@ from attn_core.tables.formats import Choices
 from attn_core.tables.table import NO_COLUMN
 from attn_core.trace import TRACE_SUFFIX
 
-from ..nodes import Node, el
 from ..state import actions
 from ..state.actions import Action
-from ..state.desk import KEPT_HOURS, Desk, name_in
 from ..state.request import ABOUT_ONE_FILE, ABOUT_ONE_TEXT, OPEN_FILE, Request
+from ..state.session import KEPT_HOURS, Session, name_in
 from ..state.upload import Upload
 from ..strings import language, t
 from . import fields
-from .layout import aside, notice, refusal, row, stack
+from .layout import caption, notice, refusal, row, stack
+from .nodes import Node, el
 from .sentence import text_of
 
 CLOSE = actions.forget(*OPEN_FILE, *ABOUT_ONE_FILE, "file_sentence")
@@ -33,7 +33,7 @@ _SEPARATORS = [*dict.fromkeys([*SEPARATORS.values(), *reversed(DETECTED), *FULL_
 _AHEAD = 5  # how many clicks on Next may outrun the screen
 
 
-def opened(request: Request, desk: Desk) -> Upload | None:
+def opened(request: Request, session: Session) -> Upload | None:
     """The table or the texts that the address names, read as it says."""
     if not (request.flag("example") or request.get("file")):
         return None
@@ -44,18 +44,18 @@ def opened(request: Request, desk: Desk) -> Upload | None:
         **{name: request.values.get(f"file_{name}") for name in ("sheet", *_COLUMNS)},
     )
     if not request.flag("example"):
-        return desk.read(request.get("file"), choices)
-    if desk.example is None or desk.example.choices != choices:
-        desk.example = (desk.example or _EXAMPLE).read(choices)
-    return desk.example
+        return session.read(request.get("file"), choices)
+    if session.example is None or session.example.choices != choices:
+        session.example = (session.example or _EXAMPLE).read(choices)
+    return session.example
 
 
 def gone(reference: str) -> Node:
     return notice(t("file.gone", name=name_in(reference), hours=KEPT_HOURS), "warning")
 
 
-def chooser(desk: Desk, about: str, *, traces: bool = False, folders: bool = False) -> Node:
-    """To open a new file, or one that is still on the desk. `traces` asks for nothing else."""
+def chooser(session: Session, about: str, *, traces: bool = False, folders: bool = False) -> Node:
+    """To open a new file, or one that is still on the session. `traces` asks for nothing else."""
 
     def picker(label: str, **attributes: Any) -> Node:
         return el("label.picker", label, el("input", type="file", **attributes))
@@ -66,16 +66,16 @@ def chooser(desk: Desk, about: str, *, traces: bool = False, folders: bool = Fal
             fields.button(t("file.remove"), actions.command("remove", reference), "plain.quiet"),
             key=reference,
         )
-        for reference, upload in reversed(desk.files.items())
+        for reference, upload in reversed(session.files.items())
     ]
     limits = t("file.limits", megabytes=grid.limit("megabytes"), rows=grid.limit("rows"))
     return stack(
-        aside(about),
+        caption(about),
         row(
             picker(t("file.choose"), accept=traces and TRACE_SUFFIX),
             folders and picker(t("file.choose.folder"), webkitdirectory=True),
         ),
-        aside(f"{limits * (not traces)} {t('file.private', hours=KEPT_HOURS)}".strip()),
+        caption(f"{limits * (not traces)} {t('file.private', hours=KEPT_HOURS)}".strip()),
         kept and el("div.kept", el("small", t("file.kept")), kept),
         key="chooser",
     )
@@ -84,7 +84,7 @@ def chooser(desk: Desk, about: str, *, traces: bool = False, folders: bool = Fal
 def how_it_was_read(upload: Upload) -> Node:
     """One that could not be read still has its name, which a refusal does not give."""
     reading = account.reading(upload.dataset, language()) if upload.dataset else []
-    return aside(" · ".join([upload.name, *reading]))
+    return caption(" · ".join([upload.name, *reading]))
 
 
 def overrides(upload: Upload, *, labels: bool) -> Node:
@@ -128,9 +128,9 @@ def _choices(upload: Upload) -> dict[str, Mapping[Any, str]]:
     return choices
 
 
-def menu(request: Request, desk: Desk, upload: Upload | None) -> Node:
+def menu(request: Request, session: Session, upload: Upload | None) -> Node:
     """Beside the sentence. A file that was opened on Dataset can be stepped through from here."""
-    contents = [chooser(desk, t("file.label"))]
+    contents = [chooser(session, t("file.label"))]
     if upload and upload.texts and not request.get("file_sentence"):
         label = t("file.step", name=upload.name)
         contents.insert(0, fields.button(label, actions.command("sentence", 1), "item"))
@@ -191,7 +191,7 @@ def stepper(request: Request, upload: Upload | None) -> Node | None:
         t("file.count.one" if count == 1 else counted, count=count, texts=len(upload.texts)),
         step(t("next"), 1),
         edited and fields.button(t("file.edited"), to_sentence(upload, number), "plain"),
-        fields.menu("reading", t("dataset.reading"), overrides(upload, labels=False)),
+        fields.menu("reading", t("file.reading"), overrides(upload, labels=False)),
         close,
         how_it_was_read(upload),
         key="stepper",

@@ -9,16 +9,17 @@ from attn_core.analysis.summaries import norm_slice, rollout_slice
 from attn_core.drawings import lines
 from attn_core.drawings.heatmap import heatmap
 from attn_core.drawings.tensors import tensor_picture
+from attn_core.trace import LayerHead
 from attn_core.trace.slices import MapSlice, map_slice
 
-from ..nodes import Node
 from ..state import actions
 from ..state.actions import Action
 from ..state.request import Request
 from ..strings import language, t
 from . import fields, maps
 from .figures import figure
-from .layout import aside, heading, notice, row, stack
+from .layout import caption, heading, notice, row, stack
+from .nodes import Node
 
 OPENED = "opened-head"  # the node's key
 MAP_HEIGHT = 520
@@ -33,11 +34,11 @@ def head_view(
     request: Request,
     trace: Trace,
     name: str,
-    place: maps.Place,
+    layer_head: LayerHead,
     projection: np.ndarray | None = None,
 ) -> Node:
     """With the layer's output `projection`, the weights can be shown by norm too."""
-    layer, head = place
+    layer, head = layer_head
     offered = ["weights", *["rollout"] * (name in ("encoder", "decoder"))]
     offered += ["norms"] * (projection is not None)
     summary = fields.segments(
@@ -66,8 +67,8 @@ def head_view(
     opened = stack(
         heading(_title(layer, None if summary.value == "rollout" else head)),
         row(summary, form, hide),
-        aside(about),
-        _muting(trace, name, place, summary.value == "rollout"),
+        caption(about),
+        _muting(trace, name, layer_head, summary.value == "rollout"),
         zoom,
         _drawn(zoom.value[0], form.value, positions=not (words or hide.value)),
         key=OPENED,
@@ -75,19 +76,19 @@ def head_view(
     return stack(
         opened,
         recorded and vectors,
-        recorded and vectors.value and _vectors(trace, name, place, zoom.value[0]),
+        recorded and vectors.value and _vectors(trace, name, layer_head, zoom.value[0]),
     )
 
 
 def _title(layer: int, head: int | None) -> str:
-    return t("opened.all" if head is None else "pair.place", layer=layer, head=head)
+    return t("opened.all" if head is None else "layer_head", layer=layer, head=head)
 
 
-def _muting(trace: Trace, name: str, place: maps.Place, rollout: bool) -> Node | None:
+def _muting(trace: Trace, name: str, layer_head: LayerHead, rollout: bool) -> Node | None:
     """Why the map is empty, or fainter than it should be."""
-    (layer, head), muted = place, trace.intervention.muted_places(name)
+    (layer, head), muted = layer_head, trace.intervention.muted_in(name)
     if head is not None and not rollout:
-        return notice(t("opened.muted"), "warning") if place in muted else None
+        return notice(t("opened.muted"), "warning") if layer_head in muted else None
     count = sum(each == layer or (rollout and each < layer) for each, _ in muted)
     return notice(t("opened.some_muted", count=count), "warning") if count else None
 
@@ -100,13 +101,13 @@ def _drawn(shown: MapSlice, form: str, positions: bool) -> list[Node]:
         return [notice(t("lines.too_many", limit=lines.MAX_TOKENS))]
     return [
         figure("lines", lines.lines(shown, language()), t("form.lines")),
-        aside(t("lines.about", faintest=lines.FAINTEST)),
+        caption(t("lines.about", faintest=lines.FAINTEST)),
     ]
 
 
-def _vectors(trace: Trace, name: str, place: maps.Place, shown: MapSlice) -> Iterator[Node]:
+def _vectors(trace: Trace, name: str, layer_head: LayerHead, shown: MapSlice) -> Iterator[Node]:
     """For the pieces in the stretch of text that the map shows."""
-    attention, (layer, head) = trace[name], place
+    attention, (layer, head) = trace[name], layer_head
     for stage, axis, part in (
         ("q", attention.query_axis, shown.queries),
         ("k", attention.key_axis, shown.keys),

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from attn_core import InputError, Trace
 from attn_core.analysis.metric import support
 
-from ..nodes import Node, Part
-from ..runs import Run
+from ..shared import resumable
 from ..state.actions import Action
+from ..state.run import Run
 from ..strings import t
-from . import fields, resumable
+from . import fields
 from .layout import progress, refusal, row, stack
+from .nodes import Node, Part
 
 if TYPE_CHECKING:
     from attn_core.models.base import Model
@@ -54,7 +55,7 @@ def job(
     try:
         if not cancel or models.studied(run.model, run.text, key):
             return study()
-        stop = fields.button(t("dataset.cancel"), cancel)
+        stop = fields.button(t("cancel"), cancel)
         yield slot, stack(top, row(progress(t("job.working")), stop))
         whose = models.identity(run.model), run.text, json.dumps(key, sort_keys=True)
         return resumable.result(whose, study)

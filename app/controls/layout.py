@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from attn_core import InputError
 
-from ..nodes import Node, el
 from ..strings import language
+from .nodes import Node, el
 
 
 def stack(*children: Any, key: str | None = None) -> Node:
@@ -42,7 +42,7 @@ def line(text: str) -> Node:
     return el("div.prose", text)
 
 
-def aside(text: str) -> Node:
+def caption(text: str) -> Node:
     return el("div.prose.quiet", text)
 
 

@@ -5,29 +5,26 @@ from collections.abc import Sequence
 from attn_core.assets import measured
 from attn_core.drawings import legend as legends
 from attn_core.drawings.heatmap import Scale
-from attn_core.trace import main_map
+from attn_core.trace import LayerHead, main_map
 from attn_core.trace.slices import MapSlice
 
-from ..models import YOURS, Models
-from ..nodes import Field, Node
 from ..state import actions
+from ..state.models import Models
 from ..state.request import Request
 from ..strings import language, t
 from . import fields
 from .figures import figure
-from .layout import aside, row
+from .layout import caption, row
+from .nodes import Field, Node
 
 ZOOM_FROM = 30  # tokens; below this every label fits
-
-Place = tuple[int, int | None]  # a layer and a head. A head of None is the mean over heads
 
 
 def model_and_map(
     request: Request, models: Models, bundled: Sequence[str], *, without: str = ""
 ) -> tuple[Field[str], Field[str]]:
     """A visitor's model comes first. Choosing anew resets the page's other settings."""
-    fits = models.yours is not None and set(models.yours.maps) != {without}
-    names = [*[YOURS] * fits, *bundled]
+    names = [*models.yours(lambda model: set(model.maps) != {without}), *bundled]
     model = fields.choice(
         request, "model", t("model"), names, names[0], models.title, actions.START_OVER
     )
@@ -42,23 +39,25 @@ def map_title(name: str) -> str:
     return t(f"map.{name}")
 
 
-def layer_and_head(
+def layer_head_of(
     request: Request, models: Models, model: str, name: str, prefix: str = "", *, mean: bool = True
-) -> Field[Place]:
+) -> Field[LayerHead]:
     """They open on the ones that show the most."""
     size, default = models[model].maps[name], models[model].focus.get(name, (0, 0))
-    return place(request, models[model].layers_of(name), size.heads, default, prefix, mean=mean)
+    return pick_layer_head(
+        request, models[model].layers_of(name), size.heads, default, prefix, mean=mean
+    )
 
 
-def place(
+def pick_layer_head(
     request: Request,
     layers: Sequence[int],
     count: int,
-    default: Place,
+    default: LayerHead,
     prefix: str = "",
     *,
     mean: bool = True,
-) -> Field[Place]:
+) -> Field[LayerHead]:
     layer = fields.choice(
         request,
         f"{prefix}layer",
@@ -81,18 +80,18 @@ def place(
     return Field(chosen, row(shown, key=f"{prefix}place") if any(shown) else None)
 
 
-def alignment_note(models: Models, model: str, map_name: str, place: Place) -> Node | None:
+def alignment_note(models: Models, model: str, map_name: str, layer_head: LayerHead) -> Node | None:
     """Whether this cross head was taught to align, and how well it does so in the tests."""
     if map_name != "cross" or not (found := measured().get(model, {}).get("alignment")):
         return None
-    layer, head = place
+    layer, head = layer_head
     said = []
     if head is not None:
-        kind = "taught" if list(place) == found["taught"] else "untaught"
+        kind = "taught" if list(layer_head) == found["taught"] else "untaught"
         said.append(t(f"aligns.{kind}", share=found["shares"][layer][head]))
-    if found["taught"] and list(place) != found["taught"]:
+    if found["taught"] and list(layer_head) != found["taught"]:
         said.append(t("aligns.other", layer=found["taught"][0], head=found["taught"][1]))
-    return aside((" " * (language() == "en")).join(said))
+    return caption((" " * (language() == "en")).join(said))
 
 
 def by_words(request: Request, default: str = "pieces") -> Field[bool]:

@@ -10,10 +10,10 @@ from attn_core import masks
 from attn_core.masks.positions import Span
 from attn_core.masks.rules import All, Either, Rule
 
-from ..nodes import Node, el
 from ..state import actions
 from ..strings import STRINGS, t
 from . import fields
+from .nodes import Node, el
 
 
 class Preset(NamedTuple):

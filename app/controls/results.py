@@ -18,10 +18,10 @@ from attn_core.text.words import group_words, word_starts
 from attn_core.trace import Prediction
 from attn_core.trace.slices import MapSlice
 
-from ..models import Models
-from ..nodes import Node, el
+from ..state.models import Models
 from ..strings import STRINGS, language, t
-from .layout import aside, notice
+from .layout import caption, notice
+from .nodes import Node, el
 
 if TYPE_CHECKING:
     from attn_core.models.base import Model
@@ -90,7 +90,7 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
             el("small.flipped" if flipped else "small", note, title=about),
         ),
         el("div.meter", [el(f"i.tone-{tone}", style=f"flex:{share:.4f}") for tone, share in parts]),
-        len(tones) != 2 and aside(others),
+        len(tones) != 2 and caption(others),
     )
 
 
@@ -221,8 +221,8 @@ def cost(model: str, options: Mapping[str, Any]) -> Node | None:
         if row["options"] == options:
             scores = row["scores"]
             if "en" in scores:
-                return aside(t("cost.accuracy", en=scores["en"], zh=scores["zh"]))
-            return aside(t("cost.bleu", to_en=scores["zh-en"], to_zh=scores["en-zh"]))
+                return caption(t("cost.accuracy", en=scores["en"], zh=scores["zh"]))
+            return caption(t("cost.bleu", to_en=scores["zh-en"], to_zh=scores["en-zh"]))
     return None
 
 

@@ -5,12 +5,12 @@ import json
 from attn_core.assets import ASSETS
 from attn_core.text.folding import fold
 
-from ..nodes import Node
 from ..state import actions
 from ..state.request import Request
 from ..strings import language, t
 from . import fields
 from .layout import row
+from .nodes import Node
 
 EXAMPLES: dict[str, list[str]] = json.loads((ASSETS / "examples.json").read_text(encoding="utf-8"))
 

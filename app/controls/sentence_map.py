@@ -7,26 +7,26 @@ from attn_core import Trace
 from attn_core.drawings.heatmap import heatmap
 from attn_core.text.sentences import group_sentences, sentence_spans
 from attn_core.text.words import merge
-from attn_core.trace import main_map
+from attn_core.trace import LayerHead, main_map
 from attn_core.trace.slices import map_slice, zoomed
 
-from ..nodes import Node, el
 from ..state import actions
 from ..state.request import Request
 from ..strings import language, t
 from . import maps
 from .figures import figure
-from .layout import aside, card, columns, heading, notice, stack
+from .layout import caption, card, columns, heading, notice, stack
+from .nodes import Node, el
 
 MAP_HEIGHT = 560
 _QUOTED = 160  # characters
 
 
 def sentence_map(
-    request: Request, trace: Trace, name: str, place: maps.Place, column: int = 0
+    request: Request, trace: Trace, name: str, layer_head: LayerHead, column: int = 0
 ) -> Node:
     """It opens on the last sentence's row, and on this column."""
-    whole, hidden = map_slice(trace, name, *place, sentences=True).without_special_tokens()
+    whole, hidden = map_slice(trace, name, *layer_head, sentences=True).without_special_tokens()
     rows, count = whole.values.shape
     cell = (
         request.number("row", 0, rows - 1, rows - 1),
@@ -42,19 +42,19 @@ def sentence_map(
             drawn,
             title,
             height=MAP_HEIGHT,
-            by_place=("row", "column"),
+            cell_into=("row", "column"),
             also=actions.reveal("words"),
         ),
         maps.legend([whole]),
-        aside(t("sentences.about") + " " + t("hide_special.share", share=hidden)),
+        caption(t("sentences.about") + " " + t("hide_special.share", share=hidden)),
     )
     query, key = whole.queries.tokens[cell[0]], whole.keys.tokens[cell[1]]
     if not (query.typed and key.typed):
         return sentences
-    words = heatmap(zoomed(trace, name, *place, cell), language=language(), positions=False)
+    words = heatmap(zoomed(trace, name, *layer_head, cell), language=language(), positions=False)
     title = t("sentences.zoom")
     quoted = t("sentences.pair", query=_shortened(query.label), key=_shortened(key.label))
-    zoom = stack(heading(title), aside(quoted), figure("words", words, title, height=MAP_HEIGHT))
+    zoom = stack(heading(title), caption(quoted), figure("words", words, title, height=MAP_HEIGHT))
     return columns(sentences, card("words", zoom), key="sentence-map")
 
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..nodes import Field
 from ..state import actions
 from ..state.request import Request
 from ..strings import t
 from . import fields
 from .layout import row
+from .nodes import Field
 
 TEMPERATURES = (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10)
 _SEEDS = range(10_000)

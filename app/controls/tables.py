@@ -1,6 +1,6 @@
 """The column that shows which row of a table is open."""
 
-from ..nodes import Column
+from .nodes import Column
 
 MARKER = "opened"
 

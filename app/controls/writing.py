@@ -4,12 +4,12 @@ from typing import Any
 
 from attn_core.text.language import DIRECTIONS, detect_direction
 
-from ..models import YOURS, Models
-from ..nodes import Field, Node, el
 from ..state import actions
+from ..state.models import Models, is_yours
 from ..state.request import Request
 from ..strings import t
 from . import fields, results, your_model
+from .nodes import Field, Node, el
 from .sentence import text_of
 
 MAX_NEW_TOKENS = 40
@@ -56,7 +56,7 @@ def target(request: Request, models: Models, model: str, *, fixed: bool = False)
 
 def small_model(request: Request, models: Models, model: str) -> Node | None:
     """Says what to expect of a bundled translator, and offers a larger one."""
-    if model == YOURS:
+    if is_yours(model):
         return None
     larger = f"Helsinki-NLP/opus-mt-{direction(request, models, model).value['direction']}"
     offer = your_model.offer(larger, t("small_model.larger"))

@@ -1,25 +1,31 @@
 """The model that a visitor brings: choosing it, opening it, and saying what it is."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
 from attn_core import InputError
 
-from .. import hosting, store
-from ..models import YOURS, Models
-from ..nodes import Again, Node, Parts, el
+from ..shared import hosting, store
+from ..shared.store import Source
 from ..state import actions
 from ..state.actions import Action
-from ..state.desk import Desk
-from ..state.request import Request
-from ..store import Source
+from ..state.models import Models, Opened
+from ..state.request import OWN_MODELS, Request
+from ..state.session import Session
 from ..strings import t
 from . import experiments, fields, results
-from .layout import aside, notice, progress, refusal, row, stack
+from .layout import caption, notice, progress, refusal, row, stack
+from .nodes import Again, Node, Part, el
 
-_FIELDS = {"own": "name", "tokenizer": "tokenizer", "labels": "labels"}  # in the address, in words
-_SWITCH = actions.START_OVER | actions.forget("pair", *_FIELDS)
-_WITHOUT_BUNDLED_RESULTS = ("lessons", "hand", "train", "ask", "trace")  # pages
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
+
+_FIRST, *_ = OWN_MODELS  # the one that the menu opens
+_FIELDS = dict(zip(OWN_MODELS[_FIRST], ("name", "tokenizer", "labels"), strict=True))
 _SHOW = actions.reveal("opening")  # the header's menu is in reach from anywhere on a page
-# On Ask, what a new prompt or another model outdates.
-OF_AN_ANSWER = ("asked", "new", "pick", "masked", "method", "row", "column")
 # The size of each download in MB, and what it is for.
 SUGGESTED = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": (270, "chat"),
@@ -31,7 +37,7 @@ SUGGESTED = {
 }
 
 
-def chooser(request: Request) -> Node | None:
+def chooser(request: Request, outdated: Action) -> Node | None:
     if (allowed := hosting.allowed_models()) == ():
         return None
     if allowed is None:
@@ -49,21 +55,21 @@ def chooser(request: Request) -> Node | None:
             for name, word in _FIELDS.items()
         ]
     else:
-        listed = [el("option", name, selected=name == request.get("own")) for name in allowed]
-        inputs = [el("label", t("yours.listed"), el("select", listed, name="own"))]
+        listed = [el("option", name, selected=name == request.get(_FIRST)) for name in allowed]
+        inputs = [el("label", t("yours.listed"), el("select", listed, name=_FIRST))]
     form = el(
         "form.stack",
         inputs,
         el("button.primary", t("yours.use")),
-        request.get("own") and fields.button(t("yours.close"), _switch(request), "item"),
-        action=_switch(request) | actions.command("retry") | _SHOW,
+        request.get(_FIRST) and fields.button(t("yours.close"), _switching(outdated), "item"),
+        action=_switching(outdated) | actions.command("retry") | _SHOW,
     )
     return fields.menu(
-        "your-model", t("yours.open"), form, allowed is None and suggestions(request)
+        "your-model", t("yours.open"), form, allowed is None and suggestions(outdated)
     )
 
 
-def suggestions(request: Request, purpose: str = "") -> Node | None:
+def suggestions(outdated: Action, purpose: str = "") -> Node | None:
     """Those that this server allows. A click chooses one; downloading it takes another."""
     allowed = hosting.allowed_models()
     buttons = [
@@ -73,12 +79,15 @@ def suggestions(request: Request, purpose: str = "") -> Node | None:
             el("span", t("yours.size", megabytes=megabytes)),
             el("span", t(f"yours.for.{use}")),
             type="button",
-            action=_switch(request) | actions.into("own", name) | actions.command("retry") | _SHOW,
+            action=_switching(outdated)
+            | actions.into(_FIRST, name)
+            | actions.command("retry")
+            | _SHOW,
         )
         for name, (megabytes, use) in SUGGESTED.items()
         if use.startswith(purpose) and (allowed is None or name in allowed)
     ]
-    mirror = allowed is None and aside(t("yours.mirror"))
+    mirror = allowed is None and caption(t("yours.mirror"))
     return el("div.suggested", buttons, mirror) if buttons else None
 
 
@@ -86,17 +95,22 @@ def offer(name: str, label: str) -> Node | None:
     """A button that downloads and opens a published model, if this server allows it."""
     if (allowed := hosting.allowed_models()) is not None and name not in allowed:
         return None
-    action = _SWITCH | actions.into("own", name) | actions.command("download") | _SHOW
+    action = (
+        _switching(actions.START_OVER)
+        | actions.into(_FIRST, name)
+        | actions.command("download")
+        | _SHOW
+    )
     return fields.button(label, action, "plain", title=name)
 
 
-def chosen(request: Request) -> Source | None:
-    """Raises if this server does not offer it."""
-    name, tokenizer, labels = (request.get(field).strip() for field in _FIELDS)
-    if not name:
+def chosen(request: Request, name: str) -> Source | None:
+    """Where the visitor's model of this name comes from. Raises if this server forbids it."""
+    given, tokenizer, labels = (request.get(value).strip() for value in OWN_MODELS[name])
+    if not given:
         return None
     names = tuple(each.strip() for each in labels.replace("，", ",").split(",")) if labels else None
-    source, allowed = Source(name, tokenizer or None, names), hosting.allowed_models()
+    source, allowed = Source(given, tokenizer or None, names), hosting.allowed_models()
     if allowed is not None and source not in map(Source, allowed):
         raise InputError(
             "This server offers only the models that its operator listed.",
@@ -105,95 +119,81 @@ def chosen(request: Request) -> Source | None:
     return source.as_it_is_now()
 
 
-def opening(request: Request, desk: Desk) -> Parts:
-    """Opens the visitor's model, or says why not, and that the bundled ones go on meanwhile."""
-    source = None
-    try:
-        if not (source := chosen(request)) or store.opened(source):
-            return
-        if refused := _refused(source, desk):  # do not try again on every keystroke
-            raise refused.detached()
-        if fetch := _under_way(source):
-            yield "opening", _not_open(request, _downloading(source, fetch))
-            yield "download", Again(500)
-        elif store.is_here(source):
-            yield "opening", stack(progress(t("loading")), key="opening")
-            store.bring(source)
-            yield "opening", stack()
-        else:
-            yield "opening", _not_open(request, _missing(request, source))
-    except InputError as error:
-        desk.refused = source, error.detached()
-        yield "opening", _not_open(request, refusal(error))
+def download(request: Request) -> None:
+    for name in OWN_MODELS:
+        with suppress(InputError):  # the page says that it is not allowed
+            if source := chosen(request, name):
+                store.fetch(source)
 
 
-def models_of(request: Request, desk: Desk) -> Models:
-    """They lack the visitor's model only where `opening` has said so."""
-    try:
-        source = chosen(request)
-    except InputError:
+def opening(
+    request: Request, session: Session, uses_bundled: bool
+) -> Generator[tuple[str, Part], None, dict[str, Opened]]:
+    """Opens the visitor's models, or says why not, and that the bundled ones go on meanwhile."""
+    opened, said = {}, list[Any]()
+    stand_in = uses_bundled and request.get("experiment") not in experiments.EXPERIMENTS
+    for name in OWN_MODELS:
         source = None
-    yours = store.opened(source) if source else None
-    if source and yours is None and _can_be_opened(source, desk):
-        # Since `opening`, others' models have pushed it out, or its folder has changed.
-        yours = store.bring(source)
-    neutral = request.flag("neutral", default=True)
-    return Models(request, source, yours, desk.drafts, neutral)
+        try:
+            if not (source := chosen(request, name)):
+                continue
+            if model := store.opened(source):
+                opened[name] = Opened(source, model)
+                continue
+            refused, error = session.refused.get(name, (None, None))
+            if error and refused == source:  # do not try again on every keystroke
+                raise error.detached()
+            if (fetch := store.fetches.get(source)) and not fetch.finished:
+                said.append(_downloading(source, fetch))
+                yield "download", Again(500)
+            elif store.is_here(source):
+                yield "opening", stack(said, progress(t("loading")), key="opening")
+                opened[name] = Opened(source, store.bring(source))
+                yield "opening", stack(said)
+                continue
+            else:
+                said.append(_missing(request, source))
+        except InputError as error:
+            session.refused[name] = source, error.detached()
+            said.append(refusal(error))
+        meanwhile = t("yours.meanwhile", name=request.get(name).strip()[:200])
+        said.append(stand_in and notice(meanwhile, "warning"))
+        yield "opening", stack(said, key="opening")
+    return opened
 
 
-def about(models: Models) -> Node | None:
-    """What the model is, its limits, and the box that only it has."""
-    if (model := models.yours) is None:
-        return None
-    heads = sum(size.layers * size.heads for size in model.maps.values())
-    said = t(
-        "yours.about",
-        name=model.name,
-        task=t(f"task.{model.task}"),
-        tokens=model.max_tokens,
-        megabytes=max(1, 4 * heads * model.max_tokens**2 / 1e6),
-    )
-    said += f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
-    # These two pages have no menu of models, which would name the one that stands in.
-    needs = {"translate": model.can_show_decoding, "steps": model.can_intervene}
-    fits = needs.get(models.request.page, True)
-    return stack(
-        aside(said + (f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else "")),
-        not fits and notice(t("yours.unfit", name=model.name), "warning"),
-        results.read_only(model),
-        model.untrained_head and notice(t("yours.untrained_head"), "warning"),
-        bool(model.without_attention) and aside(t("yours.hybrid")),
-        (model.can_judge_pairs or bool(models.inputs(YOURS)))  # a link may give any model a pair
-        and fields.text_box("pair", t("yours.passage" if model.needs_passage else "yours.pair")),
-        key="yours",
-    )
+def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
+    """What each model is and its limits, and the box for a second text."""
+    for name, (_, model) in models.opened.items():
+        heads = sum(size.layers * size.heads for size in model.maps.values())
+        said = t(
+            "yours.about",
+            name=model.name,
+            task=t(f"task.{model.task}"),
+            tokens=model.max_tokens,
+            megabytes=max(1, 4 * heads * model.max_tokens**2 / 1e6),
+        )
+        said += (
+            f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
+        )
+        said += f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else ""
+        second = t("yours.passage" if model.needs_passage else "yours.pair")
+        yield stack(
+            caption(said),
+            not fits(model) and notice(t("yours.unfit", name=model.name), "warning"),
+            results.read_only(model),
+            model.untrained_head and notice(t("yours.untrained_head"), "warning"),
+            bool(model.without_attention) and caption(t("yours.hybrid")),
+            # A link may give any model a pair.
+            (model.can_judge_pairs or bool(models.inputs(name)))
+            and fields.text_box("pair", second),
+            key="yours",
+        )
 
 
-def _switch(request: Request) -> Action:
-    """Layers, heads and masks meant another model. What was typed on Ask suits any."""
-    if request.page != "ask":
-        return _SWITCH
-    return actions.forget("pair", *_FIELDS, *OF_AN_ANSWER, "layer", "head")
-
-
-def _refused(source: Source, desk: Desk) -> InputError | None:
-    refused = desk.refused
-    return refused[1] if refused and refused[0] == source else None
-
-
-def _under_way(source: Source) -> store.Fetch | None:
-    return fetch if (fetch := store.fetches.get(source)) and not fetch.finished else None
-
-
-def _can_be_opened(source: Source, desk: Desk) -> bool:
-    return not _refused(source, desk) and not _under_way(source) and store.is_here(source)
-
-
-def _not_open(request: Request, why: Node) -> Node:
-    waits = request.get("experiment") in experiments.EXPERIMENTS
-    stand_in = not waits and request.page not in _WITHOUT_BUNDLED_RESULTS
-    said = t("yours.meanwhile", name=request.get("own").strip()[:200])
-    return stack(why, stand_in and notice(said, "warning"), key="opening")
+def _switching(outdated: Action) -> Action:
+    """`outdated` drops the page's values that meant another model, such as layers and masks."""
+    return outdated | actions.put(dict.fromkeys(["pair", *_FIELDS]) | outdated.get("put", {}))
 
 
 def _missing(request: Request, source: Source) -> Node:

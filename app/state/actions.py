@@ -1,4 +1,4 @@
-"""What a control does when it is used. components/browser/address.js carries it out.
+"""What a control does when it is used. browser/address.js carries it out.
 
 An action says how to change the address, not what the address will be. So it is still right when
 the visitor is several actions ahead of the screen.

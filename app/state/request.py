@@ -18,9 +18,14 @@ OPEN_FILE = (
     *("file", "example", "file_encoding", "file_separator", "file_sheet", "file_header"),
     *("file_text", "file_label", "file_pair"),
 )
+# The models that a visitor can bring, by their names in the address. Each has three values there:
+# its id or folder, its tokenizer and its labels.
+OWN_MODELS = {"own": ("own", "tokenizer", "labels")}
+OWN_VALUES = tuple(value for values in OWN_MODELS.values() for value in values)
 # These go along to other pages. The rest belong to one page.
 SHARED = (
-    *("text", "lang", "unit", "neutral", "own", "tokenizer", "labels", "pair", "learn", "guess"),
+    *("text", "lang", "unit", "neutral", "pair", "learn", "guess"),
+    *OWN_VALUES,
     *OPEN_FILE,
     "file_sentence",
 )

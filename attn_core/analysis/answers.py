@@ -12,7 +12,8 @@ import numpy as np
 from .. import masks
 from ..errors import InputError, one_of
 from ..intervention import Intervention
-from ..models.base import Answering, Model
+from ..models.base import Model
+from ..models.explainable import Answering
 from ..text.chat import NEW_TOKENS, Prompt
 from ..text.sentences import group_sentences
 from ..text.tokens import Axis, Token

@@ -17,7 +17,8 @@ from .summaries import read_rows
 
 if TYPE_CHECKING:
     from ..intervention import Intervention
-    from ..models.base import Explainable, Model
+    from ..models.base import Model
+    from ..models.explainable import Explainable
     from ..text.tokenizer import Encoded
 
 WINDOW = 2048  # texts that are sorted by length together; memory does not grow past them
@@ -67,8 +68,8 @@ def verdicts(
             model.read(text, pairs[at]) if pairs and pairs[at].strip() else model.encode(text)
             for at, text in enumerate(texts[start : start + window], start)
         ]
-        for chosen, outputs, probe in classifier.batches(sources, intervention):
-            tables = probe.weights[name, model.layers_of(name)[-1]].mean(dim=1).cpu().numpy()
+        for chosen, outputs, state in classifier.batches(sources, intervention):
+            tables = state.weights[name, model.layers_of(name)[-1]].mean(dim=1).cpu().numpy()
             batch = []
             for index, output, table in zip(chosen, outputs.numpy(), tables, strict=True):
                 source = sources[index]

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .. import masks
-from ..edits import Edit, Masking, What, Where
 from ..errors import whole_number
+from ..intervention.edits import Edit, Masking, What, Where
 from ..masks.positions import as_spans
 from ..text.words import group_words
 from .sweep import MAX_COST, Budget, Progress, Trial

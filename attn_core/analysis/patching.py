@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..edits import Edit, Mute, Replace, What, Where
 from ..errors import InputError, one_of, quoted, some_texts
+from ..intervention.edits import Edit, Mute, Replace, What, Where
+from ..intervention.map_names import known_map
 from ..text.chat import is_chat
 from ..text.tokens import visible
-from ..trace import Trace, main_map, no_such_map
+from ..trace import Trace, main_map
 from .metric import is_pair
 from .sweep import MAX_COST, Budget, Progress, Trial
 
@@ -38,8 +39,7 @@ def head_effects(
 ) -> pd.DataFrame:
     """A row for each head: layer, head, effect. docs/reference/experiments.md explains."""
     texts, name = some_texts("text", text), main_map(model.maps) if map is None else map
-    if name not in model.maps:
-        raise no_such_map(name, model.maps)
+    known_map(name, model.maps)
     others = _others(one_of("method", method, METHODS), against, texts)
     one_metric = isinstance(text, str) or is_chat(text) or not isinstance(metric, list)
     metrics = _for_each("metric", [metric] if one_metric else metric, texts)

@@ -38,7 +38,7 @@ def perplexity(model: Model, text: str | Iterable[str], **options: Any) -> float
 def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Iterator[Surprise]:
     import torch
 
-    from ..probe import Probe
+    from ..attention import RunState
 
     if not (model.can_continue and model.can_predict):
         raise InputError(
@@ -50,7 +50,7 @@ def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Itera
         given, _ = model.checked(text)
         ids = given.source.ids
         with torch.inference_mode():
-            logs = model.last_logits(given, Probe(change), len(ids))[0, :-1].log_softmax(dim=-1)
+            logs = model.last_logits(given, RunState(change), len(ids))[0, :-1].log_softmax(dim=-1)
             nats = -float(logs[range(len(ids) - 1), list(ids[1:])].cpu().double().sum())
         warn_of(opening := opened_by(change, len(ids)))
         yield Surprise(nats, len(ids) - 1, given.source.axis.cut, opening is not None)

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..edits import Edit
 from ..errors import InputError, listed, quoted
 from ..intervention import Intervention
+from ..intervention.edits import Edit
 from ..masks.parser import parse_positions
 from ..masks.positions import Extent
 from ..text.tokens import Axis
@@ -75,16 +75,16 @@ class Trial:
         """The metric without any change, and then with each, a batch at a time."""
         import torch
 
+        from ..attention import RunState
         from ..models.reuse import Reuse
-        from ..probe import Probe
 
         size, reuse = self.model.rows_at_once(self.given, TOKENS_AT_ONCE), Reuse()
         batches = (changes[start : start + size] for start in range(0, len(changes), size))
         for batch in ([()], *batches):
-            probe = Probe(*(Intervention(edits=(*self.intervention.edits, *e)) for e in batch))
+            state = RunState(*(Intervention(edits=(*self.intervention.edits, *e)) for e in batch))
             with torch.inference_mode():
                 with reuse:
-                    logits = self.model.last_logits(self.given, probe, self.metric.rows)
+                    logits = self.model.last_logits(self.given, state, self.metric.rows)
                 found = self.metric.of(logits).cpu().double().numpy()
             yield found
 

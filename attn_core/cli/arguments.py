@@ -3,9 +3,11 @@
 import argparse
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from ..intervention.flags import between, names
+from ..intervention.options import OPTIONS
 
 
 class Parser(argparse.ArgumentParser):
@@ -162,7 +164,7 @@ def _metric(command: argparse.ArgumentParser) -> None:
 def _sweep(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--map", help="encoder, decoder, cross or pooling (default: the main one)")
-    add("--max-cost", type=_between(1, 10**12), metavar="TOKENS", help="default: 2000000")
+    add("--max-cost", type=between(1, 10**12), metavar="TOKENS", help="default: 2000000")
 
 
 def _table(command: argparse.ArgumentParser) -> None:
@@ -214,8 +216,8 @@ def _train(command: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace a model that is already there")
     add("--network", choices=("transformer", "bilstm"), default="transformer")
     add("--scratch", action="store_true", help="start from random weights, not the bundled ones")
-    add("--epochs", type=_between(1, 1000), help="at most (default: by the size of the file)")
-    add("--seed", type=_between(0, 2**32 - 1), default=0)
+    add("--epochs", type=between(1, 1000), help="at most (default: by the size of the file)")
+    add("--seed", type=between(0, 2**32 - 1), default=0)
 
 
 def _file(command: argparse.ArgumentParser) -> None:
@@ -235,7 +237,7 @@ def _file(command: argparse.ArgumentParser) -> None:
         help="any characters, or comma, semicolon, tab, space (a label, then the text) "
         "or none (a text a line)",
     )
-    add("--header", type=_between(0, 10**9), metavar="ROW", help="from 1; 0 if there is none")
+    add("--header", type=between(0, 10**9), metavar="ROW", help="from 1; 0 if there is none")
     add("--sheet", help="of a workbook, or one file of an archive")
 
 
@@ -249,28 +251,13 @@ def _model(command: argparse.ArgumentParser) -> None:
     add("--neutral", action="store_true", help="a third class, for the bundled classifiers")
     add("--max-tokens", type=int, metavar="N", help="read up to this many (512; of a chat, 4096)")
     add("--tokenizer", metavar="ID_OR_FOLDER", help="for a checkpoint saved without one")
-    add("--labels", type=_names, metavar="A,B", help="names for a Hugging Face model's labels")
+    add("--labels", type=names, metavar="A,B", help="names for a Hugging Face model's labels")
 
 
 def _change(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("intervention").add_argument
-    add("--mask", action="append", metavar="[MAP=]MASK", help="such as 'causal & window(2)'")
-    add("--mask-file", action="append", metavar="[MAP=]FILE", help="a bool array, saved as .npy")
-    add("--hard", action="store_true", help="give each row of the main map to one key")
-    add("--hard-maps", type=_names, metavar="MAP,…", help="the same for these maps")
-    add("--seed", type=int, help="draw hard attention's key instead of taking the largest")
-    add("--temperature", action="append", metavar="[MAP=]T", help="divides the scores")
-    add("--layers", type=_numbers, metavar="N,…", help="confine the above to these layers")
-    add("--heads", type=_numbers, metavar="N,…", help="and to these heads")
-    add("--mute", type=_heads, action="extend", metavar="[MAP:]LAYER.HEAD,…", help="zero heads")
-    add("--padding", type=_names, metavar="A,…", help="on: of keys, queries, pooling; or none")
-    add(
-        "--no-positions",
-        dest="positions",
-        action="store_false",
-        help="no position vectors in a bundled encoder",
-    )
-    add("--mode", help="global, local-m or local-p, for luong-translator")
+    for option in OPTIONS.values():
+        option.add_flags(add)
 
 
 def _run(command: argparse.ArgumentParser) -> None:
@@ -296,18 +283,7 @@ _HEADS = (_sweep, _table, _file, _model, _change)
 _ALIGN = (_model, _align, _table, _change, _writing)
 
 
-def _between(least: int, most: int, what: str = "allowed") -> Callable[[str], int]:
-    def number(value: str) -> int:
-        if not value.isdecimal() or not least <= int(value) <= most:
-            raise argparse.ArgumentTypeError(
-                f"{value!r} is not {what}: use a number from {least} to {most}"
-            )
-        return int(value)
-
-    return number
-
-
-_port = _between(1, 65535, "a port")
+_port = between(1, 65535, "a port")
 
 
 def _base_path(value: str) -> str:
@@ -316,23 +292,8 @@ def _base_path(value: str) -> str:
     return value.strip("/")
 
 
-def _names(value: str) -> list[str]:
-    return [] if value == "none" else [name.strip() for name in re.split("[,，]", value)]
-
-
-def _numbers(value: str) -> list[int]:
-    return list(map(_between(0, 9999, "a layer or a head"), _names(value)))
-
-
 def _head(value: str) -> int | str:
-    return value if value == "mean" else _between(0, 9999, "a head, or mean")(value)
-
-
-def _heads(value: str) -> list[tuple[str | None, int, int]]:
-    found = [re.fullmatch(r"(?:(\w+):)?(\d{1,4})[.:](\d{1,4})", each) for each in _names(value)]
-    if not all(found):
-        raise argparse.ArgumentTypeError(f"{value!r} is not a list of heads such as 0.3,cross:2.1")
-    return [(match[1], int(match[2]), int(match[3])) for match in found if match]
+    return value if value == "mean" else between(0, 9999, "a head, or mean")(value)
 
 
 def _label_pair(value: str) -> tuple[str, str]:

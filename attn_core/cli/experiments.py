@@ -87,14 +87,14 @@ def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
 def _progress() -> Iterator[Progress]:
     bars: list[Any] = []
 
-    def heard(done: int, runs: int) -> None:
+    def on_progress(done: int, runs: int) -> None:
         if not bars:
             terminal.remark(f"This takes {runs:,} runs of the model.")
             bars.append(opened.enter_context(terminal.progress(runs, unit=" runs")))
         bars[0].update(done - bars[0].n)
 
     with ExitStack() as opened:
-        yield heard
+        yield on_progress
 
 
 def _print(frame: pd.DataFrame) -> None:

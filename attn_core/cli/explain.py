@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _SUFFIXES = (*pictures.SUFFIXES, *spreadsheets.SUFFIXES, TRACE_SUFFIX)
 _MOST_LABELS, _BAR, _LONGEST = 5, 24, 60
 
-Place = tuple[str, int, int | None]
+MapLayerHead = tuple[str, int, int | None]
 
 
 def run(options: Namespace) -> None:
@@ -39,30 +39,32 @@ def run(options: Namespace) -> None:
         **inputs.intervention(options, model),
         **{name: getattr(options, name) for name in asked},
     )
-    place = _place(model, trace, options)
+    chosen = _chosen(model, trace, options)
     inputs.remark_on_reading(trace.source)
-    options.sentences |= bool(trace[place[0]].kept) and not options.words
+    options.sentences |= bool(trace[chosen[0]].kept) and not options.words
     try:
         if options.json:
-            terminal.show(json.dumps(_described(trace, place, options)))
+            terminal.show(json.dumps(_described(trace, chosen, options)))
         else:
-            _print(trace, map_slice(trace, *place, words=True, sentences=options.sentences))
+            _print(trace, map_slice(trace, *chosen, words=True, sentences=options.sentences))
     finally:  # the files are wanted even if nobody reads on, as under `| head`
-        _save(trace, place, options)
+        _save(trace, chosen, options)
 
 
-def _save(trace: Trace, place: Place, options: Namespace) -> None:
+def _save(trace: Trace, chosen: MapLayerHead, options: Namespace) -> None:
     for path in options.out:
         if path.suffix.lower() == TRACE_SUFFIX:
             trace.save(path)
         else:
             shown = ("words", "sentences", "hide_special", "language")
-            figure = plot.heatmap(trace, *place, **{name: getattr(options, name) for name in shown})
+            figure = plot.heatmap(
+                trace, *chosen, **{name: getattr(options, name) for name in shown}
+            )
             plot.save(figure, path)
         terminal.remark(f"Saved {path}")
 
 
-def _place(model: Model, trace: Trace, options: Namespace) -> Place:
+def _chosen(model: Model, trace: Trace, options: Namespace) -> MapLayerHead:
     name = trace[options.map or main_map(model.maps)].name
     size, (layer, head) = model.maps[name], model.focus.get(name, (0, 0))
     if options.layer is not None:
@@ -97,10 +99,10 @@ def _tinted(word: str, strength: float) -> str:
     return f"\x1b[38;2;20;24;32;48;2;{blue}m{terminal.harmless(word)}\x1b[0m"
 
 
-def _described(trace: Trace, place: Place, options: Namespace) -> dict[str, Any]:
+def _described(trace: Trace, chosen: MapLayerHead, options: Namespace) -> dict[str, Any]:
     prediction = trace.prediction
-    words = map_slice(trace, *place, words=True)
-    shown = map_slice(trace, *place, words=options.words, sentences=options.sentences)
+    words = map_slice(trace, *chosen, words=True)
+    shown = map_slice(trace, *chosen, words=options.words, sentences=options.sentences)
     shown = shown.without_special_tokens()[0] if options.hide_special else shown
     return {
         "model": trace.model,
@@ -115,7 +117,7 @@ def _described(trace: Trace, place: Place, options: Namespace) -> dict[str, Any]
             {"word": word.label, "start": word.start, "end": word.end, "attention": share}
             for _, word, share, _ in stretches(words.keys, words.received().tolist())
         ],
-        "map": dict(zip(("name", "layer", "head"), place, strict=True))
+        "map": dict(zip(("name", "layer", "head"), chosen, strict=True))
         | {
             "queries": shown.queries.labels,
             "keys": shown.keys.labels,

@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from .. import masks
 from ..analysis import corpus
 from ..errors import InputError, listed, quoted
+from ..intervention.options import OPTIONS
 from ..saving import check_writable
 from ..tables import account
 from ..tables.charsets import decode, encoding_of
@@ -141,49 +139,4 @@ def model(options: Namespace) -> Model:
 def intervention(options: Namespace, model: Model) -> dict[str, Any]:
     """As keywords of `run`."""
     main = main_map(model.maps)
-    temperatures = _by_map(options.temperature, main)
-    try:
-        numbers = {name: float(value) for name, value in temperatures.items()}
-    except ValueError as error:
-        raise InputError(
-            f"--temperature takes a number, not {quoted(options.temperature)}."
-        ) from error
-    rules: dict[str, Any] = dict(_by_map(options.mask, main))
-    for name, path in _by_map(options.mask_file, main).items():
-        cells = _array(path)
-        rules[name] = masks.parse(rules[name]) & cells if name in rules else cells
-    return {
-        "mask": rules,
-        "hard": [*([main] if options.hard else []), *(options.hard_maps or [])],
-        "seed": options.seed,
-        "temperature": numbers,
-        "layers": options.layers,
-        "heads": options.heads,
-        "mute": [(name or main, layer, head) for name, layer, head in options.mute or []],
-        "padding": options.padding,
-        "mode": options.mode,
-        "positions": options.positions,
-    }
-
-
-def _array(path: str) -> masks.Mask:
-    try:
-        values = np.lib.format.open_memmap(path, mode="r")
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot read {quoted(path)} as a mask: {error}. Save a bool array with numpy.save."
-        ) from error
-    return masks.parse(values)
-
-
-def _by_map(values: list[str] | None, main: str) -> dict[str, str]:
-    found = {}
-    for value in values or []:
-        name, _, rest = value.partition("=")
-        name, value = (name.strip(), rest) if rest and name.strip().isalpha() else (main, value)
-        if name in found:
-            raise InputError(
-                f"The {name} map is set twice. Join masks with &, or name a map: MAP=…"
-            )
-        found[name] = value
-    return found
+    return {keyword: option.from_flags(options, main) for keyword, option in OPTIONS.items()}

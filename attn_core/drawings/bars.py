@@ -26,7 +26,7 @@ _LEGEND: Spec = {
 def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language = "en") -> Drawing:
     """Each word's share of attention: soft above, hard below, each on a scale that it fills."""
     size = ticks.font_size(len(axis) * 2 // 3)
-    (turned, upright), room = ticks.column_labels(axis.tokens, size, "bottom")
+    (turned, upright), margin = ticks.column_labels(axis.tokens, size, "bottom")
     first, upper = ("attention", "y") if hard is None else ("soft", "y2")
     data: list[Spec] = [
         {
@@ -64,8 +64,8 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language 
     return Drawing(
         data,
         {
-            "height": 260 + room,
-            "margin": {"l": 66, "r": 8, "t": 8, "b": room},
+            "height": 260 + margin,
+            "margin": {"l": 66, "r": 8, "t": 8, "b": margin},
             "bargap": 0.3,
             "xaxis": ticks.hover_labels(axis.tokens, language) | {"range": turned["range"]},
             "xaxis2": turned | {"overlaying": "x"},
@@ -150,10 +150,10 @@ def _numbers(probabilities: Sequence[float]) -> Spec:
 
 
 def _rows(names: Sequence[str], pitch: int) -> Spec:
-    (axis,), room = ticks.row_labels([Token(name) for name in names], 14 if pitch > 24 else 12)
+    (axis,), margin = ticks.row_labels([Token(name) for name in names], 14 if pitch > 24 else 12)
     return {
         "height": pitch * len(names) + 8,
-        "margin": {"l": room, "r": 52, "t": 4, "b": 4},
+        "margin": {"l": margin, "r": 52, "t": 4, "b": 4},
         "xaxis": {"range": [0, 1.005], "dtick": 0.25, "showticklabels": False},
         "yaxis": axis,
         "bargap": 0.3,

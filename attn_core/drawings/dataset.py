@@ -64,7 +64,7 @@ def drawing_words(
 ) -> Drawing:
     """For one class: each word, its share of attention against an even one, and its count."""
     names, lifts, counts = zip(*words, strict=True)
-    (axis,), room = ticks.row_labels([Token(word) for word in names], 14)
+    (axis,), margin = ticks.row_labels([Token(word) for word in names], 14)
     bars: Spec = {
         "type": "bar",
         "orientation": "h",
@@ -80,7 +80,7 @@ def drawing_words(
         [bars],
         {
             "height": 26 * len(words) + 8,
-            "margin": {"l": room, "r": 24, "t": 4, "b": 4},
+            "margin": {"l": margin, "r": 24, "t": 4, "b": 4},
             "xaxis": {"visible": False, "range": [0, 1.1 * max(lifts)]},
             "yaxis": axis,
             "bargap": 0.3,

@@ -14,7 +14,7 @@ from ..text.tokens import Axis, visible
 from ..trace.slices import MapSlice, Masked
 from . import theme
 from .drawing import Drawing, by_cell
-from .heads import Place, crosses, grid
+from .heads import Head, crosses, grid
 from .heatmap import Scale, heatmap
 from .theme import Spec
 from .wording import say
@@ -42,8 +42,8 @@ def metric_in_words(frame: pd.DataFrame, language: Language) -> str:
 
 def head_map(
     frame: pd.DataFrame,
-    opened: Place | None = None,
-    muted: Collection[Place] = (),
+    opened: Head | None = None,
+    muted: Collection[Head] = (),
     language: Language = "en",
 ) -> Drawing:
     layers, heads = (range(frame[name].max() + 1) for name in ("layer", "head"))
@@ -113,9 +113,9 @@ def _effect_axis(effects: np.ndarray, share: bool) -> Spec:
     span = max(high - low, 1e-3)
     power = math.floor(math.log10(span / 5))
     step = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= span / 5)
-    room = (1.1 * span - (high - low)) / 2
+    space = (1.1 * span - (high - low)) / 2
     form = f"+.{max(1, -power - 2)}%" if share else f"+.{max(2, -power)}f"
-    return {"range": [low - room, high + room], "tick0": 0, "dtick": step, "tickformat": form}
+    return {"range": [low - space, high + space], "tick0": 0, "dtick": step, "tickformat": form}
 
 
 def link_slice(frame: pd.DataFrame, column: str, queries: Axis, keys: Axis) -> MapSlice:

@@ -15,7 +15,7 @@ from .drawing import Drawing
 from .theme import Spec
 from .wording import say
 
-Place = tuple[int, int]  # layer, head
+Head = tuple[int, int]  # one head: its layer, and its number there
 
 IMAGE_PIXELS = 900  # along the longer side
 _SHADES = 32
@@ -24,8 +24,8 @@ _images: WeakKeyDictionary[AttentionMap, str] = WeakKeyDictionary()  # a map nev
 
 def thumbnails(
     attention: AttentionMap,
-    opened: Place | None,
-    muted: Collection[Place],
+    opened: Head | None,
+    muted: Collection[Head],
     language: Language = "en",
 ) -> Drawing:
     """One image of bounded size, however many tokens: a subplot for each head takes seconds."""
@@ -94,7 +94,7 @@ def _png(shades: np.ndarray) -> str:
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def crosses(muted: Collection[Place]) -> Spec:
+def crosses(muted: Collection[Head]) -> Spec:
     return {
         "type": "scatter",
         "mode": "markers",
@@ -105,7 +105,7 @@ def crosses(muted: Collection[Place]) -> Spec:
     }
 
 
-def grid(layers: int, heads: int, opened: Place | None, language: Language) -> Spec:
+def grid(layers: int, heads: int, opened: Head | None, language: Language) -> Spec:
     def axis(count: int, name: str) -> Spec:
         title = {
             "text": say(name, language),

@@ -68,7 +68,7 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
     one.data[0]["z"] = []
     tiles = standalone(
         replace(
-            thumbnails(attention, (0, 0), trace.intervention.muted_places(name), language), title=""
+            thumbnails(attention, (0, 0), trace.intervention.muted_in(name), language), title=""
         ),
         language,
     )

@@ -22,7 +22,7 @@ _UPRIGHT = regex.compile(
 
 class Labels(NamedTuple):
     axes: list[Spec]
-    room: int  # pixels of margin that they need
+    margin: int  # the pixels that they need
 
 
 def as_text(label: str) -> str:
@@ -95,20 +95,20 @@ def unknown_mark(text: str) -> str:
     return f'<span style="color:{ORANGE}">{text}<sup>?</sup></span>'
 
 
-def fitted(text: str, room: float) -> str:
+def fitted(text: str, space: float) -> str:
     """On one line, and cut to so many ems."""
     whole = " ".join(text.split())
-    kept = whole[: int(3 * room)]
-    while ems(kept) > room:
+    kept = whole[: int(3 * space)]
+    while ems(kept) > space:
         kept = kept[:-1]
     return kept if kept == whole else kept[:-1] + "…"
 
 
-def wrapped(text: str, room: float) -> list[str]:
+def wrapped(text: str, space: float) -> list[str]:
     """In lines of so many ems. Chinese breaks after any character and its punctuation."""
     lines = [""]
     for word in regex.findall(r"(?:\p{Han}[，。]*|[^\s\p{Han}]+)\s*", text):
-        if lines[-1] and ems(lines[-1] + word.rstrip()) > room:
+        if lines[-1] and ems(lines[-1] + word.rstrip()) > space:
             lines.append("")
         lines[-1] += word
     return [line.rstrip() for line in lines]

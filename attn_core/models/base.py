@@ -1,39 +1,38 @@
 """What every model offers, whatever its network."""
 
-import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import InputError, RunWarning, one_of, quoted, whole_number
+from ..attention import RunState
+from ..errors import InputError, RunWarning, one_of, quoted, several, whole_number
 from ..intervention import Intervention
-from ..masks import Mask
+from ..intervention.intervention import check_keywords
+from ..intervention.options import OPTIONS, Shape
 from ..masks.positions import Extent
-from ..probe import Probe
 from ..text.chat import Prompt, is_chat
 from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis
-from ..trace import AttentionMap, Prediction, Trace, main_map
+from ..trace import AttentionMap, LayerHead, Prediction, Trace, main_map
 from ..trace.future import opened_in, warn_of, warn_once
 from ..trace.maps import no_attention_in
 from .capabilities import Capabilities
+from .explainable import Explainable
 from .networks.interfaces import Block, MapSize
-from .options import build_intervention, several
 
 # In one batch of `run_each`, so that it takes no more memory than one long text does.
 TOKENS_AT_ONCE = 512
 
 T = TypeVar("T")
-AnyMask = str | Mask | np.ndarray | Tensor
 Axes = dict[str, tuple[Axis, Axis]]  # for each map, its queries and its keys
-Batch = tuple[list[int], Tensor, Probe]  # which sources ran, their outputs, and their maps
 
 
 @dataclass(frozen=True)
@@ -50,15 +49,14 @@ class RunInput:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Model(Capabilities, ABC):
-    """Runs keep their state in a Probe of their own, so threads can share one model."""
+    """Runs keep their state in a RunState of their own, so threads can share one model."""
 
     name: str
     maps: Mapping[str, MapSize] = field(init=False)
     max_tokens: int = field(init=False)
     without_attention: frozenset[int] = frozenset()  # the layers of a hybrid model that have none
     modes: tuple[str, ...] = ("global",)
-    # For each map, the (layer, head) that shows the most. A head of None is the mean of the heads.
-    focus: dict[str, tuple[int, int | None]] = field(default_factory=dict)
+    focus: dict[str, LayerHead] = field(default_factory=dict)  # for each map, what shows the most
     radius: int | None = None  # of the window in local attention
     mask_token: str | None = None  # what a masked language model fills in
     read_only: bool = False  # its maps can be seen, but not changed
@@ -67,30 +65,8 @@ class Model(Capabilities, ABC):
     reads_first_token: bool = False  # a classifier that looks at nothing else
     unsure_below: float | None = None  # a Step less likely than this is more often wrong than right
 
-    def run(
-        self,
-        text: Prompt,
-        *,
-        mask: AnyMask | Mapping[str, AnyMask] | None = None,
-        hard: bool | Iterable[str] = False,
-        seed: int | None = None,
-        temperature: float | Mapping[str, float] | None = None,
-        layers: Iterable[int] | None = None,
-        heads: Iterable[int] | None = None,
-        mute: Iterable[tuple[str, int, int]] | None = None,
-        pad_to: int | None = None,
-        padding: Iterable[str] | None = None,
-        target: str | None = None,
-        pair: str | None = None,
-        direction: str | None = None,
-        mode: str | None = None,
-        max_new_tokens: int | None = None,
-        detail: bool | Iterable[str] = False,
-        draft: str | None = None,
-        positions: bool = True,
-    ) -> Trace:
+    def run(self, text: Prompt, **keywords: Any) -> Trace:
         """Run a text or a chat, changed as asked. docs/reference/python.md explains how."""
-        keywords = {name: value for name, value in locals().items() if name in _KEYWORDS}
         return self.run_each(text, [keywords])[0]
 
     def run_each(self, text: Prompt, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
@@ -108,9 +84,9 @@ class Model(Capabilities, ABC):
         for (given, _), group in groups.items():
             size = self.rows_at_once(given, TOKENS_AT_ONCE) if len(group) > 1 else 1
             for start in range(0, len(group), size):
-                probe = Probe(*group[start : start + size], detail=given.detail)
+                state = RunState(*group[start : start + size], detail=given.detail)
                 with torch.inference_mode():
-                    traces |= {(given, each.intervention): each for each in self._run(given, probe)}
+                    traces |= {(given, each.intervention): each for each in self._run(given, state)}
         for (given, _), trace in traces.items():
             writes = given.target is None and (self.can_rewrite or bool(given.max_new_tokens))
             warn_of(opened_in(trace), written=writes)
@@ -138,7 +114,7 @@ class Model(Capabilities, ABC):
 
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments that change the forward pass."""
-        intervention = build_intervention(self.maps, self.modes, **options)
+        intervention = Intervention.checked(Shape(self.maps, self.modes), **options)
         if not intervention.positions and not self.can_drop_positions:
             raise InputError(
                 f"{self.name} has no position vectors that can be left out. Leave positions out, "
@@ -197,7 +173,7 @@ class Model(Capabilities, ABC):
         """What stands around that map's attention, if it is known to be a Transformer's block."""
 
     @abstractmethod
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
         """(interventions, rows, choices), from one pass that writes nothing and makes no trace.
 
         A decoder chooses at each row, and these are its last. Other models have one row.
@@ -212,7 +188,7 @@ class Model(Capabilities, ABC):
         labels: tuple[str, ...] = getattr(self, "labels", ())
         return labels.index(one_of("metric", name, labels))
 
-    def explainable(self, prediction: Prediction, label: str | None) -> "Explainable | None":
+    def explainable(self, prediction: Prediction, label: str | None) -> Explainable | None:
         """What traces that prediction to words, if it is of a kind that can be."""
         decides = prediction.label is not None or prediction.score is not None
         return self if decides and isinstance(self, Explainable) else None
@@ -222,8 +198,8 @@ class Model(Capabilities, ABC):
         return logits.softmax(dim=-1)
 
     @abstractmethod
-    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
-        """A trace for each of the probe's interventions, in any order."""
+    def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
+        """A trace for each of the state's interventions, in any order."""
 
     def _checked(
         self,
@@ -263,16 +239,16 @@ class Model(Capabilities, ABC):
         return read
 
     def _trace(
-        self, given: RunInput, probe: Probe, row: int, prediction: Prediction, axes: Axes
+        self, given: RunInput, state: RunState, row: int, prediction: Prediction, axes: Axes
     ) -> Trace:
         """One row of the batch. Its arrays are copies, so it does not keep the batch alive."""
-        maps = {name: self._recorded(name, probe, row, *axes[name]) for name in self.maps}
+        maps = {name: self._recorded(name, state, row, *axes[name]) for name in self.maps}
         # A value that is the same for all rows, such as the position vectors, has only one.
         values = {
             place: value[row % len(value)].cpu().numpy().copy()
-            for place, value in probe.values.items()
+            for place, value in state.values.items()
         }
-        intervention = probe.interventions[row]
+        intervention = state.interventions[row]
         return Trace(self.name, given.source.axis, intervention, maps, prediction, values)
 
     def _encode_pair(self, text: str, pair: str) -> Encoded:
@@ -296,17 +272,17 @@ class Model(Capabilities, ABC):
         )
 
     def _recorded(
-        self, name: str, probe: Probe, row: int, queries: Axis, keys: Axis
+        self, name: str, state: RunState, row: int, queries: Axis, keys: Axis
     ) -> AttentionMap:
         def of_layers(records: dict[tuple[str, int], Tensor]) -> list[Tensor]:
             found = {at: each[row] for (of, at), each in records.items() if of == name}
             found |= {at: torch.zeros_like(found[max(found)]) for at in self.without_attention}
             return [found[layer] for layer in range(self.maps[name].layers)]
 
-        weights = torch.stack(of_layers(probe.weights)).cpu().numpy()
-        rules = torch.broadcast_tensors(*of_layers(probe.allowed))
-        centres = probe.centres[name][row].numpy().copy() if name in probe.centres else None
-        by_head = probe.interventions[row].masks_by_head(name)  # another row's may be
+        weights = torch.stack(of_layers(state.weights)).cpu().numpy()
+        rules = torch.broadcast_tensors(*of_layers(state.allowed))
+        centres = state.centres[name][row].numpy().copy() if name in state.centres else None
+        by_head = state.interventions[row].masks_by_head(name)  # another row's may be
         allowed = torch.stack([rule if by_head else rule[:1] for rule in rules]).cpu().numpy()
         return AttentionMap(name, weights, allowed, queries, keys, centres, self.without_attention)
 
@@ -314,7 +290,16 @@ class Model(Capabilities, ABC):
         return f"<{self.task} model {self.name}>"
 
 
-_KEYWORDS = tuple(inspect.signature(Model.run).parameters)[2:]
+def _keywords() -> dict[str, Any]:
+    """Those of `run`, with their defaults: the options of an intervention, and of its input."""
+    of_the_input = Model._checked.__kwdefaults__ or {}
+    return {keyword: option.default for keyword, option in OPTIONS.items()} | of_the_input
+
+
+Model.run.__signature__ = Signature(  # type: ignore[attr-defined]  # for help() and completion
+    [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in ("self", "text")]
+    + [Parameter(name, Parameter.KEYWORD_ONLY, default=it) for name, it in _keywords().items()]
+)
 
 
 def _listed(changes: Any) -> list[Mapping[str, Any]]:
@@ -325,11 +310,7 @@ def _listed(changes: Any) -> list[Mapping[str, Any]]:
             f"changes takes a list of dicts, such as {example}; found {quoted(changes)}.",
             f"changes 应是字典的列表，例如 {example}；收到的是 {quoted(changes)}。",
         )
-    if unknown := [name for each in listed for name in each if name not in (*_KEYWORDS, "edits")]:
-        raise InputError(
-            f"run has no keyword {quoted(unknown[0])}. Use: {', '.join(_KEYWORDS)}.",
-            f"run 没有 {quoted(unknown[0])} 这个参数。请使用：{'、'.join(_KEYWORDS)}。",
-        )
+    check_keywords((name for each in listed for name in each), _keywords())
     return listed
 
 
@@ -364,39 +345,3 @@ def as_text(what: str, value: object) -> str:
             f"这里需要一个字符串，不能是 {quoted(value)}。",
         )
     return value
-
-
-class Explainable(ABC):
-    """What a classifier offers so that its decision can be traced to words.
-
-    The outputs are a probability for each label, or else a single score.
-    """
-
-    labels: tuple[str, ...]
-
-    @abstractmethod
-    def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
-        """Sources of like length at a time. A source may have lost all of its words."""
-
-    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
-        """(sources, outputs)"""
-        results = torch.empty(len(sources), len(self.labels))
-        for chosen, outputs, _ in self.batches(sources, Intervention()):
-            results[chosen] = outputs
-        return results
-
-    @abstractmethod
-    def embed(self, source: Encoded) -> Tensor:
-        """The tokens' embeddings, (T, E)."""
-
-    @abstractmethod
-    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
-        """(B, T, E) in place of the source's embeddings to (B, outputs), with gradients."""
-
-
-class Answering(ABC):
-    """What a model that writes offers so that its answer can be traced to the prompt."""
-
-    @abstractmethod
-    def answer_logs(self, source: Encoded, ids: Sequence[int], change: Intervention) -> np.ndarray:
-        """The log-probability of each token of the answer `ids`, given those before it."""

@@ -8,7 +8,7 @@ from torch import Tensor
 from ..text.tokenizer import PAD_ID
 
 BATCH_SIZE = 64
-BATCH_TOKENS = 1024  # a probe keeps every layer's weights, so batches stay small
+BATCH_TOKENS = 1024  # a run keeps every layer's weights, so batches stay small
 
 
 def pad_batch(rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:

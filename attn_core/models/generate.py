@@ -6,11 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ..attention import RunState
 from ..pacing import pause
-from ..probe import Probe
 from ..text.tokenizer import Encoded
 
-# One pass of a decoder: the tokens from `probe.start` on (B, Tq), which of all its tokens are real
+# One pass of a decoder: the tokens from `state.start` on (B, Tq), which of all its tokens are real
 # (B, T), and a number n. It gives the logits of the last n rows, (B, n, vocabulary).
 Read = Callable[[Tensor, Tensor, int], Tensor]
 
@@ -27,7 +27,7 @@ def generate(
     start: Tensor,
     limits: Sequence[int],
     ends: Collection[int],
-    probe: Probe,
+    state: RunState,
     *,
     caches: bool = True,
     draft: Sequence[int] = (),
@@ -44,34 +44,36 @@ def generate(
     `goes_on` hears what the first row has written so far, and may end the writing.
     """
     given, longest = start.shape[1], start.shape[1] + max(limits)
-    caches = caches and not any(each.sees_ahead(given, longest) for each in probe.interventions)
+    caches = caches and not any(each.sees_ahead(given, longest) for each in state.interventions)
     draft = draft if caches and len(start) == 1 else ()
     rows: list[list[int]] = start.tolist()
-    probe.cache = {}
+    state.cache = {}
     while not all(
         _is_done(row[given:], most, ends) for row, most in zip(rows, limits, strict=True)
     ):
         pause()
         guesses = _guesses(rows[0], draft)[: longest - len(rows[0]) - 1]
-        ids = start.new_tensor([row[probe.start :] + guesses for row in rows])
-        real = start.new_ones(len(rows), probe.start + ids.shape[1], dtype=torch.bool)
+        ids = start.new_tensor([row[state.start :] + guesses for row in rows])
+        real = start.new_ones(len(rows), state.start + ids.shape[1], dtype=torch.bool)
         best = read(ids, real, len(guesses) + 1).argmax(dim=-1).tolist()
         right = next((at for at, id_ in enumerate(guesses) if id_ != best[0][at]), len(guesses))
         for row, chosen in zip(rows, best, strict=True):
             row += chosen[: right + 1]
         if caches:
-            probe.start = len(rows[0]) - 1
+            state.start = len(rows[0]) - 1
         if not goes_on(rows[0][given:]):
             break
-    probe.start = 0
+    state.start = 0
     return [_until_end(row[given:][:limit], ends) for row, limit in zip(rows, limits, strict=True)]
 
 
-def of_equal_length(outputs: Sequence[Encoded], probe: Probe) -> Iterator[tuple[list[int], Probe]]:
+def of_equal_length(
+    outputs: Sequence[Encoded], state: RunState
+) -> Iterator[tuple[list[int], RunState]]:
     """The rows that can be read again as one batch. Padding would not do: an edit may unmask it."""
     for length in {len(output.ids) for output in outputs}:
         rows = [row for row, output in enumerate(outputs) if len(output.ids) == length]
-        yield rows, probe.only(rows)
+        yield rows, state.only(rows)
 
 
 def _is_done(ids: list[int], limit: int, ends: Collection[int]) -> bool:

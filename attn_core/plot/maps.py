@@ -143,7 +143,7 @@ def lines(
 def heads(trace: Trace, name: str | None = None, *, language: str = "en") -> go.Figure:
     """Every layer and head as a thumbnail."""
     name = place(trace, name)[0]
-    muted = trace.intervention.muted_places(name)
+    muted = trace.intervention.muted_in(name)
     drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, known_language(language))
     return finished(drawn, language, read=trace)
 

@@ -83,9 +83,9 @@ class Tokenizer:
         """At most `max_tokens` tokens, the special ones included."""
         start, more = beginning(text, max_tokens)
         found = list(self._split(start, keep_style))
-        room = max_tokens - len(before) - len(after)
-        cut = len(found) > room or more
-        kept = [*before, *found[:room], *after]
+        space = max_tokens - len(before) - len(after)
+        cut = len(found) > space or more
+        kept = [*before, *found[:space], *after]
         return Encoded(
             tuple(id_ for id_, _ in kept), Axis(text, tuple(token for _, token in kept), cut)
         )

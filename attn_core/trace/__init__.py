@@ -1,7 +1,8 @@
 """A run's result, in NumPy: maps, prediction, one slice of a map, and the file format."""
 
+from ..intervention.map_names import MAP_NAMES, main_map
 from .file import SUFFIX as TRACE_SUFFIX
-from .maps import MAP_NAMES, AttentionMap, Floats, main_map, no_such_map
+from .maps import AttentionMap, Floats, LayerHead
 from .prediction import CANDIDATES, Candidate, Prediction, Span, Step
 from .trace import Trace, load_trace, trace_from
 
@@ -12,12 +13,12 @@ __all__ = [
     "AttentionMap",
     "Candidate",
     "Floats",
+    "LayerHead",
     "Prediction",
     "Span",
     "Step",
     "Trace",
     "load_trace",
     "main_map",
-    "no_such_map",
     "trace_from",
 ]

@@ -13,11 +13,11 @@ import numpy as np
 import safetensors.numpy
 
 from ..errors import InputError
-from ..intervention import Intervention
+from ..intervention import Intervention, stored_edits
+from ..intervention.map_names import MAP_NAMES
 from ..text.tokens import Axis, Kind, Token
-from . import stored_edits
 from .long_maps import KeptLayer, KeptMap
-from .maps import MAP_NAMES, AttentionMap, long_map
+from .maps import AttentionMap, long_map
 from .prediction import Candidate, Prediction, Span, Step
 
 FORMAT, VERSION, SUFFIX = "attn-lab-trace", 2, ".trace"
@@ -75,6 +75,8 @@ def unpacked(content: bytes) -> Contents:
         _require(_checksum(arrays) == metadata["crc32"])
         description = json.loads(arrays["description"].tobytes())
         return _contents(description, arrays, int(metadata["version"]))
+    except stored_edits.UnknownKind:
+        raise
     except Exception as error:  # whatever a description can get wrong
         raise _damaged() from error
 
@@ -82,7 +84,7 @@ def unpacked(content: bytes) -> Contents:
 def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     """Adds those of its edits to the `arrays`."""
 
-    def set_aside(content: bytes) -> str:
+    def keep_array(content: bytes) -> str:
         arrays[name := f"edits/{len(arrays)}"] = np.frombuffer(content, np.uint8)
         return name
 
@@ -90,7 +92,7 @@ def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, An
     return {
         "model": trace.model,
         "source": asdict(trace.source),
-        "edits": stored_edits.described(trace.intervention, set_aside),
+        "edits": stored_edits.described(trace.intervention, keep_array),
         "prediction": {
             name: getattr(prediction, name)
             for name in ("label", "probabilities", "text", "direction", "score", "steps", "spans")

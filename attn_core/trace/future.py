@@ -5,7 +5,6 @@ import warnings
 
 import numpy as np
 
-from ..edits import Masking
 from ..errors import RunWarning, SeesFutureWarning
 from ..intervention import Intervention
 from ..masks import Mask, causal, full, own
@@ -88,11 +87,7 @@ def warn_once(warning: RunWarning, about: object = None) -> None:
 
 def _suspects(change: Intervention) -> list[tuple[Mask, frozenset[int] | None]]:
     """The decoder's masks that are not causal by their very form, and their layers."""
-    return [
-        (what.mask, where.layers)
-        for where, what in change.edits
-        if isinstance(what, Masking) and where.map in (None, "decoder") and not _causal(what.mask)
-    ]
+    return [(mask, where.layers) for where, mask in change.maskings("decoder") if not _causal(mask)]
 
 
 def _causal(mask: Mask) -> bool:

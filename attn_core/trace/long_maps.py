@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,8 +58,27 @@ class KeptMap:
             if self.layers[layer] is None:
                 weights, allowed = np.zeros((heads, count, keys), np.float32), np.array(False)
             else:
-                weights, allowed = _site().worked_out(self, layer, slice(start, start + count))
+                weights, allowed = self._worked_out(layer, slice(start, start + count))
             yield weights, np.broadcast_to(allowed, (rules, count, keys))
+
+    def _worked_out(self, layer: int, rows: slice) -> Block:
+        """Rows go through the attention site, which needs torch. Opening a trace does not."""
+        import torch
+
+        from ..attention import RunState, Site
+        from ..attention.scoring import Scoring
+
+        parts = self.layers[layer] or ()
+        tensors: list[Any] = [
+            torch.from_numpy(p) if isinstance(p, np.ndarray) else p for p in parts
+        ]
+        state = RunState(self.intervention)
+        state.start, state.prompt_length = rows.start, self.prompt_length
+        real = ([[token.kind != "padding" for token in axis.tokens]] for axis in self.axes)
+        site = Site(state, self.name, layer, *map(torch.tensor, real))
+        with torch.inference_mode():
+            weights = Scoring(*tensors).as_a_batch().of_rows(rows).weights(site)
+        return weights[0].numpy(), state.allowed[self.name, layer][0].numpy()
 
 
 class OnDemand:
@@ -107,11 +125,6 @@ class OnDemand:
 
     def __repr__(self) -> str:
         return f"<array of shape {self.shape}, worked out on demand>"
-
-
-def _site() -> Any:
-    """Rows go through the attention site, which needs torch. Opening a trace does not."""
-    return import_module("..scoring", __package__)
 
 
 def check_room(cells: int) -> None:

@@ -2,34 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, quoted
+from ..errors import InputError
 from ..text.sentences import group_sentences
 from ..text.tokens import Axis
 from ..text.words import group_words, merge
 from .long_maps import Block, KeptMap, OnDemand, check_room
 
 Floats = NDArray[np.float32]
-
-MAP_NAMES = ("encoder", "decoder", "pooling", "cross")
-
-
-def main_map(names: Collection[str]) -> str:
-    """The map that `mask`, `hard` and `temperature` mean when they name none."""
-    return next(name for name in MAP_NAMES if name in names)
-
-
-def no_such_map(name: object, names: Mapping[str, object]) -> InputError:
-    return InputError(
-        f"This model has no map {quoted(name)}. Its maps are: {', '.join(names)}.",
-        f"这个模型没有名为 {quoted(name)} 的注意力图。它有：{'、'.join(names)}。",
-    )
+LayerHead = tuple[int, int | None]  # a head of None is the mean of the layer's heads
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, whole_number
+from ..intervention.edits import key_padding
+from ..intervention.map_names import main_map
 from ..masks import Mask, own
 from ..text.sentences import group_sentences
 from ..text.tokens import Axis, Token
 from ..text.words import group_words
-from .maps import AttentionMap, Floats, main_map
+from .maps import AttentionMap, Floats
 from .trace import Trace
 
 
@@ -281,7 +283,7 @@ def _reasons(trace: Trace, attention: AttentionMap, mask: Mask) -> NDArray[np.in
     reasons = {  # the first that applies
         Masked.NO: allowed,
         Masked.PADDING_QUERY: pad_rows & ("queries" in change.padding),
-        Masked.PADDING_KEY: pad_columns & change.masks_padding_keys(attention.name),
+        Masked.PADDING_KEY: pad_columns & (key_padding(attention.name) in change.padding),
         Masked.EMPTY_ROW: ~allowed.any(axis=1, keepdims=True),
         Masked.WINDOW: mask == own and change.mode != "global",
         Masked.FUTURE: later & (self_attention and not (allowed & later).any()),

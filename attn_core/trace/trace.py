@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..display import Displayed
 from ..errors import RunWarning, quoted
 from ..intervention import Intervention
+from ..intervention.map_names import known_map
 from ..saving import replacing
 from ..text.tokens import Axis
 from . import file
-from .maps import AttentionMap, no_such_map
+from .display import Displayed
+from .maps import AttentionMap
 from .prediction import Prediction
 
 
@@ -41,9 +42,7 @@ class Trace(Displayed):
         return sum(maps) + sum(values.nbytes for values in self.detail.values())
 
     def __getitem__(self, name: str) -> AttentionMap:
-        if name not in self.maps:
-            raise no_such_map(name, self.maps)
-        return self.maps[name]
+        return self.maps[known_map(name, self.maps)]
 
     def __contains__(self, name: object) -> bool:
         return name in self.maps

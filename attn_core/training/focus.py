@@ -6,13 +6,11 @@ import numpy as np
 
 from ..models.base import Model
 from ..models.bundled.translator import Translator
-from ..trace import AttentionMap
+from ..trace import AttentionMap, LayerHead
 from .aligned_words import peaks
 
-Place = tuple[int, int | None]
 
-
-def telling_head(model: Model, name: str, texts: Sequence[str]) -> Place:
+def telling_head(model: Model, name: str, texts: Sequence[str]) -> LayerHead:
     """The last layer's head that relates words to other words most, and least evenly.
 
     The last layer is the nearest to the prediction; early ones mostly follow position.
@@ -32,7 +30,7 @@ def _tellingness(attention: AttentionMap) -> np.ndarray:
     return np.sqrt(np.maximum(weights - even, 0)).sum(axis=(-2, -1)) / max(1, words.sum())
 
 
-def aligning_head(model: Translator) -> Place:
+def aligning_head(model: Translator) -> LayerHead:
     """The cross head whose rows peak most often on the right source word."""
     shares = peaks(model, "dev").right.mean(axis=0)
     layer, head = np.unravel_index(shares.argmax(), shares.shape)

@@ -186,13 +186,13 @@ def _steps(
     examples = list(objective.examples(epoch, chance))
     chance.shuffle(examples)
     batches: list[list[Example]] = []
-    room = 0
+    space = 0
     for example in sorted(examples, key=objective.length):
-        if room <= 0:
+        if space <= 0:
             batches.append([])
-            room = schedule.batch_size
+            space = schedule.batch_size
         batches[-1].append(example)
-        room -= objective.size(example)
+        space -= objective.size(example)
     chance.shuffle(batches)
     count = schedule.batches_per_step
     return [batches[i : i + count] for i in range(0, len(batches), count)]

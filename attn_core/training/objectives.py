@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..attention import Probe
+from ..attention import RunState
 from ..intervention import Intervention
 from ..models.batching import pad_batch
 from ..models.bundled.classifier import Classifier
@@ -28,7 +28,7 @@ def classification(
 
     def loss(batch: Sequence[tuple[Ids, int]]) -> Tensor:
         texts, labels = zip(*batch, strict=True)
-        return F.cross_entropy(model.network(*pad_batch(texts), Probe()), torch.tensor(labels))
+        return F.cross_entropy(model.network(*pad_batch(texts), RunState()), torch.tensor(labels))
 
     return Objective(model.network, lambda *_: encoded, lambda row: len(row[0]), loss, dev_score)
 
@@ -54,10 +54,10 @@ def translation(
 
     def loss(batch: Sequence[tuple[Ids, Ids]]) -> Tensor:
         sources, targets = zip(*batch, strict=True)
-        probe = Probe(Intervention(mode=model.modes[int(torch.randint(len(model.modes), ()))]))
+        state = RunState(Intervention(mode=model.modes[int(torch.randint(len(model.modes), ()))]))
         read, real = pad_batch(targets)
         following, _ = pad_batch([(*target[1:], END_ID) for target in targets])
-        states = network.decode(read, real, network.encode(*pad_batch(sources), probe), probe)
+        states = network.decode(read, real, network.encode(*pad_batch(sources), state), state)
         return F.cross_entropy(network.project(states[real]), following[real], label_smoothing=0.1)
 
     return Objective(network, examples, lambda row: (len(row[0]), len(row[1])), loss, dev_score)

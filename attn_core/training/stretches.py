@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..attention import Probe
+from ..attention import RunState
 from ..models.batching import pad_batch
 from ..models.bundled.classifier import Classifier
 from ..text.tokenizer import beginning
@@ -64,7 +64,7 @@ def with_stretches(
 
     def loss(batch: Sequence[Example]) -> Tensor:
         texts, shares = zip(*batch, strict=True)
-        return F.cross_entropy(model.network(*pad_batch(texts), Probe()), torch.stack(shares))
+        return F.cross_entropy(model.network(*pad_batch(texts), RunState()), torch.stack(shares))
 
     def dev_score() -> float:
         scores.append(accuracy(*scored(model, dev)))

@@ -30,16 +30,16 @@ class Unfinished:
 
         That shows at once whether it can be done, and keeps the space from being taken.
         """
-        room = self.folder / "room-for-the-model"
+        space = self.folder / "room-for-the-model"
         try:
             with writing(self.out):
                 self._remove_halves()
-                shutil.rmtree(room, ignore_errors=True)
-                save_model(model, room)
-                (room / CARD).write_bytes(b" " * _SPARE)
+                shutil.rmtree(space, ignore_errors=True)
+                save_model(model, space)
+                (space / CARD).write_bytes(b" " * _SPARE)
             yield
         finally:
-            shutil.rmtree(room, ignore_errors=True)
+            shutil.rmtree(space, ignore_errors=True)
             with suppress(OSError):
                 self.folder.rmdir()  # only if it is empty
 

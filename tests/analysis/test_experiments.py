@@ -16,7 +16,7 @@ import tiny
 from attn_core.analysis.links import agreement
 from attn_core.analysis.metric import support
 from attn_core.assets import BUNDLED
-from attn_core.edits import Edit, Replace, Where
+from attn_core.intervention.edits import Edit, Replace, Where
 from attn_core.text.words import group_words
 from attn_core.trace import trace_from
 from support import CHINESE, ENGLISH, model
@@ -266,10 +266,10 @@ def test_alignment_pairs_each_word_with_its_source(name):
 
 
 def test_a_sweep_states_its_cost_first(caplog):
-    heard, subject = [], model("transformer-classifier")
+    received, subject = [], model("transformer-classifier")
     with caplog.at_level(logging.INFO, "attn_core"):
-        ac.head_effects(subject, "good", progress=lambda *said: heard.append(said))
-    assert (heard[0], heard[-1]) == ((0, 72), (72, 72))
+        ac.head_effects(subject, "good", progress=lambda *said: received.append(said))
+    assert (received[0], received[-1]) == ((0, 72), (72, 72))
     assert "72 runs, which read 216 tokens" in caplog.text
     with pytest.raises(ac.InputError, match=r"72,000 runs.*limit is 2,000,000"):
         ac.head_effects(subject, ["good " * 50] * 1000)

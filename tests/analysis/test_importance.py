@@ -31,8 +31,8 @@ class Toy(ClassifierNetwork):
         table[tokenizer.encode(staring_at, 1).ids[0], 1] = 5
         self.embedding = nn.Embedding.from_pretrained(table)
 
-    def classify(self, embedded, real, probe):
-        Site(probe, "pooling", 0, real[:, :1], real).weigh(embedded[:, None, None, :, 1], None)
+    def classify(self, embedded, real, state):
+        Site(state, "pooling", 0, real[:, :1], real).weigh(embedded[:, None, None, :, 1], None)
         evidence = embedded[..., 0].sum(dim=1)
         return torch.stack([torch.zeros_like(evidence), evidence], dim=1)
 

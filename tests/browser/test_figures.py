@@ -4,7 +4,7 @@ import pytest
 from contrast import contrast
 from playwright.sync_api import expect
 
-from attn_lab.components.scripts import MAIN_URL
+from attn_lab.server.scripts import MAIN_URL
 from browsing import address, box, keyed, plot
 
 # The ink and the colour of each of 201 cells, on a canvas and as Plotly gets them.

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from attn_core import masks
-from attn_lab.components.scripts import MAIN_URL
 from attn_lab.controls.mask_presets import split_painted
+from attn_lab.server.scripts import MAIN_URL
 from browsing import address, box, cells, choose, click_cell, keyed, place_of, plot, settle, verdict
 from support import model
 

@@ -11,8 +11,8 @@ from attn_lab.course import catalogue
 from attn_lab.course.facts import CHOICES, FACTS
 from attn_lab.course.reading import read_lesson
 from attn_lab.course.settings import SETTINGS
-from attn_lab.models import Models
-from attn_lab.scenes.steps.paths import PATHS
+from attn_lab.pages.steps.paths import PATHS
+from attn_lab.state.models import Models
 from attn_lab.state.request import Request
 from reading import Shown
 

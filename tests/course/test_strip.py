@@ -5,13 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from attn_lab.controls.terms import ON_PAGE
+from attn_lab.controls.nodes import Facts
 from attn_lab.course import catalogue
 from attn_lab.course.facts import FACTS
-from attn_lab.models import Models
-from attn_lab.nodes import Facts
-from attn_lab.scenes import pages
-from attn_lab.state.desk import Desk
+from attn_lab.pages.navigation import PAGES
+from attn_lab.state.models import Models
 from attn_lab.state.request import Request
 from attn_lab.strings import STRINGS
 from reading import Shown, text_of
@@ -31,10 +29,7 @@ def done(shown):
 
 def facts(page, **values):
     request = Request(page, {name: str(value) for name, value in values.items()})
-    if page in pages.OF_A_SENTENCE:
-        parts = pages.OF_A_SENTENCE[page](request, Models(request))
-    else:
-        parts = pages.WITHOUT_A_SENTENCE[page](request, Models(request), Desk())
+    parts = PAGES[page].scene(request, Models(request))
     found = [part.read() for _, part in parts if isinstance(part, Facts)]
     return {name: value for each in found for name, value in each.items()}
 
@@ -122,8 +117,7 @@ def test_the_bundled_course_has_both_languages():
 
 def test_every_term_is_on_a_page_and_in_the_glossary():
     terms = {key[5:] for key in STRINGS if re.fullmatch(r"term\.\w+", key)}
-    assert terms == set(" ".join(ON_PAGE.values()).split())
-    assert set(ON_PAGE) == set(pages.PAGES) - {"lessons"}
+    assert terms == {term for page in PAGES.values() for term in page.terms.split()}
     glossary = Shown("lessons").text
     assert all(STRINGS[f"term.{each}.is"][0] in glossary for each in terms)
 

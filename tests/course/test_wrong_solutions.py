@@ -6,13 +6,13 @@ from functools import partial
 import pytest
 
 from acting import after
+from attn_lab.controls.nodes import Again, Node
 from attn_lab.course import catalogue
-from attn_lab.nodes import Again, Node
-from attn_lab.scenes import pages
-from attn_lab.scenes.course import judging, strip
-from attn_lab.state.desk import Desk
+from attn_lab.pages import showing
+from attn_lab.pages.lessons import judging, strip
 from attn_lab.state.request import Request
-from attn_lab.strings import speaking
+from attn_lab.state.session import Session
+from attn_lab.strings import in_language
 from reading import text_of
 
 STOPS = {str(stop): stop for stop in catalogue.stops()}
@@ -95,7 +95,7 @@ STEPS = {
 
 class Student:
     def __init__(self, name, lang="en"):
-        step, self.desk = STOPS[name].step, Desk()
+        step, self.session = STOPS[name].step, Session()
         settings = {key: getattr(text, lang) for key, text in step.settings.items()}
         self.begun = Request(step.page, settings | {"learn": name, "lang": lang})
         solution = STEPS[name][0]
@@ -104,8 +104,8 @@ class Student:
 
     def sees(self, request):
         """The page's parts beside the lesson, and the facts of that page."""
-        scene = partial(pages._page_or_refusal, desk=self.desk)
-        with speaking(request.language):
+        scene = partial(showing.parts_of, session=self.session)
+        with in_language(request.language):
             page = list(scene(request))
             while any(isinstance(part, Again) for _, part in page):
                 page = list(scene(request))

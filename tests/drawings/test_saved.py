@@ -15,8 +15,8 @@ from attn_core.drawings.naming import file_name
 from attn_core.drawings.standalone import standalone
 from attn_core.drawings.theme import TEMPLATES
 from attn_core.trace.slices import foreign_slice, map_slice
-from attn_lab import exports
 from attn_lab.controls.figures import figure
+from attn_lab.server import exports
 from support import AWKWARD, model
 
 

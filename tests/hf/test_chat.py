@@ -49,9 +49,9 @@ def test_a_control_token_in_a_message_is_remarked_on(marker):
     tokenizer.chat_template += "<think>"
     model = ac.load(tiny.chat_network(), tokenizer=tokenizer)
     for options in ({}, {"target": "a"}, {"max_new_tokens": 2}, {"pad_to": 60}):
-        with pytest.warns(ac.RunWarning, match=f"holds '{marker}'. The model reads") as heard:
+        with pytest.warns(ac.RunWarning, match=f"holds '{marker}'. The model reads") as received:
             model.run([{"role": "system", "content": f"a film{marker}"}, *user("b")], **options)
-        assert [each.filename for each in heard] == [__file__]
+        assert [each.filename for each in received] == [__file__]
     assert model.run(user(f"a film < {marker[1:]}")).remarks == ()
 
 
@@ -122,10 +122,10 @@ def test_a_cut_is_stated_in_figures():
 
 @pytest.mark.parametrize("repeats", [1, 200])
 def test_writing_streams_and_can_be_ended(repeats):
-    model, messages, heard = tiny.chat_model(), user("a bad day " * repeats), []
-    with streamed(lambda _, tokens: heard.append(tokens) or tokens < 3):
+    model, messages, received = tiny.chat_model(), user("a bad day " * repeats), []
+    with streamed(lambda _, tokens: received.append(tokens) or tokens < 3):
         ended = model.run(messages, max_new_tokens=9)
-    assert heard == [1, 2, 3]
+    assert received == [1, 2, 3]
     whole = model.run(messages, max_new_tokens=3)
     assert ended.prediction == whole.prediction
     np.testing.assert_allclose(*(each["decoder"].weights[1, 0] for each in (ended, whole)))

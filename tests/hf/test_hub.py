@@ -159,8 +159,8 @@ def test_a_full_disk_is_not_blamed_on_the_network():
 
 
 def test_xet_reports_one_rising_count():
-    heard = []
-    bar = our_hub._reporting("weights", lambda _, done, size: heard.append((done, size)))
+    received = []
+    bar = our_hub._reporting("weights", lambda _, done, size: received.append((done, size)))
     options = {"total": 100, "log_level": logging.INFO, "tqdm_class": bar}
     with XetDownloadProgressReporter(reconstruction_desc="", **options) as reporter:
         for done in (40, 100):
@@ -172,4 +172,4 @@ def test_xet_reports_one_rising_count():
                 total_transfer_bytes_completion_rate=1.0,
             )
             reporter.update_progress(report, {})
-    assert heard == [(40, 100), (100, 100)]
+    assert received == [(40, 100), (100, 100)]

@@ -7,7 +7,7 @@ import pytest
 
 import attn_core as ac
 import tiny
-from attn_core import scoring
+from attn_core.attention import scoring
 from attn_core.models.hf import bridge
 from attn_core.trace import long_maps, main_map
 from support import shown

@@ -40,11 +40,11 @@ def test_a_remark_comes_just_where_the_models_settings_change_the_text(family):
         pairs = enumerate(zip(greedy, stock_ids(stock), strict=False))
         expected = [at - first for at, (one, other) in pairs if one != other][:1]
         model = ac.load(stock, tokenizer=tiny.tokenizer())
-        with warnings.catch_warnings(record=True, action="always") as heard:
+        with warnings.catch_warnings(record=True, action="always") as received:
             trace = model.run(TEXT, max_new_tokens=MOST)
         assert list(trace.prediction.ids) == [id_ for id_ in greedy[first:] if id_ != end]
         assert [each.step for each in trace.remarks] == expected, name
-        said = [str(each.message) for each in heard if each.category is ac.RunWarning]
+        said = [str(each.message) for each in received if each.category is ac.RunWarning]
         assert [f"{name}={value}" in each for each in said] == [True] * len(expected)
         assert model.run(TEXT, target="a a a a").remarks == ()
         outcomes.add(bool(expected))

@@ -18,9 +18,9 @@ TEXT = "The cat sat on the mat"
 
 
 def said(work):
-    with warnings.catch_warnings(record=True, action="always") as heard:
+    with warnings.catch_warnings(record=True, action="always") as received:
         work()
-    ours = [each for each in heard if each.category is SeesFutureWarning]
+    ours = [each for each in received if each.category is SeesFutureWarning]
     assert all(each.filename == __file__ for each in ours)
     return [str(each.message) for each in ours]
 

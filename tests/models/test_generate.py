@@ -9,10 +9,10 @@ from hypothesis import strategies as some
 
 import attn_core as ac
 import tiny
+from attn_core.attention import RunState
 from attn_core.intervention import Intervention
 from attn_core.models.generate import generate
 from attn_core.models.hf.stock import Stock
-from attn_core.probe import Probe
 from support import CHINESE, ENGLISH, TRANSLATORS, assert_same_run, changes_of_each_kind, model
 
 WRITERS = ["gpt2", "llama", "qwen2", "gemma2", "t5", "bart", "marian"]
@@ -54,14 +54,16 @@ def test_cached_equals_uncached(name, monkeypatch):
     ],
 )
 def test_a_token_is_read_once_unless_a_row_can_see_ahead(mask, starts):
-    passes, probe = [], Probe(Intervention({"decoder": ac.masks.parse(mask)}))
-    written = generate(scripted([1, 2, 3, 4], passes), torch.tensor([[1, 2]]), [9], [END], probe)
+    passes, state = [], RunState(Intervention(mask={"decoder": ac.masks.parse(mask)}))
+    written = generate(scripted([1, 2, 3, 4], passes), torch.tensor([[1, 2]]), [9], [END], state)
     assert written == [([3, 4], True)]
     assert passes == list(zip(starts, [2, 3, 4], strict=True))
 
 
 def test_each_row_stops_at_its_own_limit():
-    written = generate(scripted([1, 2, 3], []), torch.ones(3, 1).long(), [0, 2, 5], [END], Probe())
+    written = generate(
+        scripted([1, 2, 3], []), torch.ones(3, 1).long(), [0, 2, 5], [END], RunState()
+    )
     assert written == [([], False), ([2, 3], False), ([2, 3], True)]
 
 
@@ -89,16 +91,16 @@ tokens = some.lists(some.integers(1, 4), max_size=12)
 @given(tokens, tokens, some.integers(0, 14))
 def test_a_draft_changes_nothing_and_costs_no_more_passes(script, draft, limit):
     plain, drafted, start = [], [], torch.tensor([[9]])
-    expected = generate(scripted([9, *script], plain), start, [limit], [END], Probe())
+    expected = generate(scripted([9, *script], plain), start, [limit], [END], RunState())
     read = scripted([9, *script], drafted)
-    assert generate(read, start, [limit], [END], Probe(), draft=[9, *draft]) == expected
+    assert generate(read, start, [limit], [END], RunState(), draft=[9, *draft]) == expected
     assert len(drafted) <= len(plain)
     assert all(end <= limit for _, end in drafted)
 
 
 def test_a_right_draft_takes_one_pass():
     passes, script = [], [1, 2, 3, 4, 5]
-    generate(scripted(script, passes), torch.tensor([[1]]), [9], [END], Probe(), draft=script)
+    generate(scripted(script, passes), torch.tensor([[1]]), [9], [END], RunState(), draft=script)
     assert passes == [(0, 5)]
 
 

@@ -10,7 +10,7 @@ import attn_core as ac
 import planted
 import tiny
 from attn_core.analysis.mask_check.subject import tensors_in
-from attn_lab.state.desk import Desk
+from attn_lab.state.session import Session
 from planted import IDS, PLANTED, TARGET, D, H
 from reading import Shown
 from support import drawn
@@ -171,9 +171,9 @@ def test_a_trace_is_an_ordinary_one(tmp_path):
     }
     assert drawn(trace["cross"].allowed[0, 0])[0] == ".###..." and trace["cross"].queries[1] == "7"
     assert ac.plot.heatmap(trace, "cross").data and ac.plot.rollout(trace).data
-    desk = Desk()
-    desk.keep("mine.trace", trace.to_bytes())
-    assert all(Shown("trace", desk, map=name, unit="words").figures >= 2 for name in trace.maps)
+    session = Session()
+    session.keep("mine.trace", trace.to_bytes())
+    assert all(Shown("trace", session, map=name, unit="words").figures >= 2 for name in trace.maps)
 
 
 def test_a_recurrent_decoders_steps_become_the_rows_of_one_map():

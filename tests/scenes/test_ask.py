@@ -8,7 +8,7 @@ from attn_core.analysis.answers import Answer
 from attn_core.text.chat import chat_of
 from attn_core.trace import trace_from
 from attn_lab.controls.sentence_map import exchange
-from attn_lab.strings import speaking
+from attn_lab.strings import in_language
 from reading import Shown, text_of
 
 SENTENCES = ["The cat sat on the mat.", "The food was <b>good</b>!", "菜很好吃。"]
@@ -71,7 +71,7 @@ def test_a_saved_trace_is_the_run_that_is_shown_and_names_its_question(
     film = [token.start <= start < token.end for token in attention.key_axis.tokens].index(True)
     weights = attention.weights[..., film]
     assert weights.any() == (masked is None)
-    with speaking("en"):
+    with in_language("en"):
         head = text_of(exchange(saved))
     assert head.startswith(f"QuestionSay it. A bad dayAnswer{saved.prediction.text.strip()}")
     for text in (head, text_of(shown.parts["map"])):
@@ -87,7 +87,7 @@ def test_a_masked_sentences_line_break_is_accounted_for(folder):
 
 def test_only_a_question_heads_a_trace(folder, tmp_path):
     gpt2 = ac.load(tiny.saved(tmp_path, "gpt2"))
-    with speaking("en"):
+    with in_language("en"):
         assert exchange(gpt2.run("The cat sat", max_new_tokens=2)) is None
         assert exchange(tiny.any_model("transformer-translator").run("Is it good?")) is None
         chat = ac.load(folder).run(chat_of("The cat sat. Say it.", "A day."), target="good")

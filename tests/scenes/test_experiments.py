@@ -9,7 +9,7 @@ import pytest
 import attn_core as ac
 import tiny
 from attn_core.assets import BUNDLED
-from attn_lab import hosting
+from attn_lab.shared import hosting
 from reading import Shown, text_of
 from support import model
 
@@ -56,9 +56,9 @@ def test_heads_are_ranked_for_two_words():
 
 
 def test_the_table_averages_over_the_open_file():
-    desk = Shown("dataset", example=1).desk
-    table = Shown("heads", desk, text=TEXT, example=1, average=1).parts["table"]
-    expected = ac.head_statistics(classifier(), desk.example.texts)["entropy"]
+    session = Shown("dataset", example=1).session
+    table = Shown("heads", session, text=TEXT, example=1, average=1).parts["table"]
+    expected = ac.head_statistics(classifier(), session.example.texts)["entropy"]
     np.testing.assert_allclose(table.columns["entropy"].cells, expected, atol=1e-6)
     assert "Average over" not in Shown("heads", text=TEXT, average=1).text
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from attn_core import attention
-from attn_lab.scenes.hand.calculation import calculate
+from attn_lab.pages.hand.calculation import calculate
 from attn_lab.state.request import Request
 from reading import Shown, text_of
 from support import softmax

@@ -1,6 +1,6 @@
 import pytest
 
-from attn_lab.scenes.compare.hidden_words import locate, spelling, words_of
+from attn_lab.pages.compare.hidden_words import locate, spelling, words_of
 from reading import Shown, text_of
 from support import AWKWARD, CHINESE, model
 

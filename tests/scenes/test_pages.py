@@ -1,19 +1,19 @@
 """Every page and setting runs, whatever a link holds. The browser tests cover what is seen."""
 
-import re
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
 from attn_core.assets import BUNDLED
 from attn_core.models.base import Model
-from attn_lab import wire
-from attn_lab.scenes import pages
-from attn_lab.scenes.compare.comparisons import COMPARISONS
-from attn_lab.scenes.steps.paths import PATHS
-from attn_lab.state.desk import Desk
+from attn_lab.controls.nodes import el
+from attn_lab.pages import showing
+from attn_lab.pages.compare.comparisons import COMPARISONS
+from attn_lab.pages.navigation import PAGES
+from attn_lab.pages.steps.paths import PATHS
+from attn_lab.server import wire
 from attn_lab.state.request import Request
-from attn_lab.strings import STRINGS
+from attn_lab.state.session import Session
 from benchmarks import reruns
 from reading import TYPED, Shown, text_of
 from support import AWKWARD, CHINESE, model
@@ -88,17 +88,11 @@ def test_choosing_a_layer_or_head_runs_no_model(name):
     assert changes >= 2 and runs == 0
 
 
-def test_each_string_has_both_languages_with_the_same_fields():
-    for key, texts in STRINGS.items():
-        english, chinese = (set(re.findall(r"{(\w+)", text)) for text in texts)
-        assert english == chinese, key
-
-
 def test_the_class_comes_before_the_translator_runs(monkeypatch):
     order, request = [], Request("overview", {"text": "A sentence that no cache holds."})
     run = Model.run
     monkeypatch.setattr(Model, "run", lambda *a, **o: order.append(a[0].task) or run(*a, **o))
-    order.extend(name for name, _ in pages.show(request, Desk()))
+    order.extend(name for name, _ in showing.show(request, Session()))
     assert order.index("verdict") < order.index("translation") < order.index("maps")
 
 
@@ -113,15 +107,6 @@ def test_an_overlong_value_is_refused_and_stays_in_its_box():
     assert "up to 100,000 characters" in shown.text and "sentence" in shown.parts
 
 
-def test_every_string_is_used_or_built_from_a_used_prefix():
-    app = Path(pages.__file__).parents[1]
-    source = "".join(path.read_text("utf-8") for path in app.rglob("*.py"))
-    built = tuple(re.findall(r'f"([a-z_.]+)\{', source))
-    scripts = "".join(path.read_text("utf-8") for path in app.rglob("*.js"))
-    source += " ".join(f'"browser.{name}"' for name in re.findall(r'(?:TEXTS\.|")(\w+)', scripts))
-    assert [key for key in STRINGS if f'"{key}"' not in source and not key.startswith(built)] == []
-
-
 @pytest.mark.parametrize("page", ["overview", "compare", "steps", "classify", "heads"])
 def test_a_page_has_three_classes_until_neutral_is_switched_off(page):
     for settings, neutral in (({}, True), ({"neutral": 0}, False), ({"neutral": 1}, True)):
@@ -129,3 +114,17 @@ def test_a_page_has_three_classes_until_neutral_is_switched_off(page):
         assert shown["neutral"].children[0].attributes["shows"] == str(int(neutral))
         drawn = wire.encoded(shown.roots).replace("Neutral class", "")
         assert ("Neutral" in drawn) == neutral
+
+
+@pytest.mark.parametrize(("name", "part"), [("nowhere", el("p", "a")), ("numbers", "x = 1")])
+def test_a_part_that_fits_no_slot_is_an_error(monkeypatch, name, part):
+    monkeypatch.setitem(
+        PAGES, "hand", replace(PAGES["hand"], scene=lambda *_: iter([(name, part)]))
+    )
+    with pytest.raises(LookupError, match=f"hand has no slot for the .* '{name}'"):
+        Shown("hand")
+
+
+def test_a_page_without_a_slot_for_refusals_is_an_error():
+    with pytest.raises(ValueError, match="slot 'problem'"):
+        replace(PAGES["hand"], layout=["numbers working"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from attn_lab import hosting
+from attn_lab.shared import hosting
 from reading import Shown, text_of
 from support import model
 

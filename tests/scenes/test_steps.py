@@ -8,9 +8,9 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from attn_lab import exports
-from attn_lab.models import Models
-from attn_lab.scenes.steps.paths import PATHS
+from attn_lab.pages.steps.paths import PATHS
+from attn_lab.server import exports
+from attn_lab.state.models import Models
 from attn_lab.state.request import Request
 from reading import Shown, text_of
 from support import AWKWARD, CHINESE, ENGLISH, model, softmax
@@ -145,11 +145,11 @@ def test_a_shape_is_that_of_its_picture(stage):
 
 
 @pytest.mark.parametrize(("room", "said"), [(2, "Two padding"), (1, "One padding"), (0, "no padd")])
-def test_the_padding_that_is_told_of_is_there(room, said):
+def test_the_padding_that_is_told_of_is_there(space, said):
     classifier = model("transformer-classifier")
-    text = "good " * (classifier.max_tokens - room - len(classifier.read("good").ids) + 1)
+    text = "good " * (classifier.max_tokens - space - len(classifier.read("good").ids) + 1)
     shown = Shown("steps", text=text)
-    assert said in shown.text and text_of(shown["diagram"]).count("[pad]") == room
+    assert said in shown.text and text_of(shown["diagram"]).count("[pad]") == space
 
 
 def test_a_followed_token_is_outlined_in_the_large_pictures_too():

@@ -10,15 +10,15 @@ from acting import after
 from attn_core.pacing import paced
 from attn_core.training.toy import tasks
 from attn_core.training.toy.training import Training
-from attn_lab.nodes import Again
-from attn_lab.scenes import pages
-from attn_lab.state.desk import Desk
+from attn_lab.controls.nodes import Again
+from attn_lab.pages import showing
 from attn_lab.state.request import Request
+from attn_lab.state.session import Session
 from reading import Shown, text_of
 
 
-def opened(desk):
-    return list(desk.watching.runs.values())[-1].shared
+def opened(session):
+    return list(session.trainings.runs.values())[-1].shared
 
 
 def trained(task, seed, causal):
@@ -53,31 +53,31 @@ def test_an_interrupted_training_goes_on_as_if_it_was_not():
 
 
 def test_it_waits_to_be_started_and_trains_one_snapshot_for_each_answer():
-    desk = Desk()
-    assert "Step 0 of 600" in Shown("train", desk, seed=71).text
-    parts = dict(pages.show(Request("train", {"seed": "71", "steps": "9" * 9}), desk))
-    assert opened(desk)[0].training.step == tasks.FRAME and parts["again"] == Again(0)
+    session = Session()
+    assert "Step 0 of 600" in Shown("train", session, seed=71).text
+    parts = dict(showing.show(Request("train", {"seed": "71", "steps": "9" * 9}), session))
+    assert opened(session)[0].training.step == tasks.FRAME and parts["again"] == Again(0)
     stop = next(node for node in parts["player"].walk() if text_of(node) == "Stop")
     assert stop.attributes["action"] == {"put": {"steps": "20"}}
 
 
 def test_a_link_gives_the_same_run_and_replay_an_earlier_moment():
-    def seen(desk, **values):
-        return text_of(Shown("train", desk, seed=72, twin=1, **values).parts["example"])
+    def seen(session, **values):
+        return text_of(Shown("train", session, seed=72, twin=1, **values).parts["example"])
 
-    desk = Desk()
-    earlier, run = seen(desk, steps=60, at=20), weakref.ref(opened(desk)[0])
+    session = Session()
+    earlier, run = seen(session, steps=60, at=20), weakref.ref(opened(session)[0])
     assert "after 20 steps" in earlier and run().training.step == 60
-    del desk
+    del session
     gc.collect()
     assert run() is None
-    assert seen(Desk(), steps=20) == earlier
+    assert seen(Session(), steps=20) == earlier
 
 
 def test_visitors_with_one_seed_share_the_work_and_each_sees_it_from_the_start():
-    first, second = Desk(), Desk()
+    first, second = Session(), Session()
     Shown("train", first, seed=73, steps=40)
-    parts = dict(pages.show(Request("train", {"seed": "73", "steps": "40"}), second))
+    parts = dict(showing.show(Request("train", {"seed": "73", "steps": "40"}), second))
     assert opened(second) == opened(first)
     assert "Step 0 of" in text_of(parts["player"]) and parts["again"].milliseconds > 0
 
@@ -89,29 +89,29 @@ def test_another_choice_starts_nothing_and_the_run_that_was_left_is_still_there(
     def choosing(shown, held):
         control = next(node for node in shown[key].walk() if "action" in node.attributes)
         values = after(shown.request, control.attributes["action"], held).values
-        parts = dict(pages.show(Request("train", values), desk))
+        parts = dict(showing.show(Request("train", values), session))
         assert "again" not in parts  # nothing trains, and nothing is played again
-        return Shown("train", desk, **values)
+        return Shown("train", session, **values)
 
-    desk = Desk()
-    first = Shown("train", desk, seed=74, steps=40, at=20)
-    run = weakref.ref(opened(desk)[0])
+    session = Session()
+    first = Shown("train", session, seed=74, steps=40, at=20)
+    run = weakref.ref(opened(session)[0])
     other = choosing(first, away)
     assert "Step 0 of" in other.text and "after 0 steps" in other.text
     gc.collect()
     again = choosing(other, back)
     assert "Step 40 of" in again.text and "after 40 steps" in again.text
-    assert opened(desk)[0] is run()
+    assert opened(session)[0] is run()
     assert Shown("train", **again.values).text == again.text  # and its link is whole
-    assert "again" not in dict(pages.show(first.request, desk))  # as after Undo
+    assert "again" not in dict(showing.show(first.request, session))  # as after Undo
 
 
 def test_only_started_runs_push_out_the_oldest():
-    desk = Desk()
+    session = Session()
     for seed in range(80, 85):
-        Shown("train", desk, seed=seed, steps=20)
-        Shown("train", desk, seed=seed + 10)
-    assert [choice.seed for choice in desk.watching.runs] == [82, 83, 84, 94]
+        Shown("train", session, seed=seed, steps=20)
+        Shown("train", session, seed=seed + 10)
+    assert [choice.seed for choice in session.trainings.runs] == [82, 83, 84, 94]
 
 
 def test_a_seed_that_is_no_number_gets_a_message():

@@ -6,11 +6,12 @@ import pytest
 
 import attn_core as ac
 import tiny
-from attn_lab import hosting, store
-from attn_lab.models import YOURS, Models
-from attn_lab.scenes import pages
-from attn_lab.state.desk import Desk
-from attn_lab.state.request import Request
+from attn_lab.controls.nodes import Figure
+from attn_lab.pages import showing
+from attn_lab.shared import hosting, store
+from attn_lab.state.models import Models
+from attn_lab.state.request import OWN_MODELS, Request
+from attn_lab.state.session import Session
 from reading import TYPED, Shown, text_of
 from support import CLASSIFIERS, TRANSLATORS
 
@@ -144,7 +145,7 @@ def test_its_label_can_be_explained(folders, family):
 
 
 def test_a_folder_that_was_trained_again_shows_its_new_weights(tmp_path):
-    desk, verdicts = Desk(), []
+    session, verdicts = Session(), []
     for seed in (1, 2):
         stock = tiny.network("bert")
         stock.classifier.bias.data[0] += seed
@@ -152,7 +153,7 @@ def test_a_folder_that_was_trained_again_shows_its_new_weights(tmp_path):
         tiny.tokenizer().save_pretrained(tmp_path)
         prediction = ac.load(tmp_path).run("good food").prediction
         verdicts.append(f"{prediction.label}{prediction.probabilities[prediction.label]:.1%}")
-        assert verdicts[-1] in Shown("overview", desk, own=tmp_path, text="good food").text
+        assert verdicts[-1] in Shown("overview", session, own=tmp_path, text="good food").text
     assert verdicts[0] != verdicts[1]
 
 
@@ -161,13 +162,13 @@ def test_a_refused_folder_opens_once_it_holds_a_model(tmp_path):
     assert "error" in first["opening"].children[0].attributes["class"]
     assert (
         f"{tmp_path}: a classifier"
-        in Shown("overview", first.desk, own=tiny.saved(tmp_path, "bert")).text
+        in Shown("overview", first.session, own=tiny.saved(tmp_path, "bert")).text
     )
 
 
 def test_a_model_that_others_push_out_still_answers(folders, tmp_path):
     own, parts = str(tiny.saved(tmp_path, "bert")), {}
-    for name, part in pages.show(Request("overview", {"own": own}), Desk()):
+    for name, part in showing.show(Request("overview", {"own": own}), Session()):
         parts[name] = part
         for family in ("gpt2", "t5"):  # other visitors, between any two parts
             store.bring(store.Source(str(folders[family])).as_it_is_now())
@@ -178,7 +179,7 @@ def test_a_model_that_others_push_out_still_answers(folders, tmp_path):
 
 def test_the_visitors_model_is_never_looked_for_among_the_bundled_ones():
     with pytest.raises(ac.InputError, match="Your model is not open"):
-        Models(Request("overview")).run(YOURS, "good")
+        Models(Request("overview")).run("own", "good")
 
 
 @pytest.mark.parametrize("state", ["missing", "downloading", "refused"])
@@ -187,6 +188,22 @@ def test_a_page_says_when_its_results_are_not_the_named_models(tmp_path, monkeyp
     own = str(tmp_path) if state == "refused" else "nobody/awaited"
     if state == "downloading":
         monkeypatch.setitem(store.fetches, store.Source(own), store.Fetch(1, 2))
-    said = text_of(dict(pages.show(Request(page, {"own": own}), Desk()))["opening"])
+    said = text_of(dict(showing.show(Request(page, {"own": own}), Session()))["opening"])
     assert own in said
     assert (f"from the bundled models, not from {own}" in said) == (page != "ask")
+
+
+def test_two_models_of_a_visitor_are_offered_and_kept_apart(folders, monkeypatch):
+    monkeypatch.setitem(OWN_MODELS, "own2", ("own2", "tokenizer2", "labels2"))
+    both = {"own": folders["bert"], "own2": folders["gpt2"], "text": "good food"}
+    for page in ("overview", "compare", "heads"):
+        for name, other in (("own", "own2"), ("own2", "own")):
+            shown = Shown(page, model=name, **both)
+            assert [each.attributes["value"] for each in shown["model"].children][:2] == [
+                "own",
+                "own2",
+            ]
+            traces = {n.content.drawing.trace for n in shown.nodes if isinstance(n.content, Figure)}
+            assert (
+                {each.model for each in traces if each} == {str(both[name])} != {str(both[other])}
+            )

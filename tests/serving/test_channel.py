@@ -2,14 +2,16 @@
 
 import json
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import tiny
-from attn_lab import channel, turns
+from attn_lab.server import channel
+from attn_lab.shared import turns
 from browsing import PATIENCE, serving
 
 
@@ -30,16 +32,16 @@ def opened(server, path="lab/", **options):
 
 
 def message(number=1, page="overview", command=(), **values):
-    asked = {"number": number, "visit": 0, "desk": "", "tab": "", "page": page, "locale": "en"}
+    asked = {"number": number, "visit": 0, "session": "", "tab": "", "page": page, "locale": "en"}
     return json.dumps(asked | {"values": values, "command": command})
 
 
 def until(line, wanted):
     """The messages up to the first that is wanted."""
-    heard = []
-    while not (heard and wanted(heard[-1])):
-        heard += filter(None, [json.loads(line.recv(PATIENCE))])  # an empty one is a heartbeat
-    return heard
+    received = []
+    while not (received and wanted(received[-1])):
+        received += filter(None, [json.loads(line.recv(PATIENCE))])  # an empty one is a heartbeat
+    return received
 
 
 def answer(line, number=1, **asked):
@@ -59,10 +61,10 @@ def test_of_many_requests_the_last_is_answered_and_most_are_dropped(server):
     with opened(server) as line:
         for number in range(50):
             line.send(message(number, text=f"key number {number}"))
-        heard = answer(line, 50, text="the end")
-    numbers = [each["answers"][0] for each in heard]
+        received = answer(line, 50, text="the end")
+    numbers = [each["answers"][0] for each in received]
     assert numbers == sorted(numbers) and len(set(numbers)) < 25
-    assert '"end"' in json.dumps([each for each in heard if each.get("part") == "verdict"][-1])
+    assert '"end"' in json.dumps([each for each in received if each.get("part") == "verdict"][-1])
 
 
 def test_long_jobs_on_a_listed_model_leave_others_their_turn(server, listed):
@@ -115,8 +117,8 @@ def test_nonsense_closes_only_its_own_socket_with_a_reason(server, sent, code):
 )
 def test_a_command_that_fits_nothing_does_nothing(server, command):
     with opened(server) as line:
-        heard = answer(line, command=command, text="half an emoji \ud83d")
-    assert "maps" in heard[-1]["done"] and not any("file" in each for each in heard)
+        received = answer(line, command=command, text="half an emoji \ud83d")
+    assert "maps" in received[-1]["done"] and not any("file" in each for each in received)
 
 
 def test_a_flood_is_cut_off(server):
@@ -132,6 +134,18 @@ def test_another_sites_page_gets_no_socket(server):
         opened(server, origin="http://127.0.0.1:9")
     with opened(server, origin=f"http://{server}") as line:
         assert answer(line)
+
+
+def test_another_sites_page_can_neither_upload_nor_reach_streamlits_socket(server):
+    def status(origin):
+        with closing(HTTPConnection(server)) as line:
+            line.request("PUT", "/lab/attn-lab/files", b'[["a.txt", 4]]\ngood', {"Origin": origin})
+            return line.getresponse().status
+
+    assert (status("http://127.0.0.1:9"), status(f"http://{server}")) == (403, 200)
+    # Streamlit alone would let this one in, and for others look up this machine's address.
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(f"ws://{server}/lab/_stcore/stream", proxy=None, origin="http://127.0.0.1:9")
 
 
 def test_a_private_server_answers_only_under_its_own_names(tmp_path):

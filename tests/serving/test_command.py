@@ -3,9 +3,10 @@ import subprocess
 import sys
 
 import pytest
+import streamlit as st
 
 from attn_core.cli import main
-from attn_lab import hosting, server
+from attn_lab.shared import hosting
 
 
 def test_help_and_masks_need_no_torch():
@@ -22,7 +23,7 @@ def test_help_and_masks_need_no_torch():
 
 def test_it_listens_on_loopback_and_sends_no_statistics(monkeypatch):
     started = []
-    monkeypatch.setattr(server.st.App, "run", lambda _, config: started.append(config))
+    monkeypatch.setattr(st.App, "run", lambda _, config: started.append(config))
     assert main([]) == 0
     assert started[0]["server.address"] == "127.0.0.1"
     assert started[0]["browser.gatherUsageStats"] is False
@@ -31,9 +32,10 @@ def test_it_listens_on_loopback_and_sends_no_statistics(monkeypatch):
 def test_shared_offers_only_the_bundled_models_under_any_name(monkeypatch):
     started = []
     monkeypatch.setattr(hosting, "_allowed", None)  # restored afterwards
-    monkeypatch.setattr(server.st.App, "run", lambda _, config: started.append(config))
-    assert main([]) == main(["--shared", "--base-path", "/a/b/"]) == 0
-    assert ["server.allowedHosts" in config for config in started] == [True, False]
+    monkeypatch.setattr(st.App, "run", lambda _, config: started.append(config))
+    assert main([]) == 0 and not hosting.is_our_page("lab.example", None)
+    assert main(["--shared", "--base-path", "/a/b/"]) == 0
+    assert hosting.is_our_page("lab.example", None)
     assert (hosting.allowed_models(), started[1]["server.baseUrlPath"]) == ((), "a/b")
 
 

@@ -6,8 +6,7 @@ import pytest
 
 from attn_core import InputError, pacing
 from attn_core.analysis.sweep import Budget
-from attn_lab import turns
-from attn_lab.controls import resumable
+from attn_lab.shared import resumable, turns
 from reading import Shown
 
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from attn_lab import store, turns
+from attn_lab.shared import store, turns
 from support import model
 
 PATIENCE = 60
@@ -69,3 +69,14 @@ def test_old_traces_make_room_but_four_always_stay():
     for key in range(5):
         recent.keep(key, trace)
     assert [recent.get(key) is trace for key in range(5)] == [False, True, True, True, True]
+
+
+def test_a_core_that_is_released_twice_is_given_once():
+    cores = turns.Cores(1)
+    with turns.Turn(cores=cores).taken():
+        with turns.released():
+            with turns.released():
+                assert cores.spare == 1
+            assert cores.spare == 1
+        assert cores.spare == 0
+    assert cores.spare == 1

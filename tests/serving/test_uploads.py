@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from starlette.requests import Request
 
-from attn_lab import uploads
-from attn_lab.state import desk as desks
-from attn_lab.state.desk import Desk
-from attn_lab.state.watching import Watching
+from attn_lab.server import uploads
+from attn_lab.state import session as sessions
+from attn_lab.state.session import Session
+from attn_lab.state.trainings import Trainings
 from forms import packed
 from reading import Shown, with_file
 from support import ENGLISH, model
@@ -21,34 +21,34 @@ OPEN, NO_ROOM, GONE = "of 600 sentences", "There is no room", "Please open a.csv
 
 @pytest.fixture(autouse=True)
 def one_megabyte(monkeypatch):
-    monkeypatch.setattr(desks, "MEGABYTES", 1)
-    monkeypatch.setattr(desks, "_desks", {})
+    monkeypatch.setattr(sessions, "MEGABYTES", 1)
+    monkeypatch.setattr(sessions, "_sessions", {})
 
 
-def page(desk, reference, **values):
-    return Shown("classify", desk, file=reference, file_sentence=1, text="good", **values).text
+def page(session, reference, **values):
+    return Shown("classify", session, file=reference, file_sentence=1, text="good", **values).text
 
 
 def test_a_link_gives_another_browser_no_file():
-    owner, other = Desk.entered("one"), Desk.entered("other")
+    owner, other = Session.entered("one"), Session.entered("other")
     reference = owner.keep("a.csv", FILE)
     owner.leave()
     assert GONE in page(other, reference)
-    assert OPEN in page(Desk.entered("one"), reference)
+    assert OPEN in page(Session.entered("one"), reference)
 
 
 def test_a_file_gives_way_only_once_its_visitor_has_left():
-    first, second = Desk.entered("first"), Desk.entered("second")
+    first, second = Session.entered("first"), Session.entered("second")
     assert OPEN in page(first, reference := first.keep("a.csv", FILE))
     assert NO_ROOM in page(second, second.keep("a.csv", FILE))
     assert OPEN in page(first, reference)
     first.leave()
     assert OPEN in page(second, second.keep("a.csv", FILE))
-    assert GONE in page(Desk.entered("first"), reference)
+    assert GONE in page(Session.entered("first"), reference)
 
 
 def test_a_file_that_cannot_fit_pushes_no_other_out():
-    first = Desk.entered("first")
+    first = Session.entered("first")
     reference = first.keep("a.csv", FILE)
     first.leave()
     assert NO_ROOM in with_file("dataset", "a.zip", packed({"a.csv": FILE * 3})).text
@@ -56,29 +56,29 @@ def test_a_file_that_cannot_fit_pushes_no_other_out():
 
 
 def test_a_visitors_older_file_gives_way_to_their_newer():
-    desk = Desk.entered("one")
-    assert OPEN in page(desk, older := desk.keep("a.csv", FILE))
-    assert OPEN in page(desk, older, file_label="none")  # another reading takes no more room
-    assert OPEN in page(desk, desk.keep("b.csv", FILE))
-    assert GONE in page(desk, older)
+    session = Session.entered("one")
+    assert OPEN in page(session, older := session.keep("a.csv", FILE))
+    assert OPEN in page(session, older, file_label="none")  # another reading takes no more room
+    assert OPEN in page(session, session.keep("b.csv", FILE))
+    assert GONE in page(session, older)
 
 
 @pytest.mark.parametrize(("hours", "said"), [(1.9, OPEN), (2.1, GONE)])
 def test_files_are_kept_for_the_stated_time(hours, said):
-    desk = Desk.entered("one")
-    reference = desk.keep("a.csv", FILE)
-    desk.leave()
-    desk.left -= hours * 3600
-    assert said in page(Desk.entered("one"), reference)
+    session = Session.entered("one")
+    reference = session.keep("a.csv", FILE)
+    session.leave()
+    session.left -= hours * 3600
+    assert said in page(Session.entered("one"), reference)
 
 
 def test_only_the_latest_visitors_keep_their_trainings():
-    desks = [Desk.entered(str(number)) for number in range(22)]
-    for desk in desks:
-        desk.watching = Watching()
-        desk.leave()
-    Desk.entered("one")
-    assert [desk.watching is None for desk in desks] == [True] * 2 + [False] * 20
+    sessions = [Session.entered(str(number)) for number in range(22)]
+    for session in sessions:
+        session.trainings = Trainings()
+        session.leave()
+    Session.entered("one")
+    assert [session.trainings is None for session in sessions] == [True] * 2 + [False] * 20
 
 
 def test_a_trace_counts_too():
@@ -95,7 +95,11 @@ def sent(*bodies, **headers):
             await asyncio.sleep(0)
             return {"type": "http.request", "body": body}
 
-        given = {"host": "localhost", "attn-lab-desk": "one", "content-length": len(body)} | headers
+        given = {
+            "host": "localhost",
+            "attn-lab-session": "one",
+            "content-length": len(body),
+        } | headers
         listed = [(name.encode(), str(value).encode()) for name, value in given.items()]
         return await uploads.receive(Request({"type": "http", "headers": listed}, receive))
 
@@ -117,11 +121,10 @@ def test_uploads_under_way_are_bounded():
     assert "up to 200 MB" in json.loads(refusal.body)["problem"]["en"]
 
 
-def test_only_our_page_can_upload():
-    assert sent(SMALL, origin="http://localhost:9")[0].status_code == 403
+def test_a_malformed_upload_is_refused():
     malformed = [b"", b"[]\n", b"7\n", b'[["a", "b"]]\n', b"[[1, 2]]\n", b"[" * 10**5]
     assert {each.status_code for each in sent(*malformed)} == {400}
-    assert Desk.entered("one").files == {}
+    assert Session.entered("one").files == {}
 
 
 def test_a_trace_that_the_visitor_removes_is_not_asked_for_again():

@@ -11,7 +11,7 @@ from attn_core.models.bundled.folder import save_model
 from attn_core.models.bundled.translator import Translator
 from attn_core.models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from attn_core.models.networks.layers import TransformerSizes
-from attn_core.models.networks.transformer_translator import TransformerTranslator
+from attn_core.models.networks.sinusoidal_translator import SinusoidalTranslator
 from attn_core.training import loop, objectives
 from attn_core.training.corpora import Labelled, Pair
 from attn_core.training.loop import Objective, Schedule, fit
@@ -143,7 +143,7 @@ def test_a_tiny_classifier_learns_and_reopens(tmp_path):
 
 def test_a_tiny_translator_learns_both_directions():
     tokenizer = joint_vocabulary(PAIRS, 130)
-    network = TransformerTranslator(TransformerSizes(len(tokenizer), 32, 1, 32, 2, 32, dropout=0))
+    network = SinusoidalTranslator(TransformerSizes(len(tokenizer), 32, 1, 32, 2, 32, dropout=0))
     model = Translator(name="tiny", network=network, tokenizer=tokenizer)
     fit(objectives.translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
     for zh, en in PAIRS:

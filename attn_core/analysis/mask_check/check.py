@@ -110,8 +110,8 @@ class _Check:
         self.notes = list(dict.fromkeys(self.notes))
         return filter(None, found)
 
-    def _keep(self, *heard: Any) -> None:
-        self.calls.append(Evidence.of(*heard))
+    def _keep(self, *call: Any) -> None:
+        self.calls.append(Evidence.of(*call))
         if sum(call.weights.nbytes for call in self.calls) > MAX_MEGABYTES * 2**20:
             raise InputError(
                 f"The attention weights of one pass exceed {MAX_MEGABYTES:,} MB. Check a smaller "

@@ -7,13 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ...attention import Probe
+from ...attention import RunState
 from ...intervention import Intervention
 from ...text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
 from ...text.tokens import END, START, Axis, Token
 from ...trace import Prediction, Trace
-from ..base import Batch, Explainable, Model, RunInput
+from ..base import Model, RunInput
 from ..batching import by_length, pad_batch
+from ..explainable import Batch, Explainable
 from ..networks.interfaces import ClassifierNetwork
 from .base import BundledModel
 
@@ -58,30 +59,32 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
         return logits
 
     def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
-        for chosen, logits, probe in self._logits(sources, intervention):
-            yield chosen, logits.softmax(dim=-1), probe
+        for chosen, logits, state in self._logits(sources, intervention):
+            yield chosen, logits.softmax(dim=-1), state
 
     def embed(self, source: Encoded) -> Tensor:
         return self.network.embedding(torch.tensor(source.ids))
 
     def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
         real = torch.ones(embedded.shape[:2], dtype=torch.bool)
-        return (self.network.classify(embedded, real, Probe()) / self.calibration).softmax(dim=-1)
+        return (self.network.classify(embedded, real, RunState()) / self.calibration).softmax(
+            dim=-1
+        )
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        batch = pad_batch([given.source.ids] * len(probe.interventions))
-        return self.network(*batch, probe)[:, None] / self.calibration
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        batch = pad_batch([given.source.ids] * len(state.interventions))
+        return self.network(*batch, state)[:, None] / self.calibration
 
     @torch.inference_mode()
     def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         for chosen, ids, real in by_length([source.ids or (PAD_ID,) for source in sources]):
-            probe = Probe(intervention)
-            yield chosen, self.network(ids, real, probe).float() / self.calibration, probe
+            state = RunState(intervention)
+            yield chosen, self.network(ids, real, state).float() / self.calibration, state
 
-    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+    def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
         axis = given.source.axis
         axes = {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}
-        for row, logits in enumerate(self.last_logits(given, probe, 1)[:, 0]):
+        for row, logits in enumerate(self.last_logits(given, state, 1)[:, 0]):
             shares = dict(zip(self.labels, logits.cpu().double().softmax(-1).tolist(), strict=True))
             prediction = Prediction(self.labels[int(logits.argmax())], shares)
-            yield self._trace(given, probe, row, prediction, axes)
+            yield self._trace(given, state, row, prediction, axes)

@@ -13,13 +13,13 @@ from torch import Tensor, nn
 from ...errors import InputError
 from ...saving import write_whole, writing
 from ...text.tokenizer import Tokenizer
-from ..networks.bert_translator import BertTranslator, BertTranslatorSizes
 from ..networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ..networks.interfaces import ClassifierNetwork
 from ..networks.layers import TransformerSizes
 from ..networks.luong_translator import LuongSizes, LuongTranslator
+from ..networks.sinusoidal_translator import SinusoidalTranslator
 from ..networks.transformer_classifier import TransformerClassifier
-from ..networks.transformer_translator import TransformerTranslator
+from ..networks.transformer_translator import TransformerTranslator, TranslatorSizes
 from . import soundness
 from .base import N
 from .classifier import THREE_LABELS, Classifier
@@ -32,8 +32,8 @@ CARD = "README.md"  # for people; loading does not need it
 
 _NETWORKS: dict[str, tuple[Any, Any]] = {
     TransformerClassifier.kind: (TransformerClassifier, TransformerSizes),
-    TransformerTranslator.kind: (TransformerTranslator, TransformerSizes),
-    BertTranslator.kind: (BertTranslator, BertTranslatorSizes),
+    SinusoidalTranslator.kind: (SinusoidalTranslator, TransformerSizes),
+    TransformerTranslator.kind: (TransformerTranslator, TranslatorSizes),
     BiLstmClassifier.kind: (BiLstmClassifier, BiLstmSizes),
     LuongTranslator.kind: (LuongTranslator, LuongSizes),
 }

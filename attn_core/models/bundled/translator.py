@@ -10,7 +10,7 @@ import regex
 import torch
 from torch import Tensor
 
-from ...attention import Probe
+from ...attention import RunState
 from ...errors import one_of
 from ...masks.positions import Extent
 from ...text.language import DIRECTIONS, detect_direction
@@ -62,16 +62,16 @@ class Translator(BundledModel[TranslatorNetwork]):
             mask.check(*axes_of(read, unwritten)[name])
         results = [""] * len(texts)
         for chosen, ids, real in by_length([self.read(text).ids for text in texts]):
-            probe = Probe(intervention)
-            outputs = self._generated(self.network.encode(ids, real, probe), direction, probe)
+            state = RunState(intervention)
+            outputs = self._generated(self.network.encode(ids, real, state), direction, state)
             for index, output in zip(chosen, outputs, strict=True):
                 results[index] = self._written(output, direction).axis.text
         return results
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        count = len(probe.interventions)
-        memory = self.network.encode(*pad_batch([given.source.ids] * count), probe)
-        states = self.network.decode(*pad_batch([self._target(given).ids] * count), memory, probe)
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        count = len(state.interventions)
+        memory = self.network.encode(*pad_batch([given.source.ids] * count), state)
+        states = self.network.decode(*pad_batch([self._target(given).ids] * count), memory, state)
         return self._logits(states[:, -rows:])
 
     def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
@@ -99,17 +99,17 @@ class Translator(BundledModel[TranslatorNetwork]):
     def _unwritten(self) -> Extent:
         return Extent(None, self.max_tokens, grows=True)
 
-    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
-        source, rows = given.source, len(probe.interventions)
+    def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
+        source, rows = given.source, len(state.interventions)
         direction = given.direction or detect_direction(source.axis.text)
-        memory = self.network.encode(*pad_batch([source.ids] * rows), probe)
+        memory = self.network.encode(*pad_batch([source.ids] * rows), state)
         if given.target is None:
-            written = self._generated(memory, direction, probe, given.draft)
+            written = self._generated(memory, direction, state, given.draft)
             outputs = [self._written(ids, direction) for ids in written]
         else:
             outputs = [self._target(given)] * rows
         # One pass over the whole output gives the maps and every row's next-token probabilities.
-        for chosen, part in of_equal_length(outputs, probe):
+        for chosen, part in of_equal_length(outputs, state):
             batch = pad_batch([outputs[row].ids for row in chosen])
             states = self.network.decode(*batch, Memory(*(each[chosen] for each in memory)), part)
             logits = self._logits(states)
@@ -120,10 +120,10 @@ class Translator(BundledModel[TranslatorNetwork]):
                 yield self._trace(given, part, row, prediction, axes_of(source.axis, output.axis))
 
     def _generated(
-        self, memory: Memory, direction: str, probe: Probe, draft: str | None = None
+        self, memory: Memory, direction: str, state: RunState, draft: str | None = None
     ) -> list[Written]:
         def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
-            return self._logits(self.network.decode(ids, real, memory, probe)[:, -last:])
+            return self._logits(self.network.decode(ids, real, memory, state)[:, -last:])
 
         limits = (2 * memory.real.sum(dim=1) + 10).clamp(max=self.max_tokens - 1).tolist()
         start = torch.full((len(limits), 1), DIRECTION_IDS[direction])
@@ -131,7 +131,7 @@ class Translator(BundledModel[TranslatorNetwork]):
         drafted = (
             self.encode_target(draft, direction).ids if draft and "decoder" in self.maps else ()
         )
-        return generate(read, start, limits, [END_ID], probe, draft=drafted)
+        return generate(read, start, limits, [END_ID], state, draft=drafted)
 
     def _logits(self, states: Tensor) -> Tensor:
         """Over the vocabulary, less the tokens that spell nothing."""

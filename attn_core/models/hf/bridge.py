@@ -18,9 +18,9 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import eager_mask
 from transformers.pytorch_utils import Conv1D
 
-from ...attention import Probe, Site
+from ...attention import RunState, Site
+from ...attention.scoring import Scoring, attend_in_blocks
 from ...errors import InputError
-from ...scoring import Scoring, attend_in_blocks
 from ...trace.long_maps import MAX_MAP_BYTES
 from ..networks.interfaces import MapSize
 from .blocks import LINEAR, Call, block_of, norm_kind
@@ -66,10 +66,10 @@ def _attention(
     now, scaling = _pass.get(), query.shape[-1] ** -0.5 if scaling is None else scaling
     scoring = Scoring(query, key, now.own(attention_mask), scaling, softcap, position_bias, s_aux)
     site, weights = now.site_of(module, scoring, others), None
-    if site.probe.detail:
+    if site.state.detail:
         site.note(k=scoring.for_each_head(key), v=scoring.for_each_head(value))
     scoring = scoring._replace(q=site.hook("q", query))
-    if site.probe.scorings is None:
+    if site.state.scorings is None:
         weights = scoring.weights(site)
         mixed = weights @ scoring.for_each_head(value)
     else:
@@ -87,8 +87,8 @@ def _after_the_gate(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor | None:
         return None
     site, mixed = ungated
     gate = inputs[0].unflatten(-1, (mixed.shape[1], -1)).transpose(1, 2)
-    if (site.name, site.layer, "v") in site.probe.values:  # V says little without it
-        site.probe.values[site.name, site.layer, "gate"] = gate
+    if (site.name, site.layer, "v") in site.state.values:  # V says little without it
+        site.state.values[site.name, site.layer, "gate"] = gate
     return site.hook("mixed", gate * mixed).transpose(1, 2).flatten(2)
 
 
@@ -120,34 +120,34 @@ class Live:
         self.names: dict[nn.Module, str] = {}
         self.projections: dict[tuple[str, int], Tensor] = {}  # W_O, as (in, out)
         self.gated, self.sample_output = False, stock.sample_output
-        probe, output, calls, projected = self._survey(sample)
+        state, output, calls, projected = self._survey(sample)
         self.blocks = {name: block_of(calls, name) for name in self.maps}
-        if probe.weights.keys() != stock.sample_weights.keys():
+        if state.weights.keys() != stock.sample_weights.keys():
             raise InputError(
                 "It does not use the attention interface of transformers.",
                 "它没有使用 transformers 的注意力接口。",
             )
-        pairs = [(probe.weights[place], each) for place, each in stock.sample_weights.items()]
+        pairs = [(state.weights[place], each) for place, each in stock.sample_weights.items()]
         if not all(agree(*pair) for pair in [*pairs, (main_output(output), stock.sample_output)]):
             raise InputError(
                 "With our attention, its output differs from its own.",
                 "换用我们的注意力函数后，它的输出与原来不一致。",
             )
-        mixed = (probe.values[name, at, "mixed"].transpose(1, 2) for name, at in projected)
+        mixed = (state.values[name, at, "mixed"].transpose(1, 2) for name, at in projected)
         taken = (given for _, given in projected.values())
         if not all(agree(a.flatten(), b.flatten()) for a, b in zip(mixed, taken, strict=True)):
             self._follow_gates({module for module, _ in projected.values()}, stock, sample)
 
-    def __call__(self, probe: Probe, reals: Reals, **inputs: Any) -> Any:
+    def __call__(self, state: RunState, reals: Reals, **inputs: Any) -> Any:
         calls = Counter[str]()  # ALBERT runs one module many times, so layers go by their order
         tokens = max(real.shape[1] for name in self.maps for real in reals[name])
-        if probe.scorings is None and tokens > short_tokens(self.maps):
-            probe.scorings = {}
+        if state.scorings is None and tokens > short_tokens(self.maps):
+            state.scorings = {}
 
         def site_of(module: nn.Module, *_: object) -> Site:
             name = self.names[module]
             calls[name] += 1
-            return Site(probe, name, self.layers[name][calls[name] - 1], *reals[name])
+            return Site(state, name, self.layers[name][calls[name] - 1], *reals[name])
 
         return self._run(site_of, inputs)
 
@@ -172,11 +172,13 @@ class Live:
         if not self.gated:
             self.projections.clear()
 
-    def _survey(self, sample: dict[str, Tensor]) -> tuple[Probe, Any, list[Call], dict[Any, Any]]:
+    def _survey(
+        self, sample: dict[str, Tensor]
+    ) -> tuple[RunState, Any, list[Call], dict[Any, Any]]:
         """Also gives each attention's output projection, with what that was given."""
         two_parts = "cross" in self.maps
         encoder = set(self.network.get_encoder().modules()) if two_parts else set()
-        probe, calls = Probe(detail=frozenset(["mixed"])), list[Call]()
+        state, calls = RunState(detail=frozenset(["mixed"])), list[Call]()
         projected: dict[tuple[str, int], tuple[nn.Module, Tensor]] = {}
 
         def site_of(module: nn.Module, scoring: Scoring, others: dict[str, Any]) -> Site:
@@ -185,9 +187,9 @@ class Live:
             name = "cross" if two_parts and module not in encoder else "encoder"
             name = self.names[module] = name if own is None or own.triu(1).any() else "decoder"
             calls.append(Call(name, q, k))
-            layer = self.layers[name][sum(each == name for each, _ in probe.weights)]
+            layer = self.layers[name][sum(each == name for each, _ in state.weights)]
             reals = (q.new_ones(1, each.shape[2], dtype=torch.bool) for each in (q, k))
-            return Site(probe, name, layer, *reals)
+            return Site(state, name, layer, *reals)
 
         def called(module: nn.Module, inputs: tuple[Tensor, ...], result: Tensor) -> None:
             linear = isinstance(module, nn.Linear | Conv1D)
@@ -196,7 +198,7 @@ class Live:
                 rows = (each.reshape(-1, each.shape[-1]).clone() for each in (inputs[0], result))
                 calls.append(Call(kind, *rows))
             # The first linear layer after an attention call is its output projection.
-            if linear and probe.weights and (last := [*probe.weights][-1]) not in projected:
+            if linear and state.weights and (last := [*state.weights][-1]) not in projected:
                 projected[last], weight = (module, inputs[0]), module.get_parameter("weight")
                 self.projections[last] = weight if isinstance(module, Conv1D) else weight.T
 
@@ -206,7 +208,7 @@ class Live:
             if isinstance(module, nn.Linear | Conv1D) or type(module).__name__.endswith("Norm")
         ]
         try:
-            return probe, self._run(site_of, dict(sample)), calls, projected
+            return state, self._run(site_of, dict(sample)), calls, projected
         finally:
             for hook in hooks:
                 hook.remove()

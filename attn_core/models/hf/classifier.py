@@ -8,14 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...attention import Probe
+from ...attention import RunState
 from ...errors import InputError
 from ...intervention import Intervention
 from ...text.tokenizer import Encoded
 from ...trace import Prediction
 from ...trace.future import opened_by, warn_of
-from ..base import Batch, Explainable, Model, RunInput
+from ..base import Model, RunInput
 from ..batching import BATCH_TOKENS
+from ..explainable import Batch, Explainable
 from .readers import Encoder
 
 
@@ -44,9 +45,9 @@ class SequenceClassifier(Encoder, Explainable):
             if "decoder" in self.maps:
                 warn_of(opened_by(intervention, length))
             for chosen in torch.tensor(list(group)).split(self._batch_size(length)):
-                batch, probe = [sources[index] for index in chosen.tolist()], Probe(intervention)
+                batch, state = [sources[index] for index in chosen.tolist()], RunState(intervention)
                 ids = self._ids(batch)
-                yield chosen.tolist(), self._classify(batch, probe, input_ids=ids), probe
+                yield chosen.tolist(), self._classify(batch, state, input_ids=ids), state
 
     def embed(self, source: Encoded) -> Tensor:
         if "cross" in self.maps:
@@ -60,7 +61,7 @@ class SequenceClassifier(Encoder, Explainable):
     def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
         parts = embedded.split(self._batch_size(len(source.ids)))
         return torch.cat(
-            [self._classify([source] * len(part), Probe(), inputs_embeds=part) for part in parts]
+            [self._classify([source] * len(part), RunState(), inputs_embeds=part) for part in parts]
         )
 
     def choice(self, name: str) -> int:
@@ -77,12 +78,12 @@ class SequenceClassifier(Encoder, Explainable):
             else max(1, BATCH_TOKENS // length)
         )
 
-    def _classify(self, batch: Sequence[Encoded], probe: Probe, **inputs: Tensor) -> Tensor:
+    def _classify(self, batch: Sequence[Encoded], state: RunState, **inputs: Tensor) -> Tensor:
         real = self._real(batch[0].axis).expand(len(batch), -1)
         if batch[0].types and getattr(self.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = torch.cat([self._batch(each.types) for each in batch])
         output = self.runner(
-            probe, dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
+            state, dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
         )
         return self.shares(output.logits).cpu()
 

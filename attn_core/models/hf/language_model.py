@@ -9,14 +9,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...attention import RunState
 from ...errors import InputError
 from ...masks.positions import Extent
-from ...probe import Probe
 from ...text.chat import checked_messages
 from ...text.tokenizer import Encoded
 from ...text.tokens import PAD, Axis
 from ...trace import Prediction, Trace
-from ..base import Explainable, RunInput, as_text, axes_of
+from ..base import RunInput, as_text, axes_of
+from ..explainable import Explainable
 from ..generate import Read, of_equal_length
 from .next_token import NextToken
 from .readers import token_prediction
@@ -40,11 +41,11 @@ class LanguageModel(Writer):
         best = int(prediction.distribution.argmax())
         return NextToken(self, best if label is None else self.choice(as_text("label", label)))
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        read, probe.prompt_length = self._with_target(given), len(_prompt(given).ids)
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        read, state.prompt_length = self._with_target(given), len(_prompt(given).ids)
         padded = read.padded(len(given.source.ids), given.source.ids[-1])
         kept = rows + len(padded.ids) - len(read.ids)
-        return self._logits([padded] * len(probe.interventions), probe, kept)[:, :rows]
+        return self._logits([padded] * len(state.interventions), state, kept)[:, :rows]
 
     def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
         read = self._with_target(given)
@@ -55,9 +56,9 @@ class LanguageModel(Writer):
         if given.target is None:
             return prompt
         if prompt.is_chat:
-            room = self.positions - len(prompt.ids)
-            target = self.tokenizer.encode(given.target, max(1, room), framed=False)
-            if target.axis.cut or len(target.ids) > room:
+            space = self.positions - len(prompt.ids)
+            target = self.tokenizer.encode(given.target, max(1, space), framed=False)
+            if target.axis.cut or len(target.ids) > space:
                 raise InputError(
                     f"The chat and its target pass the model's {self.positions:,} positions. "
                     "Shorten one of them.",
@@ -89,39 +90,39 @@ class LanguageModel(Writer):
     def _before_answer(self, source: Encoded) -> Sequence[int]:
         return source.ids
 
-    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+    def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
         prompt = _prompt(given)
-        probe.prompt_length, step = len(prompt.ids), self._reader(prompt, probe)
+        state.prompt_length, step = len(prompt.ids), self._reader(prompt, state)
         most = min(given.max_new_tokens or 0, self._limit(prompt) - len(prompt.ids))
         if not self.read_only and len(prompt.ids) + most > self.short_tokens:
-            probe.scorings = {}
+            state.scorings = {}
         chosen_from: list[Tensor] = []
 
         def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
             logits = step(ids, real, last)
-            chosen_from[:] = [*chosen_from, logits.clone()] if probe.start else [logits.clone()]
+            chosen_from[:] = [*chosen_from, logits.clone()] if state.start else [logits.clone()]
             return logits
 
         if given.target is None:
-            written = self._generated(read, prompt, prompt.ids, most, probe)
+            written = self._generated(read, prompt, prompt.ids, most, state)
             wholes = [
                 replace(self._continued(prompt, each.ids), remarks=prompt.remarks + remarks)
                 for each, remarks in written
             ]
         else:
-            wholes = [self._with_target(given)] * len(probe.interventions)
+            wholes = [self._with_target(given)] * len(state.interventions)
 
         # Reading a long prompt takes most of the time, so it is not read again for its maps.
-        plain = prompt == given.source and not probe.detail
-        if probe.scorings is not None and len(chosen_from) > 1 and plain:
-            whole, probe.start = wholes[0], len(prompt.ids) + len(chosen_from) - 1
-            if probe.start < len(whole.ids):  # the last token was written, but not yet read
+        plain = prompt == given.source and not state.detail
+        if state.scorings is not None and len(chosen_from) > 1 and plain:
+            whole, state.start = wholes[0], len(prompt.ids) + len(chosen_from) - 1
+            if state.start < len(whole.ids):  # the last token was written, but not yet read
                 read(self._batch(whole.ids[-1:]), self._real(whole.axis), 1)
-            probe.cache = None
-            yield self._finished(given, probe, 0, whole, torch.cat(chosen_from, dim=1)[0])
+            state.cache = None
+            yield self._finished(given, state, 0, whole, torch.cat(chosen_from, dim=1)[0])
             return
-        probe.cache = None
-        for chosen, part in of_equal_length(wholes, probe):
+        state.cache = None
+        for chosen, part in of_equal_length(wholes, state):
             batch = [wholes[row] for row in chosen]
             if prompt != given.source:
                 batch = [self._padded(each, len(given.source.ids)) for each in batch]
@@ -135,7 +136,7 @@ class LanguageModel(Writer):
                 yield self._finished(given, part, row, whole, logits[row, :real])
 
     def _finished(
-        self, given: RunInput, probe: Probe, row: int, whole: Encoded, logits: Tensor
+        self, given: RunInput, state: RunState, row: int, whole: Encoded, logits: Tensor
     ) -> Trace:
         """`logits` are those of the last rows before any padding."""
         prompt, prediction = _prompt(given), Prediction()
@@ -147,12 +148,12 @@ class LanguageModel(Writer):
             ended = int(logits[-1].argmax()) in self._setting("eos_token_id")
             ids, is_full = whole.ids[_shared(prompt, whole) : real], real >= self._limit(prompt)
             prediction = replace(prediction, ids=ids, ended=ended or is_full)
-        trace = self._trace(given, probe, row, prediction, axes_of(whole.axis, whole.axis))
+        trace = self._trace(given, state, row, prediction, axes_of(whole.axis, whole.axis))
         return replace(trace, remarks=whole.remarks)
 
-    def _logits(self, batch: Sequence[Encoded], probe: Probe, rows: int) -> Tensor:
+    def _logits(self, batch: Sequence[Encoded], state: RunState, rows: int) -> Tensor:
         """Of so many last rows."""
-        output = self._forward(batch, self._real(batch[0].axis), probe, **self.only_last(rows))
+        output = self._forward(batch, self._real(batch[0].axis), state, **self.only_last(rows))
         return output.logits[:, -rows:]
 
     def _continued(self, prompt: Encoded, ids: Sequence[int]) -> Encoded:
@@ -164,11 +165,11 @@ class LanguageModel(Writer):
         types = prompt.types + prompt.types[-1:] * len(ids)
         return replace(prompt, ids=(*prompt.ids, *ids), axis=axis, types=types)
 
-    def _reader(self, source: Encoded, probe: Probe) -> Read:
+    def _reader(self, source: Encoded, state: RunState) -> Read:
         def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
-            extra = self._past(probe) | self.only_last(last)
+            extra = self._past(state) | self.only_last(last)
             reals = dict.fromkeys(self.maps, (real, real))
-            output = self.runner(probe, reals, input_ids=ids, attention_mask=real.long(), **extra)
+            output = self.runner(state, reals, input_ids=ids, attention_mask=real.long(), **extra)
             return output.logits[:, -last:]
 
         return read

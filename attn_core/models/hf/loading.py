@@ -76,7 +76,7 @@ def open_model(
         untrained = kind is not Encoder and (missing or (has_labels and _has_fresh_head(network)))
         extra |= {"untrained_head": untrained, "limit": max_tokens}
         model = kind(name=name, runner=runner, tokenizer=tokens, **extra)
-        model.run(_SAMPLE, **({"target": "a"} if kind is TextToText else {}))  # type: ignore[arg-type]
+        model.run(_SAMPLE, **({"target": "a"} if kind is TextToText else {}))
         return model
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ...attention import RunState
 from ...errors import InputError
-from ...probe import Probe
 from ...text.tokenizer import Encoded
 from ...text.words import group_words, merge
 from ...trace import CANDIDATES, Candidate, Prediction, Span, Step
@@ -24,8 +24,8 @@ class AnswerFinder(Encoder):
 
     task = "question-answering"
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        return self._of_spans(self._output(given.source, probe), given.source).flatten(1)[:, None]
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        return self._of_spans(self._output(given.source, state), given.source).flatten(1)[:, None]
 
     def choice(self, name: str) -> int:
         raise InputError(
@@ -66,8 +66,8 @@ class Tagger(Encoder):
 
     labels: tuple[str, ...]
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        return self._of_words(self._output(given.source, probe), given.source)
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        return self._of_words(self._output(given.source, state), given.source)
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
         shares = self._of_words(logits[None], source)[0].softmax(dim=-1)

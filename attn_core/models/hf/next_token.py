@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
+from ...attention import RunState
 from ...intervention import Intervention
-from ...probe import Probe
 from ...text.tokenizer import Encoded
-from ..base import Batch, Explainable
 from ..batching import BATCH_TOKENS
+from ..explainable import Batch, Explainable
 from .writer import Writer
 
 
@@ -25,20 +25,20 @@ class NextToken(Explainable):
         for length in set(map(len, rows)):  # no padding
             alike = [at for at, ids in enumerate(rows) if len(ids) == length]
             for chosen in torch.tensor(alike).split(max(1, BATCH_TOKENS // length)):
-                ids, probe = self._tensor([rows[at] for at in chosen]), Probe(intervention)
-                yield chosen.tolist(), self._share(probe, ids.shape, input_ids=ids), probe
+                ids, state = self._tensor([rows[at] for at in chosen]), RunState(intervention)
+                yield chosen.tolist(), self._share(state, ids.shape, input_ids=ids), state
 
     def embed(self, source: Encoded) -> Tensor:
         return self._model.runner.network.get_input_embeddings()(self._tensor(source.ids))
 
     def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
-        return self._share(Probe(), embedded.shape[:2], inputs_embeds=embedded)
+        return self._share(RunState(), embedded.shape[:2], inputs_embeds=embedded)
 
     def _tensor(self, ids: Sequence[object]) -> Tensor:
         return torch.tensor(ids, device=self._model.runner.network.device)
 
-    def _share(self, probe: Probe, shape: Sequence[int], **inputs: Tensor) -> Tensor:
+    def _share(self, state: RunState, shape: Sequence[int], **inputs: Tensor) -> Tensor:
         real = self._tensor([True]).expand(*shape)
         options = {"attention_mask": real.long(), **self._model.only_last(1), **inputs}
-        logits = self._model.runner(probe, {"decoder": (real, real)}, **options).logits
+        logits = self._model.runner(state, {"decoder": (real, real)}, **options).logits
         return logits[:, -1].softmax(dim=-1)[:, [self._id]].cpu()

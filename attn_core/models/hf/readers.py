@@ -9,8 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...attention import Probe
-from ...scoring import kept_layers
+from ...attention import RunState
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
 from ...trace import CANDIDATES, AttentionMap, Candidate, Prediction, Step, Trace, main_map
@@ -20,6 +19,7 @@ from ..base import Model, RunInput, axes_of, not_one_token
 from ..capabilities import Task
 from ..networks.interfaces import Block
 from .bridge import Live, short_tokens
+from .keeping import kept_layers
 from .stock import Stock, main_output
 from .tokens import HubTokenizer
 
@@ -74,8 +74,8 @@ class Encoder(Model):
     def block(self, name: str) -> Block | None:
         return self.runner.blocks.get(name)
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        return self._output(given.source, probe)[:, None]
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        return self._output(given.source, state)[:, None]
 
     def rows_at_once(self, given: RunInput, tokens: int) -> int:
         may_be_long = max(self.tokens_read(given), self.max_tokens) > self.short_tokens
@@ -98,31 +98,31 @@ class Encoder(Model):
         return source.padded(length, pad_id or 0)
 
     def _recorded(
-        self, name: str, probe: Probe, row: int, queries: Axis, keys: Axis
+        self, name: str, state: RunState, row: int, queries: Axis, keys: Axis
     ) -> AttentionMap:
-        if probe.scorings is None:
-            return super()._recorded(name, probe, row, queries, keys)
-        layers, change = kept_layers(probe, name, self.maps[name].layers), probe.interventions[row]
-        found = long_map(KeptMap(name, layers, (queries, keys), change, probe.prompt_length))
+        if state.scorings is None:
+            return super()._recorded(name, state, row, queries, keys)
+        layers, change = kept_layers(state, name, self.maps[name].layers), state.interventions[row]
+        found = long_map(KeptMap(name, layers, (queries, keys), change, state.prompt_length))
         if len(queries) * len(keys) > self.short_tokens**2:
             return found
         return replace(found, weights=found.weights[:], allowed=found.allowed[:])
 
-    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+    def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
         source, written = given.source, self._decoder_axis(given.source.axis)
-        logits = self._output(source, probe)
-        probe.note("output", 0, logits=logits)
+        logits = self._output(source, state)
+        state.note("output", 0, logits=logits)
         for row, each in enumerate(logits):
             prediction = Prediction() if self.untrained_head else self._interpret(each, source)
-            yield self._trace(given, probe, row, prediction, axes_of(source.axis, written))
+            yield self._trace(given, state, row, prediction, axes_of(source.axis, written))
 
-    def _output(self, source: Encoded, probe: Probe) -> Tensor:
-        written, rows = self._real(self._decoder_axis(source.axis)), len(probe.interventions)
+    def _output(self, source: Encoded, state: RunState) -> Tensor:
+        written, rows = self._real(self._decoder_axis(source.axis)), len(state.interventions)
         extra = {}
         if self.task == "encoding" and needs_decoder_ids(self.runner.network):
             start = getattr(self.config, "decoder_start_token_id", None) or 0
             extra["decoder_input_ids"] = self._batch([start, *source.ids[:-1]]).expand(rows, -1)
-        return main_output(self._forward([source] * rows, written, probe, **extra))
+        return main_output(self._forward([source] * rows, written, state, **extra))
 
     def _decoder_axis(self, read: Axis) -> Axis:
         """An encoder-decoder that writes nothing is fed the text itself, shifted by one."""
@@ -132,18 +132,18 @@ class Encoder(Model):
         return Prediction()
 
     def _forward(
-        self, sources: Sequence[Encoded], written: Tensor, probe: Probe, **extra: Any
+        self, sources: Sequence[Encoded], written: Tensor, state: RunState, **extra: Any
     ) -> Any:
         """Sources that are padded alike. `written` says which of a decoder's tokens are real."""
         source, rows = sources[0], len(sources)
         read, written = self._real(source.axis).expand(rows, -1), written.expand(rows, -1)
         # The model itself uses its padding mask only to pool.
-        pools_all = self._batch(["pooling" not in each.padding for each in probe.interventions]).T
+        pools_all = self._batch(["pooling" not in each.padding for each in state.interventions]).T
         inputs = {"input_ids": self._ids(sources), "attention_mask": (read | pools_all).long()}
         if source.types and getattr(self.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = self._batch(source.types).expand(rows, -1)
         reals = {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
-        return self.runner(probe, reals, **inputs, **extra)
+        return self.runner(state, reals, **inputs, **extra)
 
     def _ids(self, rows: Sequence[Encoded]) -> Tensor:
         return self._batch([row.ids for row in rows])[0]
@@ -195,9 +195,9 @@ class MaskFiller(Encoder):
         super().__post_init__()
         self.mask_token = self.tokenizer.stock.mask_token
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
         first = given.source.ids.index(self.tokenizer.stock.mask_token_id)
-        return self._output(given.source, probe)[:, first, None]
+        return self._output(given.source, state)[:, first, None]
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
         blanks = [

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe
+from ...attention import RunState
 from ...errors import RunWarning
 from ...pacing import pause
 from ..networks.interfaces import Block, MapSize
@@ -74,15 +74,15 @@ class Stock:
         for layer in {layer for stack in stacks for layer in stack}:
             layer.register_forward_pre_hook(lambda _, inputs: pause(*inputs[:1]))
 
-    def __call__(self, probe: Probe, reals: Reals, **inputs: Any) -> Any:
+    def __call__(self, state: RunState, reals: Reals, **inputs: Any) -> Any:
         output = self.network(**inputs, output_attentions=True)
         for name, field in self.fields.items():
             for layer, weights in zip(self.layers[name], _reported(output, field), strict=False):
                 if weights.shape[-2:] != tuple(real.shape[1] for real in reals[name]):
                     raise ValueError(f"its {name} weights are not one row and column a token")
-                probe.weights[name, layer] = weights
+                state.weights[name, layer] = weights
                 # Its mask is not reported, but shows as the cells that are 0 in every head.
-                probe.allowed[name, layer] = weights.any(dim=1, keepdim=True)
+                state.allowed[name, layer] = weights.any(dim=1, keepdim=True)
         return output
 
     def _attending(self, count: int) -> list[bool]:

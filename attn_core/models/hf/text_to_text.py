@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from torch import Tensor
 
+from ...attention import RunState
 from ...masks.positions import Extent
-from ...probe import Probe
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
 from ...trace import Prediction, Trace
@@ -22,10 +22,10 @@ class TextToText(Writer):
     task = "text-to-text"
     takes = ("target", "pair", "max_new_tokens")
 
-    def last_logits(self, given: RunInput, probe: Probe, rows: int) -> Tensor:
-        target, count = self._given(given.target or ""), len(probe.interventions)
+    def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
+        target, count = self._given(given.target or ""), len(state.interventions)
         ids, real = self._ids([target] * count), self._real(target.axis)
-        output = self._forward([given.source] * count, real, probe, decoder_input_ids=ids)
+        output = self._forward([given.source] * count, real, state, decoder_input_ids=ids)
         return output.logits[:, -rows:]
 
     def target_ids(self, given: RunInput) -> tuple[int | None, ...]:
@@ -41,16 +41,16 @@ class TextToText(Writer):
         length = len(self._given(given.target).ids)
         return Extent(length, length)
 
-    def _run(self, given: RunInput, probe: Probe) -> Iterator[Trace]:
+    def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
         source = given.source
         if given.target is None:
-            outputs = self._outputs(given, probe)
+            outputs = self._outputs(given, state)
         else:
-            outputs = [self._given(given.target)] * len(probe.interventions)
-        for chosen, part in of_equal_length(outputs, probe):
+            outputs = [self._given(given.target)] * len(state.interventions)
+        for chosen, part in of_equal_length(outputs, state):
             batch, extra = [outputs[row] for row in chosen], self._past(part)
-            if probe.cache and "encoder" in probe.cache:  # it has run, and its maps are recorded
-                extra["encoder_outputs"] = (probe.cache["encoder"][chosen],)
+            if state.cache and "encoder" in state.cache:  # it has run, and its maps are recorded
+                extra["encoder_outputs"] = (state.cache["encoder"][chosen],)
             extra["decoder_input_ids"] = self._ids(batch)
             real = self._real(batch[0].axis)
             logits = self._forward([source] * len(batch), real, part, **extra).logits
@@ -88,25 +88,25 @@ class TextToText(Writer):
         axis = replace(encoded.axis, tokens=(*start, *tokens[first:last]))
         return Encoded((*self._start(), *forced, *ids[first:last]), axis)
 
-    def _outputs(self, given: RunInput, probe: Probe) -> list[Encoded]:
+    def _outputs(self, given: RunInput, state: RunState) -> list[Encoded]:
         forced, source = self._setting("forced_bos_token_id"), given.source
-        start, read = (*self._start(), *forced), self._reader(source, probe)
+        start, read = (*self._start(), *forced), self._reader(source, state)
         most = DEFAULT_NEW_TOKENS if given.max_new_tokens is None else given.max_new_tokens
         most, outputs = min(most, self.max_tokens - len(start)), []
-        for (ids, ended), remarks in self._generated(read, source, start, most, probe):
+        for (ids, ended), remarks in self._generated(read, source, start, most, state):
             text, tokens = self.tokenizer.written([], [*forced, *ids])
             axis = Axis(text, (START, *tokens), cut=not ended)
             outputs.append(Encoded((*start, *ids), axis, remarks=remarks))
         return outputs
 
-    def _reader(self, source: Encoded, probe: Probe) -> Read:
+    def _reader(self, source: Encoded, state: RunState) -> Read:
         def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
-            extra = self._past(probe)
-            if probe.cache and "encoder" in probe.cache:
-                extra["encoder_outputs"] = (probe.cache["encoder"],)
-            output = self._forward([source] * len(ids), real, probe, decoder_input_ids=ids, **extra)
-            if probe.cache is not None:
-                probe.cache["encoder"] = output.encoder_last_hidden_state
+            extra = self._past(state)
+            if state.cache and "encoder" in state.cache:
+                extra["encoder_outputs"] = (state.cache["encoder"],)
+            output = self._forward([source] * len(ids), real, state, decoder_input_ids=ids, **extra)
+            if state.cache is not None:
+                state.cache["encoder"] = output.encoder_last_hidden_state
             return output.logits[:, -last:]
 
         return read

@@ -47,7 +47,7 @@ class Usual:
         self._following = set(range(len(start))) if settings else set()
         self.remarks: list[tuple[RunWarning, ...]] = [()] * len(start)
 
-    def hear(self, logits: Tensor) -> None:
+    def observe(self, logits: Tensor) -> None:
         """One step's, (rows, vocabulary)."""
         if not self._following:
             return

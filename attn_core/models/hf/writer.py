@@ -12,13 +12,13 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer, EncoderDecoderCache
 
+from ...attention import RunState
 from ...errors import RunWarning
 from ...intervention import Intervention
 from ...pacing import reader
-from ...probe import Probe
 from ...text.tokenizer import Encoded
 from ...trace import Step
-from ..base import Answering
+from ..explainable import Answering
 from ..generate import Read, Written, generate
 from .bridge import agree
 from .readers import Encoder
@@ -34,7 +34,7 @@ class Writer(Encoder, Answering):
         self.caches = self.caches and self._cache_is_right()
 
     @abstractmethod
-    def _reader(self, source: Encoded, probe: Probe) -> Read: ...
+    def _reader(self, source: Encoded, state: RunState) -> Read: ...
 
     @abstractmethod
     def _before_answer(self, source: Encoded) -> Sequence[int]:
@@ -42,34 +42,34 @@ class Writer(Encoder, Answering):
 
     @torch.inference_mode()
     def answer_logs(self, source: Encoded, ids: Sequence[int], change: Intervention) -> np.ndarray:
-        probe, read = Probe(change), self._batch([*self._before_answer(source), *ids[:-1]])
-        probe.prompt_length = len(source.ids) if self.can_continue else None
-        logits = self._reader(source, probe)(read, torch.ones_like(read).bool(), len(ids))
+        state, read = RunState(change), self._batch([*self._before_answer(source), *ids[:-1]])
+        state.prompt_length = len(source.ids) if self.can_continue else None
+        logits = self._reader(source, state)(read, torch.ones_like(read).bool(), len(ids))
         return logits[0].log_softmax(dim=-1)[range(len(ids)), list(ids)].cpu().numpy()
 
     @torch.inference_mode()
     def _cache_is_right(self) -> bool:
-        source, probe = self.encode("a good film, a bad day"), Probe()
+        source, state = self.encode("a good film, a bad day"), RunState()
         ids = self._ids([source])[:, :4]
         real = torch.ones_like(ids, dtype=torch.bool)
         try:
-            whole = self._reader(source, Probe())(ids, real, 1)
-            probe.cache, read = {}, self._reader(source, probe)
+            whole = self._reader(source, RunState())(ids, real, 1)
+            state.cache, read = {}, self._reader(source, state)
             read(ids[:, :-1], real[:, :-1], 1)
-            probe.start = ids.shape[1] - 1
+            state.start = ids.shape[1] - 1
             return agree(read(ids[:, -1:], real, 1), whole)
         except Exception:  # whatever went wrong, reading all the tokens at each step is right
             return False
 
-    def _past(self, probe: Probe) -> dict[str, Any]:
+    def _past(self, state: RunState) -> dict[str, Any]:
         """The arguments that give the model its cache."""
-        if probe.cache is None or not self.caches:
+        if state.cache is None or not self.caches:
             return {}
-        if not probe.start:
-            probe.cache["decoder"] = self._new_cache()
-        past = probe.cache["decoder"]
+        if not state.start:
+            state.cache["decoder"] = self._new_cache()
+        past = state.cache["decoder"]
         if "cross" in self.maps:
-            past = EncoderDecoderCache(past, probe.cache.setdefault("cross", DynamicCache()))
+            past = EncoderDecoderCache(past, state.cache.setdefault("cross", DynamicCache()))
         return {
             "cache" if "cache" in self._arguments else "past_key_values": past,
             "use_cache": True,
@@ -100,20 +100,20 @@ class Writer(Encoder, Answering):
         return [] if value is None else value if isinstance(value, list) else [value]
 
     def _generated(
-        self, read: Read, source: Encoded, start: Sequence[int], most: int, probe: Probe
+        self, read: Read, source: Encoded, start: Sequence[int], most: int, state: RunState
     ) -> list[tuple[Written, tuple[RunWarning, ...]]]:
         def goes_on(ids: list[int]) -> bool:
             return listener is None or listener(self.tokenizer.so_far(ids), len(ids))
 
         def choices(ids: Tensor, real: Tensor, last: int) -> Tensor:
             logits = read(ids, real, last).index_fill_(-1, banned, -math.inf)
-            usual.hear(logits[:, -1])
+            usual.observe(logits[:, -1])
             return logits
 
         listener = reader()
         unwanted = self.runner.network.generation_config.bad_words_ids or ()
         banned = self._batch([ids[0] for ids in unwanted if len(ids) == 1])[0].long()
-        rows = self._batch(start).expand(len(probe.interventions), -1)
+        rows = self._batch(start).expand(len(state.interventions), -1)
         settings = {
             name: value
             for name, (idle, _) in RULES.items()
@@ -123,7 +123,7 @@ class Writer(Encoder, Answering):
         ends, first = self._setting("eos_token_id"), len(self._before_answer(source))
         usual = Usual(settings, self._ids([source]), rows, first, ends)
         written = generate(
-            choices, rows, [most] * len(rows), ends, probe, caches=self.caches, goes_on=goes_on
+            choices, rows, [most] * len(rows), ends, state, caches=self.caches, goes_on=goes_on
         )
         return list(zip(written, usual.remarks, strict=True))
 

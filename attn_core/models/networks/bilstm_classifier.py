@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
+from ...attention import RunState, Site
 from .interfaces import ClassifierNetwork, MapSize
 from .recurrence import read_real_tokens
 
@@ -33,8 +33,8 @@ class BiLstmClassifier(ClassifierNetwork):
         self.dropout = nn.Dropout(sizes.dropout)
         self.classifier = nn.Linear(sizes.hidden, classes)
 
-    def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
-        site = Site(probe, "pooling", 0, real.new_ones(len(real), 1), real)
+    def classify(self, embedded: Tensor, real: Tensor, state: RunState) -> Tensor:
+        site = Site(state, "pooling", 0, real.new_ones(len(real), 1), real)
         both = read_real_tokens(self.lstm, self.dropout(embedded), real)
         forward, backward = both.chunk(2, dim=-1)
         h = forward + backward  # H: (B, T, hidden)

@@ -5,7 +5,7 @@ from typing import cast
 
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
+from ...attention import RunState, Site
 from .interfaces import MapSize, Memory, TranslatorNetwork
 from .layers import DecoderBlock, EncoderBlock, TransformerSizes
 
@@ -32,17 +32,17 @@ class EncoderDecoder(TranslatorNetwork):
     def finish(self, states: Tensor, stack: str) -> Tensor:
         """What is done after the stack's last block."""
 
-    def encode(self, ids: Tensor, real: Tensor, probe: Probe) -> Memory:
-        x = self.embed(ids, Site(probe, "encoder", 0, real, real))
+    def encode(self, ids: Tensor, real: Tensor, state: RunState) -> Memory:
+        x = self.embed(ids, Site(state, "encoder", 0, real, real))
         for layer, block in enumerate(self.encoder):
-            x = block(x, Site(probe, "encoder", layer, real, real))
+            x = block(x, Site(state, "encoder", layer, real, real))
         return Memory(self.finish(x, "encoder"), real)
 
-    def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
-        y = self.embed(ids, Site(probe, "decoder", 0, real, real))
+    def decode(self, ids: Tensor, real: Tensor, memory: Memory, state: RunState) -> Tensor:
+        y = self.embed(ids, Site(state, "decoder", 0, real, real))
         for layer, block in enumerate(self.decoder):
-            site = Site(probe, "decoder", layer, real, real)
-            cross = Site(probe, "cross", layer, real, memory.real)
+            site = Site(state, "decoder", layer, real, real)
+            cross = Site(state, "cross", layer, real, memory.real)
             y = block(y, memory.states, site, cross)
         return self.finish(y, "decoder")
 

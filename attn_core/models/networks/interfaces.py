@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from torch import Tensor, nn
 
-from ...attention import Probe
+from ...attention import RunState
 
 
 class MapSize(NamedTuple):
@@ -41,11 +41,11 @@ class ClassifierNetwork(Network):
     classifier: nn.Linear  # the last layer
 
     @abstractmethod
-    def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
+    def classify(self, embedded: Tensor, real: Tensor, state: RunState) -> Tensor:
         """Token embeddings (B, T, E) to logits (B, classes)."""
 
-    def forward(self, ids: Tensor, real: Tensor, probe: Probe) -> Tensor:
-        return self.classify(self.embedding(ids), real, probe)
+    def forward(self, ids: Tensor, real: Tensor, state: RunState) -> Tensor:
+        return self.classify(self.embedding(ids), real, state)
 
     def with_classes(self, kept: list[int]) -> "ClassifierNetwork":
         """A network that shares every layer with this one but the last, which has these rows."""
@@ -65,14 +65,14 @@ class Memory(NamedTuple):
 
 class TranslatorNetwork(Network):
     @abstractmethod
-    def encode(self, ids: Tensor, real: Tensor, probe: Probe) -> Memory:
+    def encode(self, ids: Tensor, real: Tensor, state: RunState) -> Memory:
         """Runs once for a sentence."""
 
     @abstractmethod
-    def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
+    def decode(self, ids: Tensor, real: Tensor, memory: Memory, state: RunState) -> Tensor:
         """The output's tokens (B, Tq) to states (B, Tq, E). Row t chooses token t + 1.
 
-        `ids` stand at `probe.positions`; `real` covers the cached tokens before them too.
+        `ids` stand at `state.positions`; `real` covers the cached tokens before them too.
         """
 
     def project(self, states: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ class TransformerSizes:
 def with_positions(tokens: Tensor, table: Tensor, site: Site) -> Tensor:
     """E + P, (B, T, D). Attention itself knows no order, so P is all that tells it."""
     positions = site.hook(
-        "positions", table[site.probe.positions(tokens.shape[1])].expand_as(tokens)
+        "positions", table[site.state.positions(tokens.shape[1])].expand_as(tokens)
     )
     summed = tokens + positions
     site.note(tokens=tokens, summed=summed)
@@ -52,7 +52,7 @@ class MultiHeadAttention(nn.Module):
 
     def keys_and_values(self, source: Tensor, site: Site) -> tuple[Tensor, Tensor]:
         """While a decoder writes, those of the source and of its earlier tokens stay the same."""
-        cache, start, place = site.probe.cache, site.probe.start, (site.name, site.layer)
+        cache, start, place = site.state.cache, site.state.start, (site.name, site.layer)
         if cache and site.name == "cross" and place in cache:
             return cache[place]
         k, v = self.split_heads(self.key(source)), self.split_heads(self.value(source))
@@ -123,7 +123,7 @@ class DecoderBlock(nn.Module):
         self.around_feed_forward = AddAndNorm(sizes, pre_norm)
 
     def forward(self, y: Tensor, memory: Tensor, site: Site, cross: Site) -> Tensor:
-        start, length = site.probe.start, y.shape[1]
+        start, length = site.state.start, y.shape[1]
         causal = None  # the newest token, read alone, has nothing after it
         if length > 1:
             causal = y.new_ones(length, start + length, dtype=torch.bool).tril(start)  # k ≤ q

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
+from ...attention import RunState, Site
 from ...intervention import MODES
 from .interfaces import MapSize, Memory, TranslatorNetwork
 from .recurrence import read_real_tokens
@@ -79,7 +79,7 @@ class LuongAttention(nn.Module):
         window = bell = None
         if mode != "global":
             p = self.centre(h_t, site, mode)  # (B, Tq)
-            site.probe.centres[site.name] = p
+            site.state.centres[site.name] = p
             distance = torch.arange(h_s.shape[1], device=p.device) - p[:, None, :, None]  # s - p
             window = distance.abs() <= self.radius
             if mode == "local-p":
@@ -90,7 +90,7 @@ class LuongAttention(nn.Module):
     def centre(self, h_t: Tensor, site: Site, mode: str) -> Tensor:
         source_length = site.real_keys.sum(dim=1, keepdim=True)
         if mode == "local-m":  # p = t, clamped to the last source position
-            t = site.probe.start + torch.arange(h_t.shape[1], device=h_t.device)
+            t = site.state.start + torch.arange(h_t.shape[1], device=h_t.device)
             return torch.minimum(t, source_length - 1).float()
         return source_length * torch.sigmoid(self.v_p(torch.tanh(self.w_p(h_t)))[..., 0].float())
 
@@ -118,17 +118,19 @@ class LuongTranslator(TranslatorNetwork):
     def embed(self, ids: Tensor) -> Tensor:
         return self.dropout(self.embedding(ids) * self.sizes.embedding**0.5)
 
-    def encode(self, ids: Tensor, real: Tensor, probe: Probe) -> Memory:
+    def encode(self, ids: Tensor, real: Tensor, state: RunState) -> Memory:
         return Memory(read_real_tokens(self.encoder, self.embed(ids), real), real)
 
-    def decode(self, ids: Tensor, real: Tensor, memory: Memory, probe: Probe) -> Tensor:
-        inputs = self.embed(ids) + self.mode_vectors[MODES.index(probe.mode)]
-        state = probe.cache["state"] if probe.cache and probe.start else self.first_state(memory)
-        h_t, state = self.decoder(inputs, state)  # (B, Tq, hidden)
-        if probe.cache is not None:
-            probe.cache["state"] = state
-        site = Site(probe, "cross", 0, real, memory.real)
-        context = self.attention(h_t, memory.states, site, probe.mode)
+    def decode(self, ids: Tensor, real: Tensor, memory: Memory, state: RunState) -> Tensor:
+        inputs = self.embed(ids) + self.mode_vectors[MODES.index(state.mode)]
+        lstm_state = (
+            state.cache["state"] if state.cache and state.start else self.first_state(memory)
+        )
+        h_t, lstm_state = self.decoder(inputs, lstm_state)  # (B, Tq, hidden)
+        if state.cache is not None:
+            state.cache["state"] = lstm_state
+        site = Site(state, "cross", 0, real, memory.real)
+        context = self.attention(h_t, memory.states, site, state.mode)
         joined = self.dropout(torch.cat([context, h_t], dim=-1))
         return torch.tanh(self.w_c(joined))  # h̃ₜ = tanh(W[cₜ; hₜ])
 

@@ -5,7 +5,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
+from ...attention import RunState, Site
 from .interfaces import ClassifierNetwork, MapSize
 from .layers import EncoderBlock, TransformerSizes, with_positions
 
@@ -25,15 +25,15 @@ class TransformerClassifier(ClassifierNetwork):
         self.blocks = nn.ModuleList(EncoderBlock(sizes, self.pre_norm) for _ in range(sizes.layers))
         self.classifier = nn.Linear(sizes.width, classes)
 
-    def classify(self, embedded: Tensor, real: Tensor, probe: Probe) -> Tensor:
+    def classify(self, embedded: Tensor, real: Tensor, state: RunState) -> Tensor:
         batch, length, _ = embedded.shape
-        x = with_positions(embedded, self.positions, Site(probe, "encoder", 0, real, real))
+        x = with_positions(embedded, self.positions, Site(state, "encoder", 0, real, real))
         x = self.dropout(self.norm(x))  # (B, T, D)
         for layer, block in enumerate(self.blocks):
-            x = block(x, Site(probe, "encoder", layer, real, real))
+            x = block(x, Site(state, "encoder", layer, real, real))
 
         # A mean is attention with equal scores. Written so, it can be masked like any other map.
-        site = Site(probe, "pooling", 0, real.new_ones(batch, 1), real)
+        site = Site(state, "pooling", 0, real.new_ones(batch, 1), real)
         shares = site.weigh(x.new_zeros(batch, 1, 1, length), None)  # (B, 1, 1, T)
         pooled = site.hook("mixed", shares @ x[:, None])[:, 0, 0]  # (B, D)
         logits = self.classifier(pooled)

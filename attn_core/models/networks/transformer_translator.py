@@ -1,39 +1,42 @@
-"""A Transformer translator with sinusoidal positions, for training from scratch."""
+"""A Transformer translator built like BERT, so that both stacks can start from a pretrained one."""
 
-import math
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from ...attention import Site
 from .encoder_decoder import EncoderDecoder
 from .layers import TransformerSizes, with_positions
 
+STACKS = ("encoder", "decoder")
 
-def sinusoids(length: int, width: int) -> Tensor:
-    """PE(t, 2i) = sin(t / 10000^(2i/D)), and PE(t, 2i + 1) the cosine. (length, width)"""
-    angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
-    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+
+@dataclass(frozen=True)
+class TranslatorSizes(TransformerSizes):
+    decoder_layers: int = 3  # `layers` are the encoder's
 
 
 class TransformerTranslator(EncoderDecoder):
-    kind = "transformer-translator"
-    pre_norm = True  # trains from scratch far more steadily than the classic order
-    positions: Tensor
+    kind = "bert-translator"
 
-    def __init__(self, sizes: TransformerSizes) -> None:
-        super().__init__(sizes, decoder_layers=sizes.layers)
-        nn.init.normal_(self.embedding.weight, std=sizes.width**-0.5)
-        self.register_buffer(
-            "positions", sinusoids(sizes.max_tokens, sizes.width), persistent=False
+    def __init__(self, sizes: TranslatorSizes) -> None:
+        super().__init__(sizes, sizes.decoder_layers)
+        self.positions = nn.ParameterDict(
+            {stack: torch.zeros(sizes.max_tokens, sizes.width) for stack in STACKS}
         )
+        self.norms = nn.ModuleDict({stack: nn.LayerNorm(sizes.width, 1e-12) for stack in STACKS})
         self.dropout = nn.Dropout(sizes.dropout)
-        self.encoder_norm = nn.LayerNorm(sizes.width)
-        self.decoder_norm = nn.LayerNorm(sizes.width)
+        self.readout = nn.Linear(sizes.width, sizes.width)  # from a state back to an embedding
+        self.prior = nn.Parameter(torch.zeros(sizes.vocabulary))  # how common each piece is
 
     def embed(self, ids: Tensor, site: Site) -> Tensor:
-        tokens = self.embedding(ids) * math.sqrt(self.sizes.width)
-        return self.dropout(with_positions(tokens, self.positions, site))
+        summed = with_positions(self.embedding(ids), self.positions[site.name], site)
+        return self.dropout(self.norms[site.name](summed))
 
     def finish(self, states: Tensor, stack: str) -> Tensor:
-        return self.encoder_norm(states) if stack == "encoder" else self.decoder_norm(states)
+        return self.readout(states) if stack == "decoder" else states
+
+    def project(self, states: Tensor) -> Tensor:
+        return F.linear(states, self.embedding.weight) + self.prior

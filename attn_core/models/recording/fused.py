@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ...attention import scaled_scores
 from .attending import BLOCKED, Attending, Listener, added_mask, four_axes
 
 
@@ -49,9 +50,8 @@ def replaced_output(
         seen = seen & (bias > BLOCKED)
 
     def products() -> Tensor:
-        scaled = query.to(precise) * (query.shape[-1] ** -0.5 if scale is None else scale)
         with torch.autocast(query.device.type, enabled=False):
-            return (scaled @ key.to(precise).mT).reshape(shape)
+            return scaled_scores(query.to(precise), key.to(precise), scale).reshape(shape)
 
     @cache
     @torch.no_grad()

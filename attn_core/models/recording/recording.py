@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
-from ...errors import InputError, one_of, quoted, whole_number
+from ...attention import RunState, Site
+from ...errors import InputError, one_of, quoted, several, whole_number
 from ...intervention import MODES, Intervention
+from ...intervention.options import Shape
 from ...masks import Mask
 from ...masks.positions import Extent
 from ...trace import MAP_NAMES, Trace
 from ...trace.future import warn_of
 from ..networks.interfaces import MapSize
-from ..options import build_intervention, several
 from . import stock
 from .attending import BLOCKED, Attending
 from .calls import Call, trace_of
@@ -95,7 +95,7 @@ class Recording:
         if self._exits:
             raise InputError("This recording is running already. Call ac.record again for another.")
         stock.refuse_compiled(self._module)
-        watcher = Watcher(self._module, self._heard, self._maps, masks=bool(self._change.masks))
+        watcher = Watcher(self._module, self._on_call, self._maps, masks=bool(self._change.masks))
         with ExitStack() as exits:
             exits.enter_context(stock.padding_as_on_the_fast_path(self._module))
             exits.enter_context(watcher)
@@ -130,9 +130,9 @@ class Recording:
         mask = self._changes["mask"]
         if mask is not None and not isinstance(mask, Mapping):
             mask = {next(iter(self._sizes or sizes)): mask}
-        return build_intervention(sizes, MODES, **self._changes | {"mask": mask} | more)
+        return Intervention.checked(Shape(sizes, MODES), **self._changes | {"mask": mask} | more)
 
-    def _heard(self, spot: Spot, step: Attending) -> Tensor | None:
+    def _on_call(self, spot: Spot, step: Attending) -> Tensor | None:
         first, size = not self._sizes, self._sizes.get(spot.map, MapSize(0, 0))
         self._sizes[spot.map] = MapSize(
             max(size.layers, spot.layer + 1), max(size.heads, step.shape[1])
@@ -173,10 +173,10 @@ class Recording:
             *(Extent(n, n) for n in (start + queries, keys))
         )
         # The module did not zero its padding's rows, so we do not either.
-        probe = Probe(Intervention(padding=("keys", "pooling"), edits=self._change.edits))
-        probe.start = start
-        site = Site(probe, spot.map, spot.layer, real_queries, real_keys)
-        weights, allowed = site.weigh(scores, own), probe.allowed[spot.map, spot.layer]
+        state = RunState(Intervention(padding=("keys", "pooling"), edits=self._change.edits))
+        state.start = start
+        site = Site(state, spot.map, spot.layer, real_queries, real_keys)
+        weights, allowed = site.weigh(scores, own), state.allowed[spot.map, spot.layer]
         if (allowed & (scores <= BLOCKED)).any():
             raise InputError(
                 f"The mask opens cells that {spot.name or 'the module'} had masked, and their "

@@ -13,7 +13,7 @@ from torch.overrides import TorchFunctionMode, redispatch_function
 
 from . import fused, masking, written
 from .attending import Attending
-from .places import Place, Places
+from .callers import Caller, Callers
 from .written import Operation
 
 _SOFTMAXES = ("softmax", "special_softmax")
@@ -51,12 +51,12 @@ class Watcher(TorchFunctionMode):
     ) -> None:
         super().__init__()
         self._listen, self._named, self._follows_masks = listen, maps, masks
-        self._places, self._masking = Places(module), masking.Masking()
+        self._callers, self._masking = Callers(module), masking.Masking()
         stored = (*module.parameters(), *module.buffers())
         addresses = {
             each.untyped_storage().data_ptr() for each in stored if not nn.parameter.is_lazy(each)
         }
-        self._following = written.Following(self._heard, self._heads, addresses)
+        self._following = written.Following(self._on_call, self._heads, addresses)
         self._multi_head: _MultiHead | None = None
         self._outermost: object = None
         self._run, self._counts = 0, Counter[object]()
@@ -79,7 +79,7 @@ class Watcher(TorchFunctionMode):
             return self._inside(operation, types)
         if function is F.scaled_dot_product_attention and not _is_nested(operation):
             replaced = fused.replaced_output(
-                self._heard, self._heads, *arguments, **operation.keywords
+                self._on_call, self._heads, *arguments, **operation.keywords
             )
             return operation() if replaced is None else replaced
         if name in _SOFTMAXES and not _is_nested(operation):
@@ -94,7 +94,7 @@ class Watcher(TorchFunctionMode):
             )
         if (
             _KERNEL.search(str(getattr(function, "_qualified_op_name", name)))
-            and self._places.here()
+            and self._callers.here()
         ):
             self.kernels.add(name)
         return operation()
@@ -110,25 +110,25 @@ class Watcher(TorchFunctionMode):
             self._multi_head = None
 
     def _heads(self, batch: int) -> int:
-        return self._multi_head.heads if self._multi_head else self._places.heads_within(batch)
+        return self._multi_head.heads if self._multi_head else self._callers.heads_within(batch)
 
-    def _heard(self, step: Attending) -> Tensor | None:
-        if not (place := self._places.here()) or _ROUTER.search(type(place.module).__name__):
+    def _on_call(self, step: Attending) -> Tensor | None:
+        if not (caller := self._callers.here()) or _ROUTER.search(type(caller.module).__name__):
             return None
-        if place.outermost is not self._outermost:
-            self._outermost, self._run, self._counts = place.outermost, self._run + 1, Counter()
-        name = self._map(place, step)
+        if caller.outermost is not self._outermost:
+            self._outermost, self._run, self._counts = caller.outermost, self._run + 1, Counter()
+        name = self._map(caller, step)
         self._counts[name] += 1
         return self._listen(
-            Spot(place.path, name, self._counts[name] - 1, place.line, self._run), step
+            Spot(caller.path, name, self._counts[name] - 1, caller.line, self._run), step
         )
 
-    def _map(self, place: Place, step: Attending) -> str:
+    def _map(self, caller: Caller, step: Attending) -> str:
         for pattern, name in self._named.items():
-            if within(place.path, [pattern]):
+            if within(caller.path, [pattern]):
                 return name
-        call, (queries, keys) = (place.path, self._counts[place.path,]), step.shape[2:]
-        self._counts[place.path,] += 1
+        call, (queries, keys) = (caller.path, self._counts[caller.path,]), step.shape[2:]
+        self._counts[caller.path,] += 1
         if queries < keys and self._earlier.get(call) in ("decoder", "cross"):
             return self._earlier[call]  # a step of writing, with cached keys
         if queries == 1 < keys:
@@ -137,7 +137,7 @@ class Watcher(TorchFunctionMode):
         if (
             queries != keys
             or crosses
-            or _CROSS.search(f"{place.path} {type(place.module).__name__}")
+            or _CROSS.search(f"{caller.path} {type(caller.module).__name__}")
         ):
             self._earlier[call] = "cross"
         else:

@@ -15,11 +15,11 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...attention import Probe
+from ...attention import RunState
 from ...models.bundled.translator import DIRECTION_IDS
-from ...models.networks.bert_translator import STACKS, BertTranslator
 from ...models.networks.layers import TransformerSizes
 from ...models.networks.transformer_classifier import TransformerClassifier
+from ...models.networks.transformer_translator import STACKS, TransformerTranslator
 from ...text.folding import fold
 from ...text.tokenizer import END_ID, RESERVED, SPACE, START_ID, UNKNOWN_ID, Tokenizer, splitter
 
@@ -82,16 +82,16 @@ def cased_vocabulary(texts: Iterable[str], size: int) -> tuple[Tokenizer, list[i
 def copy_encoder(network: TransformerClassifier, rows: list[int]) -> None:
     """Give our network MiniLM's embeddings and first layers."""
     weights = load_file(_downloaded("model.safetensors"))
-    state = network.state_dict() | {
+    filled = network.state_dict() | {
         "embedding.weight": weights["embeddings.word_embeddings.weight"][rows],
         "positions": _positions(weights, network.sizes.max_tokens),
     }
-    state |= _renamed(weights, {"norm": "embeddings.LayerNorm"})
-    state |= _blocks(weights, "blocks", network.sizes.layers, _BLOCK_NAMES)
-    network.load_state_dict(state)
+    filled |= _renamed(weights, {"norm": "embeddings.LayerNorm"})
+    filled |= _blocks(weights, "blocks", network.sizes.layers, _BLOCK_NAMES)
+    network.load_state_dict(filled)
 
 
-def copy_translator(network: BertTranslator, rows: list[int]) -> None:
+def copy_translator(network: TransformerTranslator, rows: list[int]) -> None:
     """Both stacks start as MiniLM's first layers, and cross-attention as their self-attention."""
     weights = load_file(_downloaded("model.safetensors"))
     # The embeddings will also score the output. So they are made larger, which the first norm
@@ -99,17 +99,17 @@ def copy_translator(network: BertTranslator, rows: list[int]) -> None:
     pieces = 3 * weights["embeddings.word_embeddings.weight"][rows]
     shared = pieces.mean(dim=0)
     positions = 3 * _positions(weights, network.sizes.max_tokens) + shared
-    state = network.state_dict() | {
+    filled = network.state_dict() | {
         "embedding.weight": pieces - shared,
         "readout.weight": 0.5 * torch.eye(network.sizes.width),
     }
     for direction in DIRECTION_IDS.values():
-        state["embedding.weight"][direction] += pieces.std() * torch.randn_like(shared)
+        filled["embedding.weight"][direction] += pieces.std() * torch.randn_like(shared)
     for stack, names in zip(STACKS, (_BLOCK_NAMES, _DECODER_NAMES), strict=True):
-        state[f"positions.{stack}"] = positions
-        state |= _renamed(weights, {f"norms.{stack}": "embeddings.LayerNorm"})
-        state |= _blocks(weights, stack, network.maps[stack].layers, names)
-    network.load_state_dict(state)
+        filled[f"positions.{stack}"] = positions
+        filled |= _renamed(weights, {f"norms.{stack}": "embeddings.LayerNorm"})
+        filled |= _blocks(weights, stack, network.maps[stack].layers, names)
+    network.load_state_dict(filled)
 
 
 @torch.no_grad()
@@ -124,9 +124,9 @@ def piece_vectors(rows: list[int], width: int) -> Tensor:
     vectors = []
     for pieces in torch.arange(len(rows)).split(512):
         ids = F.pad(F.pad(pieces[:, None], (1, 0), value=START_ID), (0, 1), value=END_ID)
-        probe = Probe(detail=True)
-        network(ids, torch.ones_like(ids, dtype=torch.bool), probe)
-        vectors.append(probe.values["pooling", 0, "pooled"])
+        state = RunState(detail=True)
+        network(ids, torch.ones_like(ids, dtype=torch.bool), state)
+        vectors.append(state.values["pooling", 0, "pooled"])
     halves = (torch.cat(vectors), network.embedding.weight)
     return torch.cat([_principal_components(half, width // 2) for half in halves], dim=1)
 

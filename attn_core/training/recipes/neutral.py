@@ -9,7 +9,7 @@ from statistics import mean
 import torch
 from torch import Tensor
 
-from ...attention import Probe
+from ...attention import RunState
 from ...models.batching import pad_batch
 from ...models.bundled.classifier import THREE_LABELS, Classifier
 from .. import corpora
@@ -81,7 +81,7 @@ def teach_neutral(
         return len(ids(row.text))
 
     def loss(batch: Sequence[Shares]) -> Tensor:
-        logits = model.network(*pad_batch([ids(row.text) for row in batch]), Probe())
+        logits = model.network(*pad_batch([ids(row.text) for row in batch]), RunState())
         return three_class_loss(logits, batch)
 
     def dev_score() -> float:

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...attention import Probe
+from ...attention import RunState
 from ...models.batching import pad_batch
 from ...models.bundled.translator import Translator
-from ...models.networks.bert_translator import BertTranslator, BertTranslatorSizes
+from ...models.networks.transformer_translator import TransformerTranslator, TranslatorSizes
 from ...text.language import DIRECTIONS
 from ...text.tokenizer import END_ID
 from .. import corpora
@@ -63,8 +63,8 @@ def everyday_translator(data: Path, work: Path) -> Translator:
     tokenizer, rows = minilm.cased_vocabulary(
         (text for pair in [*pairs, *words] for text in pair), PIECES
     )
-    sizes = BertTranslatorSizes(**asdict(minilm.sizes(PIECES, MAX_TOKENS, layers=4)))
-    network = BertTranslator(replace(sizes, dropout=0.0))  # it sees few examples twice
+    sizes = TranslatorSizes(**asdict(minilm.sizes(PIECES, MAX_TOKENS, layers=4)))
+    network = TransformerTranslator(replace(sizes, dropout=0.0))  # it sees few examples twice
     minilm.copy_translator(network, rows)
     model = Translator(name=network.kind, network=network, tokenizer=tokenizer)
     network.embedding.sparse = True  # a batch touches few of its rows
@@ -139,7 +139,7 @@ def _objective(
     aligner: Aligner | None = None,
 ) -> Objective[Example]:
     network = model.network
-    assert isinstance(network, BertTranslator)
+    assert isinstance(network, TransformerTranslator)
 
     def examples(epoch: int, chance: random.Random) -> list[Example]:
         found = (
@@ -155,15 +155,15 @@ def _objective(
         for start, each in counts.items()
     }
 
-    def states_and_answers(batch: Sequence[Example], probe: Probe) -> tuple[Tensor, Tensor]:
+    def states_and_answers(batch: Sequence[Example], state: RunState) -> tuple[Tensor, Tensor]:
         sources, targets = zip(*batch, strict=True)
         read, real = pad_batch(targets)
         following, _ = pad_batch([each.written for each in batch])
-        memory = network.encode(*pad_batch(sources), probe)
-        return network.decode(read, real, memory, probe)[real], following[real]
+        memory = network.encode(*pad_batch(sources), state)
+        return network.decode(read, real, memory, state)[real], following[real]
 
     def loss(batch: Sequence[Example]) -> Tensor:
-        states, answers = states_and_answers(batch, probe := Probe())
+        states, answers = states_and_answers(batch, state := RunState())
         copiable = torch.tensor([id_ for example in batch for id_ in example.source])
         chance = chances[batch[0].target[0]].index_fill(0, torch.cat([answers, copiable]), 1.0)
         pieces, log_chances = drawn_pieces(chance, RIVALS)
@@ -173,7 +173,7 @@ def _objective(
         if aligner is None:
             return mistranslated
         # The very weights that the model mixed its values by, (B, Tq, Tk).
-        weights = probe.weights["cross", ALIGNING_LAYER][:, ALIGNING_HEAD]
+        weights = state.weights["cross", ALIGNING_LAYER][:, ALIGNING_HEAD]
         links = aligner.origins([each.source for each in batch], [each.written for each in batch])
         return mistranslated + ALIGNMENT_WEIGHT * alignment_loss(weights, *links)
 
@@ -185,7 +185,7 @@ def _objective(
         right = []
         for start in range(0, len(held_out), 64):
             with fast_precision():
-                states, answers = states_and_answers(held_out[start : start + 64], Probe())
+                states, answers = states_and_answers(held_out[start : start + 64], RunState())
                 right += (network.project(states).argmax(dim=-1) == answers).tolist()
         return 100 * float(mean(right))
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ...attention import Probe, Site
+from ...attention import RunState, Site
 from ...models.networks.layers import EncoderBlock, TransformerSizes
 from .tasks import HEADS, LABELS, LAYERS, LENGTHS
 
@@ -27,11 +27,11 @@ class ToyDecoder(nn.Module):
             elif name.endswith("bias"):
                 nn.init.zeros_(values)
 
-    def forward(self, ids: Tensor, probe: Probe) -> Tensor:
+    def forward(self, ids: Tensor, state: RunState) -> Tensor:
         """Tokens (B, T) to the logits of each one's successor, (B, T, vocabulary)."""
         length, real = ids.shape[1], torch.ones_like(ids, dtype=torch.bool)
         causal = real.new_ones(length, length).tril()
         x = self.embedding(ids) + self.positions[:length]
         for layer, block in enumerate(self.blocks):
-            x = block(x, Site(probe, "decoder", layer, real, real), own=causal)
+            x = block(x, Site(state, "decoder", layer, real, real), own=causal)
         return self.output(self.norm(x))

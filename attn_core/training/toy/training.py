@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ... import masks
-from ...attention import Probe
+from ...attention import RunState
 from ...intervention import Intervention
 from . import tasks
 from .network import ToyDecoder
@@ -34,7 +34,7 @@ class Training:
     def __init__(self, task: str, seed: int, causal: bool = True) -> None:
         self.task, self.seed, self.step = task, seed, 0
         self.snapshots: list[Snapshot] = []
-        self._change = Intervention(None if causal else {"decoder": masks.full})
+        self._change = Intervention(mask=None if causal else {"decoder": masks.full})
         self._network = ToyDecoder(seed)
         self._optimiser = torch.optim.Adam(
             self._network.parameters(), betas=(0.9, 0.98), fused=True
@@ -68,11 +68,11 @@ class Training:
         self, snapshot: Snapshot, digits: Digits
     ) -> tuple[list[int], np.ndarray, np.ndarray]:
         """What it wrote alone then; and its weights and `allowed` with the answer there to read."""
-        network, probe = ToyDecoder(self.seed), Probe(self._change)
+        network, state = ToyDecoder(self.seed), RunState(self._change)
         nn.utils.vector_to_parameters(snapshot.weights, network.parameters())
-        network(torch.tensor([tasks.sequence(self.task, digits)]), probe)
-        weights = torch.cat(list(probe.weights.values()))  # (layers, heads, T, T)
-        allowed = probe.allowed["decoder", 0][0, 0]
+        network(torch.tensor([tasks.sequence(self.task, digits)]), state)
+        weights = torch.cat(list(state.weights.values()))  # (layers, heads, T, T)
+        allowed = state.allowed["decoder", 0][0, 0]
         return self._write(network, [digits])[0], weights.numpy(), allowed.numpy()
 
     def _loss(self, step: int) -> Tensor:
@@ -85,14 +85,14 @@ class Training:
         ids = torch.tensor([row + [END] * (longest - len(row)) for row in rows])
         # Only the answer is scored: the rows from the equals sign up to the first end.
         scored = ((ids == EQUALS).cumsum(dim=1) > 0) & (ids != END)
-        logits = self._network(ids, Probe(self._change))
+        logits = self._network(ids, RunState(self._change))
         return F.cross_entropy(logits[scored], ids.roll(-1, dims=1)[scored])
 
     def _write(self, network: ToyDecoder, group: list[Digits]) -> list[list[int]]:
         """Each row chooses its next token from what is written so far. There is no future yet."""
         ids, start = torch.tensor([[*digits, EQUALS] for digits in group]), len(group[0]) + 1
         for _ in range(start):
-            chosen = network(ids, Probe(self._change))[:, -1:].argmax(dim=-1)
+            chosen = network(ids, RunState(self._change))[:, -1:].argmax(dim=-1)
             ids = torch.cat([ids, chosen], dim=1)
         rows = ids[:, start:].tolist()
         return [row[: row.index(END) + 1] if END in row else row for row in rows]

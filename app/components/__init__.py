@@ -1,1 +1,0 @@
-"""The browser's half: it owns the address, asks for scenes, and draws their parts."""

@@ -1,0 +1,14 @@
+"""Ask: a passage and a question, the answer, and the sentences that it came from."""
+
+from ..page import Page, columns
+from .scene import OTHER_MODEL, scene
+
+PAGE = Page(
+    "ask",
+    scene,
+    layout=["prompt problem answer", columns("passage", "test", widths=[3, 2]), "map"],
+    terms="token query key weight mask layer head special leave_one_out",
+    starts_with={"passage": "ask.passage.example", "question": "ask.question.example"},
+    uses_bundled=False,
+    on_other_model=OTHER_MODEL,
+)

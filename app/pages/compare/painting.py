@@ -1,0 +1,140 @@
+"""What the browser needs in order to paint a panel's map, and the controls beneath it.
+
+The browser turns each stroke into a mask expression itself, so that the prediction can follow the
+hand. `paintedN` names the text that the strokes were made on.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from attn_core import Trace, masks
+from attn_core.drawings import theme
+from attn_core.masks.rules import Grid
+from attn_core.text.tokens import Axis
+from attn_core.text.words import group_words
+from attn_core.trace.slices import MapSlice, Masked
+
+from ...controls import fields, mask_presets
+from ...controls.layout import caption, notice, row
+from ...controls.nodes import Node, el
+from ...state import actions
+from ...state.request import MAX_LINKED
+from ...strings import t
+from .panel import Panel
+
+_ONE_CUT = 60  # characters, at most
+
+
+class Canvas:
+    """A map's cells, without its padding: that comes and goes, and has masks of its own."""
+
+    def __init__(self, panel: Panel, trace: Trace, shown: MapSlice, merged: bool) -> None:
+        self.panel, self.shown, attention = panel, shown, trace[panel.map_name]
+        axes = attention.query_axis, attention.key_axis
+        self.shape = queries, keys = _unpadded(axes[0]), _unpadded(axes[1])
+        self.own = np.tri(queries, keys, 0 if panel.map_name == "decoder" else keys, dtype=bool)
+        if panel.menu == "ruled encoder" or panel.map_name != "encoder":  # it may have a window too
+            seen = attention.allowed[:, :, :queries, :keys].any(axis=(0, 1))
+            self.own &= ~self._grid(panel.mask) | seen
+        self.before = self._grid(panel.unpainted)
+
+        def edges(axis: Axis, first: int, count: int, end: int) -> list[int]:
+            """Where each row or column that is shown begins, and where the last one ends."""
+            starts = [word.start for word in group_words(axis)] if merged else range(len(axis))
+            return [min(at, end) for at in [*starts, end][first : first + count + 1]]
+
+        self.rows, self.columns = map(edges, axes, shown.corner, shown.values.shape, self.shape)
+
+    def setup(self) -> dict[str, Any]:
+        panel, keys = self.panel, self.shape[1]
+        words = {item: f"{sum(1 << at for at in ats):x}" for item, ats in panel.clicked.items()}
+        hidden, painted = f"hide{panel.number}", panel.expressed != panel.unpainted
+        return {
+            "name": f"mask{panel.number}",
+            "shown": panel.expression,
+            "base": str(panel.unpainted),
+            "keys": keys,
+            "before": _packed(self.before),
+            "now": _packed(self._grid(panel.expressed)) if painted else None,
+            "rows": self.rows,
+            "columns": self.columns,
+            "hidden": {"name": hidden, "shown": panel.request.get(hidden), "words": words},
+            "also": {f"painted{panel.number}": panel.text_stamp},
+        }
+
+    def outlines(self) -> list[theme.Spec]:
+        """Around the cells that were cut or restored, where the hatching does not show that.
+
+        So it is in a difference, and in a layer or head that the mask is not confined to.
+        """
+        if self.panel.mask == self.panel.unpainted:
+            return []
+        before, now = map(self._as_shown, (self.before, self._grid(self.panel.mask)))
+        unseen = (before != now) & (now == (self.shown.masked != Masked.NO))
+        blocks = defaultdict[tuple[int, int], list[theme.Spec]](list)  # by their columns
+        for at in np.flatnonzero(unseen.any(axis=1)).tolist():
+            ends = np.flatnonzero(np.diff(unseen[at], prepend=False, append=False))
+            for left, right in ends.reshape(-1, 2).tolist():
+                outline, above = theme.outline(at, left, right - 1), blocks[left, right]
+                if above and above[-1]["y1"] == outline["y0"]:
+                    above[-1]["y1"] = outline["y1"]
+                else:  # orange is one of a difference's colours
+                    above.append(outline | {"line": {"color": theme.GREY, "width": 2.5}})
+        return [outline for each in blocks.values() for outline in each]
+
+    def _grid(self, mask: masks.Mask) -> Grid:
+        (down, across), (queries, keys) = self.panel.extents, self.shape
+        lengths = down.real or queries, across.real or keys
+        return mask.allowed(queries, keys, self.own, lengths=lengths)
+
+    def _as_shown(self, grid: Grid) -> Grid:
+        """A word sees a word if any of its pieces sees any of the other's."""
+        counts = np.pad(grid.cumsum(axis=0).cumsum(axis=1), (1, 0))
+        return np.diff(np.diff(counts[np.ix_(self.rows, self.columns)], axis=0), axis=1) > 0
+
+
+def clear(panel: Panel) -> Node | None:
+    cut = panel.expressed != panel.unpainted
+    return fields.button(t("paint.clear"), _cleared(panel), "plain") if cut else None
+
+
+def suspended(panel: Panel) -> Node | None:
+    if not panel.suspended:
+        return None
+    again = actions.put({f"painted{panel.number}": panel.text_stamp})
+    return row(
+        notice(t("paint.set_aside", mask=panel.mask), "warning"),
+        panel.cuts_fit and fields.button(t("paint.apply"), again, "plain"),
+        fields.button(t("paint.forget"), _cleared(panel), "plain"),
+        key="set-aside",
+    )
+
+
+def remarks(panel: Panel, outlined: bool) -> list[Any]:
+    """First the mask in use, unless the menu says it all."""
+    plain = panel.mask == panel.unpainted and mask_presets.recognise(panel.mask, panel.menu)
+    in_the_box = ".repeated" * (str(panel.mask) == panel.expression)
+    is_full = panel.painted and len(panel.expression) > MAX_LINKED - _ONE_CUT
+    return [
+        not plain
+        and el(f"div.prose.expression{in_the_box}", str(panel.mask), title=t("expression")),
+        outlined and caption(t("paint.outlined")),
+        panel.padding.node and caption(t("paint.padding")),
+        is_full and notice(t("paint.full")),
+    ]
+
+
+def _cleared(panel: Panel) -> actions.Action:
+    return actions.put({f"mask{panel.number}": panel.unpainted, f"painted{panel.number}": None})
+
+
+def _unpadded(axis: Axis) -> int:
+    return max(at for at, token in enumerate(axis.tokens) if token.kind != "padding") + 1
+
+
+def _packed(grid: Grid) -> str:
+    """A hexadecimal number for each row. Its bit k is key k."""
+    rows = np.packbits(grid, axis=1, bitorder="little")[:, ::-1]
+    return rows.tobytes().hex(" ", rows.shape[1])

@@ -1,0 +1,55 @@
+"""The page that lists the lessons. The browser ticks the steps that were done."""
+
+from ...controls import fields, terms
+from ...controls.layout import caption, heading, line, row, stack
+from ...controls.nodes import Node, Parts, el
+from ...course import catalogue
+from ...course.lesson import Lesson
+from ...state.models import Models
+from ...state.request import Request
+from ...strings import t
+from .links import to_step
+
+
+def scene(request: Request, _models: Models) -> Parts:
+    cards = [_card(request, at + 1, lesson) for at, lesson in enumerate(catalogue.lessons())]
+    answers = row(
+        el("button.item.forget-progress", t("course.forget.yes"), type="button"),
+        el("button.item", t("course.forget.no"), type="button"),
+    )
+    forget = fields.menu("forget", t("course.forget"), line(t("course.forget.ask")), answers)
+    yield (
+        "contents",
+        stack(
+            heading(t("course.title")),
+            line(t("course.about")),
+            el(
+                "div.prose.notice.done.closing",
+                t("course.closing"),
+                data_steps=_listed(*catalogue.stops()),
+            ),
+            el("div.columns.contents-of-course", cards),
+            row(caption(t("course.progress")), forget),
+            heading(t("course.glossary")),
+            el("div.glossary", terms.explained(terms.ALL)),
+        ),
+    )
+
+
+def _card(request: Request, number: int, lesson: Lesson) -> Node:
+    stops = catalogue.stops(lesson)
+    steps = [
+        el("li", to_step(request, stop, str(stop.step.task)), data_steps=_listed(stop))
+        for stop in stops
+    ]
+    title = to_step(request, stops[0], f"{number} · {lesson.title}")
+    return el(
+        "section.card.stack",
+        el("div.heading", el("h3", title, data_steps=_listed(*stops))),
+        el("ol.prose", steps),
+        key=f"lesson-{lesson.name}",
+    )
+
+
+def _listed(*stops: catalogue.Stop) -> str:
+    return "/".join(map(str, stops))  # no file's name has a slash

@@ -1,0 +1,62 @@
+"""How one cell of a map came about."""
+
+import numpy as np
+
+from attn_core.drawings.bars import dimension_bars
+from attn_core.drawings.tensors import cell_vectors
+from attn_core.drawings.wording import say
+from attn_core.text.tokens import visible
+from attn_core.trace.slices import Masked
+
+from ...controls.figures import figure
+from ...controls.layout import heading, line, stack
+from ...controls.nodes import Node
+from ...strings import language, t
+from .inspection import Inspection
+from .stages import Value
+
+_SOFTMAX = Value("α", "softmax", "softmax")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def arithmetic(inspection: Inspection, value: Value, yours: bool) -> Node:
+    """The vectors, the score and the weight are the run's. Only the steps between are made here.
+
+    `value` is the map that is shown. Before query masking, a padding row still has its weights.
+    """
+    (row, column), last = inspection.cell(), inspection.weights
+    is_zeroed_later = value.form != "weights" and last.masked[row, column] == Masked.PADDING_QUERY
+    weights = inspection.grid(_SOFTMAX) if is_zeroed_later else last
+    query, key = visible(last.queries.labels[row]), visible(last.keys.labels[column])
+    produced = "".join(map(visible, last.produced[row : row + 1]))
+    pooling = inspection.map_name == "pooling"
+    vectors = cell_vectors(
+        inspection.trace, inspection.map_name, inspection.layer, inspection.head, row, column
+    )
+    *_, products = vectors.values()
+    score, weight = inspection.of_head("scores")[row, column], weights.values[row, column]
+
+    numbers = {"width": len(products), "total": products.sum(), "score": score}
+    if reason := Masked(weights.masked[row, column]):
+        then = t("cell.masked", reason=say(reason.name, language()))
+    else:
+        powers = np.exp(inspection.of_head("scores")[row].astype(float))
+        total = powers[weights.masked[row] == Masked.NO].sum()
+        then = t("cell.softmax", power=_number(powers[column]), total=_number(total), weight=weight)
+    title = "cell.word" if pooling else "cell.produces" if produced else "cell.pair"
+    return stack(
+        heading(t(title, query=query, key=key, produced=produced), t("cell.click")),
+        line(t("cell.sum" if pooling else "cell.yours" if yours else "cell.scaled", **numbers)),
+        line(then),
+        is_zeroed_later and not reason and line(t("cell.zeroed_later")),
+        figure("arithmetic", dimension_bars(vectors, language()), t("cell.click")),
+        key="arithmetic",
+    )
+
+
+def _number(value: float) -> str:
+    """Three digits. Not as 1.2e-05, since the same sentence uses e for 2.72."""
+    digits, _, power = f"{value:.2e}".partition("e")
+    if not power or -4 <= int(power) < 6:
+        return f"{float(f'{value:.3g}'):,g}"
+    return f"{digits} × 10{str(int(power)).translate(_RAISED)}"

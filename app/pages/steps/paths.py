@@ -1,0 +1,45 @@
+"""What Step by step can follow: one map of one model, with the stages around it."""
+
+from typing import NamedTuple
+
+from ...shared.store import BILSTM, CLASSIFIER, TRANSLATOR
+from ...state.models import Models, is_yours
+from ...strings import t
+from .stages import BILSTM_STAGES, Stage
+from .transformer import Transformer
+
+
+class Path(NamedTuple):
+    model: str
+    map_name: str
+
+    def stages(self, models: Models) -> list[Stage]:
+        if self.model == BILSTM:
+            return list(BILSTM_STAGES)
+        model = models[self.model]
+        network = Transformer(self.map_name, model.block(self.map_name), is_yours(self.model))
+        return list(network.stages(pools="pooling" in model.maps))
+
+
+PATHS = {
+    "encoder": Path(CLASSIFIER, "encoder"),
+    "source": Path(TRANSLATOR, "encoder"),
+    "decoder": Path(TRANSLATOR, "decoder"),
+    "cross": Path(TRANSLATOR, "cross"),
+    "bilstm": Path(BILSTM, "pooling"),
+}
+
+
+def offered(models: Models) -> dict[str, Path]:
+    return {
+        f"{model}-{name}": Path(model, name)
+        for model in models.yours(lambda model: model.can_intervene)
+        for name in models[model].maps
+        if models[model].output_projection(name, 0) is not None
+    } | PATHS
+
+
+def title(name: str) -> str:
+    if name in PATHS:
+        return t(f"path.{name}")
+    return t("path.yours", map=t(f"map.{name.partition('-')[2]}"))

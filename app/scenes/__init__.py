@@ -1,1 +1,0 @@
-"""A scene is a plain function from a request to what is shown: its parts, soonest ready first."""

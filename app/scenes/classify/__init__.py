@@ -1,1 +1,0 @@
-"""Classify: two classifiers' views of one sentence, and why they decided so."""

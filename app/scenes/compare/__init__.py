@@ -1,1 +1,0 @@
-"""Compare masks: the same sentence and weights under two to four masks."""

@@ -1,1 +1,0 @@
-"""Dataset: a whole file through a classifier."""

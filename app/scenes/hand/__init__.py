@@ -1,1 +1,0 @@
-"""By hand: one attention step on numbers small enough to check with a pencil."""

@@ -1,1 +1,0 @@
-"""Heads: see all of a model's heads, sort them, mute them."""

@@ -1,1 +1,0 @@
-"""Step by step: one block of a real model, with the values of this very run."""

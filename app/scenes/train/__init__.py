@@ -1,1 +1,0 @@
-"""Train: a toy Transformer that learns while the visitor watches."""

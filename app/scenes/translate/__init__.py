@@ -1,1 +1,0 @@
-"""Translate: the decoding loop, soft against hard, global against local."""

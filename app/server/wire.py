@@ -1,0 +1,75 @@
+"""The messages of the socket: what the browser asks, and parts on their way to it."""
+
+import base64
+import json
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from attn_core.drawings.drawing import Drawing
+
+from ..controls.nodes import Figure, Node
+from ..pages.navigation import PAGES
+from ..state.request import Request
+
+HEARTBEAT = 20  # seconds; by an empty message the browser tells a quiet server from a dead line
+_PACK_FROM = 50_000  # bytes
+
+
+class Question(NamedTuple):
+    number: int  # every message of the answer names it
+    visit: int  # changes whenever the browser has emptied its slots
+    session: str  # the browser's secret
+    tab: str  # its Streamlit session's name
+    request: Request
+    command: tuple[str, ...]
+
+
+def question(message: str) -> Question:
+    """Raises ValueError if it is none."""
+    try:
+        # Half an emoji, which a browser's strings can hold, is no text to a tokenizer.
+        asked = json.loads(
+            json.dumps(json.loads(message), ensure_ascii=False).encode(errors="replace")
+        )
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+    match asked:
+        case {
+            "number": int(number),
+            "visit": int(visit),
+            "session": str(session),
+            "tab": str(tab),
+            "page": str(page),
+            "locale": str(locale),
+            "values": dict(values),
+            "command": list(command),
+        } if page in PAGES and all(isinstance(each, str) for each in (*values.values(), *command)):
+            request = Request(page, values, locale)
+            return Question(number, visit, session, tab, request, tuple(command))
+    raise ValueError("not a request")
+
+
+def encoded(message: Any) -> str:
+    return json.dumps(message, separators=(",", ":"), default=_plain)
+
+
+def specs(drawing: Drawing) -> str:
+    """As a string, by which the browser sees at once that a figure is unchanged."""
+    return encoded({"data": drawing.data, "layout": drawing.layout})
+
+
+def _plain(value: Node | np.ndarray | np.generic) -> Any:
+    if isinstance(value, Node):
+        if isinstance(shown := value.content, Figure):
+            figure = {"specs": specs(shown.drawing), "description": shown.description}
+            return value.tag, value.attributes, figure | dict(shown.options)
+        return value.tag, value.attributes, value.children
+    if isinstance(value, np.generic):
+        return value.item()
+    # An array as float32 bytes. A large one is deflated, which leaves little of a masked area.
+    content = value.astype("<f4").tobytes()
+    packed = len(content) >= _PACK_FROM
+    floats = base64.b64encode(zlib.compress(content, 1) if packed else content).decode()
+    return {"floats": floats, "shape": value.shape, "packed": packed}

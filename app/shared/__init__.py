@@ -1,0 +1,1 @@
+"""What all visitors share: the open models, recent results, and the processor's cores."""

@@ -1,0 +1,125 @@
+"""An intervention: a tuple of edits, made from the keywords of `run` and read back as them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from ..errors import InputError, one_of, quoted, several, whole_number
+from ..masks import Mask, causal, own
+from .edits import Edit, Masking, Where
+from .map_names import known_map
+from .options import OPTIONS, Shape
+
+T = TypeVar("T")
+
+_PLURALS = {"masks": "mask", "temperatures": "temperature"}  # as the attributes below call them
+
+
+@dataclass
+class _Keyword(Generic[T]):
+    """An attribute that reads one option's value from the edits."""
+
+    keyword: str
+
+    def __get__(self, change: "Intervention", _: object) -> T:
+        return OPTIONS[self.keyword].read(change.edits)
+
+
+@dataclass(frozen=True, init=False)
+class Intervention:
+    """Edits act in their order. The default has none."""
+
+    edits: tuple[Edit, ...]
+
+    masks = _Keyword[dict[str, Mask]]("mask")
+    temperatures = _Keyword[dict[str, float]]("temperature")
+    hard = _Keyword[frozenset[str]]("hard")
+    seed = _Keyword[int | None]("seed")
+    layers = _Keyword[frozenset[int] | None]("layers")
+    heads = _Keyword[frozenset[int] | None]("heads")
+    mute = _Keyword[frozenset[tuple[str, int, int]]]("mute")  # (map, layer, head)
+    padding = _Keyword[frozenset[str]]("padding")  # the padding masks that are on
+    mode = _Keyword[str]("mode")
+    positions = _Keyword[bool]("positions")
+
+    def __init__(self, *, edits: Iterable[Edit] = (), **values: Any) -> None:
+        """`values` are those of OPTIONS, already checked. Their edits come before the others."""
+        values = {_PLURALS.get(name, name): value for name, value in values.items()}
+        given = sorted(values, key=list(OPTIONS).index)
+        made = (OPTIONS[n].edits(values[n], values) for n in given if values[n] is not None)
+        once = dict.fromkeys(edit for each in made for edit in each)
+        object.__setattr__(self, "edits", (*once, *edits))
+
+    @classmethod
+    def checked(cls, shape: Shape, /, edits: Any = None, **options: Any) -> "Intervention":
+        """From a user's keywords."""
+        check_keywords(options, OPTIONS)
+        values: dict[str, Any] = {}
+        for keyword, option in OPTIONS.items():
+            values[keyword] = option.checked(options.get(keyword, option.default), shape, values)
+        change = cls(edits=[_checked_edit(edit, shape) for edit in several(edits)], **values)
+        one_of("mode", change.mode, shape.modes)
+        return change
+
+    def changes(self) -> list[str]:
+        """What differs from the default, worded as `run`'s arguments."""
+        values = {keyword: option.read(self.edits) for keyword, option in OPTIONS.items()}
+        changed = (keyword for keyword in values if values[keyword] != OPTIONS[keyword].read(()))
+        found = [words for keyword in changed for words in OPTIONS[keyword].words(values[keyword])]
+        worded = Intervention(**values).edits
+        others = [edit for edit in self.edits if edit not in worded]
+        return [*found, f"edits: {others}"] if others else found
+
+    def mask(self, name: str, layer: int) -> Mask:
+        return self.masks.get(name, own) if Where(layers=self.layers).reaches(name, layer) else own
+
+    def muted_in(self, name: str) -> list[tuple[int, int]]:
+        """(layer, head) of each muted head in that map."""
+        return [(layer, head) for each, layer, head in self.mute if each == name]
+
+    def maskings(self, name: str) -> list[tuple[Where, Mask]]:
+        """The masks that act in that map."""
+        return [
+            (where, what.mask)
+            for where, what in self.edits
+            if isinstance(what, Masking) and where.map in (None, name)
+        ]
+
+    def masks_by_head(self, name: str) -> bool:
+        """Whether the heads of that map may differ in what they are allowed."""
+        return any(where.heads is not None for where, _ in self.maskings(name))
+
+    def sees_ahead(self, given: int, length: int) -> bool:
+        """Whether a decoder's row may see a token that is written after it.
+
+        Of `length` tokens, the first `given` are there from the start.
+        """
+        grids = (
+            mask.allowed(length, length, causal.allowed(length, length), lengths=(given, given))
+            for _, mask in self.maskings("decoder")
+        )
+        return any(np.triu(grid, 1)[:, given:].any() for grid in grids)
+
+
+def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
+    if unknown := [name for name in given if name not in (*known, "edits")]:
+        raise InputError(
+            f"run has no keyword {quoted(unknown[0])}. Use: {', '.join(known)}.",
+            f"run 没有 {quoted(unknown[0])} 这个参数。请使用：{'、'.join(known)}。",
+        )
+
+
+def _checked_edit(value: Any, shape: Shape) -> Edit:
+    if not isinstance(value, Edit):
+        raise InputError(
+            f"edits takes a list of Edit(where, what); found {quoted(value)}.",
+            f"edits 应是 Edit(where, what) 的列表；收到的是 {quoted(value)}。",
+        )
+    where, maps = value.where, shape.maps
+    names = maps if where.map is None else [known_map(where.map, maps)]
+    for axis, (name, numbers) in enumerate([("layers", where.layers), ("heads", where.heads)]):
+        for number in numbers or ():
+            whole_number(name, number, 0, max(maps[each][axis] for each in names) - 1)
+    return value
