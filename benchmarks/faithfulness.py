@@ -11,7 +11,7 @@ import attn_core as ac
 from attn_core.analysis.faithfulness import examine
 from attn_core.analysis.importance import METHODS, Decision
 from attn_core.assets import BUNDLED
-from attn_core.training import corpora
+from attn_core.recipes import corpora
 
 SENTENCES, MAX_TOKENS = 300, 32
 

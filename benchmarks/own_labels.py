@@ -9,8 +9,8 @@ from pathlib import Path
 
 from attn_core.tables.table import read_dataset
 from attn_core.training.baselines import BagOfWords
-from attn_core.training.corpora import Labelled
 from attn_core.training.custom import split
+from attn_core.training.labelled import Labelled
 
 from .harness import COMMAND, report
 

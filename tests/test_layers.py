@@ -14,12 +14,14 @@ PACKAGES = {"attn_core": ROOT / "attn_core", "attn_lab": ROOT / "app"}
 # From the top. A module belongs to the longest name that it is or lies in, and may import from
 # that part and from the rows below.
 LAYERS = [
+    "attn_core.training.__main__",
+    "attn_core.recipes",  # so only that forwarder may import it
     "attn_lab  attn_lab.server",
     "attn_lab.pages",
     "attn_lab.controls",
     "attn_lab.state  attn_lab.course",
     "attn_lab.shared  attn_lab.strings",
-    "attn_core  attn_core.training.__main__",
+    "attn_core",
     "attn_core.cli",
     "attn_core.plot  attn_core.training",
     "attn_core.drawings  attn_core.analysis  attn_core.tables",

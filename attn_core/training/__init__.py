@@ -1,1 +1,1 @@
-"""One training loop, the public data, and the recipes of the bundled models."""
+"""Training on a user's own labels, the loop that it runs, and the toy of the Train page."""

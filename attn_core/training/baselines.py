@@ -8,11 +8,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from ..text.folding import fold
-from .corpora import Labelled, Pair
-from .metrics import corpus_bleu, sides
+from .labelled import Labelled
 
 
-def _tf_idf() -> TfidfVectorizer:
+def tf_idf() -> TfidfVectorizer:
     """1- and 2-grams of English words, Chinese characters and punctuation."""
     return TfidfVectorizer(
         preprocessor=lambda text: fold(text).text,
@@ -26,7 +25,7 @@ class BagOfWords:
     """TF-IDF and a linear SVM."""
 
     def __init__(self, train: Sequence[Labelled]) -> None:
-        self._model = make_pipeline(_tf_idf(), LinearSVC(random_state=0))
+        self._model = make_pipeline(tf_idf(), LinearSVC(random_state=0))
         self._model.fit(*zip(*train, strict=True))
 
     def accuracy(self, rows: Sequence[Labelled]) -> float:
@@ -38,12 +37,3 @@ class BagOfWords:
         margins = np.full((len(texts), classes), -np.inf)
         margins[:, self._model.classes_] = found if found.ndim == 2 else np.c_[-found, found]
         return margins
-
-
-def nearest_sentence_bleu(train: Sequence[Pair], test: Sequence[Pair], direction: str) -> float:
-    """Answer with the translation of the most similar training sentence."""
-    (known, translations), (sources, references) = sides(train, direction), sides(test, direction)
-    vectors = _tf_idf()
-    index = vectors.fit_transform(known).T.tocsr()
-    outputs = [translations[(row @ index).toarray().argmax()] for row in vectors.transform(sources)]
-    return corpus_bleu(outputs, references, direction)

@@ -16,7 +16,7 @@ from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import load_folder
 from . import focus
 from .baselines import BagOfWords
-from .corpora import Labelled, key
+from .labelled import Labelled, key
 from .loop import Schedule, fit
 from .metrics import best_calibration, scored
 from .stretches import with_stretches

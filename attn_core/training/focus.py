@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..models.base import Model
-from ..models.bundled.translator import Translator
 from ..trace import AttentionMap, LayerHead
-from .aligned_words import peaks
 
 
 def telling_head(model: Model, name: str, texts: Sequence[str]) -> LayerHead:
@@ -28,10 +26,3 @@ def _tellingness(attention: AttentionMap) -> np.ndarray:
     # only reads the neighbour; taking off the even share discounts a head that reads all alike.
     even = 1 / attention.allowed.sum(axis=-1, keepdims=True)
     return np.sqrt(np.maximum(weights - even, 0)).sum(axis=(-2, -1)) / max(1, words.sum())
-
-
-def aligning_head(model: Translator) -> LayerHead:
-    """The cross head whose rows peak most often on the right source word."""
-    shares = peaks(model, "dev").right.mean(axis=0)
-    layer, head = np.unravel_index(shares.argmax(), shares.shape)
-    return int(layer), int(head)

@@ -131,14 +131,6 @@ def fit(
     return progress.scores
 
 
-def average_with_last(network: nn.Module, checkpoint: Path) -> None:
-    """Move the weights that `fit` kept halfway towards those of its last step."""
-    last = torch.load(checkpoint, weights_only=True)["network"]
-    network.load_state_dict(
-        {n: kept.lerp(last[n], 0.5) for n, kept in network.state_dict().items()}
-    )
-
-
 def _stalled(scores: list[float], patience: int | None) -> bool:
     if patience is None or len(scores) <= patience:
         return False
@@ -148,13 +140,6 @@ def _stalled(scores: list[float], patience: int | None) -> bool:
 def fast_precision() -> torch.autocast:
     """bfloat16 is several times faster where the processor has it, and far slower where not."""
     return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
-
-
-def keep_stream_fast(norm: nn.Module) -> None:
-    """Within `fast_precision`, round the first norm's output too. Else each block converts it."""
-    norm.register_forward_hook(
-        lambda _, __, output: output.bfloat16() if torch.is_autocast_enabled("cpu") else output
-    )
 
 
 def _step(

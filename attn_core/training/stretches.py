@@ -16,10 +16,9 @@ from ..models.batching import pad_batch
 from ..models.bundled.classifier import Classifier
 from ..text.tokenizer import beginning
 from .baselines import BagOfWords
-from .corpora import Labelled
+from .labelled import Labelled
 from .loop import Objective
 from .metrics import accuracy, scored
-from .objectives import Ids
 
 SHORTEST, LONGEST = 0.15, 0.6  # as shares of a text
 JOINED = 0.6  # the share that is followed by a stretch of another text
@@ -28,7 +27,7 @@ LEAD = 2.0  # points on dev; a network this far ahead is only held back by the b
 
 _UNIT = regex.compile(r"\p{Han}\s*|[^\s\p{Han}]+\s*")  # a Chinese character, or a word
 
-Example = tuple[Ids, Tensor]  # and a probability for each class
+Example = tuple[tuple[int, ...], Tensor]  # ids, and a probability for each class
 
 
 def with_stretches(

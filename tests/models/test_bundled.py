@@ -5,8 +5,8 @@ import json
 import pytest
 
 from attn_core.assets import ASSETS, BUNDLED, measured
-from attn_core.training.measure import RESTRICTIONS, weights_digest
-from attn_core.training.tables import documents, with_tables
+from attn_core.recipes.measure import RESTRICTIONS, weights_digest
+from attn_core.recipes.tables import documents, with_tables
 from support import CLASSIFIERS, TRANSLATORS, model
 
 FLOORS = {

@@ -4,7 +4,10 @@ import pytest
 import torch
 
 from attn_core import InputError
-from attn_core.training import corpora, downloads, metrics
+from attn_core.recipes import corpora, downloads
+from attn_core.recipes.metrics import calibration_error
+from attn_core.training import metrics
+from attn_core.training.labelled import key
 
 
 @pytest.fixture
@@ -45,7 +48,7 @@ def test_pairs_that_share_a_sentence_share_a_split(monkeypatch, tmp_path):
     }
     monkeypatch.setattr(corpora, "fetch", lambda _, name: files[name].encode())
     splits = corpora.translation(tmp_path)
-    numbers = [{corpora.key(pair.zh)[1:] for pair in rows} for rows in splits.values()]
+    numbers = [{key(pair.zh)[1:] for pair in rows} for rows in splits.values()]
     assert all(numbers)
     assert sum(map(len, numbers)) == 400
     assert sum(map(len, splits.values())) == 1200
@@ -55,9 +58,4 @@ def test_calibration_recovers_a_known_overconfidence():
     honest = torch.randn(20_000, 2)
     labels = torch.distributions.Categorical(logits=honest).sample()
     assert metrics.best_calibration((3 * honest, labels)) == pytest.approx(3, rel=0.06)
-    assert (
-        metrics.calibration_error(honest, labels)
-        < 1.5
-        < 10
-        < metrics.calibration_error(3 * honest, labels)
-    )
+    assert calibration_error(honest, labels) < 1.5 < 10 < calibration_error(3 * honest, labels)

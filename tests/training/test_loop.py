@@ -12,11 +12,13 @@ from attn_core.models.bundled.translator import Translator
 from attn_core.models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from attn_core.models.networks.layers import TransformerSizes
 from attn_core.models.networks.sinusoidal_translator import SinusoidalTranslator
-from attn_core.training import loop, objectives
-from attn_core.training.corpora import Labelled, Pair
+from attn_core.recipes.classifiers.stages import average_with_last, classification
+from attn_core.recipes.corpora import Pair
+from attn_core.recipes.translators.luong import joint_vocabulary, translation
+from attn_core.training import loop
+from attn_core.training.labelled import Labelled
 from attn_core.training.loop import Objective, Schedule, fit
 from attn_core.training.muon import orthogonal
-from attn_core.training.recipes.luong_translator import joint_vocabulary
 
 PAIRS = [Pair("好吃。", "It is good."), Pair("太慢了，再见！", "Too slow, bye!")]
 SCHEDULE = Schedule(epochs=3, rate=0.1, batch_size=2)
@@ -131,7 +133,7 @@ def test_a_tiny_classifier_learns_and_reopens(tmp_path):
     rows = [
         Labelled(text, label) for label, pair in zip((1, 0), PAIRS, strict=True) for text in pair
     ]
-    fit(objectives.classification(model, rows * 20, lambda: 0), Schedule(2, 0.05, 8))
+    fit(classification(model, rows * 20, lambda: 0), Schedule(2, 0.05, 8))
     save_model(model, tmp_path)
     assert [ac.load(tmp_path).run(row.text).prediction.label for row in rows] == [
         "good",
@@ -145,7 +147,7 @@ def test_a_tiny_translator_learns_both_directions():
     tokenizer = joint_vocabulary(PAIRS, 130)
     network = SinusoidalTranslator(TransformerSizes(len(tokenizer), 32, 1, 32, 2, 32, dropout=0))
     model = Translator(name="tiny", network=network, tokenizer=tokenizer)
-    fit(objectives.translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
+    fit(translation(model, PAIRS * 40, lambda: 0), Schedule(4, 0.01, 4))
     for zh, en in PAIRS:
         assert (model.run(zh).prediction.text, model.run(en).prediction.text) == (en, zh)
 
@@ -156,5 +158,5 @@ def test_the_best_epoch_can_be_averaged_with_the_last(tmp_path):
     fit(best, SCHEDULE, tmp_path / "a.pt")
     pairs = zip(best.network.parameters(), last.network.parameters(), strict=True)
     means = [(one + other) / 2 for one, other in pairs]
-    loop.average_with_last(best.network, tmp_path / "a.pt")
+    average_with_last(best.network, tmp_path / "a.pt")
     torch.testing.assert_close(list(best.network.parameters()), means)

@@ -11,15 +11,16 @@ import pytest
 import torch
 
 from attn_core.assets import measured
-from attn_core.training import corpora
-from attn_core.training.aligned_words import peaks
-from attn_core.training.confidence import best_threshold
-from attn_core.training.corpora import Labelled, Pair
-from attn_core.training.recipes import dictionary, variations
-from attn_core.training.recipes.aligner import Aligner, alignment_loss
-from attn_core.training.recipes.shares import Shares, certain, three_class_loss
-from attn_core.training.recipes.situations import situation_rows
-from attn_core.training.recipes.transformer_translator import drawn_pieces
+from attn_core.recipes import corpora
+from attn_core.recipes.classifiers.shares import Shares, certain, three_class_loss
+from attn_core.recipes.classifiers.situations import situation_rows
+from attn_core.recipes.corpora import Pair
+from attn_core.recipes.translators import dictionary, variations
+from attn_core.recipes.translators.aligned_words import peaks
+from attn_core.recipes.translators.aligner import Aligner, alignment_loss
+from attn_core.recipes.translators.confidence import best_threshold
+from attn_core.recipes.translators.transformer import drawn_pieces
+from attn_core.training.labelled import Labelled, key
 from support import model
 
 CEDICT = """# a comment
@@ -81,7 +82,7 @@ def test_spliced_opinions_keep_their_clauses_in_step(words):
 
 def test_no_opinion_of_dev_or_test_is_trained_on():
     keys = {
-        split: {corpora.key(text) for pair in corpora.opinions(split) for text in pair}
+        split: {key(text) for pair in corpora.opinions(split) for text in pair}
         for split in (*corpora.SPLITS, "confusions")
     }
     assert len(corpora.opinions("test")) == 300 and len(corpora.opinions("train")) > 8000

@@ -1,27 +1,34 @@
 """The two sentiment classifiers, each one model for Chinese and English."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import cast
 
 import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
 
+from ...attention import RunState
+from ...models.batching import pad_batch
 from ...models.bundled.classifier import Classifier
 from ...models.bundled.folder import CONFIG, load_folder, save_model
 from ...models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ...models.networks.interfaces import ClassifierNetwork
 from ...models.networks.transformer_classifier import TransformerClassifier
 from ...text.tokenizer import Tokenizer
-from .. import corpora, objectives
-from ..loop import Schedule, average_with_last, fit, keep_stream_fast
-from ..metrics import accuracy, scored
-from . import minilm
+from ...training.labelled import Labelled
+from ...training.loop import Objective, Schedule, fit
+from ...training.metrics import accuracy, scored
+from .. import corpora, minilm
+from ..minilm import keep_stream_fast
 from .everyday import everyday_rows
 from .neutral import CHECKPOINT, ROWS, teach_neutral, with_third_output
 
 MAX_TOKENS = 128
+
+Ids = tuple[int, ...]
 
 
 def transformer_classifier(data: Path, work: Path, epochs: int = 3) -> Classifier:
@@ -73,7 +80,7 @@ def _two_class_bilstm(data: Path, work: Path) -> Classifier:
     return _train(network, tokenizer, rows, Schedule(4, rate=3e-3, batch_size=64), data, work)
 
 
-def _prepare(data: Path) -> tuple[list[corpora.Labelled], Tokenizer, list[int]]:
+def _prepare(data: Path) -> tuple[list[Labelled], Tokenizer, list[int]]:
     train = {language: splits["train"] for language, splits in corpora.sentiment(data).items()}
     rows = [*train["en"], *train["zh"], *everyday_rows(train)]
     # Tatoeba adds the everyday words that reviews lack.
@@ -84,7 +91,7 @@ def _prepare(data: Path) -> tuple[list[corpora.Labelled], Tokenizer, list[int]]:
 def _train(
     network: ClassifierNetwork,
     tokenizer: Tokenizer,
-    rows: list[corpora.Labelled],
+    rows: list[Labelled],
     schedule: Schedule,
     data: Path,
     work: Path,
@@ -93,8 +100,26 @@ def _train(
         name=network.kind, network=network, tokenizer=tokenizer, labels=corpora.LABELS
     )
     dev = [splits["dev"] for splits in corpora.sentiment(data).values()]
-    objective = objectives.classification(
-        model, rows, lambda: mean(accuracy(*scored(model, d)) for d in dev)
-    )
+    objective = classification(model, rows, lambda: mean(accuracy(*scored(model, d)) for d in dev))
     fit(objective, schedule, work / "checkpoint.pt")
     return model
+
+
+def classification(
+    model: Classifier, rows: Sequence[Labelled], dev_score: Callable[[], float]
+) -> Objective[tuple[Ids, int]]:
+    encoded = [(ids, row.label) for row in rows if (ids := model.encode(row.text).ids)]
+
+    def loss(batch: Sequence[tuple[Ids, int]]) -> Tensor:
+        texts, labels = zip(*batch, strict=True)
+        return F.cross_entropy(model.network(*pad_batch(texts), RunState()), torch.tensor(labels))
+
+    return Objective(model.network, lambda *_: encoded, lambda row: len(row[0]), loss, dev_score)
+
+
+def average_with_last(network: nn.Module, checkpoint: Path) -> None:
+    """Move the weights that `fit` kept halfway towards those of its last step."""
+    last = torch.load(checkpoint, weights_only=True)["network"]
+    network.load_state_dict(
+        {n: kept.lerp(last[n], 0.5) for n, kept in network.state_dict().items()}
+    )

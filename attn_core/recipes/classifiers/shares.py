@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..corpora import Labelled
+from ...training.labelled import Labelled
 
 
 class Shares(NamedTuple):

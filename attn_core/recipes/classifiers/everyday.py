@@ -6,7 +6,7 @@ Clauses are joined from the training split. The templates and the emoji are mode
 import random
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..corpora import Labelled
+from ...training.labelled import Labelled
 
 JOINED_ROWS, TEMPLATE_ROWS, EMOJI_ROWS = 5000, 2400, 1200
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from ..models.bundled.translator import Translator
-from ..text.language import DIRECTIONS
-from ..text.tokens import Axis
-from .corpora import OPINIONS
+from ...models.bundled.translator import Translator
+from ...text.language import DIRECTIONS
+from ...text.tokens import Axis
+from ...trace import LayerHead
+from ..corpora import OPINIONS
 
 
 class Peaks(NamedTuple):
@@ -48,3 +49,10 @@ def _positions(word: str, axis: Axis) -> list[int]:
         for position, token in enumerate(axis.tokens)
         if token.start < found.end() and found.start() < token.end
     ]
+
+
+def aligning_head(model: Translator) -> LayerHead:
+    """The cross head whose rows peak most often on the right source word."""
+    shares = peaks(model, "dev").right.mean(axis=0)
+    layer, head = np.unravel_index(shares.argmax(), shares.shape)
+    return int(layer), int(head)

@@ -6,19 +6,22 @@ from typing import Any
 
 import torch
 
-from ...models.bundled.classifier import Classifier
-from ...models.bundled.folder import load_folder, save_config, save_model
-from ...models.bundled.translator import Translator
-from .. import corpora, focus
-from ..confidence import unsure_below
-from ..metrics import best_calibration, scored
-from . import classifiers
-from .luong_translator import luong_translator
-from .transformer_translator import transformer_translator
+from ..models.bundled.classifier import Classifier
+from ..models.bundled.folder import load_folder, save_config, save_model
+from ..models.bundled.translator import Translator
+from ..training import focus
+from ..training.labelled import Labelled
+from ..training.metrics import best_calibration, scored
+from . import corpora
+from .classifiers import stages
+from .translators.aligned_words import aligning_head
+from .translators.confidence import unsure_below
+from .translators.luong import luong_translator
+from .translators.transformer import transformer_translator
 
 RECIPES: dict[str, Callable[..., Classifier | Translator]] = {
-    "transformer-classifier": classifiers.transformer_classifier,
-    "bilstm-classifier": classifiers.bilstm_classifier,
+    "transformer-classifier": stages.transformer_classifier,
+    "bilstm-classifier": stages.bilstm_classifier,
     "transformer-translator": transformer_translator,
     "luong-translator": luong_translator,
 }
@@ -55,13 +58,13 @@ def finish(folder: Path, data: Path) -> None:
         model.unsure_below = unsure_below(model, [*some, *harder])
         texts = [text for pair in some for text in pair]
         if model.maps["cross"] != (1, 1):
-            model.focus["cross"] = focus.aligning_head(model)
+            model.focus["cross"] = aligning_head(model)
     for name in ("encoder", "decoder"):
         if name in model.maps:
             model.focus[name] = focus.telling_head(model, name, texts)
     save_config(model, folder)
 
 
-def _calibrate(model: Classifier, sets: Mapping[str, Mapping[str, list[corpora.Labelled]]]) -> None:
+def _calibrate(model: Classifier, sets: Mapping[str, Mapping[str, list[Labelled]]]) -> None:
     model.calibration = 1.0
     model.calibration = best_calibration(*(scored(model, each["dev"]) for each in sets.values()))

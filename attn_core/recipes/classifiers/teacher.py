@@ -12,9 +12,10 @@ import transformers
 from torch import Tensor
 
 from ...saving import write_whole
+from ...training.labelled import Labelled
+from ...training.loop import Objective, Schedule, fast_precision, fit
+from ...training.metrics import accuracy
 from .. import corpora
-from ..loop import Objective, Schedule, fast_precision, fit
-from ..metrics import accuracy
 from .imitation import imitations
 from .shares import Shares, certain, three_class_loss
 
@@ -134,7 +135,7 @@ def _label(data: Path, work: Path) -> Taught:
     }
 
 
-def _review_sentences(data: Path) -> list[corpora.Labelled]:
+def _review_sentences(data: Path) -> list[Labelled]:
     return list(filter(corpora.is_sentence, corpora.english_sentiment(data)["train"]))
 
 

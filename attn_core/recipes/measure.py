@@ -10,10 +10,12 @@ from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import WEIGHTS, load_folder
 from ..models.bundled.translator import Translator
 from ..text.language import DIRECTIONS
-from . import baselines, corpora
-from .aligned_words import peaks
-from .metrics import accuracy, bleu, calibration_error, chrf, scored
-from .recipes.transformer_translator import ALIGNING_HEAD, ALIGNING_LAYER
+from ..training import baselines
+from ..training.metrics import accuracy, scored
+from . import corpora
+from .metrics import bleu, calibration_error, chrf, nearest_sentence_bleu
+from .translators.aligned_words import peaks
+from .translators.transformer import ALIGNING_HEAD, ALIGNING_LAYER
 
 log = logging.getLogger(__name__)
 
@@ -60,8 +62,7 @@ def measure(name: str, data: Path) -> dict[str, Any]:
         entry["opinions"] = _rounded({way: chrf(model, opinions, way) for way in DIRECTIONS})
         entry["alignment"] = _alignment(model, TAUGHT_TO_ALIGN.get(name))
         entry["baseline"] = {
-            way: baselines.nearest_sentence_bleu(pairs["train"], pairs["test"], way)
-            for way in DIRECTIONS
+            way: nearest_sentence_bleu(pairs["train"], pairs["test"], way) for way in DIRECTIONS
         }
     for restriction, options in RESTRICTIONS[name].items():
         if isinstance(model, Classifier):

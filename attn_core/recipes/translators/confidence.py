@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..models.bundled.translator import Translator
-from ..text.language import DIRECTIONS
-from .corpora import Pair, key
-from .metrics import sides
+from ...models.bundled.translator import Translator
+from ...text.language import DIRECTIONS
+from ...training.labelled import key
+from ..corpora import Pair
+from ..metrics import sides
 
 
 def unsure_below(model: Translator, dev: Sequence[Pair]) -> float:

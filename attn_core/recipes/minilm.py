@@ -12,16 +12,16 @@ import tokenizers
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...attention import RunState
-from ...models.bundled.translator import DIRECTION_IDS
-from ...models.networks.layers import TransformerSizes
-from ...models.networks.transformer_classifier import TransformerClassifier
-from ...models.networks.transformer_translator import STACKS, TransformerTranslator
-from ...text.folding import fold
-from ...text.tokenizer import END_ID, RESERVED, SPACE, START_ID, UNKNOWN_ID, Tokenizer, splitter
+from ..attention import RunState
+from ..models.bundled.translator import DIRECTION_IDS
+from ..models.networks.layers import TransformerSizes
+from ..models.networks.transformer_classifier import TransformerClassifier
+from ..models.networks.transformer_translator import STACKS, TransformerTranslator
+from ..text.folding import fold
+from ..text.tokenizer import END_ID, RESERVED, SPACE, START_ID, UNKNOWN_ID, Tokenizer, splitter
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -110,6 +110,13 @@ def copy_translator(network: TransformerTranslator, rows: list[int]) -> None:
         filled |= _renamed(weights, {f"norms.{stack}": "embeddings.LayerNorm"})
         filled |= _blocks(weights, stack, network.maps[stack].layers, names)
     network.load_state_dict(filled)
+
+
+def keep_stream_fast(norm: nn.Module) -> None:
+    """Within `fast_precision`, round the first norm's output too. Else each block converts it."""
+    norm.register_forward_hook(
+        lambda _, __, output: output.bfloat16() if torch.is_autocast_enabled("cpu") else output
+    )
 
 
 @torch.no_grad()

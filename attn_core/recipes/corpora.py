@@ -5,7 +5,6 @@ import hashlib
 import io
 import json
 import re
-import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -13,28 +12,19 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ..models.bundled.classifier import THREE_LABELS
+from ..training.labelled import Labelled, key
 from .downloads import SOURCES, fetch
 
 LABELS = ("negative", "positive")
 SPLITS = ("train", "dev", "test")
-OPINIONS = Path(__file__).parent / "recipes" / "opinions"
+OPINIONS = Path(__file__).parent / "opinions"
 
 Row = TypeVar("Row")
-
-
-class Labelled(NamedTuple):
-    text: str
-    label: int
 
 
 class Pair(NamedTuple):
     zh: str
     en: str
-
-
-def key(text: str) -> str:
-    """Texts with the same key count as the same text."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
 
 
 def bucket(text_key: str) -> int:

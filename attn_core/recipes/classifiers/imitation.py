@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...saving import write_whole
-from ..corpora import key
-from ..loop import Objective, Schedule, fast_precision, fit
+from ...training.labelled import key
+from ...training.loop import Objective, Schedule, fast_precision, fit
 
 REPOSITORY, REVISION = "distilbert/distilgpt2", "2290a62682d06624634c1f46a6ad5be0f47f38aa"
 LONGEST = 26  # tokens

@@ -1,24 +1,35 @@
 """The Luong translator: one model for both directions, trained from scratch."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean
 
 import tokenizers
+import torch
+from torch import Tensor
+from torch.nn import functional as F
 
+from ...attention import RunState
+from ...intervention import Intervention
+from ...models.batching import pad_batch
 from ...models.bundled.translator import Translator
 from ...models.networks.luong_translator import LuongSizes, LuongTranslator
 from ...saving import write_whole
 from ...text.folding import fold
 from ...text.language import DIRECTIONS
-from ...text.tokenizer import RESERVED, UNKNOWN_ID, Tokenizer, splitter
-from .. import corpora, objectives
-from ..loop import Schedule, fit
+from ...text.tokenizer import END_ID, RESERVED, UNKNOWN_ID, Tokenizer, splitter
+from ...training.loop import Objective, Schedule, fit
+from .. import corpora
+from ..corpora import Pair
 from ..metrics import bleu
 
 PIECES = 9000
 MAX_TOKENS = 64
 DEV_PAIRS = 400  # enough to follow training, and quick to decode after every epoch
+UNPUNCTUATED = 0.25  # the share of sources that lose their full stop, as typed ones often do
+
+Ids = tuple[int, ...]
 
 
 def luong_translator(data: Path, work: Path, score: str = "dot", epochs: int = 10) -> Translator:
@@ -37,8 +48,38 @@ def luong_translator(data: Path, work: Path, score: str = "dot", epochs: int = 1
     def dev_score() -> float:
         return mean(bleu(model, dev, way, mode=mode) for way in DIRECTIONS for mode in model.modes)
 
-    fit(objectives.translation(model, splits["train"], dev_score), schedule, work / "checkpoint.pt")
+    fit(translation(model, splits["train"], dev_score), schedule, work / "checkpoint.pt")
     return model
+
+
+def translation(
+    model: Translator, pairs: Sequence[Pair], dev_score: Callable[[], float]
+) -> Objective[tuple[Ids, Ids]]:
+    network = model.network
+    encoded = [
+        (model.encode(source).ids, model.encode_target(target, direction).ids)
+        for zh, en in pairs
+        for source, target, direction in ((zh, en, "zh-en"), (en, zh, "en-zh"))
+    ]
+    stops = {model.encode(f"a{stop}").ids[-2] for stop in ".。"}
+
+    def examples(_: int, chance: random.Random) -> list[tuple[Ids, Ids]]:
+        return [
+            ((*source[:-2], END_ID), target)
+            if source[-2] in stops and chance.random() < UNPUNCTUATED
+            else (source, target)
+            for source, target in encoded
+        ]
+
+    def loss(batch: Sequence[tuple[Ids, Ids]]) -> Tensor:
+        sources, targets = zip(*batch, strict=True)
+        state = RunState(Intervention(mode=model.modes[int(torch.randint(len(model.modes), ()))]))
+        read, real = pad_batch(targets)
+        following, _ = pad_batch([(*target[1:], END_ID) for target in targets])
+        states = network.decode(read, real, network.encode(*pad_batch(sources), state), state)
+        return F.cross_entropy(network.project(states[real]), following[real], label_smoothing=0.1)
+
+    return Objective(network, examples, lambda row: (len(row[0]), len(row[1])), loss, dev_score)
 
 
 def joint_vocabulary(pairs: Sequence[corpora.Pair], size: int) -> Tokenizer:

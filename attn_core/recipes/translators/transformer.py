@@ -19,10 +19,10 @@ from ...models.bundled.translator import Translator
 from ...models.networks.transformer_translator import TransformerTranslator, TranslatorSizes
 from ...text.language import DIRECTIONS
 from ...text.tokenizer import END_ID
-from .. import corpora
-from ..loop import Objective, Schedule, fast_precision, fit, keep_stream_fast
+from ...training.loop import Objective, Schedule, fast_precision, fit
+from .. import corpora, minilm
 from ..metrics import sides
-from . import minilm
+from ..minilm import keep_stream_fast
 from .aligner import Aligner, alignment_loss
 from .dictionary import Dictionary
 from .variations import Mix, Variations

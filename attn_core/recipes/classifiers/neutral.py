@@ -12,9 +12,9 @@ from torch import Tensor
 from ...attention import RunState
 from ...models.batching import pad_batch
 from ...models.bundled.classifier import THREE_LABELS, Classifier
+from ...training.loop import Objective, Schedule, fast_precision, fit
+from ...training.metrics import accuracy, scored
 from .. import corpora
-from ..loop import Objective, Schedule, fast_precision, fit
-from ..metrics import accuracy, scored
 from .everyday import everyday_rows
 from .shares import Shares, certain, three_class_loss
 from .situations import situation_rows
