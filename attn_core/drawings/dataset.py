@@ -86,5 +86,5 @@ def drawing_words(
             "bargap": 0.3,
         },
         lambda: {"word": names, "times_even_share": lifts, "occurrences": counts},
-        say("lift.title", language).format(name),
+        say("lift.title", language, label=name),
     )

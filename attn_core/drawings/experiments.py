@@ -37,7 +37,7 @@ def metric_in_words(frame: pd.DataFrame, language: Language) -> str:
     names = " − ".join(visible(name).strip() for name in frame.attrs["names"])
     name = say(f"metric.{frame.attrs['metric']}", language) + f" ({names})" * bool(names)
     before = format(frame.attrs["before"], ".1%" if is_share(frame) else ".2f")
-    return say("metric.before", language).format(name, before)
+    return say("metric.before", language, metric=name, value=before)
 
 
 def head_map(
@@ -50,7 +50,7 @@ def head_map(
     effects = np.full((len(layers), len(heads)), np.nan, np.float32)
     effects[frame["layer"], frame["head"]] = frame["effect"]
     form = "+.2%" if is_share(frame) else "+.3f"
-    change = f"{say('place', language)}<br>{say('moves', language)}"
+    change = f"{say('layer_and_head', language)}<br>{say('moves', language)}"
     cells: Spec = {
         "type": "heatmap",
         "z": effects,
@@ -80,7 +80,7 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
     form, heads = scale["tickformat"], ", ".join(map(str, frame.attrs.get("heads", ())))
     is_cut = "mask" in frame.attrs  # or else it is hard attention, or a temperature
     across, up = (say(each, language) for each in _SWEEP_AXES[is_cut])
-    across += f" · {say('at.head', language).format(heads)}" * bool(heads)
+    across += f" · {say('at.head', language, number=heads)}" * bool(heads)
     said = f"{say('layer', language)} %{{x}}<br>{say('moves', language)} <b>%{{y:{form}}}</b>"
     bars: Spec = {
         "type": "bar",

@@ -44,7 +44,7 @@ def thumbnails(
         "z": np.zeros((layers, heads), dtype=np.float32),
         "opacity": 0,
         "showscale": False,
-        "hovertemplate": say("place", language) + "<extra></extra>",
+        "hovertemplate": say("layer_and_head", language) + "<extra></extra>",
     }
     ahead = attention.name == "decoder" and np.triu(attention.allowed, 1).any()
     title = say(f"map.{attention.name}" + ".open" * bool(ahead), language)

@@ -115,8 +115,8 @@ def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
         return "", ""
     trace, name, layer, head, summary = sliced.origin
     layers, heads = trace[name].weights.shape[:2]
-    place = [say("at.layer", language).format(layer)] * (layers > 1)
-    place += [say("at.mean" if head is None else "at.head", language).format(head)] * (heads > 1)
+    place = [say("at.layer", language, number=layer)] * (layers > 1)
+    place += [say("at.mean" if head is None else "at.head", language, number=head)] * (heads > 1)
     place += [say(f"at.{summary}", language)] if summary else []
     return " · ".join([map_title(trace, name, language), *place]), how_made(trace, language)
 

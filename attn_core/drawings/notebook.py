@@ -26,7 +26,7 @@ from .wording import how_made, map_title, say
 
 MOST_CELLS = 4_000_000  # of a map's layers and heads together. Of more, the first tokens are kept
 _MASKED = 65535  # in place of a weight, which is in thousandths
-_WORDS = ("at.layer", "at.head", "at.mean", "cannot", "masked", "viewer.save", "viewer.about")
+_PHRASES = ("at.layer", "at.head", "at.mean", "cannot", "masked", "viewer.save", "viewer.about")
 
 
 def cell_output(trace: Trace) -> str:
@@ -47,7 +47,7 @@ def page(trace: Trace, language: Language = "en") -> str:
         "first": main_map(trace.maps),
         "maps": {name: _map(trace, name, language) for name in trace.maps},
         "template": TEMPLATES["light"],
-        "words": {name: say(name, language) for name in _WORDS},
+        "words": {name: say(name, language) for name in _PHRASES},
     }
     data = _packed(json.dumps(content, default=lambda array: array.tolist()).encode())
     frame = resources.files(__package__).joinpath("viewer.html").read_text(encoding="utf-8")
@@ -79,7 +79,7 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
         "cells": base64.b64encode(gzip.compress(cells.tobytes(), 4, mtime=0)).decode(),
         "one": {"data": one.data, "layout": one.layout},
         "tiles": {"data": tiles.data, "layout": tiles.layout},
-        "note": say("viewer.cut", language).format(most) if cut else "",
+        "note": say("viewer.cut", language, count=most) if cut else "",
     }
 
 

@@ -108,7 +108,7 @@ def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross")
         "ygap": 2,
     }
     ranks = range(len(steps[0].candidates))
-    names = [say("rank", language).format(rank + 1) for rank in ranks]
+    names = [say("rank", language, number=rank + 1) for rank in ranks]
     return Drawing(
         [cells],
         {

@@ -52,7 +52,7 @@ def heatmap(
     language = known_language(language)
     drawn = heatmaps.heatmap(shown, language=language, positions=pieces)
     if share is not None:
-        hidden = say("without_special", language).format(share)
+        hidden = say("without_special", language, share=share)
         drawn = replace(drawn, subtitle=f"{drawn.subtitle} · {hidden}")
     return finished(drawn, language)
 

@@ -135,7 +135,8 @@ def dataset_of(table: Table) -> Dataset:
         cell = row[label].strip() if label is not None and label < len(row) else ""
         key = key_of(cell)
         dataset.labels.append(spellings.setdefault(key, key if key.isdecimal() else cell) or None)
-    dataset.counts += grid.counts + Counter(broken=sum(t.count("\ufffd") for t in dataset.texts))
+    broken = sum(each.count("\ufffd") for each in dataset.texts)
+    dataset.counts += grid.counts + Counter({"broken": broken})
     if not dataset.texts:
         raise _no_text()
     if not grid.encoding:  # Parquet may hold bare bytes

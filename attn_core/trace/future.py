@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from pathlib import Path
 
 import numpy as np
 
@@ -10,20 +11,12 @@ from ..intervention import Intervention
 from ..masks import Mask, causal, full, own
 from ..masks.rules import All, Either
 from ..text.language import Language
+from ..text.phrases import Phrases
 from .trace import Trace
 
 _QUOTED = 60  # characters of a mask; a painted one can have thousands
-_REMARK = (
-    "The mask {mask} lets the decoder see later tokens, so its probabilities for them are not "
-    "predictions. {written}The mask {cure} does not open the future.",
-    "掩码 {mask} 让解码器看到了后面的词元，所以它给这些词元的概率并不是预测。"
-    "{written}掩码 {cure} 则不会让它看到未来。",
-)
-_WRITTEN = (
-    "No token was seen before it was written, but the maps and probabilities are those of the "
-    "finished text. ",
-    "每个词元在写出之前都没有被看到，但注意力图和概率来自写完之后的整段文本。",
-)
+
+say = Phrases(Path(__file__).with_name("strings.toml")).say
 
 
 def future_remark(trace: Trace, language: Language = "en", *, written: bool = False) -> str:
@@ -33,12 +26,12 @@ def future_remark(trace: Trace, language: Language = "en", *, written: bool = Fa
 
 
 def remark_on(mask: Mask, language: Language = "en", *, written: bool = False) -> str:
-    chinese = language == "zh"
     widens = mask == full or (isinstance(mask, Either) and own in mask.parts)
     named, cure = str(mask), str(own if widens else own & mask)
     if len(named) > _QUOTED:
         named, cure = named[: _QUOTED - 1] + "…", "own" if widens else "own & (…)"
-    return _REMARK[chinese].format(mask=named, cure=cure, written=_WRITTEN[chinese] * written)
+    caveat = say("opens_future.written", language) if written else ""
+    return say("opens_future", language, mask=named, cure=cure, written=caveat)
 
 
 def opened_in(trace: Trace) -> Mask | None:

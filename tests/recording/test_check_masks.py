@@ -8,7 +8,7 @@ from torch import nn
 import attn_core as ac
 import planted
 import tiny
-from attn_core.analysis.mask_check import wording
+from attn_core.analysis.mask_check.report import say
 from planted import IDS, PLANTED, TARGET, D
 
 
@@ -27,7 +27,7 @@ def test_a_planted_fault_is_found_and_its_sound_twin_passes(name, dtype, trainin
     found = [(problem.cause, problem.path) for problem in report.problems]
     assert found == [PLANTED[name][1:3]] and not report.ok, report
     for language in ("en", "zh"):
-        assert wording.say(f"{found[0][0]}.cure", language) in report.in_language(language)
+        assert say(f"cure.{found[0][0]}", language) in report.in_language(language)
 
 
 def test_the_report_names_the_place_an_example_and_draws_the_cells():

@@ -44,7 +44,7 @@ def checksum(step: Attending) -> float:
 
 
 def cause_of_leak(call: Evidence, kind: str, forbidden: Tensor) -> str | None:
-    """A name in wording.py, or None if this call keeps the forbidden cells out."""
+    """A cause in strings.toml, or None if this call keeps the forbidden cells out."""
     forbidden, weights = forbidden.expand_as(call.weights), call.weights.nan_to_num(1.0)
     if not call.over_keys:
         return "wrong_axis"

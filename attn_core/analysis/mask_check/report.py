@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 from ...errors import one_of
-from .wording import say
+from ...text.language import Language
+from ...text.phrases import Phrases
 
 _SHOWN = 16  # rows and columns of a drawn map
 _LEAK, _SEEN, _MASKED = "X", "o", "."  # ASCII, which every terminal sets at one width
+
+say = Phrases(Path(__file__).with_name("strings.toml")).say
 
 
 class Cells(NamedTuple):
@@ -50,38 +54,32 @@ class Problem(NamedTuple):
     also: tuple[str, ...] = ()  # later modules with the same mistake
     cells: Cells | None = None
 
-    def lines(self, language: str) -> Iterator[str]:
-        def said(name: str, **values: object) -> str:
-            return say(name, language).format(**self._asdict() | values)
+    def lines(self, language: Language) -> Iterator[str]:
+        def said(key: str, **values: object) -> str:
+            return say(key, language, **self._asdict() | values)
 
-        place = self.path or said("itself")
+        module = self.path or said("itself")
         yield said(f"kind.{self.kind}")
-        yield said("where", place=place + (said("layer") if self.layer is not None else ""))
+        yield said("where", module=module + (said("layer") if self.layer is not None else ""))
         if self.line:
             yield said("line")
         if self.also:
             yield said("also", paths=", ".join(self.also))
         if self.item is not None:
-            example = (
-                "nan"
-                if self.kind == "nan"
-                else "pair"
-                if self.layer is not None
-                else "length"
-                if self.cause == "length"
-                else self.kind
-            )
-            yield said(
-                f"example.{example}", subject=said("output" if self.query is None else "position")
-            )
-        yield said("cause", text=said(self.cause))
-        yield said("cure", text=said(f"{self.cause}.cure"))
+            subject = said("output" if self.query is None else "position")
+            yield said(f"example.{self._example}", subject=subject)
+        yield said("cause", text=said(f"cause.{self.cause}"))
+        yield said("cure", text=said(f"cure.{self.cause}"))
         if self.cells:
-            yield from (
-                "",
-                *self.cells.lines(),
-                said("legend.nan" if self.kind == "nan" else "legend"),
-            )
+            yield ""
+            yield from self.cells.lines()
+            yield said("legend.nan" if self.kind == "nan" else "legend")
+
+    @property
+    def _example(self) -> str:
+        if self.kind != "nan" and self.layer is not None:
+            return "pair"
+        return "length" if self.cause == "length" else self.kind
 
 
 class Report(str):
@@ -95,11 +93,9 @@ class Report(str):
         cls, model: str, problems: Sequence[Problem], notes: Sequence[str], language: str = "en"
     ) -> "Report":
         """`notes` name what was checked, and what could not be."""
-        language = one_of("language", language, ("en", "zh"))
+        language = cast(Language, one_of("language", language, ("en", "zh")))
         lines = [
-            say("failed" if problems else "passed", language).format(
-                model=model, count=len(problems)
-            )
+            say("failed" if problems else "passed", language, model=model, count=len(problems))
         ]
         for number, problem in enumerate(problems, 1):
             first, *rest = problem.lines(language)
