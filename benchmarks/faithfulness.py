@@ -1,4 +1,4 @@
-"""Each method's mean comprehensiveness on dev sentences, for docs/reference/explanations.md."""
+"""Each method's mean comprehensiveness on dev sentences, for docs/explanations.md."""
 
 import argparse
 import random

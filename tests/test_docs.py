@@ -22,7 +22,7 @@ PAGES = {
     for pattern in ("README*.md", "docs/**/*.md", "assets/models/*/README.md")
     for path in sorted(ROOT.glob(pattern))
 }
-EXPERIMENTS = "docs/experiments.md"  # needs files, and has a test of its own
+EXPERIMENTS = "docs/experiments.md"  # its Python needs files, and has a test of its own
 DOWNLOADING = ("docs/own-model.md", "docs/chat.md")
 
 
@@ -58,15 +58,15 @@ def anchors(path):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def pages_with(examples):
+def pages_with(examples, but=None):
     return [
         pytest.param(name, marks=[pytest.mark.real] * (name in DOWNLOADING))
         for name, page in PAGES.items()
-        if examples(page) and name != EXPERIMENTS
+        if examples(page) and name != but
     ]
 
 
-@pytest.mark.parametrize("name", pages_with(lambda page: blocks(page, "python")))
+@pytest.mark.parametrize("name", pages_with(lambda page: blocks(page, "python"), but=EXPERIMENTS))
 def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for example in blocks(PAGES[name], "python"):
@@ -135,9 +135,8 @@ def test_links_lead_to_files_and_headings(name):
         assert not heading or heading in anchors(path), (path, heading)
 
 
-def test_every_page_is_in_a_table_of_contents():
-    tables = ("README.md", "docs/reference/README.md", "docs/teaching.md")
-    listed = {path for name in tables for path, _ in links(name)}
+def test_every_page_is_in_a_readmes_table():
+    listed = {path for name in ("README.md", "README.zh.md") for path, _ in links(name)}
     assert set(ROOT.glob("docs/**/*.md")) - listed == set()
 
 

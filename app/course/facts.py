@@ -1,4 +1,4 @@
-"""What a lesson can check or quote on each page. docs/reference/lessons.md explains each name."""
+"""What a lesson can check or quote on each page. docs/lessons.md explains each name."""
 
 import math
 from typing import Any, Literal

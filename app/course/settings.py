@@ -1,4 +1,4 @@
-"""What a step's `settings` may hold on each page, as docs/reference/links.md lists it."""
+"""What a step's `settings` may hold on each page, as docs/reference/app.md lists it."""
 
 import re
 

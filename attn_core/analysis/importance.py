@@ -32,7 +32,7 @@ def importance(
     target: str | None = None,
     max_new_tokens: int | None = None,
 ) -> pd.DataFrame:
-    """A row for each word or sentence: word, start, end, score. See docs/reference/explanations.md
+    """A row for each word or sentence: word, start, end, score. See docs/explanations.md
 
     Signed scores are positive where it supports `label`, by default the predicted one. A model
     that writes is asked about its answer instead: `target`, or else its own.

@@ -37,7 +37,7 @@ def head_effects(
     max_cost: int = MAX_COST,
     **options: Any,
 ) -> pd.DataFrame:
-    """A row for each head: layer, head, effect. docs/reference/experiments.md explains."""
+    """A row for each head: layer, head, effect. docs/experiments.md explains."""
     texts, name = some_texts("text", text), main_map(model.maps) if map is None else map
     known_map(name, model.maps)
     others = _others(one_of("method", method, METHODS), against, texts)

@@ -1,4 +1,4 @@
-"""Every figure of the app, as a call that returns a Plotly figure. See docs/reference/figures.md.
+"""Every figure of the app, as a call that returns a Plotly figure. See docs/figures.md.
 
 Where a call takes them: `name` is a map, by default the main one. `layer` counts from 0, or from
 the end if negative. A `head` of None is the mean over heads. `words` merges pieces into words.

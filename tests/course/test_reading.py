@@ -162,7 +162,7 @@ def test_sound_lessons_raise_no_doubt(tmp_path):
 
 @pytest.mark.parametrize("page", FACTS)
 def test_a_lesson_may_set_all_that_a_link_holds(page):
-    manual = (ROOT / "docs/reference/links.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/app.md").read_text(encoding="utf-8")
     path = "`/`" if page == "overview" else f"`/{page}`"
     rows = [row.split("|")[1:3] for row in manual.splitlines() if row.startswith("|")]
     listed = re.sub(r"\(.*?\)", "", " ".join(names for where, names in rows if path in where))
@@ -215,6 +215,5 @@ def test_files_come_in_the_order_of_their_numbers_and_need_new_names(tmp_path):
 def test_the_manual_shows_the_sample_and_names_every_fact():
     manual = (ROOT / "docs/lessons.md").read_text(encoding="utf-8")
     assert TEXT.replace("version: 1", "version: 2") in manual.replace("    uses: text\n", "")
-    manual = (ROOT / "docs/reference/lessons.md").read_text(encoding="utf-8")
     names = {re.sub(r"_\d\d$", "_RC", name) for facts in FACTS.values() for name in facts}
     assert [name for name in names if f"`{name}`" not in manual] == []

@@ -180,7 +180,7 @@ def test_the_block_around_attention_is_found_or_left_unsaid(family, name, block)
 
 
 def test_the_docs_say_how_each_family_opens():
-    page = (Path(__file__).parents[2] / "docs/reference/hugging-face.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/own-model.md").read_text("utf-8")
     rows = dict(re.findall(r"^\| (With interventions|Read-only|Refused) \| (.*) \|$", page, re.M))
     found = {row: set() for row in rows}
     for family in tiny.FAMILIES | tiny.READ_ONLY | tiny.REFUSED:
