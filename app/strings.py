@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from attn_core import InputError, RunWarning
 from attn_core.drawings.wording import say
 from attn_core.text.language import Language
 from attn_core.text.phrases import Phrases
@@ -30,6 +31,10 @@ def in_language(chosen: Language) -> Iterator[None]:
 
 def language() -> Language:
     return _language.get()
+
+
+def worded(message: InputError | RunWarning) -> str:
+    return message.zh if language() == "zh" else str(message)
 
 
 def t(key: str, /, **values: object) -> str:

@@ -106,3 +106,10 @@ def test_draws_follow_the_soft_weights_and_the_seed():
 def test_later_rows_change_no_earlier_draw(rows):
     weights = torch.rand(2, 64, 9)
     assert harden(weights[:, :rows], seed=3).equal(harden(weights, seed=3)[:, :rows])
+
+
+def test_attend_takes_another_way_to_weigh():
+    q, v = torch.randn(3, 4), torch.eye(3)
+    output, weights = ac.attend(q, q, v, weigh=lambda scores, allowed: scores.sigmoid())
+    torch.testing.assert_close(weights, (q @ q.T / 2).sigmoid())
+    torch.testing.assert_close(output, weights)

@@ -22,7 +22,7 @@ LAYERS = [
     "attn_lab.state  attn_lab.course",
     "attn_lab.shared  attn_lab.strings",
     "attn_core",
-    "attn_core.cli",
+    "attn_core.cli  attn_core.annotated",
     "attn_core.plot  attn_core.training",
     "attn_core.drawings  attn_core.analysis  attn_core.tables",
     "attn_core.models.catalogue",

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from attn_core import InputError
 
-from ..strings import language
+from ..strings import worded
 from .nodes import Node, el
 
 
@@ -53,7 +53,7 @@ def notice(text: str, kind: Literal["info", "warning", "error"] = "info") -> Nod
 
 
 def refusal(error: InputError) -> Node:
-    return notice(error.zh if language() == "zh" else str(error), "error")
+    return notice(worded(error), "error")
 
 
 def progress(label: str, done: float | None = None) -> Node:

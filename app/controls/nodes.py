@@ -67,6 +67,7 @@ class Table:
     columns: Mapping[str, Column]
     clicked: Callable[[int], Action] = field(repr=False)  # by the row's number
     height: int
+    opened: int | None = None  # this row is marked
 
 
 @dataclass(frozen=True)

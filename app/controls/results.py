@@ -11,21 +11,22 @@ from attn_core import Trace
 from attn_core.analysis.metric import support
 from attn_core.assets import measured
 from attn_core.drawings import markup
-from attn_core.errors import RunWarning
 from attn_core.text.language import detect_direction, detect_language
 from attn_core.text.tokens import Axis, visible
 from attn_core.text.words import group_words, word_starts
 from attn_core.trace import Prediction
+from attn_core.trace.future import future_remark
 from attn_core.trace.slices import MapSlice
 
 from ..state.models import Models
-from ..strings import STRINGS, language, t
+from ..strings import STRINGS, language, t, worded
 from .layout import caption, notice
 from .nodes import Node, el
 
 if TYPE_CHECKING:
     from attn_core.models.base import Model
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RUNNERS_UP = 4
 _SENTIMENTS = {"negative": "low", "neutral": "middle", "positive": "high"}  # their colours
 
@@ -57,7 +58,7 @@ def outcome(
     is_score = prediction.score is not None
     if first is not None:
         change = value - (support(first, first) or 0)
-        note = f"{change:+z.2f}" if is_score else _points(change)
+        note = f"{change:+z.2f}" if is_score else points(change)
     shown = f"{value:.2f}" if is_score else percent(value)
     return headline(shown, t("score" if is_score else "fit"), note, large)
 
@@ -68,7 +69,7 @@ def _verdict(prediction: Prediction, first: Prediction | None, note: str, large:
     if first is not None:
         before = support(first, prediction) or 0
         about = t("change.about", label=label_name(label), before=before, now=probabilities[label])
-        note = _points(probabilities[label] - before)
+        note = points(probabilities[label] - before)
         note = t("change.flipped", change=note) if flipped else note
     ranked = sorted(probabilities, key=lambda name: -probabilities[name])[1 : _RUNNERS_UP + 1]
     tones = _tones(probabilities)
@@ -206,8 +207,15 @@ def unread(models: Models, *traces: Trace) -> Node | None:
     return notice(" ".join(sentences), "warning") if sentences else None
 
 
-def worded(remark: RunWarning) -> str:
-    return remark.zh if language() == "zh" else str(remark)
+def blind(model: Model, trace: Trace) -> Node | None:
+    """A classifier that reads only its first token sees nothing if that token's row is cut."""
+    is_blind = model.reads_first_token and not trace["encoder"].allowed[..., 0, 1:].any()
+    return notice(t("yours.first_token"), "warning") if is_blind else None
+
+
+def future(trace: Trace, written: bool = False) -> Node | None:
+    said = future_remark(trace, language(), written=written)
+    return notice(said, "warning") if said else None
 
 
 def read_only(model: Model) -> Node | None:
@@ -235,5 +243,11 @@ def percent(probability: float) -> str:
     return ">99.9%" if probability >= 0.9995 else f"{probability:.1%}"
 
 
-def _points(change: float) -> str:
+def times_ten(scientific: str) -> str:
+    """`1.2e-05` as `1.2 × 10⁻⁵`. On these pages, e is 2.72."""
+    digits, _, power = scientific.partition("e")
+    return f"{digits} × 10{str(int(power)).translate(_RAISED)}"
+
+
+def points(change: float) -> str:
     return t("change.points", points=f"{100 * change:+z.1f}".replace("-", "−"))

@@ -9,7 +9,7 @@ from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from . import wire
-from .answering import Answerer
+from .responder import Responder
 
 MAX_MESSAGE = 2**20  # characters
 RATE, BURST = 100, 300  # messages a second in the long run, and at once
@@ -22,21 +22,21 @@ async def serve(socket: WebSocket) -> None:
     await socket.accept()
     outbox, asked = asyncio.Queue[str](), asyncio.Event()
     loop = asyncio.get_running_loop()
-    answerer = Answerer(lambda message: loop.call_soon_threadsafe(outbox.put_nowait, message))
+    responder = Responder(lambda message: loop.call_soon_threadsafe(outbox.put_nowait, message))
     helpers = [
-        asyncio.create_task(_answer(answerer, asked, outbox)),
+        asyncio.create_task(_answer(responder, asked, outbox)),
         asyncio.create_task(_send(socket, outbox)),
     ]
     try:
         with suppress(WebSocketDisconnect):
-            await socket.close(*await _listen(socket, answerer, asked))
+            await socket.close(*await _listen(socket, responder, asked))
     finally:
-        answerer.ask(None)
+        responder.ask(None)
         for helper in helpers:
             helper.cancel()
 
 
-async def _listen(socket: WebSocket, answerer: Answerer, asked: asyncio.Event) -> tuple[int, str]:
+async def _listen(socket: WebSocket, responder: Responder, asked: asyncio.Event) -> tuple[int, str]:
     """Until the visitor leaves, or breaks a limit. Returns which."""
     allowance, last = float(BURST), time.monotonic()
     while (message := await socket.receive())["type"] == "websocket.receive":
@@ -50,18 +50,18 @@ async def _listen(socket: WebSocket, answerer: Answerer, asked: asyncio.Event) -
                 f"A message holds up to {MAX_MESSAGE:,} characters.",
             )
         try:
-            answerer.ask(wire.question(text))
+            responder.ask(wire.decoded(text))
         except ValueError:
             return status.WS_1007_INVALID_FRAME_PAYLOAD_DATA, "That is not a request for a page."
         asked.set()
     raise WebSocketDisconnect
 
 
-async def _answer(answerer: Answerer, asked: asyncio.Event, outbox: asyncio.Queue[str]) -> None:
+async def _answer(responder: Responder, asked: asyncio.Event, outbox: asyncio.Queue[str]) -> None:
     while await asked.wait():
         asked.clear()
-        if answerer.asked:
-            await asyncio.get_running_loop().run_in_executor(_threads, answerer.answer)
+        if responder.asked:
+            await asyncio.get_running_loop().run_in_executor(_threads, responder.answer)
             await outbox.join()  # on a slow link, answers must not pile up
 
 

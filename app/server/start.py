@@ -11,12 +11,13 @@ import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
+from importlib import resources
 from pathlib import Path, PurePosixPath
 
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -24,6 +25,7 @@ from starlette.websockets import WebSocketClose
 from attn_core import InputError, RunWarning
 
 from ..course import catalogue
+from ..pages.lessons.contents import ANNOTATED_URL
 from ..shared import hosting, store
 from ..state.session import clear_old_sessions
 from . import channel, uploads
@@ -48,6 +50,7 @@ def serve(
     base = PurePosixPath("/", base_path)
     routes = [
         *(Route(str(base / url), partial(_script, url)) for url in SCRIPTS),
+        Route(str(base / ANNOTATED_URL), _annotated),
         Route(str(base / UPLOAD_URL), uploads.receive, methods=["PUT"]),
         WebSocketRoute(str(base / SOCKET_URL), channel.serve),
     ]
@@ -101,6 +104,10 @@ def _only_our_pages(app: ASGIApp) -> ASGIApp:
         return await app(scope, receive, send)
 
     return guarded
+
+
+def _annotated(_: Request) -> Response:
+    return PlainTextResponse((resources.files("attn_core") / "annotated.py").read_bytes())
 
 
 def _script(url: str, request: Request) -> Response:

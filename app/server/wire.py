@@ -17,7 +17,9 @@ HEARTBEAT = 20  # seconds; by an empty message the browser tells a quiet server 
 _PACK_FROM = 50_000  # bytes
 
 
-class Question(NamedTuple):
+class Message(NamedTuple):
+    """From the browser."""
+
     number: int  # every message of the answer names it
     visit: int  # changes whenever the browser has emptied its slots
     session: str  # the browser's secret
@@ -26,12 +28,12 @@ class Question(NamedTuple):
     command: tuple[str, ...]
 
 
-def question(message: str) -> Question:
+def decoded(text: str) -> Message:
     """Raises ValueError if it is none."""
     try:
         # Half an emoji, which a browser's strings can hold, is no text to a tokenizer.
         asked = json.loads(
-            json.dumps(json.loads(message), ensure_ascii=False).encode(errors="replace")
+            json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
         )
     except RecursionError as error:
         raise ValueError("nested too deeply") from error
@@ -47,7 +49,7 @@ def question(message: str) -> Question:
             "command": list(command),
         } if page in PAGES and all(isinstance(each, str) for each in (*values.values(), *command)):
             request = Request(page, values, locale)
-            return Question(number, visit, session, tab, request, tuple(command))
+            return Message(number, visit, session, tab, request, tuple(command))
     raise ValueError("not a request")
 
 

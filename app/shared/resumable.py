@@ -95,7 +95,7 @@ def result(key: Hashable, work: Callable[[], T]) -> T:
 
 
 def report(done: float) -> None:
-    """What share of the work is done. Whoever waits for it hears that."""
+    """What share of the work is done. Whoever waits for it is told."""
     if work := _current.get():
         work.done = done
     else:

@@ -132,7 +132,7 @@ def _ticks(texts: dict[int, str], size: int) -> Spec:
 def _styled(text: str, token: Token) -> str:
     if token.kind == "unknown":
         return unknown_mark(text)
-    return text if token.typed else f'<span style="color:{GREY}">{text}</span>'
+    return text if token.is_input else f'<span style="color:{GREY}">{text}</span>'
 
 
 @lru_cache(4096)  # from one key to the next, nearly all labels stay

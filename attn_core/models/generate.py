@@ -41,7 +41,7 @@ def generate(
     `draft` is a guess at a whole row. A pass checks several of its tokens for little more than the
     cost of one, and keeps those that the model would have written anyway.
 
-    `goes_on` hears what the first row has written so far, and may end the writing.
+    `goes_on` is told what the first row has written so far, and may end the writing.
     """
     given, longest = start.shape[1], start.shape[1] + max(limits)
     caches = caches and not any(each.sees_ahead(given, longest) for each in state.interventions)

@@ -1,9 +1,18 @@
-"""The tokens along one axis of a map."""
+"""The tokens along one axis of a map. Each is a piece of a text, or a patch of a picture."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-Kind = Literal["text", "unknown", "special", "padding"]
+Kind = Literal["text", "unknown", "patch", "special", "padding"]
+
+
+class Box(NamedTuple):
+    """In fractions of the upright picture."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 @dataclass(frozen=True)
@@ -12,10 +21,17 @@ class Token:
     kind: Kind = "text"
     start: int = 0
     end: int = 0
+    box: Box | None = None  # a patch's
 
     @property
     def typed(self) -> bool:
+        """It stands for characters, so it can be part of a word."""
         return self.kind in ("text", "unknown")
+
+    @property
+    def is_input(self) -> bool:
+        """It stands for a part of what the user gave, and was not added for the model."""
+        return self.typed or self.kind == "patch"
 
 
 START = Token("[start]", "special")
@@ -25,7 +41,7 @@ PAD = Token("[pad]", "padding")
 
 @dataclass(frozen=True)
 class Axis:
-    """A text and the tokens that a model read it as."""
+    """An input, as the tokens that a model read. Patches may stand among a text's, or alone."""
 
     text: str
     tokens: tuple[Token, ...]

@@ -15,7 +15,7 @@ import safetensors.numpy
 from ..errors import InputError
 from ..intervention import Intervention, stored_edits
 from ..intervention.map_names import MAP_NAMES
-from ..text.tokens import Axis, Kind, Token
+from ..text.tokens import Axis, Box, Kind, Token
 from .long_maps import KeptLayer, KeptMap
 from .maps import AttentionMap, long_map
 from .prediction import Candidate, Prediction, Span, Step
@@ -91,7 +91,7 @@ def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, An
     prediction = trace.prediction
     return {
         "model": trace.model,
-        "source": asdict(trace.source),
+        "source": _axis_description(trace.source),
         "edits": stored_edits.described(trace.intervention, keep_array),
         "prediction": {
             name: getattr(prediction, name)
@@ -102,10 +102,15 @@ def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, An
     }
 
 
+def _axis_description(axis: Axis) -> dict[str, Any]:
+    """Only a patch has a box."""
+    return asdict(axis, dict_factory=lambda fields: {n: it for n, it in fields if it is not None})
+
+
 def _map_description(attention: AttentionMap) -> dict[str, Any]:
     described: dict[str, Any] = {
-        "queries": asdict(attention.query_axis),
-        "keys": asdict(attention.key_axis),
+        "queries": _axis_description(attention.query_axis),
+        "keys": _axis_description(attention.key_axis),
         "without_attention": sorted(attention.without_attention),
     }
     if kept := attention.kept:  # an array stands as its name
@@ -165,10 +170,12 @@ def _long_map(
 
 
 def _axis(stored: dict[str, Any]) -> Axis:
-    tokens = tuple(
-        Token(_is(str, each["label"]), each["kind"], _is(int, each["start"]), _is(int, each["end"]))
-        for each in stored["tokens"]
-    )
+    def token(each: dict[str, Any]) -> Token:
+        box = Box(*map(float, each["box"])) if each["kind"] == "patch" else None
+        start, end = _is(int, each["start"]), _is(int, each["end"])
+        return Token(_is(str, each["label"]), each["kind"], start, end, box)
+
+    tokens = tuple(map(token, stored["tokens"]))
     _require(all(token.kind in get_args(Kind) for token in tokens))
     return Axis(_is(str, stored["text"]), tokens, _is(bool, stored["cut"]))
 

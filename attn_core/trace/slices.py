@@ -86,11 +86,11 @@ class MapSlice:
     def without_special_tokens(self) -> tuple[MapSlice, float]:
         """And the share of the remaining rows that they held. Nothing is rescaled."""
 
-        def typed(axis: Axis) -> tuple[Axis, list[int]]:
-            kept = [index for index, token in enumerate(axis.tokens) if token.typed] or [0]
+        def of_the_input(axis: Axis) -> tuple[Axis, list[int]]:
+            kept = [index for index, token in enumerate(axis.tokens) if token.is_input] or [0]
             return replace(axis, tokens=tuple(axis.tokens[index] for index in kept)), kept
 
-        (queries, rows), (keys, columns) = typed(self.queries), typed(self.keys)
+        (queries, rows), (keys, columns) = map(of_the_input, (self.queries, self.keys))
         cells = np.ix_(rows, columns)
         total = float(self.values[rows].sum())
         share = 1 - float(self.values[cells].sum()) / total if total else 0.0

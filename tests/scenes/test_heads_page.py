@@ -33,13 +33,14 @@ def test_an_opened_map_says_which_of_its_heads_are_muted(values, said):
 
 
 def test_the_table_marks_the_open_head_and_is_of_the_muted_run():
-    columns = heads(mute="0.2", layer=1, head=0).parts["table"].columns
-    assert [at for at, mark in enumerate(columns["opened"].cells) if mark] == [12]
+    table = heads(mute="0.2", layer=1, head=0).parts["table"]
+    columns = table.columns
+    assert table.opened == 12
     assert [columns[name].cells[2] for name in ("head", "entropy", "self")] == [2, None, None]
     repeated = model("transformer-classifier").run(REPEATED, mute=[("encoder", 0, 2)])["encoder"]
     expected = 100 * head_table(repeated, repeated)["duplicate"]
     assert columns["duplicate"].cells[3:] == pytest.approx(expected[3:].tolist(), abs=1e-3)
-    assert not any(heads(head="mean").parts["table"].columns["opened"].cells)
+    assert heads(head="mean").parts["table"].opened is None
 
 
 def test_every_way_to_open_a_head_brings_it_into_view():

@@ -144,7 +144,9 @@ def test_a_shape_is_that_of_its_picture(stage):
         assert f"shape {first.drawing.data[0]['z'].shape}" in text_of(picture)
 
 
-@pytest.mark.parametrize(("space", "said"), [(2, "Two padding"), (1, "One padding"), (0, "no padd")])
+@pytest.mark.parametrize(
+    ("space", "said"), [(2, "Two padding"), (1, "One padding"), (0, "no padd")]
+)
 def test_the_padding_that_is_told_of_is_there(space, said):
     classifier = model("transformer-classifier")
     text = "good " * (classifier.max_tokens - space - len(classifier.read("good").ids) + 1)

@@ -4,15 +4,19 @@ import json
 import socket
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import tiny
+from attn_core import annotated
 from attn_lab.server import channel
 from attn_lab.shared import turns
 from browsing import PATIENCE, serving
+from reading import Shown
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +150,15 @@ def test_another_sites_page_can_neither_upload_nor_reach_streamlits_socket(serve
     # Streamlit alone would let this one in, and for others look up this machine's address.
     with pytest.raises(InvalidStatus, match="403"):
         connect(f"ws://{server}/lab/_stcore/stream", proxy=None, origin="http://127.0.0.1:9")
+
+
+def test_the_courses_link_to_the_annotated_classifier_gives_its_source(server):
+    (link,) = (node for node in Shown("lessons").nodes if "target" in node.attributes)
+    with closing(HTTPConnection(server)) as line:
+        line.request("GET", urljoin("/lab/lessons", link.attributes["href"]))
+        response = line.getresponse()
+        assert response.headers["content-type"] == "text/plain; charset=utf-8"
+        assert response.read() == Path(annotated.__file__).read_bytes()
 
 
 def test_a_private_server_answers_only_under_its_own_names(tmp_path):

@@ -22,14 +22,13 @@ from ...state import actions
 from ...state.actions import Action
 from ...state.models import Models
 from ...state.request import Request
-from ...strings import t
+from ...strings import t, worded
 
 if TYPE_CHECKING:
     from attn_core.analysis.answers import Answer, Masked
 
 METHODS = ("attention", "mean-attention", "leave-one-out")
 RANKED = 3
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 T = TypeVar("T")
 Yielded = Generator[tuple[str, Part], None, T]
@@ -49,9 +48,7 @@ def sources(
     Returns the top sentence, and the run to draw: the masked one while a sentence is masked.
     """
     picked = _words(request, answer, shown)
-    remarks = [
-        notice(results.worded(each), "warning") for each in answer.trace.remarks if each.step < most
-    ]
+    remarks = [notice(worded(each), "warning") for each in answer.trace.remarks if each.step < most]
     head = row(heading(t("ask.written")), more)
     yield "answer", card("written", head, picked, caption(t("ask.pick")), remarks)
 
@@ -186,5 +183,4 @@ def _percent(value: float) -> str:
     """A long answer's probability is a product of many, and can be tiny."""
     if value >= 0.001 or not value:
         return f"{value:.1f}%" if value >= 0.1 else f"{value:.1g}%"
-    digit, power = f"{value:.0e}".split("e")
-    return f"{digit} × 10{str(int(power)).translate(_RAISED)} %"
+    return results.times_ten(f"{value:.0e}") + " %"

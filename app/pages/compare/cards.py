@@ -13,12 +13,11 @@ from attn_core.drawings.bars import step_bars
 from attn_core.drawings.drawing import Drawing
 from attn_core.drawings.heatmap import Scale, heatmap
 from attn_core.text.language import Language
-from attn_core.trace.future import future_remark
 from attn_core.trace.slices import MapSlice
 
 from ...controls import maps, results
 from ...controls.figures import figure
-from ...controls.layout import caption, heading, line, notice, refusal, row, stack
+from ...controls.layout import caption, heading, line, refusal, row, stack
 from ...controls.nodes import Node, el
 from ...strings import language, t
 from . import painting
@@ -73,13 +72,12 @@ def _prediction(panel: Panel, trace: Trace, first: Trace | None) -> Node:
     prediction, baseline = trace.prediction, first.prediction if first else None
     shared = panel.shared.options
     note = t("baseline") if panel.number == 1 else ""
-    blind = panel.model.reads_first_token and not trace["encoder"].allowed[..., 0, 1:].any()
     surprise = panel.model.can_continue and perplexity.of_prediction(prediction)
     return stack(
         results.outcome(prediction, baseline, note, fixed="target" in shared),
         shared.get("max_new_tokens") and results.translation(prediction, baseline),
         surprise and caption(t("perplexity", value=surprise)),
-        blind and notice(t("yours.first_token"), "warning"),
+        results.blind(panel.model, trace),
         key="prediction",
     )
 
@@ -87,8 +85,7 @@ def _prediction(panel: Panel, trace: Trace, first: Trace | None) -> Node:
 def _future(panel: Panel, trace: Trace) -> Node | None:
     options = panel.shared.options
     writes = panel.model.can_rewrite or bool(options.get("max_new_tokens"))
-    said = future_remark(trace, language(), written=writes and "target" not in options)
-    return notice(said, "warning") if said else None
+    return results.future(trace, written=writes and "target" not in options)
 
 
 def _steps(panel: Panel, trace: Trace, first: Trace | None) -> Node:

@@ -169,7 +169,7 @@ def _one_cut(frame: pd.DataFrame, cell: Cell | None, run: Run, second: Panel) ->
     link = frame.set_index(["query_position", "key_position"]).loc[cell]
     after, effect = frame.attrs["before"] + link["effect"], link["effect"]
     if experiments.is_share(frame):
-        numbers = f"{after:.1%}", t("change.points", points=f"{100 * effect:+z.1f}")
+        numbers = f"{after:.1%}", results.points(effect)
     else:
         numbers = f"{after:.2f}", f"{effect:+z.2f}"
     before = experiments.metric_in_words(frame, language())

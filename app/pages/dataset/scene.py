@@ -8,7 +8,7 @@ from attn_core.tables import account
 from attn_core.tables.labels import are_two_sided
 from attn_core.trace import main_map
 
-from ...controls import caveats, fields, files, maps, mask_presets
+from ...controls import fields, files, maps, mask_presets, results
 from ...controls.layout import caption, refusal, row, stack
 from ...controls.nodes import Again, Field, Parts, el
 from ...shared.store import BILSTM, CLASSIFIER
@@ -58,7 +58,8 @@ def scene(request: Request, models: Models) -> Parts:
     expressions = [box.value for box in boxes]
     found = surveys.advance(request, upload, models, model, expressions)
     listing = Listing(request, models, model, upload, expressions)
-    warned = [caveats.of_mask(run) for run in listing.runs(0) if "mask" in run.options]
+    masked = [run.trace() for run in listing.runs(0) if "mask" in run.options]
+    warned = [(results.future(each), results.blind(models[model], each)) for each in masked]
     yield "status", stack(surveys.status(request, upload, found, models[model].max_tokens), warned)
     if surveys.running(request, found):
         yield "survey", Again(0)

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ...controls.results import times_ten
+
 MOST_EXTRA = 6  # digits that an operand may gain
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Written(NamedTuple):
@@ -23,12 +24,9 @@ def decimals(value: float, extra: int = 0) -> Written:
 def digits(value: float, extra: int = 0) -> Written:
     """Three significant ones, since a power may be of any size."""
     rounded = f"{value:.{2 + extra}e}"
-    mantissa, _, exponent = rounded.partition("e")
-    places = 2 + extra - int(exponent)
-    if -3 <= int(exponent) < 3:
-        text = _plain(value, places)
-    else:
-        text = f"{mantissa}×10{str(int(exponent)).translate(_RAISED)}"
+    exponent = int(rounded.partition("e")[2])
+    places = 2 + extra - exponent
+    text = _plain(value, places) if -3 <= exponent < 3 else times_ten(rounded).replace(" ", "")
     return Written(text, float(rounded), 10.0**-places)
 
 

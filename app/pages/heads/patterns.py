@@ -14,7 +14,6 @@ from ...controls.figures import downloads
 from ...controls.head_view import opening
 from ...controls.layout import caption, heading, row, stack
 from ...controls.nodes import Column, Node, Parts, Table
-from ...controls.tables import marker
 from ...state import actions
 from ...state.request import Request
 from ...state.run import Run
@@ -45,11 +44,11 @@ def patterns(
             return
     else:
         frame = _of_one_text(run, attention)
-    layer_heads = list(zip(frame["layer"].tolist(), frame["head"].tolist(), strict=True))
+    heads = list(zip(frame["layer"].tolist(), frame["head"].tolist(), strict=True))
 
     def cells(name: str, scale: int = 1) -> list[Any]:
         """A muted head has no numbers: an entropy of 0 would say that it looks at one key."""
-        pairs = zip(layer_heads, (scale * frame[name]).tolist(), strict=True)
+        pairs = zip(heads, (scale * frame[name]).tolist(), strict=True)
         return [None if at in muted and name not in _LAYER_HEAD else value for at, value in pairs]
 
     def column(name: str) -> Column:
@@ -64,9 +63,9 @@ def patterns(
         "over-table",
         stack(row(title, average, saving), bool(muted) and caption(t("table.muted"))),
     )
-    columns = marker(len(layer_heads), layer_heads.index(opened) if opened in layer_heads else None)
-    columns |= {name: column(name) for name in frame}
-    yield "table", Table(columns, lambda number: opening(*layer_heads[number]), TABLE_HEIGHT)
+    columns = {name: column(name) for name in frame}
+    marked = heads.index(opened) if opened in heads else None
+    yield "table", Table(columns, lambda at: opening(*heads[at]), TABLE_HEIGHT, marked)
 
 
 def _of_one_text(run: Run, attention: AttentionMap) -> Any:

@@ -10,6 +10,8 @@ from ...state.request import Request
 from ...strings import t
 from .links import to_step
 
+ANNOTATED_URL = "attn-lab/annotated.py"
+
 
 def scene(request: Request, _models: Models) -> Parts:
     cards = [_card(request, at + 1, lesson) for at, lesson in enumerate(catalogue.lessons())]
@@ -18,6 +20,7 @@ def scene(request: Request, _models: Models) -> Parts:
         el("button.item", t("course.forget.no"), type="button"),
     )
     forget = fields.menu("forget", t("course.forget"), line(t("course.forget.ask")), answers)
+    source = el("a", t("course.code.link"), href=ANNOTATED_URL, target="_blank")
     yield (
         "contents",
         stack(
@@ -30,6 +33,8 @@ def scene(request: Request, _models: Models) -> Parts:
             ),
             el("div.columns.contents-of-course", cards),
             row(caption(t("course.progress")), forget),
+            heading(t("course.code")),
+            el("div.prose", t("course.code.about"), " ", source),
             heading(t("course.glossary")),
             el("div.glossary", terms.explained(terms.ALL)),
         ),

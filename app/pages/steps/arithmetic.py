@@ -11,12 +11,12 @@ from attn_core.trace.slices import Masked
 from ...controls.figures import figure
 from ...controls.layout import heading, line, stack
 from ...controls.nodes import Node
+from ...controls.results import times_ten
 from ...strings import language, t
 from .inspection import Inspection
 from .stages import Value
 
 _SOFTMAX = Value("α", "softmax", "softmax")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def arithmetic(inspection: Inspection, value: Value, yours: bool) -> Node:
@@ -55,8 +55,8 @@ def arithmetic(inspection: Inspection, value: Value, yours: bool) -> Node:
 
 
 def _number(value: float) -> str:
-    """Three digits. Not as 1.2e-05, since the same sentence uses e for 2.72."""
-    digits, _, power = f"{value:.2e}".partition("e")
-    if not power or -4 <= int(power) < 6:
-        return f"{float(f'{value:.3g}'):,g}"
-    return f"{digits} × 10{str(int(power)).translate(_RAISED)}"
+    """Three digits."""
+    scientific = f"{value:.2e}"
+    if "e" not in scientific or -4 <= int(scientific.partition("e")[2]) < 6:
+        return f"{float(scientific):,g}"
+    return times_ten(scientific)

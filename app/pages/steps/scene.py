@@ -14,7 +14,7 @@ from ...state.actions import Action
 from ...state.models import Models, is_yours
 from ...state.request import Request
 from ...strings import STRINGS, language, t
-from . import facts, paths
+from . import paths
 from .arithmetic import arithmetic
 from .diagram import Box, diagram
 from .following import Followed, followed
@@ -90,7 +90,8 @@ def scene(request: Request, models: Models) -> Parts:
     as_tested = cells and not positions.value
     aligns = as_tested and maps.alignment_note(models, model, map_name, layer_head.value)
     yield "values", stack(pictures, aligns)
-    yield "facts", Facts(lambda: facts.of_stage(chosen.value, stage, inspection))
+    shape = dict(zip(("rows", "columns"), inspection.shape(stage.values[-1]), strict=False))
+    yield "facts", Facts(lambda: {"path": path_name, "stage": stage.name, **shape})
 
 
 def _padding(inspection: Inspection, stage: Stage) -> str:

@@ -6,13 +6,12 @@ from attn_core.drawings.heads import thumbnails
 from attn_core.drawings.wording import how_made
 from attn_core.tables.formats import Choices
 from attn_core.trace import main_map
-from attn_core.trace.future import future_remark
 from attn_core.trace.slices import map_slice
 
 from ...controls import fields, files, maps, results
 from ...controls.figures import figure
 from ...controls.head_view import head_view
-from ...controls.layout import caption, card, columns, heading, notice, refusal, row, stack
+from ...controls.layout import caption, card, columns, heading, refusal, row, stack
 from ...controls.nodes import Parts
 from ...controls.sentence_map import exchange, sentence_map
 from ...state import actions
@@ -52,7 +51,7 @@ def scene(request: Request, models: Models) -> Parts:
         caption(how_made(trace, language())),
         asked or results.tinted(map_slice(trace, name, layer, head, words=True)),
         row(chosen, layer_head, maps.by_words(request)),
-        (future := future_remark(trace, language())) and notice(future, "warning"),
+        results.future(trace),
         results.unread(models, trace),
     )
     yield "about", about

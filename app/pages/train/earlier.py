@@ -18,7 +18,7 @@ def steps_of(request: Request, choice: Choice) -> int:
 
 
 def leaving(request: Request, choice: Choice, step: int) -> dict[str, object]:
-    """The values that put this run aside, so that the next one waits to be started."""
+    """The values that note how far this run got, so that the next one waits to be started."""
     runs = _listed(request)
     runs.pop(_name(choice), None)
     if step:

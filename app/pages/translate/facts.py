@@ -1,6 +1,5 @@
 """What a lesson can check on this page."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from attn_core import Trace
@@ -8,10 +7,6 @@ from attn_core.assets import measured
 from attn_core.text.tokens import visible
 from attn_core.trace import LayerHead
 from attn_core.trace.slices import MapSlice, map_slice
-
-
-def of_view(view: str) -> dict[str, Any]:
-    return {"view": view}
 
 
 def of_step(trace: Trace, now: int, shown: MapSlice, layer_head: LayerHead) -> dict[str, Any]:
@@ -46,8 +41,3 @@ def _of_the_head(trace: Trace, shown: MapSlice, layer_head: LayerHead) -> dict[s
     same = (shown.values.argmax(axis=1) == peaks)[words]
     agreement = {"agreement": 100 * float(same.mean())} if len(same) else {}
     return facts | {"taught": list(layer_head) == taught, "words": len(same)} | agreement
-
-
-def of_windows(traces: Sequence[Trace]) -> dict[str, Any]:
-    """The translations under global, local-m and local-p attention."""
-    return {"local_differs": len({trace.prediction.text for trace in traces}) > 1}

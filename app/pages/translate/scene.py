@@ -17,7 +17,6 @@ from ...shared.store import LUONG, TRANSLATOR
 from ...state.models import Models
 from ...state.request import Request
 from ...strings import language, t
-from . import facts
 from .loop import decoding_loop
 
 VIEWS = ("loop", "hard", "local")
@@ -38,8 +37,9 @@ def scene(request: Request, models: Models) -> Parts:
         modes = {mode: {} if mode == "global" else {"mode": mode} for mode in models[LUONG].modes}
         caveat = caption(t("local.caveat", radius=models[LUONG].radius))
         yield "translation", stack(_side_by_side(request, models, LUONG, (0, 0), modes), caveat)
-        yield "facts", Facts(lambda: facts.of_windows(_translations(request, models, LUONG, modes)))
-    yield "facts", Facts(lambda: facts.of_view(view.value))
+        texts = {each.prediction.text for each in _translations(request, models, LUONG, modes)}
+        yield "facts", Facts(lambda: {"local_differs": len(texts) > 1})
+    yield "facts", Facts(lambda: {"view": view.value})
 
 
 def _translations(

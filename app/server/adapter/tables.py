@@ -12,7 +12,8 @@ from typing import Any
 import streamlit as st
 
 from ...controls.nodes import Column, Table
-from ...controls.tables import MARKER, marker
+
+MARKER = "opened"  # the first column
 
 Cell = tuple[int, str]  # the row's number before any sorting, and the column's name
 
@@ -26,8 +27,9 @@ class Selection:
 
 
 def table(name: str, shown: Table) -> None:
-    contents = [column.cells for each, column in shown.columns.items() if each != MARKER]
-    columns = marker(len(contents[0]), None) | dict(shown.columns)
+    contents = [column.cells for column in shown.columns.values()]
+    marks = ["▶" * (row == shown.opened) for row in range(len(contents[0]))]
+    columns = {MARKER: Column("", marks, width=32), **shown.columns}
     key = f"{name}-{_checksum(contents[0])}"  # other rows start unsorted, and at the top
     state = st.session_state
     selection: Selection = state.setdefault(f"selection-{name}", Selection())
@@ -44,7 +46,7 @@ def table(name: str, shown: Table) -> None:
     among, cell = _checksum(contents), selection.cell
     if cell and selection.is_new:
         cell = cell[0], MARKER
-    elif cell and not (among == selection.among and columns[MARKER].cells[cell[0]]):
+    elif cell and not (among == selection.among and cell[0] == shown.opened):
         cell = None  # its row is no longer the open one
     if cell != selection.cell:
         # The browser ignores a selection that equals the last one that it was given.

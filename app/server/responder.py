@@ -1,4 +1,4 @@
-"""One visitor's questions, answered one at a time: always the newest."""
+"""One tab's requests, answered one at a time: always the newest."""
 
 import logging
 import threading
@@ -18,21 +18,21 @@ from ..state.session import Session
 from ..state.tab import Handed, Tab
 from ..strings import in_language, t
 from . import exports, wire
-from .wire import Question
+from .wire import Message
 
 MOST_COMMANDS = 100  # that may wait
 
 log = logging.getLogger(__name__)
 
 
-class Answerer:
+class Responder:
     """`ask` may be called at any time. `answer` blocks, and needs a thread of its own."""
 
     def __init__(self, send: Callable[[str], object]) -> None:
         self._send, self._lock = send, threading.Lock()
         self._turn = turns.Turn(self._report, show=lambda name, node: self._part(name, node, {}))
-        self._waiting: Question | None = None
-        self._commands: list[Question] = []  # unlike a request, none is dropped for a newer one
+        self._waiting: Message | None = None
+        self._commands: list[Message] = []  # unlike a request, none is dropped for a newer one
         self._saves: list[tuple[str, str]] = []
         self._answering, self._reported = (0, 0), 0.0
         self._sent: dict[str, int] = {}  # a checksum of each part that the browser has
@@ -43,44 +43,44 @@ class Answerer:
     def asked(self) -> bool:
         return self._waiting is not None
 
-    def ask(self, question: Question | None) -> None:
+    def ask(self, message: Message | None) -> None:
         """None says that the visitor has left."""
         with self._lock:
-            if question and not self._session:
-                self._session = Session.entered(question.session)
+            if message and not self._session:
+                self._session = Session.entered(message.session)
                 self._session.refused = {}  # a reload tries the model again
-            elif self._session and not question:
+            elif self._session and not message:
                 self._session.leave()
-            self._waiting = question
-            if question and question.command and len(self._commands) < MOST_COMMANDS:
-                self._commands.append(question)
+            self._waiting = message
+            if message and message.command and len(self._commands) < MOST_COMMANDS:
+                self._commands.append(message)
             self._turn.outdate()
 
     def answer(self) -> None:
         with suppress(turns.Stopped), self._turn.taken():
             with self._lock:  # only now, since a newer one may have come during the wait
-                question, self._waiting, self._turn.outdated = self._waiting, None, False
+                message, self._waiting, self._turn.outdated = self._waiting, None, False
                 commanding, self._commands = self._commands, []
-            if question is None or (session := self._session) is None:
+            if message is None or (session := self._session) is None:
                 return
-            if question.visit != self._answering[1]:
+            if message.visit != self._answering[1]:
                 self._sent = {}
-            self._answering = question.number, question.visit
-            self._tab = Tab.named(question.tab) or self._tab
+            self._answering = message.number, message.visit
+            self._tab = Tab.named(message.tab) or self._tab
             shown: dict[str, Any] = {}
-            with in_language(question.request.language):
+            with in_language(message.request.language):
                 try:
                     for each in commanding:
                         self._carry_out(each, session)
-                    self._show(question, session, shown)
+                    self._show(message, session, shown)
                 except InputError as error:
                     self._part("problem", refusal(error), shown)
                 except Exception:
-                    log.exception("A fault of ours, on the page %s", question.request.page)
+                    log.exception("A fault of ours, on the page %s", message.request.page)
                     self._part("problem", notice(t("fault"), "error"), shown)
-            self._finish(question, shown)
+            self._finish(message, shown)
 
-    def _carry_out(self, each: Question, session: Session) -> None:
+    def _carry_out(self, each: Message, session: Session) -> None:
         match each.command:
             case ["save", key, suffix]:
                 self._saves = [*self._saves[-MOST_COMMANDS:], (key, suffix)]
@@ -88,14 +88,14 @@ class Answerer:
                 if action := commands.carry_out(each.command, each.request, session):
                     self._tell(action=action)
 
-    def _show(self, question: Question, session: Session, shown: dict[str, Any]) -> None:
-        request, tab = question.request, self._tab
+    def _show(self, message: Message, session: Session, shown: dict[str, Any]) -> None:
+        request, tab = message.request, self._tab
         with closing(show(request, session)) as parts:
             for name, part in parts:
                 shown[name] = part
                 if isinstance(part, Node):
                     self._part(name, part, shown)
-                    self._save_from(part, question)
+                    self._save_from(part, message)
                 elif not isinstance(part, Again):
                     earlier = tab.handed.on(request.page).parts
                     tab.handed = Handed(request.page, {**earlier, name: part})
@@ -108,22 +108,22 @@ class Answerer:
             head = wire.encoded({"answers": self._answering, "part": name})
             self._send(f'{head[:-1]},"node":{text}}}')
 
-    def _save_from(self, part: Node, question: Question) -> None:
+    def _save_from(self, part: Node, message: Message) -> None:
         for key, suffix in list(self._saves):
             for node in (each for each in part.walk() if each.attributes.get("key") == key):
                 self._saves.remove((key, suffix))
                 with turns.released():
-                    file = exports.saved(node, suffix, question.request.language)
+                    file = exports.saved(node, suffix, message.request.language)
                 if file:
                     self._tell(file=file)
                 break
 
-    def _finish(self, question: Question, shown: dict[str, Any]) -> None:
+    def _finish(self, message: Message, shown: dict[str, Any]) -> None:
         handed = {name: each for name, each in shown.items() if not isinstance(each, Node | Again)}
-        self._tab.handed, self._saves = Handed(question.request.page, handed), []
+        self._tab.handed, self._saves = Handed(message.request.page, handed), []
         self._sent = {name: each for name, each in self._sent.items() if name in shown}
         pauses = [each.milliseconds for each in shown.values() if isinstance(each, Again)]
-        stamp = self._tab.handed.stamp(question.request.language)
+        stamp = self._tab.handed.stamp(message.request.language)
         self._tell(done=list(self._sent), stamp=stamp, again=min(pauses, default=None))
 
     def _report(self, done: float) -> None:
@@ -131,5 +131,5 @@ class Answerer:
             self._reported = done
             self._tell(progress=done)
 
-    def _tell(self, **message: object) -> None:
-        self._send(wire.encoded({"answers": self._answering, **message}))
+    def _tell(self, **news: object) -> None:
+        self._send(wire.encoded({"answers": self._answering, **news}))
