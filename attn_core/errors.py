@@ -45,7 +45,8 @@ def listed(values: Sequence[str], most: int = 12) -> str:
     return ", ".join(map(quoted, values[:most])) + (", …" if len(values) > most else "")
 
 
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
+def whole_number(name: str, value: Any, least: int, most: int, *, zh: str = "") -> int:
+    """`zh` stands for a `name` that is English words, and no keyword."""
     if (
         isinstance(value, bool)
         or not isinstance(value, Integral)
@@ -53,7 +54,7 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
     ):
         raise InputError(
             f"{name} takes whole numbers from {least} to {most} here, not {quoted(value)}.",
-            f"{name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
+            f"{zh or name} 在这里应是 {least} 到 {most} 的整数，不能是 {quoted(value)}。",
         )
     return int(value)
 
@@ -101,10 +102,10 @@ def some_texts(name: str, value: Any) -> list[Any]:
     return found
 
 
-def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
+def one_of(name: str, value: Any, choices: tuple[str, ...], *, zh: str = "") -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(
             f"{name} cannot be {quoted(value)} for this model. Use: {', '.join(choices)}.",
-            f"这个模型的 {name} 不能是 {quoted(value)}。请使用：{'、'.join(choices)}。",
+            f"这个模型的 {zh or name} 不能是 {quoted(value)}。请使用：{'、'.join(choices)}。",
         )
     return value

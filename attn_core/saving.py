@@ -118,17 +118,28 @@ def check_replaceable(path: Path, ours: Ours, overwrite: bool) -> None:
     """Ask before long work. Only a folder that holds nothing but a model is ever replaced."""
     with writing(path):
         if os.path.lexists(path) and not path.is_dir():
-            raise InputError(f"{path} is not a folder. Give the name of a new one.")
+            raise InputError(
+                f"{path} is not a folder. Give the name of a new one.",
+                f"{path} 不是文件夹。请给出一个新文件夹的名字。",
+            )
         if path.resolve() == Path.cwd():
-            raise InputError("That is the current folder. Give the name of a new one.")
+            raise InputError(
+                "That is the current folder. Give the name of a new one.",
+                "这是当前文件夹。请给出一个新文件夹的名字。",
+            )
         names = {each.name for each in path.iterdir()} - _LITTER if path.exists() else set()
         if others := sorted(names - set(ours(path))):
             raise InputError(
                 f"{path} holds {others[0]!r}, which is no part of a model, so it is left alone. "
-                "Give the name of a new folder."
+                "Give the name of a new folder.",
+                f"{path} 中的 {others[0]!r} 不属于模型，所以不会改动这个文件夹。"
+                "请给出一个新文件夹的名字。",
             )
         if names and not overwrite:
-            raise InputError(f"{path} already holds a model. Add --overwrite to replace it.")
+            raise InputError(
+                f"{path} already holds a model. Add --overwrite to replace it.",
+                f"{path} 中已经有一个模型。要替换它，请加上 --overwrite。",
+            )
         nearest = next(each for each in path.resolve().parents if each.exists())
         (trial := beside(nearest / path.name)).mkdir()
         trial.rmdir()
@@ -147,7 +158,9 @@ def replacing_folder(path: Path, ours: Ours, overwrite: bool) -> Iterator[Path]:
             check_replaceable(path, ours, overwrite)
         except InputError as error:  # taken in the meantime; the work must not be lost
             spare = partial.rename(target.with_name(f"{target.name}-{secrets.token_hex(2)}"))
-            raise InputError(f"{error} The new one was saved as {spare}.") from error
+            raise InputError(
+                f"{error} The new one was saved as {spare}.", f"{error.zh}新模型已保存为 {spare}。"
+            ) from error
         if target.exists():
             for new in (*partial.iterdir(), partial):
                 _inherit(target / new.relative_to(partial), new)

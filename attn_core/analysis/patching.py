@@ -98,14 +98,14 @@ def _others(method: str, against: Any, texts: list[str]) -> list[str]:
 
 def _for_each(argument: str, values: Sequence[Any], texts: Sequence[str]) -> list[Any]:
     if len(values) not in (1, len(texts)):
-        hint = " A pair of labels or tokens is a tuple." * (
-            argument == "metric" and is_pair(values)
-        )
+        meant_as_one = argument == "metric" and is_pair(values)
         raise InputError(
             f"There are {len(texts)} texts, and {argument} has {len(values)} entries. "
-            f"Give one for all, or one for each.{hint}",
+            "Give one for all, or one for each."
+            + " A pair of labels or tokens is a tuple."
+            * meant_as_one,
             f"文本有 {len(texts)} 段，而 {argument} 有 {len(values)} 项。"
-            "请只给一项，或每段各给一项。",
+            "请只给一项，或每段各给一项。" + "一对标签或词元要写成元组。" * meant_as_one,
         )
     return list(values) * (len(texts) // len(values))
 

@@ -37,12 +37,16 @@ def picture_bytes(figure: go.Figure, suffix: str) -> bytes:
     except ChromeNotFoundError as error:
         raise InputError(
             f"A {suffix} file is drawn by Chrome or Chromium, and neither was found. "
-            "Install one, or save as .html."
+            "Install one, or save as .html.",
+            f"{suffix} 文件要由 Chrome 或 Chromium 绘制，但两者都没有找到。"
+            "请安装其中之一，或保存为 .html。",
         ) from error
     except (BrowserFailedError, BrowserClosedError, OSError) as error:  # a timeout is one too
         raise InputError(
             f"Chrome failed to draw the {suffix} file, as it does on a full disk or under a "
-            "limit on a file's size (ulimit -f). Mend that, or save as .html."
+            "limit on a file's size (ulimit -f). Mend that, or save as .html.",
+            f"Chrome 未能绘制 {suffix} 文件，磁盘已满或文件大小受限（ulimit -f）时会这样。"
+            "请先排除这些问题，或保存为 .html。",
         ) from error
 
 

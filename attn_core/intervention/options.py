@@ -219,8 +219,8 @@ class MuteOption(Option):
                 f"mute 应是 (图, 层, 头) 的列表，例如 {example}；收到的是 {found}。",
             )
         layers, heads = shape.maps[name := known_map(value[0], shape.maps)]
-        layer = whole_number("mute's layer", value[1], 0, layers - 1)
-        return name, layer, whole_number("mute's head", value[2], 0, heads - 1)
+        layer = whole_number("mute's layer", value[1], 0, layers - 1, zh="mute 的层")
+        return name, layer, whole_number("mute's head", value[2], 0, heads - 1, zh="mute 的头")
 
 
 class PaddingOption(Option):

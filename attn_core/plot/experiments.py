@@ -65,5 +65,8 @@ def _finished(drawn: Drawing, frame: pd.DataFrame, language: str) -> go.Figure:
 
 def _result(frame: Any, function: str, *columns: str) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame) or frame.empty or {*columns, "effect"} - set(frame):
-        raise InputError(f"This draws the table that ac.{function} returns, not {quoted(frame)}.")
+        raise InputError(
+            f"This draws the table that ac.{function} returns, not {quoted(frame)}.",
+            f"这里画的是 ac.{function} 返回的表格，不能是 {quoted(frame)}。",
+        )
     return frame

@@ -46,7 +46,10 @@ def heatmap(
     elif isinstance(zoom, tuple | list) and len(zoom) == 2:
         shown = zoomed(trace, name, layer, head, zoom)
     else:
-        raise InputError(f"zoom takes the numbers of two sentences, as in (5, 2): {quoted(zoom)}.")
+        raise InputError(
+            f"zoom takes the numbers of two sentences, as in (5, 2): {quoted(zoom)}.",
+            f"zoom 应是两个句子的序号，例如 (5, 2)；收到的是 {quoted(zoom)}。",
+        )
     pieces = not (words or sentences or zoom or hide_special)
     shown, share = shown.without_special_tokens() if hide_special else (shown, None)
     language = known_language(language)
@@ -101,7 +104,10 @@ def rollout(
     """Self-attention multiplied through the layers up to `layer`."""
     name, layer, _ = place(trace, name, layer)
     if name not in ("encoder", "decoder"):
-        raise InputError(f"Rollout needs self-attention, not {name}. Use encoder or decoder.")
+        raise InputError(
+            f"Rollout needs self-attention, not {name}. Use encoder or decoder.",
+            f"Rollout 需要自注意力，不能是 {name}。请使用 encoder 或 decoder。",
+        )
     return map_figure(rollout_slice(trace, name, layer, words), language, positions=not words)
 
 
@@ -119,7 +125,10 @@ def norms(
     name, layer, head = place(trace, name, layer, head)
     recorded(trace, name, layer, "v")
     if (projection := model.output_projection(name, layer)) is None:
-        raise InputError(f"{model.name} has no output projection in {name}. Use heatmap.")
+        raise InputError(
+            f"{model.name} has no output projection in {name}. Use heatmap.",
+            f"{model.name} 的 {name} 没有输出投影。请改用 heatmap。",
+        )
     shown = norm_slice(trace, name, layer, head, projection, words)
     return map_figure(shown, language, positions=not words)
 

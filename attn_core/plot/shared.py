@@ -38,7 +38,9 @@ def save(figure: go.Figure | Trace, path: str | os.PathLike[str]) -> None:
         if suffix != ".html":
             raise InputError(
                 "A trace's viewer saves as .html. For a picture, draw one first, as with "
-                "ac.plot.heatmap(trace); for the trace itself, use trace.save."
+                "ac.plot.heatmap(trace); for the trace itself, use trace.save.",
+                "记录的查看器只能保存为 .html。要保存图片，请先画图，例如 ac.plot.heatmap(trace)；"
+                "要保存记录本身，请用 trace.save。",
             )
         content = notebook.page(figure).encode()
     elif suffix in pictures.SUFFIXES:
@@ -49,7 +51,9 @@ def save(figure: go.Figure | Trace, path: str | os.PathLike[str]) -> None:
         offered = pictures.SUFFIXES + (spreadsheets.SUFFIXES if drawing and drawing.numbers else ())
         raise InputError(
             f"This figure cannot be saved as {quoted(Path(path).name)}. "
-            f"End the name in one of: {', '.join(offered)}."
+            f"End the name in one of: {', '.join(offered)}.",
+            f"这张图不能保存为 {quoted(Path(path).name)}。"
+            f"文件名应以其中之一结尾：{'、'.join(offered)}。",
         )
     with replacing(path) as file:
         file.write(content)
@@ -76,7 +80,10 @@ def map_figure(shown: MapSlice, language: str, title: str = "", **options: Any) 
 
 def known_language(language: str) -> Language:
     if language not in ("en", "zh"):
-        raise InputError(f"language is en or zh, not {quoted(language)}.")
+        raise InputError(
+            f"language is en or zh, not {quoted(language)}.",
+            f"language 应是 en 或 zh，不能是 {quoted(language)}。",
+        )
     return cast(Language, language)
 
 
@@ -84,7 +91,10 @@ def place(
     trace: Trace, name: str | None, layer: int = -1, head: int | None = None
 ) -> tuple[str, int, int | None]:
     if not isinstance(trace, Trace):
-        raise InputError(f"This needs a trace from model.run, not {quoted(trace)}.")
+        raise InputError(
+            f"This needs a trace from model.run, not {quoted(trace)}.",
+            f"这里需要 model.run 返回的记录，不能是 {quoted(trace)}。",
+        )
     name = main_map(trace.maps) if name is None else name
     layers, count = trace[name].weights.shape[:2]
     attending = trace[name].layers
@@ -100,6 +110,8 @@ def recorded(trace: Trace, name: str, layer: int, stage: str) -> np.ndarray:
         kept = [each for *at, each in trace.detail if at == [name, layer]]
         raise InputError(
             f"The trace has no {quoted(stage)} in layer {layer} of {name}. "
-            + (f"It has: {', '.join(kept)}." if kept else "Run the model with detail=True.")
+            + (f"It has: {', '.join(kept)}." if kept else "Run the model with detail=True."),
+            f"记录中 {name} 的第 {layer} 层没有 {quoted(stage)}。"
+            + (f"它有：{'、'.join(kept)}。" if kept else "请用 detail=True 运行模型。"),
         )
     return trace.detail[name, layer, stage]

@@ -50,7 +50,8 @@ def confusion(
     if not both[0] or len(both[0]) != len(both[1]):
         raise InputError(
             f"There are {len(both[0])} labels and {len(both[1])} predictions. Give one of each "
-            "for every text."
+            "for every text.",
+            f"标签有 {len(both[0])} 个，而预测有 {len(both[1])} 个。每条文本应各有一个。",
         )
     names, numbers = np.unique(both, return_inverse=True)
     counts = corpus.confusion(numbers[0], numbers[1], len(names))
@@ -69,5 +70,8 @@ def class_words(
     survey = corpus.Survey(model, listed, model.intervention(**options))
     index = survey.labels.index(one_of("label", label, survey.labels))
     if not (words := survey.finish().drawing_words(index)):
-        raise InputError(f"None of these texts is predicted as {quoted(label)}.")
+        raise InputError(
+            f"None of these texts is predicted as {quoted(label)}.",
+            f"这些文本中没有一条被预测为 {quoted(label)}。",
+        )
     return finished(dataset.drawing_words(words, label, known_language(language)), language)

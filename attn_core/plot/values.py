@@ -33,7 +33,10 @@ def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") 
     """The probability of each token that was written, and marks for the same in `baseline`."""
     found, first = _steps(trace), baseline and _steps(baseline)
     if first and [step.token for step in first] != [step.token for step in found]:
-        raise InputError("The two traces wrote different tokens. Run both with the same target.")
+        raise InputError(
+            "The two traces wrote different tokens. Run both with the same target.",
+            "两份记录写出的词元不同。请用同一个 target 运行两次。",
+        )
     return finished(
         bars.step_bars(found, first or None, known_language(language)), language, read=trace
     )
@@ -103,5 +106,8 @@ def arithmetic(
 
 def _steps(trace: Trace) -> Any:
     if not trace.prediction.steps:
-        raise InputError(f"{trace.model} wrote nothing here. Use a translator or language model.")
+        raise InputError(
+            f"{trace.model} wrote nothing here. Use a translator or language model.",
+            f"{trace.model} 在这里没有写出内容。请使用翻译模型或语言模型。",
+        )
     return trace.prediction.steps

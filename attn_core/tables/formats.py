@@ -44,7 +44,10 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(limit("megabytes") * MB + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Check the path.",
+            f"无法读取 {path}：{error.strerror}。请检查路径。",
+        ) from error
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, bytes]]:
@@ -58,7 +61,7 @@ def read_grid(content: bytes, name: str, choices: Choices) -> Grid:
     check_size(megabytes=len(content) / MB)
     if not content.startswith(_ZIP):
         return _read_file(content, name, choices)
-    with unless_damaged("zip or Excel"), archives.opened(content) as archive:
+    with unless_damaged("zip or Excel", "zip 或 Excel"), archives.opened(content) as archive:
         if "xl/workbook.xml" in archive.namelist():
             return _read_file(content, name, choices)
         if not (files := archives.data_files(archive)):

@@ -82,7 +82,7 @@ def chosen_sheet(sheets: list[str], wanted: str | None, fullness: Callable[[str]
 
 
 @contextmanager
-def unless_damaged(kind: str) -> Iterator[None]:
+def unless_damaged(kind: str, zh: str = "") -> Iterator[None]:
     """Each library has its own errors for a damaged file."""
     try:
         yield
@@ -91,7 +91,7 @@ def unless_damaged(kind: str) -> Iterator[None]:
     except Exception as error:
         raise InputError(
             f"This {kind} file is damaged, or has a password. Save it again, or save it as CSV.",
-            f"这个 {kind} 文件已损坏，或者设有密码。请重新保存，或另存为 CSV。",
+            f"这个 {zh or kind} 文件已损坏，或者设有密码。请重新保存，或另存为 CSV。",
         ) from error
 
 

@@ -63,9 +63,10 @@ def _values(text: str) -> Iterator[Any]:
         except (ValueError, RecursionError) as error:
             line = text.count("\n", 0, getattr(error, "pos", start.start())) + 1
             cause = getattr(error, "msg", "too deep or too long")
+            zh = getattr(error, "msg", "嵌套太深或太长")
             raise InputError(
                 f"Line {line:,} is not valid JSON ({cause}). Mend it, or save the data as CSV.",
-                f"第 {line:,} 行不是有效的 JSON（{cause}）。请修正，或把数据另存为 CSV。",
+                f"第 {line:,} 行不是有效的 JSON（{zh}）。请修正，或把数据另存为 CSV。",
             ) from error
         check_size(rows=(count := count + 1))
         yield value

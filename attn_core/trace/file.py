@@ -48,7 +48,10 @@ def read(path: str | os.PathLike[str]) -> bytes:
             _metadata(file.read(_LONGEST_HEADER))  # refuse another kind of file before reading it
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Check the path.",
+            f"无法读取 {path}：{error.strerror}。请检查路径。",
+        ) from error
 
 
 def packed(trace: Contents) -> bytes:

@@ -59,7 +59,8 @@ def opened_by(change: Intervention, length: int) -> Mask | None:
 
 def warn_of(mask: Mask | None, *, written: bool = False) -> None:
     if mask is not None:
-        warn_once(SeesFutureWarning(remark_on(mask, written=written)), mask)
+        english = remark_on(mask, "en", written=written)
+        warn_once(SeesFutureWarning(english, remark_on(mask, "zh", written=written)), mask)
 
 
 def warn_once(warning: RunWarning, about: object = None) -> None:
@@ -75,7 +76,7 @@ def warn_once(warning: RunWarning, about: object = None) -> None:
     if (about := str(warning) if about is None else about) not in said:
         said.add(about)
         caller = called + 1 + (packages[called + 1 : called + 2] == ["torch"])  # a decorator's
-        warnings.warn(str(warning), type(warning), stacklevel=caller + 1)
+        warnings.warn(warning, stacklevel=caller + 1)
 
 
 def _suspects(change: Intervention) -> list[tuple[Mask, frozenset[int] | None]]:

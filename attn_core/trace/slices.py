@@ -239,7 +239,8 @@ def foreign_slice(
         seen = np.broadcast_to(True if allowed is None else _array(allowed), table.shape)
     except (ValueError, TypeError) as error:
         raise InputError(
-            f"The weights and the mask must be arrays of one shape: {error}"
+            f"The weights and the mask must be arrays of one shape: {error}",
+            f"权重和掩码应是形状相同的数组：{error}",
         ) from error
     if keys is None and table.squeeze().shape == (len(queries),):
         queries, keys = ["α"], queries
@@ -253,14 +254,25 @@ def foreign_slice(
         raise InputError(
             f"The weights have shape {table.shape}, and the labels ask for "
             f"{(len(rows), len(columns))}. Give one layer and head, with a label for each row "
-            "and column."
+            "and column.",
+            f"权重的形状是 {table.shape}，而标签要求的是 {(len(rows), len(columns))}。"
+            "请只给一层中的一个头，每行、每列各配一个标签。",
         )
     if seen.dtype != bool:
-        raise InputError(f"allowed must be bool, True where a query may attend: got {seen.dtype}.")
+        raise InputError(
+            f"allowed must be bool, True where a query may attend: got {seen.dtype}.",
+            f"allowed 必须是 bool 类型，True 表示可以看，不能是 {seen.dtype}。",
+        )
     if not ((table >= 0) & (table <= 1.001))[seen].all():
-        raise InputError("Weights lie between 0 and 1. Put scores through a softmax first.")
+        raise InputError(
+            "Weights lie between 0 and 1. Put scores through a softmax first.",
+            "权重应在 0 到 1 之间。得分请先经过 softmax。",
+        )
     if (table[~seen] > 1e-6).any():
-        raise InputError("A masked cell has weight. Give the mask that the model really used.")
+        raise InputError(
+            "A masked cell has weight. Give the mask that the model really used.",
+            "有被遮住的格子带有权重。请给出模型实际使用的掩码。",
+        )
     return MapSlice(table, np.where(seen, Masked.NO, Masked.RULE).astype(np.int8), rows, columns)
 
 

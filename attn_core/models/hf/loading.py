@@ -22,7 +22,7 @@ from .classifier import SequenceClassifier
 from .language_model import LanguageModel
 from .markers import AnswerFinder, Tagger
 from .readers import Encoder, MaskFiller, needs_decoder_ids
-from .stock import Stock
+from .stock import Stock, Unfit
 from .text_to_text import TextToText
 from .tokens import HubTokenizer
 
@@ -84,14 +84,19 @@ def open_model(
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
+    except Unfit as error:
+        raise _cannot_open(name, str(error), error.zh) from error
     except InputError:
         raise
     except Exception as error:  # transformers raises every kind
-        cause = _cause(error)
-        raise InputError(
-            f"{name} cannot be opened ({cause}). Use a complete Transformer model of text.",
-            f"无法打开 {name}（{cause}）。Attention Lab 只支持完整的文本 Transformer 模型。",
-        ) from error
+        raise _cannot_open(name, _cause(error), _cause(error)) from error
+
+
+def _cannot_open(name: str, cause: str, zh: str) -> InputError:
+    return InputError(
+        f"{name} cannot be opened ({cause}). Use a complete Transformer model of text.",
+        f"无法打开 {name}（{zh}）。Attention Lab 只支持完整的文本 Transformer 模型。",
+    )
 
 
 def _cause(error: Exception) -> str:
@@ -153,7 +158,10 @@ def _from_files(name: str, folder: Path, progress: hub.Progress | None) -> tuple
     body = "" if network.base_model is network else f"{network.base_model_prefix}."
     lost = [key for key in report["missing_keys"] if key.startswith(body) and "pooler" not in key]
     if lost:
-        raise ValueError(f"its files lack {len(lost)} of its weights, such as {min(lost)}")
+        raise Unfit(
+            f"its files lack {len(lost)} of its weights, such as {min(lost)}",
+            f"它的文件缺少 {len(lost)} 个权重，例如 {min(lost)}",
+        )
     if torch.cuda.is_available() and 2 * size < torch.cuda.mem_get_info()[0]:
         network.cuda()
     return network, bool(report["missing_keys"])

@@ -7,13 +7,17 @@ import torch
 from torch import Tensor, nn
 
 from ...attention import RunState
-from ...errors import RunWarning
+from ...errors import InputError, RunWarning
 from ...pacing import pause
 from ..networks.interfaces import Block, MapSize
 
 Reals = dict[str, tuple[Tensor, Tensor]]  # for each map, which queries and keys are not padding
 
 _NOT_ATTENTION = ("linear_attention", "conv", "mamba", "recurrent", "mlp", "moe")
+
+
+class Unfit(InputError):
+    """A clause, to which the loader adds the model's name and the cure."""
 
 
 def twin(model: nn.Module, implementation: str) -> Any:
@@ -54,14 +58,16 @@ class Stock:
         elif layers := _reported(output, "attentions"):
             self.fields = {"encoder" if layers[0].triu(1).any() else "decoder": "attentions"}
         else:
-            raise ValueError("it reports no attention weights")
+            raise Unfit("it reports no attention weights", "它不给出注意力权重")
         self.maps: dict[str, MapSize] = {}
         self.layers: dict[str, list[int]] = {}  # of each map, the numbers of those that attend
         self.sample_weights: dict[tuple[str, int], Tensor] = {}
         for name, field in self.fields.items():
             layers = _reported(output, field)
             if len({weights.shape for weights in layers}) != 1 or layers[0].ndim != 4:
-                raise ValueError("its layers' attention weights differ in shape")
+                raise Unfit(
+                    "its layers' attention weights differ in shape", "各层注意力权重的形状不同"
+                )
             attends = self._attending(len(layers))
             self.layers[name] = [at for at, each in enumerate(attends) if each]
             self.maps[name] = MapSize(len(attends), layers[0].shape[1])
@@ -79,7 +85,10 @@ class Stock:
         for name, field in self.fields.items():
             for layer, weights in zip(self.layers[name], _reported(output, field), strict=False):
                 if weights.shape[-2:] != tuple(real.shape[1] for real in reals[name]):
-                    raise ValueError(f"its {name} weights are not one row and column a token")
+                    raise Unfit(
+                        f"its {name} weights are not one row and column a token",
+                        f"它的 {name} 权重不是每个词元一行、一列",
+                    )
                 state.weights[name, layer] = weights
                 # Its mask is not reported, but shows as the cells that are 0 in every head.
                 state.allowed[name, layer] = weights.any(dim=1, keepdim=True)

@@ -73,11 +73,14 @@ def trace_of(
 
 def _layers(name: str, calls: Sequence[Call], part: str, item: int) -> np.ndarray:
     if len(shapes := {call.weights.shape: call.name for call in calls}) > 1:
-        found = ", ".join(f"{path or 'the module'} {shape}" for shape, path in shapes.items())
+        found, zh = (
+            ", ".join(f"{path or itself} {shape}" for shape, path in shapes.items())
+            for itself in ("the module", "模块")
+        )
         raise InputError(
             f"The calls of the {name} map differ in shape: {found}. Keep some with only=, or give "
             "them different maps with maps={'path': 'cross'}.",
-            f"{name} 图中各次调用的形状不同：{found}。请用 only= 只保留一部分，"
+            f"{name} 图中各次调用的形状不同：{zh}。请用 only= 只保留一部分，"
             "或用 maps={'路径': 'cross'} 把它们分到不同的图。",
         )
     batch = len(calls[0].weights)

@@ -48,7 +48,10 @@ def record(
             f"maps takes a dict such as {{'blocks.*.attention': 'decoder'}}, not {quoted(maps)}.",
             f"maps 应是字典，例如 {{'blocks.*.attention': 'decoder'}}，不能是 {quoted(maps)}。",
         )
-    named = {str(path): one_of("a map", name, MAP_NAMES) for path, name in (maps or {}).items()}
+    named = {
+        str(path): one_of("a map", name, MAP_NAMES, zh="maps 的值")
+        for path, name in (maps or {}).items()
+    }
     kept = None if only is None else list(map(str, several(only)))
     paths = [path for path, _ in stock.checked_module(module).named_modules()]
     for pattern in (*named, *(kept or ())):
@@ -93,7 +96,10 @@ class Recording:
 
     def __enter__(self) -> "Recording":
         if self._exits:
-            raise InputError("This recording is running already. Call ac.record again for another.")
+            raise InputError(
+                "This recording is running already. Call ac.record again for another.",
+                "这次记录已经在进行。要另做一次记录，请再调用 ac.record。",
+            )
         stock.refuse_compiled(self._module)
         watcher = Watcher(self._module, self._on_call, self._maps, masks=bool(self._change.masks))
         with ExitStack() as exits:
