@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 from .harness import COMMAND, report
@@ -20,7 +19,7 @@ def main() -> None:
 
 
 def _rows() -> Iterator[list[str]]:
-    known, chance = list(chain(sentences("en"), sentences("zh"))), random.Random(0)
+    known, chance = [*sentences("en"), *sentences("zh")], random.Random(0)
     with tempfile.TemporaryDirectory() as name:
         source, result = Path(name, "in.tsv"), Path(name, "out.csv")
         for size in SIZES:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from itertools import chain, cycle, islice
+from itertools import cycle, islice
 from pathlib import Path
 
 import pandas as pd
@@ -44,7 +44,7 @@ def main() -> None:
 
 
 def _usual() -> Iterator[tuple[str, str, bytes]]:
-    known = list(chain(sentences("en"), sentences("zh")))
+    known = [*sentences("en"), *sentences("zh")]
     for size in SIZES:
         texts = [f"{text} {at}" for at, text in enumerate(islice(cycle(known), size))]
         frame = pd.DataFrame({"text": texts, "label": [at % 2 for at in range(size)]})

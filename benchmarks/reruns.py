@@ -28,12 +28,9 @@ def count(page: str) -> tuple[int, int]:
 
 
 def main() -> None:
-    changes, runs = map(
-        sum, zip(*map(count, (n for n in PAGES if PAGES[n].has_sentence)), strict=True)
-    )
-    report(
-        ["Another layer or head", "Changes", "Model runs"], [["Six pages", f"{changes}", f"{runs}"]]
-    )
+    counts = [count(name) for name, page in PAGES.items() if page.has_sentence]
+    totals = [str(sum(column)) for column in zip(*counts, strict=True)]
+    report(["Another layer or head", "Changes", "Model runs"], [["Six pages", *totals]])
 
 
 if __name__ == "__main__":

@@ -17,11 +17,11 @@ window.stopwatch = (() => {
   }
 
   const send = WebSocket.prototype.send;
-  const heard = new WeakSet();
+  const counted = new WeakSet();
   WebSocket.prototype.send = function (message) {
     if (lap) lap.sent ??= performance.now();
-    if (!heard.has(this)) {
-      heard.add(this);
+    if (!counted.has(this)) {
+      counted.add(this);
       this.addEventListener("message", ({ data }) => {
         if (lap) Object.assign(lap, { bytes: lap.bytes + (data.byteLength ?? data.length), busy: performance.now() });
       });

@@ -54,11 +54,11 @@ def run(options: Namespace) -> None:
         )
 
     with _saying_what_is_kept(work):
-        with work.room_for(model):
+        with work.reserving_space(model):
             baseline = BagOfWords(splits.train)
-            with _reporting(work, schedule.epochs) as listeners:
+            with _reporting(work, schedule.epochs) as callbacks:
                 scores = custom.train(
-                    model, splits, baseline, schedule, checkpoint=work.checkpoint, **listeners
+                    model, splits, baseline, schedule, checkpoint=work.checkpoint, **callbacks
                 )
         if len(scores) < schedule.epochs:
             terminal.remark("Stopped early: dev no longer improves.")
@@ -89,7 +89,7 @@ def _figures(reached: float, baseline: float, texts: int) -> list[str]:
 
 @contextmanager
 def _reporting(work: Unfinished, epochs: int) -> Iterator[dict[str, Any]]:
-    """The loop's listeners, as its keywords."""
+    """The loop's callbacks, as its keywords."""
     form, warned = "{percentage:3.0f}%|{bar}| {elapsed}, at most {remaining} to go", False
 
     def say(line: str) -> None:
@@ -109,7 +109,7 @@ def _reporting(work: Unfinished, epochs: int) -> Iterator[dict[str, Any]]:
     def unsaved(error: WriteError) -> None:
         nonlocal warned
         if not warned:
-            say(f"{error} The model has its room, but an interruption may now lose work.")
+            say(f"{error} The model's space is reserved, but an interruption may now lose work.")
         warned = True
 
     with terminal.progress(1, bar_format=form, smoothing=0, leave=False) as bar:

@@ -47,11 +47,9 @@ def _train(options: argparse.Namespace) -> None:
 
     extra = {n: value for n in ("score", "epochs") if (value := getattr(options, n)) is not None}
     if options.score and options.name != "luong-translator":
-        raise InputError(
-            "--score is for luong-translator only.", "--score 只适用于 luong-translator。"
-        )
+        raise InputError("--score is for luong-translator only.")
     if extra.get("epochs", 1) < 1:
-        raise InputError("--epochs must be 1 or more.", "--epochs 至少为 1。")
+        raise InputError("--epochs must be 1 or more.")
     print(build(options.name, options.data, options.work or Path("runs", options.name), **extra))
 
 

@@ -1,6 +1,6 @@
 """From a recipe to a finished model folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import load_folder, save_config, save_model
 from ..models.bundled.translator import Translator
 from ..training import focus
-from ..training.labelled import Labelled
 from ..training.metrics import best_calibration, scored
 from . import corpora
 from .classifiers import stages
@@ -65,6 +64,6 @@ def finish(folder: Path, data: Path) -> None:
     save_config(model, folder)
 
 
-def _calibrate(model: Classifier, sets: Mapping[str, Mapping[str, list[Labelled]]]) -> None:
+def _calibrate(model: Classifier, sets: corpora.Sets) -> None:
     model.calibration = 1.0
     model.calibration = best_calibration(*(scored(model, each["dev"]) for each in sets.values()))

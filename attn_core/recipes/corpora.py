@@ -15,11 +15,11 @@ from ..models.bundled.classifier import THREE_LABELS
 from ..training.labelled import Labelled, key
 from .downloads import SOURCES, fetch
 
-LABELS = ("negative", "positive")
 SPLITS = ("train", "dev", "test")
 OPINIONS = Path(__file__).parent / "opinions"
 
 Row = TypeVar("Row")
+Sets = dict[str, dict[str, list[Labelled]]]  # by language or data set, then by split
 
 
 class Pair(NamedTuple):
@@ -63,10 +63,8 @@ def english_sentiment(folder: Path) -> dict[str, list[Labelled]]:
 
 
 def chinese_sentiment(folder: Path) -> dict[str, list[Labelled]]:
-    with zipfile.ZipFile(
-        io.BytesIO(fetch(folder, "reviews-zh/online_shopping_10_cats.zip"))
-    ) as zip_:
-        shops = zip_.read("online_shopping_10_cats.csv")
+    archive = io.BytesIO(fetch(folder, "reviews-zh/online_shopping_10_cats.zip"))
+    shops = zipfile.Path(archive, "online_shopping_10_cats.csv").read_bytes()
     by_key = defaultdict(list)
     for row in [*_table(shops), *_table(fetch(folder, "reviews-zh/waimai_10k.csv"))]:
         by_key[key(row["review"])].append(Labelled(row["review"].strip(), int(row["label"])))
@@ -76,8 +74,7 @@ def chinese_sentiment(folder: Path) -> dict[str, list[Labelled]]:
     return _split(agreed, lambda row: key(row.text), percent=5)
 
 
-def sentiment(folder: Path) -> dict[str, dict[str, list[Labelled]]]:
-    """By language, then by split."""
+def sentiment(folder: Path) -> Sets:
     return {"en": english_sentiment(folder), "zh": chinese_sentiment(folder)}
 
 
@@ -174,8 +171,7 @@ def ewect(folder: Path) -> dict[str, list[Labelled]]:
     return _beside_test(rows("eval"), rows("test"))
 
 
-def three_classes(folder: Path) -> dict[str, dict[str, list[Labelled]]]:
-    """By data set, then by split."""
+def three_classes(folder: Path) -> Sets:
     return {
         "dynasent-1": dynasent(folder, 1),
         "dynasent-2": dynasent(folder, 2),

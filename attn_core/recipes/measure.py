@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..models.bundled.classifier import Classifier
 from ..models.bundled.folder import WEIGHTS, load_folder
 from ..models.bundled.translator import Translator
 from ..text.language import DIRECTIONS
-from ..training import baselines
+from ..training.baselines import BagOfWords
 from ..training.metrics import accuracy, scored
 from . import corpora
 from .metrics import bleu, calibration_error, chrf, nearest_sentence_bleu
@@ -18,6 +19,8 @@ from .translators.aligned_words import peaks
 from .translators.transformer import ALIGNING_HEAD, ALIGNING_LAYER
 
 log = logging.getLogger(__name__)
+
+Scores = dict[str, float]  # by data set or by direction
 
 
 def _softness(map_name: str) -> dict[str, dict[str, Any]]:
@@ -49,37 +52,31 @@ def measure(name: str, data: Path) -> dict[str, Any]:
     entry: dict[str, Any] = {"weights_sha256": weights_digest(name), "costs": {}}
     if isinstance(model, Classifier):
         sentiment = corpora.sentiment(data)
-        entry["baseline"] = {
-            language: baselines.BagOfWords(splits["train"]).accuracy(splits["test"])
-            for language, splits in sentiment.items()
-        }
+        entry["baseline"] = _baselines(sentiment)
         if model.neutral_form:
-            entry["neutral"] = _three_classes(model.neutral_form, data)
+            sets = corpora.three_classes(data)
+            scores, errors = _tested(model.neutral_form, sets)
+            entry["neutral"] = {
+                "scores": scores,
+                "baseline": _baselines(sets),
+                "calibration_error": errors,
+            }
     else:
-        pairs, unfamiliar = corpora.translation(data), corpora.stsb(data, "test")
-        entry["chrf"] = _rounded({way: chrf(model, unfamiliar, way) for way in DIRECTIONS})
-        opinions = corpora.opinions("test")
-        entry["opinions"] = _rounded({way: chrf(model, opinions, way) for way in DIRECTIONS})
+        pairs = corpora.translation(data)
+        entry["chrf"] = _both_ways(chrf, model, corpora.stsb(data, "test"))
+        entry["opinions"] = _both_ways(chrf, model, corpora.opinions("test"))
         entry["alignment"] = _alignment(model, TAUGHT_TO_ALIGN.get(name))
-        entry["baseline"] = {
-            way: nearest_sentence_bleu(pairs["train"], pairs["test"], way) for way in DIRECTIONS
-        }
+        entry["baseline"] = _both_ways(nearest_sentence_bleu, pairs["train"], pairs["test"])
     for restriction, options in RESTRICTIONS[name].items():
         if isinstance(model, Classifier):
-            runs = {
-                language: scored(model, splits["test"], **options)
-                for language, splits in sentiment.items()
-            }
-            scores = {language: accuracy(*run) for language, run in runs.items()}
+            scores, errors = _tested(model, sentiment, **options)
             if not options:
-                entry["calibration_error"] = _rounded(
-                    {language: calibration_error(*run) for language, run in runs.items()}
-                )
+                entry["calibration_error"] = errors
         else:
-            scores = {way: bleu(model, pairs["test"], way, **options) for way in DIRECTIONS}
-        entry["costs"][restriction] = {"options": options, "scores": _rounded(scores)}
-        log.info("%s, %s: %s", name, restriction, _rounded(scores))
-    return entry | {"baseline": _rounded(entry["baseline"])}
+            scores = _both_ways(bleu, model, pairs["test"], **options)
+        entry["costs"][restriction] = {"options": options, "scores": scores}
+        log.info("%s, %s: %s", name, restriction, scores)
+    return entry
 
 
 def _alignment(model: Translator, taught: tuple[int, int] | None) -> dict[str, Any]:
@@ -94,19 +91,21 @@ def _alignment(model: Translator, taught: tuple[int, int] | None) -> dict[str, A
     }
 
 
-def _three_classes(model: Classifier, data: Path) -> dict[str, dict[str, float]]:
-    sets = corpora.three_classes(data)
-    runs = {name: scored(model, splits["test"]) for name, splits in sets.items()}
-    found = {
-        "scores": {name: accuracy(*run) for name, run in runs.items()},
-        "baseline": {
-            name: baselines.BagOfWords(splits["train"]).accuracy(splits["test"])
-            for name, splits in sets.items()
-        },
-        "calibration_error": {name: calibration_error(*run) for name, run in runs.items()},
+def _tested(model: Classifier, sets: corpora.Sets, **options: Any) -> tuple[Scores, Scores]:
+    """The accuracies, and the calibration errors."""
+    scores, errors = {}, {}
+    for name, splits in sets.items():
+        run = scored(model, splits["test"], **options)
+        scores[name], errors[name] = round(accuracy(*run), 2), round(calibration_error(*run), 2)
+    return scores, errors
+
+
+def _baselines(sets: corpora.Sets) -> Scores:
+    return {
+        name: round(BagOfWords(splits["train"]).accuracy(splits["test"]), 2)
+        for name, splits in sets.items()
     }
-    return {name: _rounded(scores) for name, scores in found.items()}
 
 
-def _rounded(scores: dict[str, float]) -> dict[str, float]:
-    return {name: round(score, 2) for name, score in scores.items()}
+def _both_ways(metric: Callable[..., float], *arguments: Any, **options: Any) -> Scores:
+    return {way: round(metric(*arguments, way, **options), 2) for way in DIRECTIONS}

@@ -11,11 +11,11 @@ from ..training.baselines import tf_idf
 from .corpora import Pair
 
 
-def calibration_error(logits: Tensor, labels: Tensor, bins: int = 10) -> float:
-    """The mean gap between confidence and accuracy, in points, over equally wide bins."""
+def calibration_error(logits: Tensor, labels: Tensor) -> float:
+    """The mean gap between confidence and accuracy, in points, over ten equally wide bins."""
     confidence, predicted = logits.softmax(dim=-1).max(dim=-1)
     gaps = confidence - (predicted == labels).float()
-    totals = torch.bincount((confidence * bins).long().clamp(max=bins - 1), gaps)
+    totals = torch.bincount((confidence * 10).long().clamp(max=9), gaps)
     return 100 * totals.abs().sum().item() / len(labels)
 
 

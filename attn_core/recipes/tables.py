@@ -58,19 +58,12 @@ def _table(name: str, figures: Figures) -> str:
 
 
 def _headline(model: str, entry: Figures) -> str:
-    form = (
-        "{score:.1f} % on {name}"
-        if BUNDLED[model] == "classification"
-        else "BLEU {score:.1f} {name}"
+    form = "{:.1f} % on {}" if BUNDLED[model] == "classification" else "BLEU {:.1f} {}"
+    parts = filter(None, [entry["costs"]["soft"], entry.get("neutral")])
+    return ". With neutral, ".join(
+        ", ".join(form.format(score, _COLUMNS[name]) for name, score in part["scores"].items())
+        for part in parts
     )
-    scores = entry["costs"]["soft"]["scores"].items()
-    line = ", ".join(form.format(score=score, name=_COLUMNS[name]) for name, score in scores)
-    if "neutral" in entry:
-        three = entry["neutral"]["scores"].items()
-        line += ". With neutral, " + ", ".join(
-            form.format(score=score, name=_COLUMNS[name]) for name, score in three
-        )
-    return line
 
 
 def _card(model: str, entry: Figures) -> str:

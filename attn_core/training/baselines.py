@@ -1,4 +1,4 @@
-"""What can be had without attention, to hold the models' figures against."""
+"""What can be had without attention, to hold a classifier's accuracy against."""
 
 from collections.abc import Sequence
 

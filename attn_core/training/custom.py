@@ -63,7 +63,9 @@ def split(texts: Sequence[str], labels: Sequence[str], seed: int = 0) -> Splits:
     if len(copies) < MIN_ROWS:
         raise InputError(
             f"Training needs at least {MIN_ROWS} different labelled texts, and the file has "
-            f"{len(copies)}. Add more; some hundreds for each class work well."
+            f"{len(copies)}. Add more; some hundreds for each class work well.",
+            f"训练至少需要 {MIN_ROWS} 条不同的带标签文本，而文件里只有 {len(copies)} 条。"
+            "请再添加一些；每个类别有几百条时效果较好。",
         )
     by_class = defaultdict(list)
     for rows in copies.values():
@@ -77,7 +79,8 @@ def split(texts: Sequence[str], labels: Sequence[str], seed: int = 0) -> Splits:
         splits.train.extend(row for rows in groups[held:] for row in rows)
     if not splits.dev or len({row.label for row in splits.train}) < 2:
         raise InputError(
-            "Too many texts are copies of each other. Add different texts to each class."
+            "Too many texts are copies of each other. Add different texts to each class.",
+            "彼此重复的文本太多。请给每个类别添加不同的文本。",
         )
     return splits
 
@@ -87,12 +90,16 @@ def _classes(labels: Sequence[str]) -> tuple[str, ...]:
     if len(counts) < 2:
         raise InputError(
             f"Training needs at least two classes, and the file has only {listed(list(counts))}. "
-            "Add texts of another class, or choose another --label-column."
+            "Add texts of another class, or choose another --label-column.",
+            f"训练至少需要两个类别，而文件里只有 {listed(list(counts))}。"
+            "请添加其他类别的文本，或用 --label-column 另选一列。",
         )
     if len(counts) > max(10, len(labels) / MIN_ROWS_A_CLASS):
         raise InputError(
             f"The label column has {len(counts):,} different values in {len(labels):,} rows, too "
-            "many to be classes. Choose another --label-column, or add rows."
+            "many to be classes. Choose another --label-column, or add rows.",
+            f"标签列在 {len(labels):,} 行中有 {len(counts):,} 个不同的值，太多了，不能当作类别。"
+            "请用 --label-column 另选一列，或增加行数。",
         )
     numeric = all(label.isdecimal() for label in counts)
     return tuple(sorted(counts, key=lambda label: (len(label) * numeric, label)))
@@ -139,7 +146,10 @@ def schedule_for(splits: Splits, recipe: Recipe) -> Schedule:
 
 
 def identity(model: Classifier, splits: Splits, recipe: Recipe, schedule: Schedule) -> str:
-    """Equal for two runs only if one may go on from the other's checkpoint."""
+    """Equal for two runs only if one may go on from the other's checkpoint.
+
+    It hashes reprs, so a renamed class or field would leave every stored checkpoint unfound.
+    """
     settings = (recipe, schedule, model.network.sizes, splits.labels, len(splits.train))
     digest = hashlib.sha256(model.tokenizer.pieces.to_str().encode())
     for part in (settings, *splits.train, *splits.dev):

@@ -49,7 +49,7 @@ class Objective(Generic[Example]):
     loss: Callable[[Sequence[Example]], Tensor]
     dev_score: Callable[[], float]  # higher is better
     size: Callable[[Example], int] = lambda _: 1  # how much of a batch an example takes
-    recall: Callable[[list[float]], object] = lambda _: None  # hears a resumed run's dev scores
+    recall: Callable[[list[float]], object] = lambda _: None  # is given a resumed run's scores
 
 
 @dataclass
@@ -76,9 +76,9 @@ def fit(
 ) -> list[float]:
     """Train, and leave the network with its best weights on dev. Returns each epoch's dev score.
 
-    `stepped` hears after each step what share of the schedule is done, and `scored` after each
-    epoch the dev scores so far. `resumed` hears those in the checkpoint. A checkpoint that cannot
-    be written ends the training, unless `unsaved` is there to hear of it.
+    `stepped` is called after each step with the share of the schedule that is done, `scored` after
+    each epoch with the dev scores so far, and `resumed` with those in the checkpoint. A checkpoint
+    that cannot be written ends the training, unless `unsaved` is there to take the error.
     """
     network, progress = objective.network, _Progress()
     optimizers = _optimizers(network, schedule)
@@ -92,8 +92,20 @@ def fit(
     saved_at, losses, mid_step = time.monotonic(), [], False
 
     def save() -> None:
+        if checkpoint is None:
+            return
+        state = {
+            "network": network.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in optimizers],
+            "schedule": asdict(schedule),
+            "progress": vars(progress),
+            "random": torch.get_rng_state(),
+        }
         try:
-            _save(checkpoint, network, optimizers, schedule, progress)
+            with writing(checkpoint):
+                checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(checkpoint) as file:
+                torch.save(state, file)
         except WriteError as error:
             if unsaved is None:
                 raise
@@ -196,28 +208,6 @@ def _optimizers(network: nn.Module, schedule: Schedule) -> list[Optimizer]:
     return [adam, Muon(for_muon, decay)] if for_muon else [adam]
 
 
-def _save(
-    path: Path | None,
-    network: nn.Module,
-    optimizers: list[Optimizer],
-    schedule: Schedule,
-    progress: _Progress,
-) -> None:
-    if path is None:
-        return
-    state = {
-        "network": network.state_dict(),
-        "optimizers": [optimizer.state_dict() for optimizer in optimizers],
-        "schedule": asdict(schedule),
-        "progress": vars(progress),
-        "random": torch.get_rng_state(),
-    }
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        torch.save(state, file)
-
-
 def _resume(
     path: Path, network: nn.Module, optimizers: list[Optimizer], schedule: Schedule
 ) -> _Progress:
@@ -229,9 +219,8 @@ def _resume(
             f"无法读取检查点 {path}。请删除它，再重新开始。",
         ) from error
     # Only the number of epochs may differ, so that a run can be fitted to the time that is left.
-    if "optimizers" not in state or state["schedule"] | {"epochs": schedule.epochs} != asdict(
-        schedule
-    ):
+    stored = state["schedule"] | {"epochs": schedule.epochs} if "optimizers" in state else None
+    if stored != asdict(schedule):
         raise InputError(
             f"{path} was made with another schedule. Delete it to start again.",
             f"{path} 是按另一套训练计划生成的。请删除它，再重新开始。",

@@ -17,15 +17,15 @@ class Unfinished:
     """Each `identity` has its own checkpoint, so that a mistyped flag costs no earlier work."""
 
     def __init__(self, out: Path, identity: str) -> None:
-        place = out.resolve() if out.is_symlink() else out  # on the model's own disk
-        self.out, self.folder = out, place.with_name(f"{place.name[:60]}.unfinished")
+        real = out.resolve() if out.is_symlink() else out  # on the model's own disk
+        self.out, self.folder = out, real.with_name(f"{real.name[:60]}.unfinished")
         self.checkpoint = self.folder / _CHECKPOINT.format(identity)
 
     def checkpoints(self) -> list[Path]:
         return list(self.folder.glob(_CHECKPOINT.format("*")))
 
     @contextmanager
-    def room_for(self, model: Classifier) -> Iterator[None]:
+    def reserving_space(self, model: Classifier) -> Iterator[None]:
         """Saves the untrained model, which is as large as the trained one.
 
         That shows at once whether it can be done, and keeps the space from being taken.

@@ -74,10 +74,14 @@ def test_a_model_is_neither_overwritten_unasked_nor_left_half_made(command, monk
     before = stored()
     assert "--overwrite" in train(command, flags=QUICK, code=2)[1]
 
-    for place in ("training.loop._step", "models.bundled.folder.save_config", "cli.train._figures"):
+    for target in (
+        "training.loop._step",
+        "models.bundled.folder.save_config",
+        "cli.train._figures",
+    ):
         assert names() == ["a.csv", "mine"]
         with monkeypatch.context() as patch:
-            patch.setattr(f"attn_core.{place}", Mock(side_effect=KeyboardInterrupt))
+            patch.setattr(f"attn_core.{target}", Mock(side_effect=KeyboardInterrupt))
             train(command, flags=f"{QUICK} --overwrite --seed 1", code=130)
         assert stored() == before
     train(command, ROWS[:24], f"{QUICK} --overwrite")
@@ -131,7 +135,7 @@ def test_a_model_that_cannot_be_saved_is_refused_before_the_training(command, st
     assert steps.count == 0 and stored() == before and names() == ["a.csv", "mine"]
 
 
-def test_a_model_is_saved_where_there_is_no_room_for_a_checkpoint(command, size_limit):
+def test_a_model_is_saved_where_there_is_no_space_for_a_checkpoint(command, size_limit):
     with size_limit(10 * 2**20):
         remarks = train(command, flags=f"{SMALL} --epochs 2")[1]
     assert remarks.count("File too large") == 1 and "an interruption may now lose" in remarks

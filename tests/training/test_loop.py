@@ -133,7 +133,7 @@ def test_a_tiny_classifier_learns_and_reopens(tmp_path):
     rows = [
         Labelled(text, label) for label, pair in zip((1, 0), PAIRS, strict=True) for text in pair
     ]
-    fit(classification(model, rows * 20, lambda: 0), Schedule(2, 0.05, 8))
+    fit(classification(model, rows * 20, [rows]), Schedule(2, 0.05, 8))
     save_model(model, tmp_path)
     assert [ac.load(tmp_path).run(row.text).prediction.label for row in rows] == [
         "good",

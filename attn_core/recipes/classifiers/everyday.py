@@ -57,13 +57,12 @@ _FRAMES = {
 def everyday_rows(train: Mapping[str, Sequence[Labelled]]) -> list[Labelled]:
     """`train` holds each language's training split."""
     chance = random.Random(0)
-    templates = [_from_template(chance.choice(("en", "zh")), chance) for _ in range(TEMPLATE_ROWS)]
+    rows = [_from_template(chance.choice(("en", "zh")), chance) for _ in range(TEMPLATE_ROWS)]
     clauses = {
-        (language, label): list(_clauses(rows, language, label))
-        for language, rows in train.items()
+        (language, label): list(_clauses(reviews, language, label))
+        for language, reviews in train.items()
         for label in (0, 1)
     }
-    rows = templates
     for _ in range(JOINED_ROWS):
         label, language = chance.randrange(2), chance.choice(("en", "zh"))
         other = chance.choice(("en", "zh")) if chance.random() < 0.5 else language

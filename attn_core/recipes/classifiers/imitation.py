@@ -15,7 +15,7 @@ from ...training.labelled import key
 from ...training.loop import Objective, Schedule, fast_precision, fit
 
 REPOSITORY, REVISION = "distilbert/distilgpt2", "2290a62682d06624634c1f46a6ad5be0f47f38aa"
-LONGEST = 26  # tokens
+LONGEST, BATCH = 26, 384  # tokens; sentences that are written at once
 CHOICES = 200  # each token is drawn from this many of the likeliest
 
 
@@ -51,9 +51,9 @@ def _tune(network: Any, rows: list[list[int]]) -> None:
 
 
 @torch.no_grad()
-def _sample(network: Any, end: int, batch: int = 384) -> list[list[int]]:
+def _sample(network: Any, end: int) -> list[list[int]]:
     """Those of a batch that end in time. A finished one leaves the batch, which halves the work."""
-    written, cache, finished = torch.full((batch, 1), end), None, []
+    written, cache, finished = torch.full((BATCH, 1), end), None, []
     with fast_precision():
         while len(written) and written.shape[1] <= LONGEST:
             output = network(written[:, -1:], past_key_values=cache, use_cache=True)

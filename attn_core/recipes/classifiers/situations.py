@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...models.bundled.classifier import THREE_LABELS
-from .shares import Shares
+from ...training.labelled import Labelled
+from .shares import Shares, certain
 
 ROWS_OF_EACH_KIND = 1500
 
@@ -62,4 +63,4 @@ def situation_rows(
 def _rows(clause: Clause, label: int, chance: random.Random) -> Iterator[Shares]:
     for text, stop in zip(clause, ".。", strict=True):
         ending = "" if text.endswith(("?", "？")) or chance.random() < 0.25 else stop
-        yield Shares(text + ending, float(label == 0), float(label == 1), float(label == 2))
+        yield certain(Labelled(text + ending, label))

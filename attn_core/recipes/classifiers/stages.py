@@ -17,7 +17,6 @@ from ...models.bundled.folder import CONFIG, load_folder, save_model
 from ...models.networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
 from ...models.networks.interfaces import ClassifierNetwork
 from ...models.networks.transformer_classifier import TransformerClassifier
-from ...text.tokenizer import Tokenizer
 from ...training.labelled import Labelled
 from ...training.loop import Objective, Schedule, fit
 from ...training.metrics import accuracy, scored
@@ -26,13 +25,15 @@ from ..minilm import keep_stream_fast
 from .everyday import everyday_rows
 from .neutral import CHECKPOINT, ROWS, teach_neutral, with_third_output
 
+LABELS = ("negative", "positive")
 MAX_TOKENS = 128
 
 Ids = tuple[int, ...]
 
 
 def transformer_classifier(data: Path, work: Path, epochs: int = 3) -> Classifier:
-    model = with_third_output(_first_stage(_two_class_transformer, data, work))
+    first = Schedule(2, rate=1.5e-4, batch_size=64)
+    model = with_third_output(_first_stage(_starting_transformer, first, data, work))
     model.network.embedding.requires_grad_(False)
     keep_stream_fast(model.network.get_submodule("norm"))
     schedule = Schedule(min(epochs, 2), rate=1.5e-4, batch_size=500, batches_per_step=3)
@@ -46,7 +47,8 @@ def transformer_classifier(data: Path, work: Path, epochs: int = 3) -> Classifie
 
 
 def bilstm_classifier(data: Path, work: Path, epochs: int = 6) -> Classifier:
-    model = with_third_output(_first_stage(_two_class_bilstm, data, work))
+    first = Schedule(4, rate=3e-3, batch_size=64)
+    model = with_third_output(_first_stage(_starting_bilstm, first, data, work))
     schedule = Schedule(epochs, rate=2e-3, batch_size=1000, batches_per_step=3)
     # It forgets the reviews more easily than the Transformer does.
     more_reviews = {"reviews-en": 30_000, "reviews-zh": 16_000, "film-splices": 36_000}
@@ -54,65 +56,51 @@ def bilstm_classifier(data: Path, work: Path, epochs: int = 6) -> Classifier:
     return model.without_neutral(calibration=1.0)
 
 
-def _first_stage(recipe: Callable[[Path, Path], Classifier], data: Path, work: Path) -> Classifier:
+def _first_stage(
+    start: Callable[[list[int]], ClassifierNetwork], schedule: Schedule, data: Path, work: Path
+) -> Classifier:
     """Negative and positive, from reviews. Its result is kept in `work`, as a model folder."""
     folder = work / "two-classes"
     if not (folder / CONFIG).exists():
-        save_model(recipe(data, work), folder)
+        reviews = corpora.sentiment(data)
+        train = {language: splits["train"] for language, splits in reviews.items()}
+        rows = [*train["en"], *train["zh"], *everyday_rows(train)]
+        # Tatoeba adds the everyday words that reviews lack.
+        everyday = [text for pair in corpora.translation(data)["train"] for text in pair]
+        tokenizer, kept = minilm.small_vocabulary([*(row.text for row in rows), *everyday])
+        network = start(kept)
+        model = Classifier(name=network.kind, network=network, tokenizer=tokenizer, labels=LABELS)
+        dev = [splits["dev"] for splits in reviews.values()]
+        fit(classification(model, rows, dev), schedule, work / "checkpoint.pt")
+        save_model(model, folder)
     return cast(Classifier, load_folder(folder))
 
 
-def _two_class_transformer(data: Path, work: Path) -> Classifier:
-    rows, tokenizer, kept = _prepare(data)
-    sizes = minilm.sizes(len(tokenizer), MAX_TOKENS, layers=6)
-    network = TransformerClassifier(sizes, len(corpora.LABELS))
+def _starting_transformer(kept: list[int]) -> ClassifierNetwork:
+    network = TransformerClassifier(minilm.sizes(len(kept), MAX_TOKENS, layers=6), len(LABELS))
     minilm.copy_encoder(network, kept)
-    return _train(network, tokenizer, rows, Schedule(2, rate=1.5e-4, batch_size=64), data, work)
+    return network
 
 
-def _two_class_bilstm(data: Path, work: Path) -> Classifier:
-    rows, tokenizer, kept = _prepare(data)
-    sizes = BiLstmSizes(len(tokenizer), MAX_TOKENS, embedding=192, dropout=0.4)
-    network = BiLstmClassifier(sizes, len(corpora.LABELS))
+def _starting_bilstm(kept: list[int]) -> ClassifierNetwork:
+    sizes = BiLstmSizes(len(kept), MAX_TOKENS, embedding=192, dropout=0.4)
+    network = BiLstmClassifier(sizes, len(LABELS))
     with torch.no_grad():
-        start = minilm.piece_vectors(kept, sizes.embedding)
-        network.embedding.weight.copy_(0.4 * start)
-    return _train(network, tokenizer, rows, Schedule(4, rate=3e-3, batch_size=64), data, work)
-
-
-def _prepare(data: Path) -> tuple[list[Labelled], Tokenizer, list[int]]:
-    train = {language: splits["train"] for language, splits in corpora.sentiment(data).items()}
-    rows = [*train["en"], *train["zh"], *everyday_rows(train)]
-    # Tatoeba adds the everyday words that reviews lack.
-    everyday = [text for pair in corpora.translation(data)["train"] for text in pair]
-    return rows, *minilm.small_vocabulary([*(row.text for row in rows), *everyday])
-
-
-def _train(
-    network: ClassifierNetwork,
-    tokenizer: Tokenizer,
-    rows: list[Labelled],
-    schedule: Schedule,
-    data: Path,
-    work: Path,
-) -> Classifier:
-    model = Classifier(
-        name=network.kind, network=network, tokenizer=tokenizer, labels=corpora.LABELS
-    )
-    dev = [splits["dev"] for splits in corpora.sentiment(data).values()]
-    objective = classification(model, rows, lambda: mean(accuracy(*scored(model, d)) for d in dev))
-    fit(objective, schedule, work / "checkpoint.pt")
-    return model
+        network.embedding.weight.copy_(0.4 * minilm.piece_vectors(kept, sizes.embedding))
+    return network
 
 
 def classification(
-    model: Classifier, rows: Sequence[Labelled], dev_score: Callable[[], float]
+    model: Classifier, rows: Sequence[Labelled], dev: Sequence[Sequence[Labelled]]
 ) -> Objective[tuple[Ids, int]]:
     encoded = [(ids, row.label) for row in rows if (ids := model.encode(row.text).ids)]
 
     def loss(batch: Sequence[tuple[Ids, int]]) -> Tensor:
         texts, labels = zip(*batch, strict=True)
         return F.cross_entropy(model.network(*pad_batch(texts), RunState()), torch.tensor(labels))
+
+    def dev_score() -> float:
+        return mean(accuracy(*scored(model, each)) for each in dev)
 
     return Objective(model.network, lambda *_: encoded, lambda row: len(row[0]), loss, dev_score)
 

@@ -160,7 +160,7 @@ class Variations:
             ):
                 options = [Slot(word[0], _NUMBERS[word[0]], "number")]
             for slot in options:
-                if slot.en.lower() in pair.en.lower() and len(_places(slot.en, pair.en)) == 1:
+                if slot.en.lower() in pair.en.lower() and len(_spans(slot.en, pair.en)) == 1:
                     yield slot
                     break
 
@@ -168,10 +168,10 @@ class Variations:
         (zh, en), slots = pair, self.slots[pair]
         chosen = chance.sample(slots, min(len(slots), chance.choice((1, 2, 3))))
         for slot in dict.fromkeys([*chosen, *(slot for slot in slots if slot.kind == "number")]):
-            new, places = self._replacement(slot, direction, chance), _places(slot.en, en)
-            if new is None or len(places) != 1 or zh.count(slot.zh) != 1:
+            new, spans = self._replacement(slot, direction, chance), _spans(slot.en, en)
+            if new is None or len(spans) != 1 or zh.count(slot.zh) != 1:
                 continue
-            start, end = places[0]
+            start, end = spans[0]
             word = new.en if start or new.zh == new.en else new.en[0].upper() + new.en[1:]
             article = "n " if word[0].lower() in "aeio" or word.startswith("un") else " "
             en = re.sub(r"\b([Aa])n? $", rf"\1{article}", en[:start]) + word + en[end:]
@@ -270,12 +270,12 @@ def _two_clauses(pair: Pair) -> tuple[Pair, Pair] | None:
     return Pair(zh[0], pair.en[:at]), Pair(zh[1], pair.en[at:])
 
 
-def _places(word: str, text: str) -> list[tuple[int, int]]:
-    word, text, places, start = word.lower(), f" {text.lower()} ", [], 0
+def _spans(word: str, text: str) -> list[tuple[int, int]]:
+    word, text, spans, start = word.lower(), f" {text.lower()} ", [], 0
     while (start := text.find(word, start + 1)) > 0:
         if not (text[start - 1].isalnum() or text[start + len(word)].isalnum()):
-            places.append((start - 1, start - 1 + len(word)))
-    return places
+            spans.append((start - 1, start - 1 + len(word)))
+    return spans
 
 
 def _inflected(word: str, ending: str) -> str:

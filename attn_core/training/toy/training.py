@@ -36,7 +36,7 @@ class Training:
         self.snapshots: list[Snapshot] = []
         self._change = Intervention(mask=None if causal else {"decoder": masks.full})
         self._network = ToyDecoder(seed)
-        self._optimiser = torch.optim.Adam(
+        self._optimizer = torch.optim.Adam(
             self._network.parameters(), betas=(0.9, 0.98), fused=True
         )
         chance = random.Random(0)
@@ -45,12 +45,12 @@ class Training:
     def advance(self) -> Snapshot:
         """To the next snapshot. If it is interrupted, another call goes on as if it was not."""
         while self.step < FRAME * len(self.snapshots):
-            self._optimiser.zero_grad()
+            self._optimizer.zero_grad()
             self._loss(self.step).backward()
             nn.utils.clip_grad_norm_(self._network.parameters(), 1.0, foreach=True)
             rising, falling = (self.step + 1) / WARMUP, 2 * (1 - self.step / STEPS)
-            self._optimiser.param_groups[0]["lr"] = RATE * min(rising, 1, falling)
-            self._optimiser.step()
+            self._optimizer.param_groups[0]["lr"] = RATE * min(rising, 1, falling)
+            self._optimizer.step()
             self.step += 1
         with torch.no_grad():
             right = (
