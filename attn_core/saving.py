@@ -12,11 +12,11 @@ from typing import BinaryIO
 from .errors import InputError
 
 _LITTER = {".DS_Store", "Thumbs.db"}  # what a file manager leaves in a folder
-_NO_ROOM = ("Free some space, or choose another disk.", "请腾出空间，或换一个磁盘。")
+_NO_SPACE = ("Free some space, or choose another disk.", "请腾出空间，或换一个磁盘。")
 _NO_RIGHT = ("Choose a place where you may write.", "请换一个有写入权限的位置。")
 _CURES: dict[int | None, tuple[str, str]] = {
-    errno.ENOSPC: _NO_ROOM,
-    errno.EDQUOT: _NO_ROOM,
+    errno.ENOSPC: _NO_SPACE,
+    errno.EDQUOT: _NO_SPACE,
     errno.EFBIG: (
         "Raise the limit on a file's size (ulimit -f), or choose another disk.",
         "请放宽文件大小的限制（ulimit -f），或换一个磁盘。",

@@ -13,7 +13,7 @@ from ..errors import InputError, whole_number
 if TYPE_CHECKING:
     from ..models.base import Model
 
-COLUMNS = ("target_position", "target", "source_position", "source", "weight")
+_COLUMNS = ["target_position", "target", "source_position", "source", "weight"]
 
 
 def alignment(
@@ -56,4 +56,4 @@ def alignment(
         for row, weights in enumerate(words.weights[0, 0][np.ix_(rows, columns)])
         for column in np.argsort(-weights, kind="stable")[:top].tolist()
     ]
-    return pd.DataFrame(pairs, columns=list(COLUMNS))
+    return pd.DataFrame(pairs, columns=_COLUMNS)

@@ -58,15 +58,14 @@ def verdicts(
     model: Model,
     texts: Sequence[str],
     intervention: Intervention,
-    window: int = WINDOW,
     pairs: Sequence[str] | None = None,
 ) -> Iterator[list[Verdict]]:
     """A batch at a time. Within each window of texts, the short ones come first."""
     classifier, name = as_classifier(model), main_map(model.maps)
-    for start in range(0, len(texts), window):
+    for start in range(0, len(texts), WINDOW):
         sources = [
             model.read(text, pairs[at]) if pairs and pairs[at].strip() else model.encode(text)
-            for at, text in enumerate(texts[start : start + window], start)
+            for at, text in enumerate(texts[start : start + WINDOW], start)
         ]
         for chosen, outputs, state in classifier.batches(sources, intervention):
             tables = state.weights[name, model.layers_of(name)[-1]].mean(dim=1).cpu().numpy()

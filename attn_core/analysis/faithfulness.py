@@ -28,7 +28,7 @@ class Report:
     random_curves: np.ndarray  # (orders, points)
     measures: pd.DataFrame  # comprehensiveness and sufficiency, by method and for "random"
     failed: dict[str, InputError]  # methods that gave no result
-    predicted: bool = True  # whether it explains the class that the model chose
+    predicted: bool  # whether it explains the class that the model chose
 
     @property
     def agreement(self) -> pd.DataFrame:
@@ -77,17 +77,10 @@ def examine(decision: Decision, progress: Callable[[float], object] = lambda _: 
     progress(1.0)
 
     curves = np.array([decision.without([order[:k] for k in deleted]) for order in orders])
-    measures = pd.DataFrame(
-        {
-            "comprehensiveness": [
-                decision.output - decision.without([order[:k] for k in tops]).mean()
-                for order in orders
-            ],
-            "sufficiency": [
-                decision.output - decision.without([order[k:] for k in tops]).mean()
-                for order in orders
-            ],
-        },
+    top_deleted = [decision.without([order[:k] for k in tops]).mean() for order in orders]
+    top_kept = [decision.without([order[k:] for k in tops]).mean() for order in orders]
+    measures = decision.output - pd.DataFrame(
+        {"comprehensiveness": top_deleted, "sufficiency": top_kept},
         index=[*scores, *["random"] * RANDOM_ORDERS],
     )
     return Report(

@@ -111,15 +111,12 @@ class Decision:
         """The output with each set of words deleted. Each set runs only once."""
         wanted = [frozenset(map(int, words)) for words in removals]
         new = list(dict.fromkeys(words for words in wanted if words not in self._known))
-        sources = []
+        sources, positions = [], range(len(self.source.ids))
         for words in new:
             gone = {position for word in words for position in self.pieces[word]}
-            sources.append(
-                self.source.only([i for i in range(len(self.source.ids)) if i not in gone])
-            )
-        self._known.update(
-            zip(new, self.classifier.outputs(sources)[:, self.column].tolist(), strict=True)
-        )
+            sources.append(self.source.only([i for i in positions if i not in gone]))
+        outputs = self.classifier.outputs(sources)[:, self.column]
+        self._known.update(zip(new, outputs.tolist(), strict=True))
         return np.array([self._known[words] for words in wanted])
 
     def _integrated_gradients(self) -> np.ndarray:

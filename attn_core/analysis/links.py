@@ -35,7 +35,7 @@ def knockout(
 ) -> pd.DataFrame:
     """Cut `queries` from `keys` in `window` layers at a time (Geva et al. 2023).
 
-    A row for each place of the window: first_layer, last_layer, value, effect.
+    A row for each position of the window: first_layer, last_layer, value, effect.
     """
     trial = Trial(model, text, metric, **options)
     name = trial.map_name(map)
@@ -60,8 +60,8 @@ def over_layers(
     firsts = np.arange(layers - whole_number("window", window, 1, layers) + 1)
     attending = trial.model.layers_of(name)
     firsts = firsts[[any(first <= at < first + window for at in attending) for first in firsts]]
-    places = (Where(name, frozenset(range(at, at + window)), confined) for at in firsts.tolist())
-    changes = [[Edit(where, what) for what in whats] for where in places]
+    windows = (Where(name, frozenset(range(at, at + window)), confined) for at in firsts.tolist())
+    changes = [[Edit(where, what) for what in whats] for where in windows]
     budget = Budget(len(changes), len(changes) * trial.tokens, progress, max_cost)
     before, effects = budget.effects(trial, changes)
     columns = {"first_layer": firsts, "last_layer": firsts + window - 1, "value": before + effects}

@@ -46,13 +46,13 @@ def head_effects(
     targets = options.pop("target", None)
     targets = _for_each("target", targets if isinstance(targets, list) else [targets], texts)
 
-    places = list(product(model.layers_of(name), range(model.maps[name].heads)))
+    heads = list(product(model.layers_of(name), range(model.maps[name].heads)))
     plain = {"pair": options.get("pair")}
     tokens = sum(
         model.tokens_read(model.checked(each, target=target, **plain)[0])
         for each, target in zip(texts, targets, strict=True)
     )
-    budget = Budget(len(places) * len(texts), len(places) * tokens, progress, max_cost)
+    budget = Budget(len(heads) * len(texts), len(heads) * tokens, progress, max_cost)
     means, befores, effects, taken = None, [], [], []
     for index, each in enumerate(texts):
         trial = Trial(model, each, metrics[index], target=targets[index], **options)
@@ -64,14 +64,14 @@ def head_effects(
         outputs = _patches(trial, others[index], name) if method == "patch" else means
         changes = [
             [Edit(Where(name, frozenset([a]), frozenset([b]), rows), _replacement(outputs, a, b))]
-            for a, b in places
+            for a, b in heads
         ]
         before, found = budget.effects(trial, changes)
         befores.append(before)
         effects.append(found)
         taken.append(trial.taken)
 
-    frame = pd.DataFrame(places, columns=["layer", "head"]).assign(effect=np.mean(effects, axis=0))
+    frame = pd.DataFrame(heads, columns=["layer", "head"]).assign(effect=np.mean(effects, axis=0))
     frame = trial.described(frame, name, float(np.mean(befores)))
     frame.attrs |= {"method": method, "taken": taken} | ({"names": ()} if len(texts) > 1 else {})
     return frame

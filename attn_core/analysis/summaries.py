@@ -58,7 +58,7 @@ def rollout_slice(trace: Trace, name: str, layer: int, words: bool) -> MapSlice:
     layers = [each for each in attention.layers if each <= layer]
     even = attention.allowed[layers].astype(np.float32) / np.float32(len(attention.keys))
     values, reached = rollout(attention.weights[layers]), rollout(even) > 0
-    return _in_place(Origin(trace, name, layer, None, "rollout"), values, reached, words)
+    return _as_slice(Origin(trace, name, layer, None, "rollout"), values, reached, words)
 
 
 def norm_slice(
@@ -70,10 +70,10 @@ def norm_slice(
     norms = norm_weighted(attention.weights[layer], values, projection, head, gate)
     shares = norms / np.maximum(norms.sum(axis=-1, keepdims=True), 1e-12)
     origin = Origin(trace, name, layer, head, "norms")
-    return _in_place(origin, shares, attention.allowed_in(layer, head), words)
+    return _as_slice(origin, shares, attention.allowed_in(layer, head), words)
 
 
-def _in_place(origin: Origin, values: np.ndarray, allowed: np.ndarray, words: bool) -> MapSlice:
+def _as_slice(origin: Origin, values: np.ndarray, allowed: np.ndarray, words: bool) -> MapSlice:
     """Puts the table in place of its map, so that it is merged and drawn alike."""
     trace, name, layer = origin[:3]
     weights, allowed = (

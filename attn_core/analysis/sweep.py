@@ -16,7 +16,6 @@ from ..errors import InputError, listed, quoted
 from ..intervention import Intervention
 from ..intervention.edits import Edit
 from ..masks.parser import parse_positions
-from ..masks.positions import Extent
 from ..text.tokens import Axis
 from ..text.words import find_words
 from ..trace import main_map
@@ -31,7 +30,7 @@ _POSITIONS = re.compile(r"\W*\d[\W\d]*")  # digits, and no letters
 
 log = logging.getLogger(__name__)
 
-Progress = Callable[[int, int], object]  # hears the runs done and the runs in all, first with 0
+Progress = Callable[[int, int], object]  # gets the runs done and the runs in all, first with 0
 
 
 class Trial:
@@ -57,9 +56,6 @@ class Trial:
     def map_name(self, name: str | None) -> str:
         return self.trace[main_map(self.model.maps) if name is None else name].name
 
-    def extents(self, name: str) -> tuple[Extent, Extent]:
-        return self.model.extents(self.given)[name]
-
     def positions(self, argument: str, given: Any, name: str, axis: int) -> list[int]:
         """On the map's queries (0) or keys (1). A text that names no positions is looked for."""
         along = (self.trace[name].query_axis, self.trace[name].key_axis)[axis]
@@ -67,7 +63,8 @@ class Trial:
             if not (found := find_words(along, given)):
                 raise _not_found(argument, given, along)
         else:
-            found = self.extents(name)[axis].resolved(parse_positions(argument, given), argument)
+            extent = self.model.extents(self.given)[name][axis]
+            found = extent.resolved(parse_positions(argument, given), argument)
         self.taken[argument] = {at: label for at, label in enumerate(along.labels) if at in found}
         return found
 

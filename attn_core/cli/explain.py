@@ -69,7 +69,7 @@ def _chosen(model: Model, trace: Trace, options: Namespace) -> MapLayerHead:
     size, (layer, head) = model.maps[name], model.focus.get(name, (0, 0))
     if options.layer is not None:
         layer = whole_number("--layer", options.layer, -size.layers, size.layers - 1)
-        layer = plot.shared.place(trace, name, layer)[1]
+        layer = plot.shared.chosen_head(trace, name, layer)[1]
     if options.head == "mean":
         head = None
     elif options.head is not None:

@@ -26,7 +26,7 @@ _LEGEND: Spec = {
 def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language = "en") -> Drawing:
     """Each word's share of attention: soft above, hard below, each on a scale that it fills."""
     size = ticks.font_size(len(axis) * 2 // 3)
-    (turned, upright), margin = ticks.column_labels(axis.tokens, size, "bottom")
+    turned, upright, margin = ticks.column_labels(axis.tokens, size, "bottom")
     first, upper = ("attention", "y") if hard is None else ("soft", "y2")
     data: list[Spec] = [
         {
@@ -94,10 +94,7 @@ def step_bars(
 ) -> Drawing:
     """The probability that each decoder row gave the true next token, and the same in `first`."""
     probabilities = [step.probability for step in steps]
-    data = [
-        _bars(probabilities, theme.BLUE) | {"showlegend": False},
-        _numbers(probabilities),
-    ]
+    data = [_bars(probabilities, theme.BLUE) | {"showlegend": False}, _numbers(probabilities)]
     tokens = [step.token for step in steps]
     columns: Spec = {"position": range(len(steps)), "token": tokens, "probability": probabilities}
     layout = _rows(tokens, pitch=19)
@@ -150,7 +147,7 @@ def _numbers(probabilities: Sequence[float]) -> Spec:
 
 
 def _rows(names: Sequence[str], pitch: int) -> Spec:
-    (axis,), margin = ticks.row_labels([Token(name) for name in names], 14 if pitch > 24 else 12)
+    axis, margin = ticks.row_labels([Token(name) for name in names], 14 if pitch > 24 else 12)
     return {
         "height": pitch * len(names) + 8,
         "margin": {"l": margin, "r": 52, "t": 4, "b": 4},

@@ -17,6 +17,7 @@ _STYLES = {
     "leave-one-out": (theme.ORANGE, "diamond"),
     "integrated-gradients": ("#b4569e", "triangle-up"),
 }
+_LEGEND_ABOVE = {"showlegend": True, "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"}}
 
 
 def deletion_curve(
@@ -61,8 +62,7 @@ def deletion_curve(
         {
             "height": 340,
             "margin": {"l": 60, "r": 10, "t": 36, "b": 44},
-            "showlegend": True,
-            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            **_LEGEND_ABOVE,
             "xaxis": {
                 "title": {"text": say("deleted", language)},
                 "tickvals": list(deleted),
@@ -108,8 +108,7 @@ def learning_curves(
         {
             "height": 220,
             "margin": {"l": 46, "r": 14, "t": 28, "b": 40},
-            "showlegend": True,
-            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            **_LEGEND_ABOVE,
             "xaxis": {
                 "title": {"text": axis},
                 "range": [-last / 50, last * 1.02],

@@ -22,10 +22,10 @@ def confusion_matrix(
 ) -> Drawing:
     """A row for each true class, a column for each predicted one. Colour is the share of a row."""
     classes, size = [Token(name) for name in names], ticks.font_size(len(names))
-    (left,), left_room = ticks.row_labels(classes, size)
+    left, margin = ticks.row_labels(classes, size)
     top = left | {"side": "top", "range": left["range"][::-1]}
-    # Few classes leave room for their names to lie flat.
-    flat = len(names) * left_room <= 300
+    # Few classes leave space for their names to lie flat.
+    flat = len(names) * margin <= 300
     cells: Spec = {
         "type": "heatmap",
         "z": (counts / np.maximum(1, counts.sum(axis=1, keepdims=True))).astype(np.float32),
@@ -38,17 +38,13 @@ def confusion_matrix(
         "ygap": 2,
         "hovertemplate": say("confusion", language) + "<extra></extra>",
     }
-
-    def title(key: str) -> Spec:
-        font = {"size": 12, "color": theme.GREY}
-        return {"title": {"text": say(key, language), "font": font, "standoff": 8}}
-
+    predicted, true = (theme.axis_title(say(key, language), 8) for key in ("predicted", "true"))
     return Drawing(
         [cells],
         {
-            "margin": {"l": left_room + 30, "r": 4, "t": (24 if flat else left_room) + 30, "b": 4},
-            "xaxis": top | title("predicted") | {"tickangle": 0 if flat else -90},
-            "yaxis": left | title("true"),
+            "margin": {"l": margin + 30, "r": 4, "t": (24 if flat else margin) + 30, "b": 4},
+            "xaxis": top | {"title": predicted, "tickangle": 0 if flat else -90},
+            "yaxis": left | {"title": true},
             # Only the scale's weaker half, on which the numbers stay legible.
             "coloraxis": theme.weight_colours() | {"showscale": False, "cmax": 4},
             "shapes": [theme.outline(marked[0], marked[1], marked[1])] if marked else [],
@@ -64,7 +60,7 @@ def drawing_words(
 ) -> Drawing:
     """For one class: each word, its share of attention against an even one, and its count."""
     names, lifts, counts = zip(*words, strict=True)
-    (axis,), margin = ticks.row_labels([Token(word) for word in names], 14)
+    axis, margin = ticks.row_labels([Token(word) for word in names], 14)
     bars: Spec = {
         "type": "bar",
         "orientation": "h",

@@ -107,18 +107,12 @@ def crosses(muted: Collection[Head]) -> Spec:
 
 def grid(layers: int, heads: int, opened: Head | None, language: Language) -> Spec:
     def axis(count: int, name: str) -> Spec:
-        title = {
-            "text": say(name, language),
-            "font": {"size": 12, "color": theme.GREY},
-            "standoff": 4,
-        }
         return {
             "tickvals": list(range(count)),
             "tickangle": 0,
             "tickfont": {"size": 11},
-            "title": title,
-            "showgrid": False,
-            "zeroline": False,
+            "title": theme.axis_title(say(name, language), 4),
+            **theme.NO_GRID,
         }
 
     return {

@@ -21,7 +21,7 @@ Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the las
 FORMATS = {"weights": ".0%", "difference": "+.0%", "scores": ".1f"}
 FORMATS |= {"effect": "+.1%", "shift": "+.2f"}
 
-_TITLE_ROOM = 20
+_CAPTION = 20  # pixels
 _NUMBERED_CELLS = 7  # up to this many rows and columns, cells show their numbers
 _RULED_CELLS = 40  # and up to this many, lines part them
 
@@ -64,9 +64,8 @@ def heatmap(
     shapes = [_lines(rows, columns)] if max(rows, columns) <= _RULED_CELLS else []
     if marked is not None:
         row, column = marked
-        shapes.append(
-            theme.outline(row, *((0, columns - 1) if column is None else (column, column)))
-        )
+        left, right = (0, columns - 1) if column is None else (column, column)
+        shapes.append(theme.outline(row, left, right))
     layout = _frame(sliced, language, positions, shown)
     layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
     layout["annotations"] += _empty_rows(masked, language)
@@ -115,10 +114,10 @@ def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
         return "", ""
     trace, name, layer, head, summary = sliced.origin
     layers, heads = trace[name].weights.shape[:2]
-    place = [say("at.layer", language, number=layer)] * (layers > 1)
-    place += [say("at.mean" if head is None else "at.head", language, number=head)] * (heads > 1)
-    place += [say(f"at.{summary}", language)] if summary else []
-    return " · ".join([map_title(trace, name, language), *place]), how_made(trace, language)
+    parts = [say("at.layer", language, number=layer)] * (layers > 1)
+    parts += [say("at.mean" if head is None else "at.head", language, number=head)] * (heads > 1)
+    parts += [say(f"at.{summary}", language)] if summary else []
+    return " · ".join([map_title(trace, name, language), *parts]), how_made(trace, language)
 
 
 # Plotly draws only the axes that some trace uses.
@@ -131,33 +130,18 @@ def _frame(sliced: MapSlice, language: Language, positions: bool, shown: int) ->
     """Axes and margins, sized so that cells come out square."""
     queries, keys = sliced.queries.tokens, sliced.keys.tokens
     size = ticks.font_size(max(len(queries), len(keys)))
-    (left,), left_room = ticks.row_labels(queries, size, sliced.produced)
-    (turned, upright), top_room = ticks.column_labels(keys, size, "top")
+    left, left_margin = ticks.row_labels(queries, size, sliced.produced)
+    turned, upright, top_margin = ticks.column_labels(keys, size, "top")
     left |= {"tickvals": left["tickvals"][:shown], "ticktext": left["ticktext"][:shown]}
     first_row, first_column = sliced.corner if positions else (None, None)
-    margin = {"l": left_room + _TITLE_ROOM, "t": top_room + _TITLE_ROOM, "r": 14, "b": 4}
+    margin = {"l": left_margin + _CAPTION, "t": top_margin + _CAPTION, "r": 14, "b": 4}
     cell = max(size + 2, min(48, 480 // max(len(queries), len(keys))))
-    title = {
-        "xref": "paper",
-        "yref": "paper",
-        "showarrow": False,
-        "font": {"color": theme.GREY, "size": 12},
-    }
     captions = [
-        title
-        | {"text": say("key", language), "x": 0.5, "y": 1, "yanchor": "bottom", "yshift": top_room},
-        title
-        | {
-            "text": rows_caption(sliced, language),
-            "x": 0,
-            "y": 0.5,
-            "xanchor": "right",
-            "xshift": -left_room,
-            "textangle": -90,
-        },
+        theme.caption(say("key", language), x=0.5, y=1, yanchor="bottom", yshift=top_margin)
     ]
-    if len(queries) == 1:  # a pooling map's row is too low for its title
-        captions.pop()
+    if len(queries) > 1:  # a pooling map's row is too low for its caption
+        caption = theme.caption(rows_caption(sliced, language), x=0, y=0.5, xanchor="right")
+        captions.append(caption | {"xshift": -left_margin, "textangle": -90})
     return {
         "width": margin["l"] + cell * len(keys) + margin["r"],
         "height": margin["t"] + cell * len(queries) + margin["b"],
@@ -169,22 +153,21 @@ def _frame(sliced: MapSlice, language: Language, positions: bool, shown: int) ->
         "xaxis3": upright | {"overlaying": "x", "anchor": "y2"},
         "yaxis2": left | {"overlaying": "y", "anchor": "x2"},
         "annotations": captions,
-        "meta": {"rows": _places(sliced.queries), "columns": _places(sliced.keys)},
+        "meta": {"rows": _spans(sliced.queries), "columns": _spans(sliced.keys)},
     }
 
 
-def _places(axis: Axis) -> list[list[Any]]:
+def _spans(axis: Axis) -> list[list[Any]]:
     """(what text, from, to) for each token. A page finds the same token in other maps by these."""
     text = str(zlib.crc32(axis.text.encode(errors="replace")))
-    places = []
+    spans = []
     for index, token in enumerate(axis.tokens):
-        repeat = axis.tokens[:index].count(token) if not token.typed else 0
-        places.append(
-            [text, token.start, token.end]
-            if token.typed
-            else [text + token.label, repeat, repeat + 1]
-        )
-    return places
+        if token.typed:
+            spans.append([text, token.start, token.end])
+        else:
+            repeat = axis.tokens[:index].count(token)
+            spans.append([text + token.label, repeat, repeat + 1])
+    return spans
 
 
 def _cell_texts(z: np.ndarray, scale: Scale) -> Spec:

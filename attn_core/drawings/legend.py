@@ -20,7 +20,7 @@ def legend(
     values = np.linspace(low, high, _STEPS, dtype=np.float32)
     ticks = np.linspace(low, high, 3).tolist()  # more would touch on a phone
     note = {"xref": "paper", "yref": "paper", "y": 0.5, "yanchor": "middle", "showarrow": False}
-    keys = say("masked", language)
+    name, keys = say(f"legend.{scale}", language), say("masked", language)
     if unknown:
         keys += f"     {unknown_mark('Ab')} {say('unknown', language)}"
     data: list[theme.Spec] = [
@@ -50,19 +50,12 @@ def legend(
                 "tickformat": FORMATS[scale],
                 "tickangle": 0,
                 "tickfont": {"size": 11},
-                "showgrid": False,
-                "zeroline": False,
+                **theme.NO_GRID,
             },
             "xaxis2": {"domain": [0.91, 1], "visible": False, "range": [-0.5, 0.5]},
             "yaxis": {"visible": False, "range": [-0.5, 0.5]},
             "annotations": [
-                note
-                | {
-                    "text": say(f"legend.{scale}", language),
-                    "x": 0,
-                    "xanchor": "right",
-                    "xshift": -6,
-                },
+                note | {"text": name, "x": 0, "xanchor": "right", "xshift": -6},
                 note | {"text": keys, "x": 1, "xanchor": "left", "xshift": 4},
             ],
         },

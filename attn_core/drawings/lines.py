@@ -19,8 +19,8 @@ def lines(sliced: MapSlice, language: Language = "en") -> Drawing:
     """Queries on the left, keys on the right. A line's width and opacity show its weight."""
     count = max(sliced.values.shape)
     size = ticks.font_size(count)
-    (left,), left_room = ticks.row_labels(sliced.queries.tokens, size, sliced.produced)
-    (right,), right_room = ticks.row_labels(sliced.keys.tokens, size)
+    left, left_margin = ticks.row_labels(sliced.queries.tokens, size, sliced.produced)
+    right, right_margin = ticks.row_labels(sliced.keys.tokens, size)
     strengths = np.ceil(np.sqrt(sliced.values) * _STRENGTHS) * (sliced.values >= FAINTEST)
     data: list[Spec] = [{"type": "scatter", "yaxis": "y2", "x": [], "y": []}]
     for strength in np.unique(strengths[strengths > 0]):
@@ -38,34 +38,21 @@ def lines(sliced: MapSlice, language: Language = "en") -> Drawing:
             }
         )
     span = {"range": [count - 0.5, -0.5]}
-    title = {
-        "xref": "paper",
-        "yref": "paper",
-        "y": 1,
-        "yanchor": "bottom",
-        "showarrow": False,
-        "font": {"color": theme.GREY, "size": 12},
-    }
+    above = {"y": 1, "yanchor": "bottom"}
+    captions = [
+        theme.caption(rows_caption(sliced, language), x=0, xanchor="left", xshift=-left_margin),
+        theme.caption(say("key", language), x=1, xanchor="right", xshift=right_margin),
+    ]
     return Drawing(
         data,
         {
-            "width": 420 + left_room + right_room,
+            "width": 420 + left_margin + right_margin,
             "height": max(size + 3, min(30, 520 // count)) * count + 30,
-            "margin": {"l": left_room, "r": right_room, "t": 26, "b": 4},
+            "margin": {"l": left_margin, "r": right_margin, "t": 26, "b": 4},
             "xaxis": {"visible": False, "range": [-0.01, 1.01]},
             "yaxis": left | span,
             "yaxis2": right | span | {"overlaying": "y", "side": "right"},
-            "annotations": [
-                title
-                | {
-                    "text": rows_caption(sliced, language),
-                    "x": 0,
-                    "xanchor": "left",
-                    "xshift": -left_room,
-                },
-                title
-                | {"text": say("key", language), "x": 1, "xanchor": "right", "xshift": right_room},
-            ],
+            "annotations": [each | above for each in captions],
         },
         lambda: numbers(sliced),
         *titles(sliced, language),

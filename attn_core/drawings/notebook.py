@@ -66,12 +66,8 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
     blank = replace(shown, masked=np.zeros_like(shown.masked), centres=None)
     one = standalone(replace(heatmap(blank, language=language), title="", trace=None), language)
     one.data[0]["z"] = []
-    tiles = standalone(
-        replace(
-            thumbnails(attention, (0, 0), trace.intervention.muted_in(name), language), title=""
-        ),
-        language,
-    )
+    small = thumbnails(attention, (0, 0), trace.intervention.muted_in(name), language)
+    tiles = standalone(replace(small, title=""), language)
     cut = weights.shape != attention.weights.shape
     return {
         "name": map_title(trace, name, language),

@@ -13,7 +13,7 @@ from .theme import Spec
 from .wording import say
 
 _WIDTH, _NARROWEST, _TILE = 720, 480, 64  # pixels
-_LEGEND_ROOM, _LINE = 72, 16
+_LEGEND_HEIGHT, _LINE = 72, 16
 
 
 def standalone(drawing: Drawing, language: Language = "en", title: str = "") -> Drawing:
@@ -35,7 +35,7 @@ def standalone(drawing: Drawing, language: Language = "en", title: str = "") -> 
     spare = max(24, _NARROWEST - layout["width"])
     widen("l", spare // 2)
     widen("r", spare - spare // 2)
-    widen("b", _LEGEND_ROOM if "scale" in meta else 8)
+    widen("b", _LEGEND_HEIGHT if "scale" in meta else 8)
     if title := drawing.title or title:
         widen("t", 58 if drawing.subtitle else 40)
         layout["title"] = _title(title, drawing.subtitle, layout)

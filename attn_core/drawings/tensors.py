@@ -26,7 +26,7 @@ def tensor_picture(
     """`values` is (rows, dimensions). Lines divide the dimensions into `parts`, as for heads."""
     pitch = max(3, min(pitch, _MAX_ROWS_HEIGHT // len(rows)))
     size = max(10, min(14, pitch - 3))
-    (axis,), margin = ticks.row_labels(rows, size)
+    axis, margin = ticks.row_labels(rows, size)
     every = -(-size // pitch)  # label only as many rows as fit
     axis |= {"tickvals": axis["tickvals"][::every], "ticktext": axis["ticktext"][::every]}
     width, dimension = values.shape[1], say("dimension", language)
@@ -60,9 +60,8 @@ def tensor_picture(
             "coloraxis": theme.signed_colours(limit) | {"colorbar": bar},
             "xaxis": {
                 "tickfont": {"size": 10, "color": theme.GREY},
-                "showgrid": False,
-                "zeroline": False,
                 "tickangle": 0,
+                **theme.NO_GRID,
             },
             "yaxis": axis,
             "shapes": dividers,
@@ -90,7 +89,7 @@ def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross")
     """For each decoder row, its most probable next tokens: the visible part of (Tq, vocabulary)."""
     steps = trace.prediction.steps
     rows = trace[name].query_axis.tokens[: len(steps)]
-    (axis,), margin = ticks.row_labels(rows, 14)
+    axis, margin = ticks.row_labels(rows, 14)
     cells: Spec = {
         "type": "heatmap",
         "z": np.array(
@@ -115,13 +114,7 @@ def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross")
             "height": 32 * len(rows) + 30,
             "margin": {"l": margin, "r": 4, "t": 26, "b": 4},
             "coloraxis": theme.weight_colours() | {"showscale": False},
-            "xaxis": {
-                "side": "top",
-                "tickvals": list(ranks),
-                "ticktext": names,
-                "showgrid": False,
-                "zeroline": False,
-            },
+            "xaxis": {"side": "top", "tickvals": list(ranks), "ticktext": names, **theme.NO_GRID},
             "yaxis": axis,
         },
         lambda: by_cell(

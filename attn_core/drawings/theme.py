@@ -69,10 +69,21 @@ TEMPLATES = {
     ),
 }
 
+NO_GRID: Spec = {"showgrid": False, "zeroline": False}
 HATCH: Spec = {
     "color": CLEAR,
     "pattern": {"shape": "/", "size": 6, "solidity": 0.16, "bgcolor": CLEAR},
 }
+
+
+def axis_title(text: str, standoff: int) -> Spec:
+    return {"text": text, "font": {"size": 12, "color": GREY}, "standoff": standoff}
+
+
+def caption(text: str, **position: object) -> Spec:
+    """Small and grey. Its x and y run from 0 to 1 over the plot."""
+    style = {"showarrow": False, "font": {"color": GREY, "size": 12}}
+    return {"text": text, "xref": "paper", "yref": "paper", **style, **position}
 
 
 def weight_colours() -> Spec:

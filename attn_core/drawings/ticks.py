@@ -4,25 +4,19 @@ import html
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import regex
 
 from ..text.language import Language
 from ..text.tokens import Token, visible
-from .theme import GREY, ORANGE, Spec
+from .theme import GREY, NO_GRID, ORANGE, Spec
 from .wording import say
 
 MAX_LETTERS, MAX_STACKED = 18, 6  # a longer label is cut on the axis, and whole on hover
-_READ, _PRODUCED = 10, 14  # two in one row must leave a phone room for the cells
+_READ, _PRODUCED = 10, 14  # two in one row must leave a phone space for the cells
 _UPRIGHT = regex.compile(
     r"[\p{Han}\p{Extended_Pictographic}\p{Regional_Indicator}\u3000-\u30ff\uff01-\uff60]"
 )
-
-
-class Labels(NamedTuple):
-    axes: list[Spec]
-    margin: int  # the pixels that they need
 
 
 def as_text(label: str) -> str:
@@ -34,8 +28,10 @@ def font_size(count: int) -> int:
     return 14 if count <= 16 else 12 if count <= 26 else 10
 
 
-def row_labels(tokens: Sequence[Token], size: int, produced: Sequence[str] = ()) -> Labels:
-    """With `produced`, each row reads "token → the token that it produced"."""
+def row_labels(
+    tokens: Sequence[Token], size: int, produced: Sequence[str] = ()
+) -> tuple[Spec, int]:
+    """An axis, and its margin in pixels. With `produced`, a row reads "token → produced"."""
     labels = [_shortened(token.label, _READ if produced else MAX_LETTERS) for token in tokens]
     texts = [_styled(as_text(label), token) for label, token in zip(labels, tokens, strict=True)]
     for row, following in enumerate(produced):
@@ -43,11 +39,11 @@ def row_labels(tokens: Sequence[Token], size: int, produced: Sequence[str] = ())
         labels[row] += f" →  {following}"
         texts[row] += f' <span style="color:{GREY}">→</span> <b>{as_text(following)}</b>'
     axis = _ticks(dict(enumerate(texts)), size) | {"range": [len(tokens) - 0.5, -0.5]}
-    return Labels([axis], round(size * max(map(ems, labels))) + 9)
+    return axis, round(size * max(map(ems, labels))) + 9
 
 
-def column_labels(tokens: Sequence[Token], size: int, side: str) -> Labels:
-    """Two axes: Chinese stands upright, a character under the other; other words are turned."""
+def column_labels(tokens: Sequence[Token], size: int, side: str) -> tuple[Spec, Spec, int]:
+    """An axis for turned words, one for Chinese, which stands upright, and their margin."""
     upright: dict[int, str] = {}
     turned: dict[int, str] = {}
     chinese = any(_UPRIGHT.match(token.label) for token in tokens)
@@ -63,11 +59,11 @@ def column_labels(tokens: Sequence[Token], size: int, side: str) -> Labels:
             turned[position] = _styled(as_text(label), token)
             deepest = max(deepest, ems(label))
     shared = {"side": side, "range": [-0.5, len(tokens) - 0.5]}
-    axes = [
+    return (
         _ticks(turned, size) | shared | {"tickangle": -60 if slanted else -90},
         _ticks(upright, size) | shared | {"tickangle": 0},
-    ]
-    return Labels(axes, round(size * deepest) + 9)
+        round(size * deepest) + 9,
+    )
 
 
 def hover_labels(
@@ -124,8 +120,7 @@ def _ticks(texts: dict[int, str], size: int) -> Spec:
         "ticks": "",
         "ticklabelstandoff": 3,
         "ticklabeloverflow": "allow",
-        "showgrid": False,
-        "zeroline": False,
+        **NO_GRID,
     }
 
 
@@ -151,14 +146,10 @@ def ems(label: str) -> float:
     def width(character: str) -> float:
         if unicodedata.east_asian_width(character) in "WF" or _UPRIGHT.match(character):
             return 1.1
-        return (
-            0.85
-            if character in "mwMW@%→"
-            else 0.64
-            if character.isupper()
-            else 0.34
-            if character in "ijlft[].,!' "
-            else 0.54
-        )
+        if character in "mwMW@%→":
+            return 0.85
+        if character in "ijlft[].,!' ":
+            return 0.34
+        return 0.64 if character.isupper() else 0.54
 
     return sum(width(grapheme[0]) for grapheme in regex.findall(r"\X", label))

@@ -46,7 +46,7 @@ def parse_positions(name: str, given: Any) -> tuple[Position, ...]:
 
 
 def _plain(character: str) -> str:
-    """Chinese input methods type （2） and ～. One character for one, so that places hold."""
+    """Chinese input methods type （2） and ～. One character for one, so that offsets hold."""
     folded = unicodedata.normalize("NFKC", character).lower()
     return folded if len(folded) == 1 else character
 
@@ -149,10 +149,10 @@ class _Parser:
         return found
 
     def fail(self, message: str, zh: str) -> NoReturn:
-        place = self.symbols[self.index][1]
-        before = self.text[max(0, place - _CONTEXT) : place]
-        pointer = f"{before}{self.text[place : place + _CONTEXT]}\n{' ' * _columns(before)}^"
+        at = self.symbols[self.index][1]
+        before = self.text[max(0, at - _CONTEXT) : at]
+        pointer = f"{before}{self.text[at : at + _CONTEXT]}\n{' ' * _columns(before)}^"
         raise InputError(
-            f"{message} At character {place + 1}:\n{pointer}",
-            f"{zh}位置在第 {place + 1} 个字符：\n{pointer}",
+            f"{message} At character {at + 1}:\n{pointer}",
+            f"{zh}位置在第 {at + 1} 个字符：\n{pointer}",
         ) from None

@@ -25,7 +25,7 @@ class Definition(NamedTuple):
     numbers: int = 0  # how many it takes
     least: int = 0
     uses_query: bool = True
-    places_on: str = ""  # it takes positions instead, on these axes, and gets q and k as Lines
+    positions_on: str = ""  # it takes positions instead, on these axes, and gets q and k as Lines
 
 
 DEFINITIONS = {
@@ -35,10 +35,10 @@ DEFINITIONS = {
     "dilated": Definition(lambda q, k, n: (q - k) % n == 0, 1, least=1),
     "block": Definition(lambda q, k, n: q // n == k // n, 1, least=1),
     "prefix": Definition(lambda q, k, n: (k < n) | (k <= q), 1),
-    "anchor": Definition(lambda q, k, at: q.among(at) | k.among(at), places_on="qk"),
-    "hide": Definition(lambda q, k, at: ~k.among(at), uses_query=False, places_on="k"),
-    "queries": Definition(lambda q, k, at: q.among(at), places_on="q"),
-    "keys": Definition(lambda q, k, at: k.among(at), uses_query=False, places_on="k"),
+    "anchor": Definition(lambda q, k, at: q.among(at) | k.among(at), positions_on="qk"),
+    "hide": Definition(lambda q, k, at: ~k.among(at), uses_query=False, positions_on="k"),
+    "queries": Definition(lambda q, k, at: q.among(at), positions_on="q"),
+    "keys": Definition(lambda q, k, at: k.among(at), uses_query=False, positions_on="k"),
 }
 
 
@@ -141,7 +141,7 @@ class Rule(Leaf):
     numbers: tuple[Position, ...] = ()
 
     def __post_init__(self) -> None:
-        found = checked(self.name, self.numbers) if self.places_on else self._sizes()
+        found = checked(self.name, self.numbers) if self.positions_on else self._sizes()
         object.__setattr__(self, "numbers", found)
 
     @property
@@ -149,14 +149,14 @@ class Rule(Leaf):
         return DEFINITIONS[self.name].uses_query
 
     @property
-    def places_on(self) -> str:
-        return DEFINITIONS[self.name].places_on
+    def positions_on(self) -> str:
+        return DEFINITIONS[self.name].positions_on
 
     def check(self, queries: Extent, keys: Extent) -> None:
         strict = self.numbers
         if self.name in ("anchor", "hide"):  # programs rely on hide(99) matching nothing
             strict = tuple(each for each in strict if not isinstance(each, int) or each < 0)
-        for axis in self.places_on:
+        for axis in self.positions_on:
             (queries if axis == "q" else keys).resolved(strict, quoted(str(self)))
 
     def _sizes(self) -> tuple[int, ...]:
@@ -181,7 +181,9 @@ class Rule(Leaf):
 
     def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         allows = DEFINITIONS[self.name].allows
-        return allows(q, k, self.numbers) if self.places_on else allows(q.at, k.at, *self.numbers)
+        return (
+            allows(q, k, self.numbers) if self.positions_on else allows(q.at, k.at, *self.numbers)
+        )
 
     def __str__(self) -> str:
         numbers = ", ".join(map(str, self.numbers))

@@ -11,9 +11,10 @@ from ..analysis import patching
 from ..drawings import experiments
 from ..drawings.drawing import Drawing
 from ..errors import InputError, quoted
+from ..text.language import Language
 from ..text.tokens import Axis, Token
 from ..trace.future import remark_on
-from .shared import finished, known_language
+from .shared import check_language, finished
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -26,40 +27,40 @@ def head_effects(
     text: Any = None,
     name: str | None = None,
     *,
-    language: str = "en",
+    language: Language = "en",
     **options: Any,
 ) -> go.Figure:
     """The result of `ac.head_effects`; or give that function's arguments instead."""
-    known = known_language(language)
+    check_language(language)  # before the long work
     if not isinstance(model, pd.DataFrame):
         options.setdefault("map", name)
         model = patching.head_effects(model, text, **options)
     frame = _result(model, "head_effects", "layer", "head")
-    return _finished(experiments.head_map(frame, language=known), frame, language)
+    return _finished(experiments.head_map(frame, language=language), frame, language)
 
 
-def knockout(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
+def knockout(frame: pd.DataFrame, *, language: Language = "en") -> go.Figure:
     """The result of `ac.knockout`."""
     frame = _result(frame, "knockout", "first_layer", "last_layer")
-    return _finished(experiments.layer_bars(frame, known_language(language)), frame, language)
+    return _finished(experiments.layer_bars(frame, language), frame, language)
 
 
-def link_effects(frame: pd.DataFrame, *, language: str = "en") -> go.Figure:
+def link_effects(frame: pd.DataFrame, *, language: Language = "en") -> go.Figure:
     """The result of `ac.link_effects`."""
     frame = _result(frame, "link_effects", "query_position", "query", "key_position", "key")
 
     def axis(name: str) -> Axis:
         words = dict(zip(frame[f"{name}_position"], frame[name], strict=True))
-        places = range(max(words) + 1)
-        return Axis("", tuple(Token(str(words.get(at, "")), "text", at, at + 1) for at in places))
+        labels = (str(words.get(at, "")) for at in range(max(words) + 1))
+        return Axis("", tuple(Token(each, "text", at, at + 1) for at, each in enumerate(labels)))
 
-    drawn = experiments.link_map(frame, axis("query"), axis("key"), known_language(language))
+    drawn = experiments.link_map(frame, axis("query"), axis("key"), language)
     return _finished(drawn, frame, language)
 
 
-def _finished(drawn: Drawing, frame: pd.DataFrame, language: str) -> go.Figure:
+def _finished(drawn: Drawing, frame: pd.DataFrame, language: Language) -> go.Figure:
     if (opening := frame.attrs.get("opens_future")) is not None:
-        drawn = replace(drawn, remark=remark_on(opening, known_language(language)))
+        drawn = replace(drawn, remark=remark_on(opening, language))
     return finished(drawn, language, read=frame.attrs.get("read"))
 
 

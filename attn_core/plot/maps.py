@@ -13,9 +13,10 @@ from ..drawings import heatmap as heatmaps
 from ..drawings import lines as line_figures
 from ..drawings.wording import say
 from ..errors import InputError, quoted
+from ..text.language import Language
 from ..trace import Trace
 from ..trace.slices import different_tokens, foreign_slice, map_slice, read_as, zoomed
-from .shared import finished, known_language, map_figure, place, recorded
+from .shared import chosen_head, finished, map_figure, recorded
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -33,13 +34,13 @@ def heatmap(
     sentences: bool | None = None,
     zoom: tuple[int, int] | None = None,
     hide_special: bool = False,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """One map, with its masked cells hatched. A long text's is by sentences, unless told not to.
 
     `zoom` shows the words of one sentence against those of another.
     """
-    name, layer, head = place(trace, name, layer, head)
+    name, layer, head = chosen_head(trace, name, layer, head)
     sentences = bool(trace[name].kept) and not words if sentences is None else sentences
     if zoom is None:
         shown = map_slice(trace, name, layer, head, words=words, sentences=sentences)
@@ -52,7 +53,6 @@ def heatmap(
         )
     pieces = not (words or sentences or zoom or hide_special)
     shown, share = shown.without_special_tokens() if hide_special else (shown, None)
-    language = known_language(language)
     drawn = heatmaps.heatmap(shown, language=language, positions=pieces)
     if share is not None:
         hidden = say("without_special", language, share=share)
@@ -67,7 +67,7 @@ def weights(
     allowed: Any = None,
     *,
     title: str = "",
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """Weights from elsewhere: an array or tensor (queries, keys), or one for each word."""
     return map_figure(foreign_slice(values, queries, keys, allowed), language, title)
@@ -81,11 +81,11 @@ def difference(
     head: int | None = None,
     *,
     words: bool = False,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """The change from `baseline`, which read the same tokens."""
     one, other = (
-        map_slice(each, *place(each, name, layer, head), words=words)
+        map_slice(each, *chosen_head(each, name, layer, head), words=words)
         for each in (trace, read_as(baseline, trace))
     )
     change = one.minus(other)
@@ -99,10 +99,10 @@ def rollout(
     layer: int = -1,
     *,
     words: bool = False,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """Self-attention multiplied through the layers up to `layer`."""
-    name, layer, _ = place(trace, name, layer)
+    name, layer, _ = chosen_head(trace, name, layer)
     if name not in ("encoder", "decoder"):
         raise InputError(
             f"Rollout needs self-attention, not {name}. Use encoder or decoder.",
@@ -119,10 +119,10 @@ def norms(
     head: int | None = None,
     *,
     words: bool = False,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """Weights times the size of what each key adds. The trace needs `detail=["v"]`."""
-    name, layer, head = place(trace, name, layer, head)
+    name, layer, head = chosen_head(trace, name, layer, head)
     recorded(trace, name, layer, "v")
     if (projection := model.output_projection(name, layer)) is None:
         raise InputError(
@@ -141,19 +141,19 @@ def lines(
     *,
     words: bool = False,
     hide_special: bool = False,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """One map as lines from queries to keys."""
-    shown = map_slice(trace, *place(trace, name, layer, head), words=words)
+    shown = map_slice(trace, *chosen_head(trace, name, layer, head), words=words)
     shown = shown.without_special_tokens()[0] if hide_special else shown
-    return finished(line_figures.lines(shown, known_language(language)), language)
+    return finished(line_figures.lines(shown, language), language)
 
 
-def heads(trace: Trace, name: str | None = None, *, language: str = "en") -> go.Figure:
+def heads(trace: Trace, name: str | None = None, *, language: Language = "en") -> go.Figure:
     """Every layer and head as a thumbnail."""
-    name = place(trace, name)[0]
+    name = chosen_head(trace, name)[0]
     muted = trace.intervention.muted_in(name)
-    drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, known_language(language))
+    drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, language)
     return finished(drawn, language, read=trace)
 
 
@@ -165,18 +165,16 @@ def received(
     head: int | None = None,
     *,
     words: bool = True,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """The attention that each word receives, and below it the same in the run `hard`."""
     slices = [
-        map_slice(each, *place(each, name, layer, head), words=words)
+        map_slice(each, *chosen_head(each, name, layer, head), words=words)
         for each in (trace, hard and read_as(hard, trace))
         if each
     ]
     if slices[0].keys != slices[-1].keys:
         raise different_tokens(*slices)
     shares = [each.received() for each in slices]
-    drawn = bars.word_bars(
-        slices[0].keys, shares[0], shares[1] if hard else None, known_language(language)
-    )
+    drawn = bars.word_bars(slices[0].keys, shares[0], shares[1] if hard else None, language)
     return finished(drawn, language, read=trace)

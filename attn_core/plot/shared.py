@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -60,36 +60,37 @@ def save(figure: go.Figure | Trace, path: str | os.PathLike[str]) -> None:
 
 
 def finished(
-    drawing: Drawing, language: str, title: str = "", read: Trace | Axis | None = None
+    drawing: Drawing, language: Language, title: str = "", read: Trace | Axis | None = None
 ) -> go.Figure:
     """`read` is the run or the text that it is about, so that it can say what could mislead."""
+    check_language(language)
     if isinstance(read, Trace):
         drawing, read = replace(drawing, trace=read), read.source
-    if read and (said := cut(read, known_language(language))) and said[0] not in drawing.subtitle:
-        heads = [*filter(None, [drawing.title or title, drawing.subtitle]), *said]
-        drawing = replace(drawing, title=heads[0], subtitle=" · ".join(heads[1:]))
-    figure = standalone(drawing, known_language(language), title).plotly()
+    if read and (said := cut(read, language)) and said[0] not in drawing.subtitle:
+        lines = [*filter(None, [drawing.title or title, drawing.subtitle]), *said]
+        drawing = replace(drawing, title=lines[0], subtitle=" · ".join(lines[1:]))
+    figure = standalone(drawing, language, title).plotly()
     figure._drawing = drawing  # for `save`
     return figure
 
 
-def map_figure(shown: MapSlice, language: str, title: str = "", **options: Any) -> go.Figure:
-    drawn = heatmaps.heatmap(shown, language=known_language(language), **options)
+def map_figure(shown: MapSlice, language: Language, title: str = "", **options: Any) -> go.Figure:
+    drawn = heatmaps.heatmap(shown, language=language, **options)
     return finished(drawn, language, title)
 
 
-def known_language(language: str) -> Language:
+def check_language(language: str) -> None:
     if language not in ("en", "zh"):
         raise InputError(
             f"language is en or zh, not {quoted(language)}.",
             f"language 应是 en 或 zh，不能是 {quoted(language)}。",
         )
-    return cast(Language, language)
 
 
-def place(
+def chosen_head(
     trace: Trace, name: str | None, layer: int = -1, head: int | None = None
 ) -> tuple[str, int, int | None]:
+    """The map's name, and the layer and head counted from 0."""
     if not isinstance(trace, Trace):
         raise InputError(
             f"This needs a trace from model.run, not {quoted(trace)}.",

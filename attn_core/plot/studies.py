@@ -10,7 +10,8 @@ import numpy as np
 from ..analysis import corpus
 from ..drawings import curves, dataset
 from ..errors import InputError, one_of, quoted
-from .shared import finished, known_language
+from ..text.language import Language
+from .shared import finished
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -24,7 +25,7 @@ def deletion(
     *,
     label: str | None = None,
     pair: str | None = None,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """A classifier's output as words are deleted, in the order of each method of importance."""
     from ..analysis.faithfulness import examine  # imports torch
@@ -33,17 +34,13 @@ def deletion(
     decision = Decision(model, text, label, pair)
     report = examine(decision)
     drawn = curves.deletion_curve(
-        report.deleted,
-        report.curves,
-        report.random_curves,
-        known_language(language),
-        score=decision.label is None,
+        report.deleted, report.curves, report.random_curves, language, score=decision.label is None
     )
     return finished(drawn, language, read=decision.source.axis)
 
 
 def confusion(
-    labels: Iterable[object], predictions: Iterable[object], *, language: str = "en"
+    labels: Iterable[object], predictions: Iterable[object], *, language: Language = "en"
 ) -> go.Figure:
     """The confusion matrix of true labels and predicted ones."""
     both = [list(map(str, each)) for each in (labels, predictions)]
@@ -55,13 +52,11 @@ def confusion(
         )
     names, numbers = np.unique(both, return_inverse=True)
     counts = corpus.confusion(numbers[0], numbers[1], len(names))
-    return finished(
-        dataset.confusion_matrix(counts, names.tolist(), known_language(language)), language
-    )
+    return finished(dataset.confusion_matrix(counts, names.tolist(), language), language)
 
 
 def class_words(
-    model: Model, texts: Iterable[str], label: str, *, language: str = "en", **options: Any
+    model: Model, texts: Iterable[str], label: str, *, language: Language = "en", **options: Any
 ) -> go.Figure:
     """The words that draw most attention in the texts predicted as `label`."""
     listed = [texts] if isinstance(texts, str) else list(texts)
@@ -74,4 +69,4 @@ def class_words(
             f"None of these texts is predicted as {quoted(label)}.",
             f"这些文本中没有一条被预测为 {quoted(label)}。",
         )
-    return finished(dataset.drawing_words(words, label, known_language(language)), language)
+    return finished(dataset.drawing_words(words, label, language), language)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..drawings import bars, tensors
 from ..errors import InputError, whole_number
+from ..text.language import Language
 from ..text.tokens import Token
-from ..trace import Trace
+from ..trace import Step, Trace
 from ..trace.slices import Masked, map_slice
-from .shared import finished, known_language, map_figure, place, recorded
+from .shared import chosen_head, finished, map_figure, recorded
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -29,26 +30,22 @@ def probabilities(trace: Trace, step: int | None = None) -> go.Figure:
     return finished(bars.probability_bars(names, values), "en", read=trace)
 
 
-def steps(trace: Trace, baseline: Trace | None = None, *, language: str = "en") -> go.Figure:
+def steps(trace: Trace, baseline: Trace | None = None, *, language: Language = "en") -> go.Figure:
     """The probability of each token that was written, and marks for the same in `baseline`."""
-    found, first = _steps(trace), baseline and _steps(baseline)
+    found, first = _steps(trace), _steps(baseline) if baseline else None
     if first and [step.token for step in first] != [step.token for step in found]:
         raise InputError(
             "The two traces wrote different tokens. Run both with the same target.",
             "两份记录写出的词元不同。请用同一个 target 运行两次。",
         )
-    return finished(
-        bars.step_bars(found, first or None, known_language(language)), language, read=trace
-    )
+    return finished(bars.step_bars(found, first, language), language, read=trace)
 
 
-def candidates(trace: Trace, *, language: str = "en") -> go.Figure:
+def candidates(trace: Trace, *, language: Language = "en") -> go.Figure:
     """For each decoder row, its most probable next tokens."""
     _steps(trace)
     name = "cross" if "cross" in trace else "decoder"
-    return finished(
-        tensors.candidate_grid(trace, known_language(language), name), language, read=trace
-    )
+    return finished(tensors.candidate_grid(trace, language, name), language, read=trace)
 
 
 def tensor(
@@ -58,10 +55,10 @@ def tensor(
     layer: int = -1,
     head: int = 0,
     *,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """A value that `detail` recorded, such as `q`, `scores` or `output`."""
-    name, layer, _ = place(trace, name, layer, head)
+    name, layer, _ = chosen_head(trace, name, layer, head)
     values, attention = recorded(trace, name, layer, stage), trace[name]
     values = values[head % len(values)] if values.ndim == 3 else np.atleast_2d(values)
     if stage in ("scores", "softmax", "visible"):
@@ -76,12 +73,7 @@ def tensor(
     rows = (attention.key_axis if of_keys else attention.query_axis).tokens
     if len(values) != len(rows):  # one vector for the whole sentence
         values, rows = values.reshape(1, -1), (Token(stage),)
-    return finished(
-        tensors.tensor_picture(values, rows, known_language(language)),
-        language,
-        stage,
-        trace,
-    )
+    return finished(tensors.tensor_picture(values, rows, language), language, stage, trace)
 
 
 def arithmetic(
@@ -92,19 +84,19 @@ def arithmetic(
     layer: int = -1,
     head: int = 0,
     *,
-    language: str = "en",
+    language: Language = "en",
 ) -> go.Figure:
     """The two vectors behind one cell's score, and their products. The trace needs `detail`."""
-    name, layer, _ = place(trace, name, layer, head)
+    name, layer, _ = chosen_head(trace, name, layer, head)
     recorded(trace, name, layer, "tanh" if name == "pooling" else "q")
     recorded(trace, name, layer, "w" if name == "pooling" else "k")
     rows, columns = trace[name].weights.shape[2:]
     cell = whole_number("query", query, 0, rows - 1), whole_number("key", key, 0, columns - 1)
     vectors = tensors.cell_vectors(trace, name, layer, head, *cell)
-    return finished(bars.dimension_bars(vectors, known_language(language)), language, read=trace)
+    return finished(bars.dimension_bars(vectors, language), language, read=trace)
 
 
-def _steps(trace: Trace) -> Any:
+def _steps(trace: Trace) -> tuple[Step, ...]:
     if not trace.prediction.steps:
         raise InputError(
             f"{trace.model} wrote nothing here. Use a translator or language model.",

@@ -63,8 +63,8 @@ def match_labels(
     elif set(by_key) == {"0", "1"} or set(by_key) == {"label_0", "label_1"}:
         by_sign = dict(zip((-1, 1), (by_key[key] for key in sorted(by_key)), strict=True))
     if not by_number and not any(map(_WHOLE.fullmatch, by_key)):
-        places = {str(index): label for index, label in enumerate(known)}
-        by_number = dict(places) if numbers <= set(places) else {}
+        by_index = {str(index): label for index, label in enumerate(known)}
+        by_number = dict(by_index) if numbers <= set(by_index) else {}
 
     def match(label: str, key: str) -> str | None:
         exact = label if label in known else by_key.get(key)

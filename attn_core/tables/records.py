@@ -25,7 +25,7 @@ def read_parquet(content: bytes) -> Grid:
             unpacked=sum(group.total_byte_size for group in groups) / MB,
             cells=sum(g.column(at).num_values for g in groups for at in range(g.num_columns)),
         )
-        # As dictionaries, repeated texts take no room until `collect` has counted them.
+        # As dictionaries, repeated texts take no memory until `collect` has counted them.
         paths = [column.path for column in about.schema]
         table = parquet.ParquetFile(io.BytesIO(content), read_dictionary=paths).read().flatten()
         rows = ([as_cell(cell.as_py()) for cell in row] for row in zip(*table, strict=True))
@@ -48,7 +48,7 @@ def read_json(text: str) -> Grid:
 
 
 def _check_before_parsing(text: str) -> None:
-    """Parsed, each `{}` takes twenty times its room."""
+    """Parsed, each `{}` takes twenty times its size."""
     check_size(cells=text.count('"') // 4)  # a name and a text each
     bare = _STRING.sub("", text)
     objects, commas = bare.count("{") + bare.count("["), bare.count(",")

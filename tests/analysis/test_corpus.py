@@ -10,12 +10,13 @@ TEXTS = [ENGLISH, "good", CHINESE * 20, "bad bad day", CHINESE, "!"]
 
 
 @pytest.mark.parametrize("name", [*CLASSIFIERS, "bert"])
-def test_batches_agree_with_single_runs(name):
+def test_batches_agree_with_single_runs(name, monkeypatch):
+    monkeypatch.setattr(corpus, "WINDOW", 4)
     loaded = (
         ac.load(tiny.network(name), tokenizer=tiny.tokenizer()) if name == "bert" else model(name)
     )
     change = loaded.intervention(mask="hide(2)")
-    found = list(corpus.in_order(corpus.verdicts(loaded, TEXTS, change, window=4)))
+    found = list(corpus.in_order(corpus.verdicts(loaded, TEXTS, change)))
     assert [verdict.index for verdict in found] == list(range(len(TEXTS)))
     for verdict, text in zip(found, TEXTS, strict=True):
         trace = loaded.run(text, mask="hide(2)")

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...models.recording.attending import Attending, GivenMask
 from ...models.recording.watcher import Spot
+from .trials import Trial
 
 
 class Evidence(NamedTuple):
@@ -43,8 +44,10 @@ def checksum(step: Attending) -> float:
     return float(step.values.cpu().double().nan_to_num(0, 0, 0).abs().sum())
 
 
-def cause_of_leak(call: Evidence, kind: str, forbidden: Tensor) -> str | None:
+def cause_of_leak(call: Evidence, trial: Trial) -> str | None:
     """A cause in strings.toml, or None if this call keeps the forbidden cells out."""
+    if (forbidden := trial.forbidden(call.weights.shape)) is None:
+        return None
     forbidden, weights = forbidden.expand_as(call.weights), call.weights.nan_to_num(1.0)
     if not call.over_keys:
         return "wrong_axis"
@@ -53,15 +56,15 @@ def cause_of_leak(call: Evidence, kind: str, forbidden: Tensor) -> str | None:
         return "after_softmax" if short.any() else None
     rows = forbidden.any(dim=-1, keepdim=True)
     for given, marks in call.masks:
-        covers, spares = (
-            marks[forbidden].all(),
-            not marks[forbidden].any() and marks[rows.expand_as(marks)].any(),
-        )
+        covers = marks[forbidden].all()
+        spares = not marks[forbidden].any() and marks[rows.expand_as(marks)].any()
         if given == "blocks" and covers and call.seen[forbidden].all():
             return "result_unused"
         if given != "blocks" and (covers or (given == "zero_one" and spares)):
             return given
-    return (_of_the_future if kind == "future" else _of_padding)(call, forbidden, rows)
+    if trial.kind == "future":
+        return _of_the_future(call, forbidden, rows)
+    return _of_padding(call, forbidden)
 
 
 def _of_the_future(call: Evidence, forbidden: Tensor, rows: Tensor) -> str:
@@ -76,7 +79,7 @@ def _of_the_future(call: Evidence, forbidden: Tensor, rows: Tensor) -> str:
     return "partly_causal" if (seen & forbidden & (ahead > 1)).any() else "off_by_one"
 
 
-def _of_padding(call: Evidence, forbidden: Tensor, rows: Tensor) -> str:
+def _of_padding(call: Evidence, forbidden: Tensor) -> str:
     padding = forbidden.any(dim=-2)  # (B, H, Tk)
     hidden, padded = ~call.seen.any(dim=-2), padding.any(dim=-1)
     if hidden[padded][~padding[padded]].all():

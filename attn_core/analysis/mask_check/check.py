@@ -37,21 +37,14 @@ def check_masks(
     """
     one_of("language", language, ("en", "zh"))
     given: dict[Key, Any] = dict([*enumerate(inputs), *keywords.items()])
-    subject, first = (
-        Subject(checked_module(module), given, batch_first, output),
-        next(iter(given), 0),
-    )
-    ordered = None if causal is False or causal is None else first if causal is True else causal
-    named = (
-        real
-        if isinstance(real, Mapping)
-        else {}
-        if real is None or real is False
-        else {first: real}
-    )
-    for key in (*named, *[ordered] * (ordered is not None)):
+    subject = Subject(checked_module(module), given, batch_first, output)
+    first = next(iter(given), 0)
+    ordered = None if causal is False else first if causal is True else causal
+    if not isinstance(real, Mapping):
+        real = {} if real is None or real is False else {first: real}
+    for key in (*real, *[ordered] * (ordered is not None)):
         _check_input(subject, key)
-    masks = {key: _real(subject, key, each) for key, each in named.items()}
+    masks = {key: _real(subject, key, each) for key, each in real.items()}
     if masks and all(each.all() for each in masks.values()):
         raise InputError(
             "real is True everywhere, so there is no padding to check. Pad an item, or leave "
@@ -76,9 +69,7 @@ class _Check:
                 "logits or states, or pick them with output=.",
                 "模块没有返回带批次维的浮点张量。请让它返回 logits 或隐状态，或用 output= 选出来。",
             )
-        if any(
-            trials.difference(*pair).any() for pair in zip(self.outputs, subject.run(), strict=True)
-        ):
+        if self._differ(subject.run()):
             raise InputError(
                 "Two passes on the same input differ, even with the same random seed. Switch off "
                 "what the module carries from call to call, such as a cache.",
@@ -96,17 +87,15 @@ class _Check:
         asked = [*future[:1], *padding]
         if asked and not any(found):
             key = asked[0].input
-            found.append(
-                self._first_leak(trials.of_the_batch(key, self.subject.size(key), self.real))
-            )
+            batch = trials.of_the_batch(key, self.subject.size(key), self.real)
+            found.append(self._first_leak(batch))
         if self.has_nan:
             nan = locating.of_nan(self.subject, asked, self.calls)
             same = any(each and (each.cause, each.path) == (nan.cause, nan.path) for each in found)
             found.insert(0, None if same else nan)
         self.notes += ["nan", *["after_nan"] * self.has_nan, *["unasked"] * (not asked)]
-        self.notes += ["unseen"] * (not self.calls) + [
-            "training" if self.subject.module.training else "eval"
-        ]
+        self.notes += ["unseen"] * (not self.calls)
+        self.notes.append("training" if self.subject.module.training else "eval")
         self.notes = list(dict.fromkeys(self.notes))
         return filter(None, found)
 
@@ -120,17 +109,17 @@ class _Check:
             )
 
     def _future(self, key: Key) -> list[Trial]:
-        """Beside the usual places, it cuts where a recorded call looks ahead."""
+        """Beside the usual positions, it cuts where a recorded call looks ahead."""
         size = self.subject.size(key)
         whole = Trial("future", key, torch.ones(size, dtype=torch.bool), self.real)
         if size[1] < 2 or all(whole.changes(each, each) is None for each in self.outputs):
+            shapes = ", ".join(str(tuple(each.shape)) for each in self.outputs[:5])
             raise InputError(
-                "To check causality, the input needs two or more positions, and an output "
-                "needs one "
-                f"entry for each. The input has {size[1]}, and the outputs' shapes are "
-                f"{self._shapes}.",
+                "To check causality, the input needs two or more positions, and an output needs "
+                f"one entry for each. The input has {size[1]}, and the outputs' shapes are "
+                f"{shapes}.",
                 f"检查因果性要求输入至少有两个位置，且某个输出在每个位置都有值。"
-                f"输入有 {size[1]} 个位置，各输出的形状是 {self._shapes}。",
+                f"输入有 {size[1]} 个位置，各输出的形状是 {shapes}。",
             )
         self._must_matter(whole.disturbance)
         ahead = (
@@ -138,16 +127,13 @@ class _Check:
             for call in self.calls
             if (forbidden := whole.forbidden(call.weights.shape)) is not None
         )
-        return list(
-            trials.of_the_future(key, size, self.real, [*dict.fromkeys(filter(None, ahead))][:4])
-        )
+        suspected = [*dict.fromkeys(filter(None, ahead))][:4]
+        return list(trials.of_the_future(key, size, self.real, suspected))
 
     def _of_padding(self, trial: Trial) -> Problem | None:
         subject, key, real = self.subject, trial.input, self.real[trial.input]
         self._must_matter(Disturbance(key, real))
-        by_value = key not in subject.embedded and unpadded.has_constant_padding_alone(
-            subject, key, real
-        )
+        by_value = unpadded.knows_padding_by_value(subject, key, real)
         if not by_value and (leak := self._first_leak([trial])):
             return leak
         cut = None if self.has_nan else unpadded.shortened(subject, key, real)
@@ -165,9 +151,8 @@ class _Check:
     def _first_leak(self, among: Iterable[Trial]) -> Problem | None:
         for trial in among:
             self.notes.append(trial.kind)
-            for before, after in zip(
-                self.outputs, self.subject.run(trial.disturbance), strict=True
-            ):
+            disturbed = self.subject.run(trial.disturbance)
+            for before, after in zip(self.outputs, disturbed, strict=True):
                 changes = trial.changes(before, after) if before.shape == after.shape else None
                 if changes is not None and self._is_leak(trial, before, float(changes.max())):
                     return self._located(trial, changes)
@@ -175,46 +160,34 @@ class _Check:
 
     def _is_leak(self, trial: Trial, output: Tensor, change: float) -> bool:
         """A true mask changes no bit. But what cancels out, as in renormalising, is rounded."""
-        size = float(output.float().nan_to_num(0, 0, 0).abs().max())
-        if change > size * max(1e-5, 2 * torch.finfo(output.dtype).eps):
+        if change > trials.magnitude(output) * max(1e-5, 2 * torch.finfo(output.dtype).eps):
             return True
-        pairs = ((call, trial.forbidden(call.weights.shape)) for call in self.calls)
-        suspects = (
-            cause_of_leak(call, trial.kind, cells) for call, cells in pairs if cells is not None
-        )
-        return (
-            change > 0
-            and any(suspects)
-            and bool(locating.in_attention(self.subject, trial, self.calls))
-        )
+        suspects = (cause_of_leak(call, trial) for call in self.calls)
+        suspected = change > 0 and any(suspects)
+        return suspected and bool(locating.in_attention(self.subject, trial, self.calls))
 
     def _located(self, trial: Trial, changes: Tensor) -> Problem:
         if problem := locating.in_attention(self.subject, trial, self.calls):
             return problem
         cause, path = locating.beside_attention(self.subject, trial, self.calls)
         item, position = divmod(int(changes.argmax()), changes.shape[1])
-        query, key = (
-            position if changes.shape[1] > 1 else None,
-            int(trial.disturbed[item].int().argmax()),
-        )
+        query = position if changes.shape[1] > 1 else None
+        key = int(trial.disturbed[item].int().argmax())
         return Problem(trial.kind, cause, path, item=item, query=query, key=key)
 
     def _must_matter(self, disturbance: Disturbance) -> None:
         """Or the check could not fail."""
-        moved = map(trials.difference, self.outputs, self.subject.run(disturbance))
-        if not self.has_nan and not any(each.any() for each in moved):
+        if not self._differ(self.subject.run(disturbance)) and not self.has_nan:
             raise InputError(
                 f"Changing the input {disturbance.input!r} changes no output, so nothing can be "
                 "checked. Name the input that holds the tokens, give it varied ones, and see that "
                 "the last layer's weights are not all 0.",
                 f"改变输入 {disturbance.input!r} 不会改变任何输出，无法检查。"
-                "请指明存放词元的那个输入，"
-                "让词元各不相同，并确认最后一层的权重不全为 0。",
+                "请指明存放词元的那个输入，让词元各不相同，并确认最后一层的权重不全为 0。",
             )
 
-    @property
-    def _shapes(self) -> str:
-        return ", ".join(str(tuple(each.shape)) for each in self.outputs[:5])
+    def _differ(self, outputs: list[Tensor]) -> bool:
+        return any(each.any() for each in map(trials.difference, self.outputs, outputs))
 
 
 def _check_input(subject: Subject, key: Any) -> None:

@@ -13,10 +13,14 @@ from ...models.recording.watcher import Watcher, within
 from .causes import Evidence, cause_of_leak, checksum
 from .report import Cells, Problem
 from .subject import Subject, tensors_in
-from .trials import Trial, difference
+from .trials import Trial, difference, magnitude
 
-_NORMS = (nn.modules.batchnorm._NormBase, nn.GroupNorm, nn.LayerNorm)
-_CONVOLUTIONS = (nn.modules.conv._ConvNd, nn.AvgPool1d, nn.MaxPool1d)
+_CAUSES_OF_NAN = ("inverted", "queries_masked", "wrong_axis")
+_MIXERS = {  # modules that mix positions, by the cause that a report names
+    "norm": (nn.modules.batchnorm._NormBase, nn.GroupNorm, nn.LayerNorm),
+    "convolution": (nn.modules.conv._ConvNd, nn.AvgPool1d, nn.MaxPool1d),
+    "recurrence": (nn.RNNBase,),
+}
 
 
 class _Passing(NamedTuple):
@@ -29,10 +33,8 @@ class _Passing(NamedTuple):
 def in_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) -> Problem | None:
     """The first call that the disturbance reaches, and that uses forbidden cells."""
     sums: list[float] = []
-    subject.run(
-        trial.disturbance,
-        Watcher(subject.module, lambda _, step: sums.append(checksum(step)), {}, False),
-    )
+    watcher = Watcher(subject.module, lambda _, step: sums.append(checksum(step)), {}, masks=False)
+    subject.run(trial.disturbance, watcher)
     reached = [call for call, values in zip(calls, sums, strict=False) if values != call.values]
     if trial.kind == "batch":
         turned = (
@@ -43,45 +45,32 @@ def in_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) -> P
 
 
 def in_any_call(trial: Trial, reached: Sequence[Evidence]) -> Problem | None:
-    guilty = [(call, cause) for call in reached if (cause := _cause(call, trial))]
+    guilty = [(call, cause) for call in reached if (cause := cause_of_leak(call, trial))]
     if not guilty:
         return None
     call, cause = guilty[0]
-    also = tuple(
-        dict.fromkeys(
-            each.spot.name
-            for each, same in guilty[1:]
-            if same == cause and each.spot.name != call.spot.name
-        )
-    )
-    if cause.startswith("missing") and any(
-        _alike(each, call) and not _cause(each, trial) for each in reached
-    ):
+    paths = dict.fromkeys(each.spot.name for each, same in guilty if same == cause)
+    also = tuple(paths)[1:]
+    sound = (each for each in reached if not cause_of_leak(each, trial))
+    if cause.startswith("missing") and any(_alike(each, call) for each in sound):
         cause = "missing_here"
-    return _with_cells(
-        _at(call, trial.kind, cause, also), call, trial.forbidden(call.weights.shape)
-    )
+    return _with_cells(_at(call, trial.kind, cause)._replace(also=also), call, trial)
 
 
 def of_nan(subject: Subject, trials: Sequence[Trial], calls: Sequence[Evidence]) -> Problem:
     for call in (call for call in calls if call.weights.isnan().any()):
         if not (empty := ~call.seen.any(dim=-1) & call.weights.isnan().any(dim=-1)).any():
             break  # it was there before
-        causes = (_cause(call, trial) for trial in trials)
-        cause = next(
-            (each for each in causes if each in ("inverted", "queries_masked", "wrong_axis")),
-            "empty_row",
-        )
+        causes = (cause_of_leak(call, trial) for trial in trials)
+        cause = next((each for each in causes if each in _CAUSES_OF_NAN), "empty_row")
         item, head, query = empty.nonzero()[0].tolist()
-        cells = Cells.around(
-            query, 0, call.seen[item, head], empty[item, head, :, None].expand(call.seen.shape[2:])
-        )
+        marked = empty[item, head, :, None].expand(call.seen.shape[2:])
+        cells = Cells.around(query, 0, call.seen[item, head], marked)
         return _at(call, "nan", cause)._replace(item=item, query=query, cells=cells)
     with _passing(subject.module) as passed:
         subject.run()
-    return Problem(
-        "nan", "not_finite", next((each.maker for each in passed if each.tensor.isnan().any()), "")
-    )
+    maker = next((each.maker for each in passed if each.tensor.isnan().any()), "")
+    return Problem("nan", "not_finite", maker)
 
 
 def beside_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) -> tuple[str, str]:
@@ -98,16 +87,9 @@ def beside_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) 
         if square and any(not each or within(maker, [each]) for each in attending):
             continue  # scores, which rightly change in their masked cells
         if before.shape == after.shape and _is_tainted(trial, before, after):
-            kinds = {"norm": _NORMS, "convolution": _CONVOLUTIONS, "recurrence": (nn.RNNBase,)}
-            return next(
-                (name for name, kind in kinds.items() if isinstance(modules[maker], kind)), "beside"
-            ), maker
+            causes = (name for name, kind in _MIXERS.items() if isinstance(modules[maker], kind))
+            return next(causes, "beside"), maker
     return "beside", ""
-
-
-def _cause(call: Evidence, trial: Trial) -> str | None:
-    forbidden = trial.forbidden(call.weights.shape)
-    return None if forbidden is None else cause_of_leak(call, trial.kind, forbidden)
 
 
 def _alike(one: Evidence, other: Evidence) -> bool:
@@ -115,29 +97,25 @@ def _alike(one: Evidence, other: Evidence) -> bool:
     return same_kind and one.weights.shape == other.weights.shape
 
 
-def _at(call: Evidence, kind: str, cause: str, also: tuple[str, ...] = ()) -> Problem:
-    spot = call.spot
-    return Problem(kind, cause, spot.name, spot.layer, spot.line, also=also)
+def _at(call: Evidence, kind: str, cause: str) -> Problem:
+    return Problem(kind, cause, call.spot.name, call.spot.layer, call.spot.line)
 
 
-def _with_cells(problem: Problem, call: Evidence, forbidden: Tensor | None) -> Problem:
+def _with_cells(problem: Problem, call: Evidence, trial: Trial) -> Problem:
     """The forbidden cell with the most weight, and the map around it."""
+    forbidden = trial.forbidden(call.weights.shape)
     assert forbidden is not None
     leaking = forbidden & (call.seen | (call.weights > 0))
     heaviest = (call.weights.nan_to_num() + 1e-9) * leaking + 1e-12 * forbidden
     item, head, query, key = map(int, torch.unravel_index(heaviest.argmax(), heaviest.shape))
-    cells = (
-        Cells.around(query, key, call.seen[item, head], leaking[item, head])
-        if leaking.any()
-        else None
-    )
-    return problem._replace(item=item, query=query, key=key, cells=cells)
+    cells = Cells.around(query, key, call.seen[item, head], leaking[item, head])
+    return problem._replace(item=item, query=query, key=key, cells=cells if leaking.any() else None)
 
 
 def _is_tainted(trial: Trial, before: Tensor, after: Tensor) -> bool:
     """Inside, time and the batch may lie along any axes. It is clean if it is under some choice."""
-    (batch, length), moved = trial.disturbed.shape, difference(before, after)
-    moved = moved > 1e-6 * before.float().nan_to_num(0, 0, 0).abs().amax().cpu()
+    batch, length = trial.disturbed.shape
+    moved = difference(before, after) > 1e-6 * magnitude(before)
     if not moved.any():
         return False
     forms = [moved]

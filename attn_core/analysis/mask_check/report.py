@@ -30,11 +30,8 @@ class Cells(NamedTuple):
         )
         part = slice(top, top + _SHOWN), slice(left, left + _SHOWN)
         signs = (seen[part].int() + 2 * leaking[part].int()).tolist()
-        return cls(
-            top,
-            left,
-            tuple("".join((_MASKED, _SEEN, _LEAK, _LEAK)[n] for n in row) for row in signs),
-        )
+        rows = ("".join((_MASKED, _SEEN, _LEAK, _LEAK)[n] for n in row) for row in signs)
+        return cls(top, left, tuple(rows))
 
     def lines(self) -> Iterator[str]:
         yield "     " + "".join(f"{(self.left + at) % 100:3}" for at in range(len(self.rows[0])))

@@ -20,21 +20,13 @@ class Disturbance(NamedTuple):
     where: Tensor  # (B, T)
 
 
+@dataclasses.dataclass
 class Subject:
-    def __init__(
-        self,
-        module: nn.Module,
-        inputs: Mapping[Key, Any],
-        batch_first: bool,
-        output: Callable[[Any], Any] | None,
-    ) -> None:
-        self.module, self.inputs, self.batch_first, self._output = (
-            module,
-            inputs,
-            batch_first,
-            output,
-        )
-        self.embedded: set[Key] = set()  # the inputs whose ids were seen to be looked up
+    module: nn.Module
+    inputs: Mapping[Key, Any]
+    batch_first: bool
+    output: Callable[[Any], Any] | None  # picks the part of the result to check
+    embedded: set[Key] = dataclasses.field(default_factory=set)  # inputs seen to be looked up
 
     def batch_major(self, x: Tensor) -> Tensor:
         """Either way, since it is its own inverse."""
@@ -73,7 +65,7 @@ class Subject:
                 stack.enter_context(each)
             keywords = {key: each for key, each in given.items() if isinstance(key, str)}
             result = self.module(*(given[key] for key in given if key not in keywords), **keywords)
-        found = tensors_in(self._output(result) if self._output else result)
+        found = tensors_in(self.output(result) if self.output else result)
         return [self.batch_major(each) if each.ndim > 2 else each for each in found]
 
     @contextmanager
@@ -122,9 +114,8 @@ class _Embeddings(TorchFunctionMode):
         if (key := self._inputs.get(ids.untyped_storage().data_ptr())) is not None:
             self._seen.add(key)
             if self._noise and self._noise[0] == key:  # the ids may be any view of the input
-                return _other(
-                    result, self._noise[1].as_strided(ids.shape, ids.stride(), ids.storage_offset())
-                )
+                where = self._noise[1].as_strided(ids.shape, ids.stride(), ids.storage_offset())
+                return _other(result, where)
         return result
 
 

@@ -31,11 +31,7 @@ class Trial(NamedTuple):
         if (shape[0], keys) != (batch, length) or self.kind == "batch":
             return None
         real = self.real.get(self.input, torch.ones(batch, length, dtype=torch.bool))
-        rows = (
-            real[:, None, :, None]
-            if queries == length
-            else torch.ones(1, 1, queries, 1, dtype=torch.bool)
-        )
+        rows = real[:, None, :, None] if queries == length else real.new_ones(1, 1, queries, 1)
         if self.kind == "padding":
             return rows & ~real[:, None, None, :]
         return rows & torch.ones(keys, keys, dtype=torch.bool).triu(1) if queries == keys else None
@@ -52,15 +48,13 @@ class Trial(NamedTuple):
         if moved.shape[0] != batch or not moved.numel():
             return None
         for real in (each for key, each in self.real.items() if key != self.input):
-            if (axis := time_axis(moved, real.shape[1])) is not None and real.shape[1] != length:
+            if (axis := _time_axis(moved, real.shape[1])) is not None and real.shape[1] != length:
                 moved = moved.movedim(axis, 1) * real[(..., *[None] * (moved.ndim - 2))]
-        if (axis := time_axis(moved, length)) is not None:
+        if (axis := _time_axis(moved, length)) is not None:
             return moved.movedim(axis, 1).reshape(batch, length, -1).amax(dim=-1) * self.protected
         if self.kind == "future":
             return None
-        return moved.reshape(batch, -1).amax(dim=1, keepdim=True) * self.protected.any(
-            dim=1, keepdim=True
-        )
+        return (moved.reshape(batch, -1).amax(dim=1) * self.protected.any(dim=1))[:, None]
 
 
 def difference(before: Tensor, after: Tensor) -> Tensor:
@@ -68,14 +62,19 @@ def difference(before: Tensor, after: Tensor) -> Tensor:
     return (after.float() - before.float()).abs().nan_to_num(0.0).cpu()
 
 
-def time_axis(output: Tensor, length: int) -> int | None:
+def magnitude(values: Tensor) -> float:
+    """Of the largest finite one, against which rounding is measured."""
+    return float(values.float().nan_to_num(0, 0, 0).abs().max())
+
+
+def _time_axis(output: Tensor, length: int) -> int | None:
     return next((axis for axis in range(1, output.ndim) if output.shape[axis] == length), None)
 
 
 def of_the_future(
     key: Key, size: tuple[int, int], real: Mapping[Key, Tensor], suspected: Iterable[int]
 ) -> Iterator[Trial]:
-    """All from some position on is disturbed: in a long input, at both ends and at odd places."""
+    """All from some position on is disturbed: in a long input, at both ends and at odd ones."""
     batch, length = size
     spread = (length * part // (MOST_CUTS - 3) | 1 for part in range(1, MOST_CUTS - 3))
     cuts = range(1, length) if length <= MOST_CUTS + 1 else [1, 2, *spread, length - 2, length - 1]
@@ -85,6 +84,5 @@ def of_the_future(
 
 def of_the_batch(key: Key, size: tuple[int, int], real: Mapping[Key, Tensor]) -> Iterator[Trial]:
     if size[0] > 1:  # the middle one, so that a leak in either direction shows
-        yield Trial(
-            "batch", key, (torch.arange(size[0]) == (size[0] - 1) // 2)[:, None].expand(size), real
-        )
+        middle = torch.arange(size[0]) == (size[0] - 1) // 2
+        yield Trial("batch", key, middle[:, None].expand(size), real)

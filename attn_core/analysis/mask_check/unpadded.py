@@ -8,24 +8,21 @@ from torch import Tensor
 
 from ...models.recording.attending import BLOCKED
 from .subject import Key, Subject
-from .trials import difference
+from .trials import difference, magnitude
 
 
 class Shortening(NamedTuple):
     item: int
     length: int
-    moved: float  # the largest change of an output, beyond rounding
+    moved: bool  # whether an output changed by more than rounding
 
 
 def shortened(subject: Subject, key: Key, real: Tensor) -> Shortening | None:
     """For the item with most padding. None if we cannot tell how to cut its inputs."""
     batch, whole = real.shape
     lengths = real.sum(dim=1)
-    usable = (
-        (lengths > 0)
-        & (lengths < whole)
-        & (real == (torch.arange(whole) < lengths[:, None])).all(dim=1)
-    )
+    padded_at_the_end = (real == (torch.arange(whole) < lengths[:, None])).all(dim=1)
+    usable = (lengths > 0) & (lengths < whole) & padded_at_the_end
     if not usable.any() or (batch == whole and len(subject.inputs) > 1):
         return None
     item = int(lengths.masked_fill(~usable, whole).argmin())
@@ -40,26 +37,21 @@ def shortened(subject: Subject, key: Key, real: Tensor) -> Shortening | None:
             alone = subject.run(inputs=inputs)
         except Exception:  # it needs that very shape, as with a fixed mask or a flatten
             return None
-    moved = [0.0]
+    moved = False
     for long, short in zip(padded, alone, strict=False):
         if long.ndim == short.ndim and (len(long), len(short)) == (batch, 1):
             long = long[item : item + 1][tuple(map(slice, short.shape))]
-            rounding = max(1e-3, 16 * torch.finfo(long.dtype).eps) * float(
-                long.float().nan_to_num(0, 0, 0).abs().max()
-            )
-            change = float(difference(long, short).max())
-            moved.append(change if change > rounding else 0.0)
-    return Shortening(item, length, max(moved))
+            rounding = max(1e-3, 16 * torch.finfo(long.dtype).eps) * magnitude(long)
+            moved |= float(difference(long, short).max()) > rounding
+    return Shortening(item, length, moved)
 
 
-def has_constant_padding_alone(subject: Subject, key: Key, real: Tensor) -> bool:
-    """Then the module can know padding only by its value, and disturbing it would make it real."""
+def knows_padding_by_value(subject: Subject, key: Key, real: Tensor) -> bool:
+    """The padding is constant and no other input marks it, so disturbing it would make it real."""
     others = (each for name, each in subject.inputs.items() if name != key)
-    padding = subject.batch_major(subject.inputs[key]).cpu()[~real]
-    return (
-        not any(isinstance(each, Tensor | list | tuple) for each in others)
-        and len(padding.unique()) == 1
-    )
+    if key in subject.embedded or any(isinstance(each, Tensor | list | tuple) for each in others):
+        return False
+    return len(subject.batch_major(subject.inputs[key]).cpu()[~real].unique()) == 1
 
 
 def _cut(subject: Subject, key: Key, item: int, length: int) -> Mapping[Key, Any] | None:

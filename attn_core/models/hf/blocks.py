@@ -25,8 +25,8 @@ def norm_kind(module: torch.nn.Module, x: Tensor, result: Tensor) -> str:
 
 def block_of(calls: Sequence[Call], name: str) -> Block | None:
     """None unless every layer of that map has one of the two usual orders, and the same one."""
-    places = (at for at, call in enumerate(calls) if call.kind == name)
-    blocks = {_around(calls[:at], calls[at + 1 :]) for at in places}
+    attending = (at for at, call in enumerate(calls) if call.kind == name)
+    blocks = {_around(calls[:at], calls[at + 1 :]) for at in attending}
     return blocks.pop() if len(blocks) == 1 else None
 
 

@@ -105,10 +105,15 @@ AttentionInterface.register(NAME, _attention)
 AttentionMaskInterface.register(NAME, _own_rule)
 
 
+def tokens_that_fit(maps: dict[str, MapSize]) -> int:
+    """Up to how many tokens all the weights of a run stay within MAX_MAP_BYTES."""
+    heads = sum(size.layers * size.heads for size in maps.values())
+    return int((MAX_MAP_BYTES / 4 / heads) ** 0.5)
+
+
 def short_tokens(maps: dict[str, MapSize]) -> int:
     """Up to how many tokens a run keeps all its weights."""
-    heads = sum(size.layers * size.heads for size in maps.values())
-    return min(SHORT_TOKENS, int((MAX_MAP_BYTES / 4 / heads) ** 0.5))
+    return min(SHORT_TOKENS, tokens_that_fit(maps))
 
 
 class Live:
@@ -127,7 +132,7 @@ class Live:
                 "It does not use the attention interface of transformers.",
                 "它没有使用 transformers 的注意力接口。",
             )
-        pairs = [(state.weights[place], each) for place, each in stock.sample_weights.items()]
+        pairs = [(state.weights[layer], each) for layer, each in stock.sample_weights.items()]
         if not all(agree(*pair) for pair in [*pairs, (main_output(output), stock.sample_output)]):
             raise InputError(
                 "With our attention, its output differs from its own.",

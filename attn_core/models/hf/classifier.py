@@ -72,11 +72,8 @@ class SequenceClassifier(Encoder, Explainable):
 
     def _batch_size(self, length: int) -> int:
         # Without a padding id, a decoder refuses more than one text at a time.
-        return (
-            1
-            if getattr(self.config, "pad_token_id", None) is None
-            else max(1, BATCH_TOKENS // length)
-        )
+        pads = getattr(self.config, "pad_token_id", None) is not None
+        return max(1, BATCH_TOKENS // length) if pads else 1
 
     def _classify(self, batch: Sequence[Encoded], state: RunState, **inputs: Tensor) -> Tensor:
         real = self._real(batch[0].axis).expand(len(batch), -1)

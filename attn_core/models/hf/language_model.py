@@ -126,7 +126,7 @@ class LanguageModel(Writer):
             batch = [wholes[row] for row in chosen]
             if prompt != given.source:
                 batch = [self._padded(each, len(given.source.ids)) for each in batch]
-            # Over a long prompt, the logits of all rows would take more room than the model.
+            # Over a long prompt, the logits of all rows would take more memory than the model.
             length, is_long = len(batch[0].ids), len(batch[0].ids) > self.short_tokens
             first = _shared(prompt, batch[0]) - 1 if is_long and not self.read_only else 0
             logits = self._logits(batch, part, length - first)

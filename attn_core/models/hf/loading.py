@@ -110,9 +110,8 @@ def _kind(network: Any, runner: Live | Stock, tokens: HubTokenizer) -> type[Enco
         if "decoder" in runner.maps:  # Gemma 3, with a vision tower, has an encoder-decoder's name
             return LanguageModel
         # XLM sees ahead and fills in blanks. XLNet predicts only with inputs that we do not make.
-        return (
-            MaskFiller if tokens.stock.mask_token and _is(network, "WithLMHeadModel") else Encoder
-        )
+        fills_blanks = tokens.stock.mask_token and _is(network, "WithLMHeadModel")
+        return MaskFiller if fills_blanks else Encoder
     if kind is AnswerFinder and runner.sample_output.shape[2:] != (2,):
         return Encoder
     return kind
@@ -215,15 +214,11 @@ def _tokenizer(source: Any, folder: Path | None = None) -> Any:
 def _labels(network: Any, given: Labels) -> tuple[str, ...]:
     labels = [str(network.config.id2label[index]) for index in range(network.config.num_labels)]
     labels = ["original", "replaced"] if _is(network, "ElectraForPreTraining") else labels
-    if isinstance(given, Mapping):
-        known = all(key in labels or key in range(len(labels)) for key in given)
-        names = (
-            [given.get(label, given.get(index, label)) for index, label in enumerate(labels)]
-            if known
-            else []
-        )
-    else:
-        names = labels if given is None else list(given) if isinstance(given, list | tuple) else []
+    names: list[str] = []  # unless `given` has one of these forms
+    if given is None or isinstance(given, list | tuple):
+        names = labels if given is None else list(given)
+    elif isinstance(given, Mapping) and all(k in labels or k in range(len(labels)) for k in given):
+        names = [given.get(label, given.get(index, label)) for index, label in enumerate(labels)]
     if len(set(map(str, names))) != len(names) or len(names) != len(labels):
         raise InputError(
             f"labels needs {len(labels)} different names, for: {', '.join(labels):.200}.",

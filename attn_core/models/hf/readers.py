@@ -13,12 +13,12 @@ from ...attention import RunState
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
 from ...trace import CANDIDATES, AttentionMap, Candidate, Prediction, Step, Trace, main_map
-from ...trace.long_maps import MAX_MAP_BYTES, KeptMap
+from ...trace.long_maps import KeptMap
 from ...trace.maps import long_map
 from ..base import Model, RunInput, axes_of, not_one_token
 from ..capabilities import Task
 from ..networks.interfaces import Block
-from .bridge import Live, short_tokens
+from .bridge import Live, short_tokens, tokens_that_fit
 from .keeping import kept_layers
 from .stock import Stock, main_output
 from .tokens import HubTokenizer
@@ -48,21 +48,16 @@ class Encoder(Model):
         self.focus = {name: (each[len(each) // 2], None) for name, each in layers.items()}
         positions = max(0, getattr(self.config, "max_position_embeddings", 0) or 0) or _ANY_LENGTH
         # RoBERTa and its kin count positions from after their padding id.
-        table = getattr(
-            getattr(self.runner.network.base_model, "embeddings", None), "position_embeddings", None
-        )
+        embeddings = getattr(self.runner.network.base_model, "embeddings", None)
+        table = getattr(embeddings, "position_embeddings", None)
         if getattr(table, "padding_idx", None) is not None:
             positions -= table.padding_idx + 1  # type: ignore[union-attr]
         self.short_tokens = short_tokens(self.maps)
         if self.read_only:  # it hands over all its weights at once
-            positions = min(positions, int((MAX_MAP_BYTES / 4 / self._heads) ** 0.5))
+            positions = min(positions, tokens_that_fit(self.maps))
         self.positions = positions
         self.max_tokens = min(positions, self.limit or self.short_tokens)
         self.max_chat_tokens = min(positions, self.limit or CHAT_TOKENS)
-
-    @property
-    def _heads(self) -> int:
-        return sum(size.layers * size.heads for size in self.maps.values())
 
     def encode(self, text: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens)
@@ -158,13 +153,8 @@ class Encoder(Model):
         """One position's choice. Without `id_`, the token is the most probable one."""
         probabilities = logits.softmax(dim=-1)
         best = probabilities.topk(min(CANDIDATES, len(logits)))
-        candidates = tuple(
-            map(
-                Candidate,
-                map(self.tokenizer.candidate, best.indices.tolist()),
-                best.values.tolist(),
-            )
-        )
+        tokens = map(self.tokenizer.candidate, best.indices.tolist())
+        candidates = tuple(map(Candidate, tokens, best.values.tolist()))
         if id_ is None:
             return Step(*candidates[0], candidates)
         return Step(label or self.tokenizer.candidate(id_), float(probabilities[id_]), candidates)
@@ -200,10 +190,8 @@ class MaskFiller(Encoder):
         return self._output(given.source, state)[:, first, None]
 
     def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
-        blanks = [
-            row for row, id_ in enumerate(source.ids) if id_ == self.tokenizer.stock.mask_token_id
-        ]
-        if not blanks:
+        mask_id = self.tokenizer.stock.mask_token_id
+        if not (blanks := [row for row, id_ in enumerate(source.ids) if id_ == mask_id]):
             return Prediction()
         steps = tuple(self._step(logits[row]) for row in blanks)
         text = source.axis.text

@@ -71,8 +71,8 @@ class Stock:
             attends = self._attending(len(layers))
             self.layers[name] = [at for at, each in enumerate(attends) if each]
             self.maps[name] = MapSize(len(attends), layers[0].shape[1])
-            places = ((name, at) for at in self.layers[name])
-            self.sample_weights.update(zip(places, layers, strict=True))
+            for at, weights in zip(self.layers[name], layers, strict=True):
+                self.sample_weights[name, at] = weights
 
     def pause_at_layers(self) -> None:
         """It has no sites, which is where other models pause."""

@@ -157,11 +157,8 @@ class HubTokenizer:
             partial = len(so_far) > end and so_far.endswith(_BROKEN)
             token = self._token(text, (begin, min(len(text), end + partial)), id_, piece)
             silent = id_ in self._markers or id_ in self.stock.all_special_ids
-            tokens.append(
-                Token(piece, "special")
-                if silent
-                else Token(token.label, token.kind, token.start + offset, token.end + offset)
-            )
+            shifted = replace(token, start=token.start + offset, end=token.end + offset)
+            tokens.append(Token(piece, "special") if silent else shifted)
         return text, tuple(tokens)
 
     def so_far(self, ids: Sequence[int]) -> str:
@@ -175,11 +172,9 @@ class HubTokenizer:
             text = self._decode([id_], special=True)
         if _BROKEN in text:
             return f"[bytes {id_}]"
-        return (
-            f"…{text[2:]}"
-            if piece.startswith("##") and text.startswith("##")
-            else text.strip() or text or " "
-        )
+        if piece.startswith("##") and text.startswith("##"):
+            return f"…{text[2:]}"
+        return text.strip() or text or " "
 
     def piece(self, id_: int) -> str:
         with self._lock:

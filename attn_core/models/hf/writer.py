@@ -83,7 +83,7 @@ class Writer(Encoder, Answering):
         """It drops no key outside a sliding window, which a mask may lift."""
         if not self.without_attention:
             return DynamicCache()
-        cache = DynamicCache(config=self.config)  # with room for the other layers' state
+        cache = DynamicCache(config=self.config)  # with space for the other layers' state
         sliding = (at for at, each in enumerate(cache.layers) if getattr(each, "is_sliding", False))
         for layer in sliding:
             cache.layers[layer] = DynamicLayer()

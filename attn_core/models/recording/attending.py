@@ -30,12 +30,13 @@ class Attending(NamedTuple):
     rescaled: bool = False  # whether the weights were changed after the softmax
 
 
-# Hears of a step. If it returns weights, the module goes on with those.
+# Is called with each step. If it returns weights, the module goes on with those.
 Listener = Callable[[Attending], Tensor | None]
+Heads = Callable[[int], int]  # how many heads are folded into a batch of this size
 
 
-def four_axes(shape: Sequence[int], heads: Callable[[int], int]) -> tuple[int, ...]:
-    """Of (..., Tq, Tk). `heads` says how many of them are folded into a batch of some size."""
+def four_axes(shape: Sequence[int], heads: Heads) -> tuple[int, ...]:
+    """Of (..., Tq, Tk)."""
     *leading, queries, keys = shape
     if len(leading) == 1:
         leading = [leading[0] // (count := heads(leading[0])), count]

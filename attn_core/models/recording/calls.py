@@ -12,6 +12,8 @@ from ...intervention import Intervention
 from ...text.tokens import Axis, Token
 from ...trace import MAP_NAMES, AttentionMap, Prediction, Trace
 
+_SENTENCE = Axis("", (Token("[sentence]", "special"),))  # a pooling map's one query
+
 
 @dataclass(frozen=True, eq=False)
 class Call:
@@ -44,9 +46,7 @@ def trace_of(
                 _layers(name, steps, part, item).swapaxes(0, 2) for part in ("weights", "allowed")
             )
             name = "cross"
-        rows = {"encoder": read, "pooling": Axis("", (Token("[sentence]", "special"),))}.get(
-            name, written
-        )
+        rows = {"encoder": read, "pooling": _SENTENCE}.get(name, written)
         columns = written if name == "decoder" else read
         if weights.shape[2:] != (len(rows), len(columns)):
             raise InputError(
@@ -59,14 +59,9 @@ def trace_of(
                 f"而标签数是 {len(rows)} 和 {len(columns)}。每个位置（包括填充）都要有标签；"
                 "编码器-解码器模型请用 queries 给出目标序列，keys 给出源序列。",
             )
-        shared = (allowed == allowed[:, :1]).all()
-        maps[name] = AttentionMap(
-            name,
-            np.nan_to_num(weights),
-            allowed[:, :1].copy() if shared else allowed,
-            rows,
-            columns,
-        )
+        if (allowed == allowed[:, :1]).all():  # the heads share one mask
+            allowed = allowed[:, :1].copy()
+        maps[name] = AttentionMap(name, np.nan_to_num(weights), allowed, rows, columns)
     ordered = {name: maps[name] for name in MAP_NAMES if name in maps}
     return Trace(model, read, change, ordered, Prediction())
 

@@ -1,7 +1,6 @@
 """`scaled_dot_product_attention`, which keeps its weights to itself. They are computed again."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 
 import torch
@@ -9,12 +8,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...attention import scaled_scores
-from .attending import BLOCKED, Attending, Listener, added_mask, four_axes
+from .attending import BLOCKED, Attending, Heads, Listener, added_mask, four_axes
 
 
 def replaced_output(
     listen: Listener,
-    heads: Callable[[int], int],
+    heads: Heads,
     query: Tensor,
     key: Tensor,
     value: Tensor,
@@ -30,11 +29,8 @@ def replaced_output(
         key, value = (
             each.repeat_interleave(query.shape[-3] // each.shape[-3], -3) for each in (key, value)
         )
-    whole = (
-        *torch.broadcast_shapes(query.shape[:-2], key.shape[:-2]),
-        query.shape[-2],
-        key.shape[-2],
-    )
+    leading = torch.broadcast_shapes(query.shape[:-2], key.shape[:-2])
+    whole = (*leading, query.shape[-2], key.shape[-2])
     shape, precise = four_axes(whole, heads), torch.promote_types(query.dtype, torch.float32)
 
     def ours(cells: Tensor) -> Tensor:

@@ -30,10 +30,8 @@ class Masking:
         if name.endswith("_"):
             operands[0] = operands[0].clone()
         if name == "baddbmm":
-            name, operands = (
-                "add",
-                [operands[1] @ operands[2] * keywords.get("alpha", 1), operands[0]],
-            )
+            product = operands[1] @ operands[2] * keywords.get("alpha", 1)
+            name, operands = "add", [product, operands[0]]
         self._recent.append(_Operation(name.strip("_"), tuple(operands)))
 
     def taken(self, scores: Tensor) -> "History":
@@ -61,11 +59,10 @@ class History(NamedTuple):
 
     def masks(self) -> Iterator[GivenMask]:
         for name, operands in self.operations:
+            if name == "setitem":
+                continue
             shapes = [each.shape for each in operands if isinstance(each, Tensor)]
-            if (
-                name != "setitem"
-                and (shape := torch.broadcast_shapes(*shapes)).numel() == self.scores.numel()
-            ):
+            if (shape := torch.broadcast_shapes(*shapes)).numel() == self.scores.numel():
                 for kind, marks in _masks_in(name, operands):
                     yield GivenMask(kind, marks.expand(shape).reshape(self.scores.shape))
 

@@ -1,15 +1,13 @@
 """The ways in which code mixes values by weights, and which of the weights' axes is which."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from .attending import four_axes
-
-Heads = Callable[[int], int]
+from .attending import Heads, four_axes
 
 
 class Layout(NamedTuple):
@@ -36,17 +34,13 @@ def of_product(weights: Tensor, on_the_left: bool, heads: Heads) -> Layout:
 
 def of_einsum(equation: str, at: int, operands: Sequence[Tensor], heads: Heads) -> Layout | None:
     """The keys' letter is summed over. The queries' letter is the one that the values lack."""
-    inputs, arrow, result = equation.replace(" ", "").partition("->")
+    inputs, _, result = equation.replace(" ", "").partition("->")
     spelled = [
         term.replace("...", "9876543210"[10 - (each.ndim - len(term) + 3) :])
         for term, each in zip(inputs.split(","), operands, strict=True)
     ]
     ours, values = spelled[at], spelled[1 - at]
-    keys = [
-        each
-        for each in ours
-        if each in values and each.isalpha() and not (arrow and each in result)
-    ]
+    keys = [each for each in ours if each in values and each.isalpha() and each not in result]
     if len(keys) != 1:
         return None
     queries = [each for each in ours if each not in values][-1:]

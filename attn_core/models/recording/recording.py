@@ -150,15 +150,12 @@ class Recording:
         if any(edit.where.reaches(spot.map, spot.layer) for edit in edits):
             changed, allowed = self._at_the_site(spot, step)
         if self._only is None or within(spot.name, self._only):
-            self._make_room(4 * math.prod(step.shape))
+            self._make_space(4 * math.prod(step.shape))
             weights = step.weights() if changed is None else changed.detach()
             if changed is None and (step.rescaled or not allowed.any(dim=-1).all()):
                 allowed = _as_used(weights, allowed, step.rescaled)
-            arrays = (
-                weights.float().cpu().numpy(),
-                np.broadcast_to(allowed.cpu().numpy(), step.shape),
-            )
-            self.calls.append(Call(*spot[:3], *arrays, spot.run))
+            cells = np.broadcast_to(allowed.cpu().numpy(), step.shape)
+            self.calls.append(Call(*spot[:3], weights.float().cpu().numpy(), cells, spot.run))
         return changed
 
     def _at_the_site(self, spot: Spot, step: Attending) -> tuple[Tensor, Tensor]:
@@ -186,8 +183,7 @@ class Recording:
         if (allowed & (scores <= BLOCKED)).any():
             raise InputError(
                 f"The mask opens cells that {spot.name or 'the module'} had masked, and their "
-                "scores "
-                "cannot be recovered. Begin the mask with own &, as in own & window(2).",
+                "scores cannot be recovered. Begin the mask with own &, as in own & window(2).",
                 f"掩码打开了 {spot.name or '模块'} 原本遮住的格子，而它们的得分已无法还原。"
                 "请以 own & 开头，例如 own & window(2)。",
             )
@@ -196,7 +192,7 @@ class Recording:
         totals = step.weights().sum(dim=-1, keepdim=True) if step.rescaled else 1
         return weights * totals, allowed
 
-    def _make_room(self, size: int) -> None:
+    def _make_space(self, size: int) -> None:
         if self._last:
             del self.calls[: max(0, len(self.calls) + 1 - self._last)]
         if size + sum(call.weights.nbytes for call in self.calls) > self._megabytes * 2**20:
@@ -204,8 +200,7 @@ class Recording:
                 f"The recorded weights would pass {self._megabytes:,} MB. Keep fewer with only= or "
                 "last=, use a smaller batch, or raise max_megabytes.",
                 f"记录的权重将超过 {self._megabytes:,} MB。请用 only= 或 last= 少保留一些、"
-                "减小批次，"
-                "或调高 max_megabytes。",
+                "减小批次，或调高 max_megabytes。",
             )
 
     def _nothing_seen(self) -> InputError:

@@ -18,9 +18,8 @@ from .written import Operation
 
 _SOFTMAXES = ("softmax", "special_softmax")
 _CROSS = re.compile("cross|multihead_attn|encoder_attn|enc_?dec|src_att|EncDec", re.IGNORECASE)
-_ROUTER = re.compile(
-    "moe|expert|rout", re.IGNORECASE
-)  # it weighs experts just as attention weighs tokens
+# It weighs experts just as attention weighs tokens.
+_ROUTER = re.compile("moe|expert|rout", re.IGNORECASE)
 _KERNEL = re.compile("attention|flash|sdpa|attn|transformer_encoder_layer", re.IGNORECASE)
 
 
@@ -66,10 +65,8 @@ class Watcher(TorchFunctionMode):
     def __torch_function__(
         self, function: Any, types: Any, arguments: Any = (), keywords: Any = None
     ) -> Any:
-        operation, name = (
-            Operation(function, arguments, keywords or {}),
-            getattr(function, "__name__", ""),
-        )
+        operation = Operation(function, arguments, keywords or {})
+        name = getattr(function, "__name__", "")
         if torch.compiler.is_compiling():
             return operation()
         if name in (*_SOFTMAXES, "matmul", "bmm", "einsum"):
@@ -87,15 +84,10 @@ class Watcher(TorchFunctionMode):
         if self._follows_masks and name in masking.NAMES:
             self._masking.note(name, arguments, operation.keywords)
         if name in written.NAMES:
-            return (
-                self._following.carry_out(name, operation)
-                if self._following.followed
-                else operation()
-            )
-        if (
-            _KERNEL.search(str(getattr(function, "_qualified_op_name", name)))
-            and self._callers.here()
-        ):
+            following = self._following
+            return following.carry_out(name, operation) if following.followed else operation()
+        whole_name = str(getattr(function, "_qualified_op_name", name))
+        if _KERNEL.search(whole_name) and self._callers.here():
             self.kernels.add(name)
         return operation()
 
@@ -119,9 +111,8 @@ class Watcher(TorchFunctionMode):
             self._outermost, self._run, self._counts = caller.outermost, self._run + 1, Counter()
         name = self._map(caller, step)
         self._counts[name] += 1
-        return self._listen(
-            Spot(caller.path, name, self._counts[name] - 1, caller.line, self._run), step
-        )
+        spot = Spot(caller.path, name, self._counts[name] - 1, caller.line, self._run)
+        return self._listen(spot, step)
 
     def _map(self, caller: Caller, step: Attending) -> str:
         for pattern, name in self._named.items():
@@ -134,11 +125,8 @@ class Watcher(TorchFunctionMode):
         if queries == 1 < keys:
             return "pooling"
         crosses = self._multi_head.crosses if self._multi_head else False
-        if (
-            queries != keys
-            or crosses
-            or _CROSS.search(f"{caller.path} {type(caller.module).__name__}")
-        ):
+        names = f"{caller.path} {type(caller.module).__name__}"
+        if queries != keys or crosses or _CROSS.search(names):
             self._earlier[call] = "cross"
         else:
             self._earlier[call] = "encoder" if _sees_ahead(step) else "decoder"

@@ -14,22 +14,20 @@ from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
 from . import mixing
-from .attending import BLOCKED, Attending, GivenMask, Listener
+from .attending import BLOCKED, Attending, GivenMask, Heads, Listener
 from .masking import History
-from .mixing import Heads, Layout
+from .mixing import Layout
 
-_MOVES = "view view_as reshape reshape_as transpose permute movedim swapaxes t __get__ contiguous"
-_MOVES += " squeeze unsqueeze expand expand_as flatten unflatten __getitem__"
-_KEEPS = "to type type_as float double half bfloat16 clone detach"
-_CHANGES = "mul div add masked_fill where nan_to_num tril triu clamp"
+_FUNCTIONS = {  # by what they do to weights
+    "moves": "view view_as reshape reshape_as transpose permute movedim swapaxes t __get__ "
+    "contiguous squeeze unsqueeze expand expand_as flatten unflatten __getitem__",
+    "keeps": "to type type_as float double half bfloat16 clone detach",
+    "drops": "dropout",
+    "changes": "mul div add masked_fill where nan_to_num tril triu clamp",
+}
 _KINDS = {
     spelling: kind
-    for kind, names in (
-        ("moves", _MOVES),
-        ("keeps", _KEEPS),
-        ("drops", "dropout"),
-        ("changes", _CHANGES),
-    )
+    for kind, names in _FUNCTIONS.items()
     for name in names.split()
     for spelling in (name, f"{name}_")
 }
@@ -44,6 +42,11 @@ class Operation(NamedTuple):
 
     def __call__(self) -> Any:
         return self.function(*self.arguments, **self.keywords)
+
+    @property
+    def axis(self) -> Any:
+        """Of a softmax or a sum."""
+        return (*self.arguments[1:], self.keywords.get("dim", self.keywords.get("axis")))[0]
 
     def with_operand(self, at: int, operand: Tensor | None) -> "Operation":
         return self._replace(arguments=(*self.arguments[:at], operand, *self.arguments[at + 1 :]))
@@ -94,18 +97,14 @@ class Following:
 
     def carry_out(self, name: str, operation: Operation) -> Any:
         arguments = operation.arguments
-        places = [
-            at
-            for at, each in enumerate(arguments)
-            if isinstance(each, Tensor) and each in self.followed
-        ]
-        if not places:
+        tensors = (at for at, each in enumerate(arguments) if isinstance(each, Tensor))
+        if not (positions := [at for at in tensors if arguments[at] in self.followed]):
             return operation()
-        at, known = places[0], self.followed[arguments[places[0]]]
+        at, known = positions[0], self.followed[arguments[positions[0]]]
         if isinstance(known, _Weighted):
             return self._sum(known, operation) if name == "sum" else operation()
         if name in _PRODUCTS:
-            return self._product(name, known, at, operation) if len(places) == 1 else operation()
+            return self._product(name, known, at, operation) if len(positions) == 1 else operation()
         result = operation()
         if name == "sum" or not isinstance(result, Tensor) or not result.is_floating_point():
             return result
@@ -137,8 +136,7 @@ class Following:
 
     def _sum(self, product: _Weighted, operation: Operation) -> Tensor:
         trail, weights, values = product
-        keywords = operation.keywords
-        axis = (*operation.arguments[1:], keywords.get("dim", keywords.get("axis")))[0]
+        axis = operation.axis
         axis = axis[0] if isinstance(axis, list | tuple) and len(axis) == 1 else axis
         layout = mixing.of_sum(weights, values, axis) if isinstance(axis, int) else None
         changed = self._mix(trail, layout, weights, values)
@@ -173,11 +171,8 @@ class Following:
             return ours(plain(), "keeps", "changes")
 
         # Numbered by the softmax's rows, the keys of one query all have the same number.
-        keywords = softmax.operation.keywords
-        axis = (*softmax.operation.arguments[1:], keywords.get("dim", keywords.get("axis")))[0]
-        axis = (
-            (0 if history.scores.ndim in (1, 3) else 1) if axis is None else axis
-        )  # as torch does
+        if (axis := softmax.operation.axis) is None:
+            axis = 0 if history.scores.ndim in (1, 3) else 1  # as torch does
         first = history.scores.narrow(axis, 0, 1)
         rows = ours(torch.arange(first.numel()).view(first.shape).expand_as(history.scores))
         step = Attending(
