@@ -1,10 +1,10 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+const PURE = "app/browser/rules.js";
+
 export default [
   js.configs.recommended,
-  {
-    languageOptions: { globals: { ...globals.browser, Plotly: "readonly" } },
-    rules: { "no-empty": ["error", { allowEmptyCatch: true }] },
-  },
+  { files: ["app/browser/*.js"], ignores: [PURE], languageOptions: { globals: { ...globals.browser, Plotly: "readonly" } } },
+  { files: [PURE, "tests/scripts/*.js"], languageOptions: { globals: { FormData: "readonly", URL: "readonly", URLSearchParams: "readonly" } } },
 ];

@@ -7,11 +7,11 @@ export function paint(canvas, { data, layout }, cell) {
   const { margin, meta, template, shapes } = layout;
   const [rows, columns, ratio] = [meta.rows.length, meta.columns.length, devicePixelRatio];
   const edge = (index) => Math.round(index * cell * ratio); // in the screen's own pixels
-  const room = Math.round(4 * ratio); // for outlines and markers at the border
-  [canvas.width, canvas.height] = [edge(columns) + 2 * room, edge(rows) + 2 * room];
-  canvas.style.cssText = `left:${margin.l - room / ratio}px;top:${margin.t - room / ratio}px;width:${canvas.width / ratio}px`;
+  const padding = Math.round(4 * ratio); // for outlines and markers at the border
+  [canvas.width, canvas.height] = [edge(columns) + 2 * padding, edge(rows) + 2 * padding];
+  canvas.style.cssText = `left:${margin.l - padding / ratio}px;top:${margin.t - padding / ratio}px;width:${canvas.width / ratio}px`;
   const pen = canvas.getContext("2d", { willReadFrequently: true }); // kept in memory: no upload for each stroke
-  pen.translate(room, room);
+  pen.translate(padding, padding);
 
   const [{ z, text }, hatching] = data;
   if (meta.masked) hatch(pen, edge(columns), edge(z.length), hatching.marker.pattern, template, ratio);

@@ -2,10 +2,10 @@
 // The keyboard on a figure that can be clicked: the arrows move, and Enter or Space clicks.
 // A map that can be painted has painting.js instead.
 
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+export const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 export const gridOf = ({ meta }) => meta.tiles ?? [meta.rows.length, meta.columns.length];
-export const isClickable = ({ actions, place, paint }) => Boolean(actions ?? place) && !paint;
+export const isClickable = ({ actions, cellInto, paint }) => Boolean(actions ?? cellInto) && !paint;
 
 // `click` does what a click on a cell does, and `point` shows `host.cursor`.
 export function followKeys(host, click, point) {

@@ -9,6 +9,7 @@ import { labelsOf, slantedAt, thin } from "./labels.js";
 import { listen } from "./painting.js";
 import { patch } from "./patch.js";
 import { CONFIG, loadPlotly } from "./plots.js";
+import { isDark, onRestyle } from "./streamlit.js";
 
 const LARGEST_CELL = 52;
 const LARGEST_TILE = 160;
@@ -22,14 +23,12 @@ const resizing = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) target.host.width = Math.floor(contentRect.width);
   requestAnimationFrame(restyle);
 });
-// Streamlit announces a change of theme only by restyling its root.
-const app = document.querySelector(".stApp");
-new MutationObserver(() => requestAnimationFrame(restyle)).observe(app, { attributeFilter: ["class"] });
+onRestyle(() => requestAnimationFrame(restyle));
 
 export function showFigure(frame, options) {
   const host = frame.host ?? create(frame);
   host.options = options;
-  frame.classList.toggle("clickable", Boolean(options.actions ?? options.place));
+  frame.classList.toggle("clickable", Boolean(options.actions ?? options.cellInto));
   frame.classList.toggle("paintable", Boolean(options.paint));
   Object.assign(host.picture, { role: options.keys ? "application" : "img", ariaLabel: options.description, ariaDescription: options.keys ?? null });
   if (options.keys) host.picture.tabIndex = 0;
@@ -66,7 +65,7 @@ function release(host) {
 }
 
 function restyle() {
-  dark = getComputedStyle(app).colorScheme === "dark";
+  dark = isDark();
   hosts.forEach(draw);
 }
 
@@ -128,14 +127,14 @@ function spotAt({ picture, labels, figure, options }, { clientX, clientY }) {
 }
 
 function click(host, cell) {
-  const { actions, also, place } = host.options;
-  if (!cell || !(actions || place)) return;
+  const { actions, also, cellInto } = host.options;
+  if (!cell || !(actions || cellInto)) return;
   const [row, column] = cell;
-  const action = place ? { put: { [place[0]]: `${row}`, [place[1]]: `${column}` } } : actions[row][column];
+  const action = cellInto ? { put: { [cellInto[0]]: `${row}`, [cellInto[1]]: `${column}` } } : actions[row][column];
   if (action) act({ ...also, ...action, put: { ...also?.put, ...action.put } });
 }
 
-// The keyboard's place on a map, which a screen reader hears too.
+// The keyboard's cursor on a map, which a screen reader announces too.
 function point(host) {
   host.tip.ariaLive = host.cursor ? "polite" : null;
   if (host.cursor) hover(host, host.cursor);
@@ -163,11 +162,11 @@ function unmark() {
   for (const host of hosts) host.mark.hidden = host.tip.hidden = true;
 }
 
-// The same place, or else the first token that shares characters with it: two models split one
+// The same token, or else the first that shares characters with it: two models split one
 // text differently.
-function find(places, [text, from, to]) {
-  const same = places.findIndex((place) => place[0] === text && place[1] === from && place[2] === to);
-  return same >= 0 ? same : places.findIndex((place) => place[0] === text && place[1] < to && from < place[2]);
+function find(tokens, [text, from, to]) {
+  const same = tokens.findIndex((token) => token[0] === text && token[1] === from && token[2] === to);
+  return same >= 0 ? same : tokens.findIndex((token) => token[0] === text && token[1] < to && from < token[2]);
 }
 
 // Outlines a cell, or a whole row or column where the map shares only one of its two tokens.

@@ -9,9 +9,9 @@ export function labelsOf(layout, cell) {
   const { l, t } = layout.margin;
   const { xaxis2: turned, xaxis3: upright, yaxis2: rows, annotations } = layout;
   thin([turned, upright, rows], cell);
-  const along = (axis, className, place) =>
+  const along = (axis, className, position) =>
     `<div class="${className}" style="font-size:${axis.tickfont.size}px">` +
-    axis.tickvals.map((at, index) => `<i data-at="${at}" style="${place(at + 0.5)}">${axis.ticktext[index]}</i>`).join("") +
+    axis.tickvals.map((at, index) => `<i data-at="${at}" style="${position(at + 0.5)}">${axis.ticktext[index]}</i>`).join("") +
     "</div>";
   const above = (at) => `left:${l + at * cell}px;bottom:${4 - t}px`;
   const [keys, queries] = annotations.filter(({ name }) => !name);

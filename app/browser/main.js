@@ -1,7 +1,8 @@
 // An action changes the address, the address is sent to its scene, and the answer fills the slots.
-import { act, address, languageOf, onChange } from "./address.js";
+import { act, address, language, link, onChange, onPage, pageOf } from "./address.js";
 import { lastTyped, playOn, showValues } from "./controls.js";
 import { TEXTS } from "./facts.js";
+import { showFigure } from "./figure.js";
 import "./folds.js";
 import { say } from "./notices.js";
 import { patch } from "./patch.js";
@@ -11,7 +12,8 @@ import "./recovery.js";
 import { reveal, seek, stopSeeking } from "./reveal.js";
 import { download } from "./saving.js";
 import { ask, connect, newVisit, useTab } from "./socket.js";
-import * as streamlit from "./streamlit.js";
+import { drew, inStep, nudge, want } from "./stamps.js";
+import { scroller, takeOverLinks } from "./streamlit.js";
 import "./uploads.js";
 
 const TYPING_PAUSE = 400; // ms for which Streamlit's tables wait for the next key
@@ -31,12 +33,12 @@ export default function ({ data, parentElement }) {
     return seek();
   }
   useTab(data.tab);
-  streamlit.drew(data);
+  drew(data);
   showState();
 }
 
 function fill(slot, current) {
-  patch(slot, parts.has(slot.name) ? [parts.get(slot.name)] : []);
+  patch(slot, parts.has(slot.name) ? [parts.get(slot.name)] : [], showFigure);
   slot.classList.toggle("vacant", !slot.firstChild?.firstChild);
   showValues(slot, current);
   if (["check", "contents"].includes(slot.name)) showProgress();
@@ -48,7 +50,7 @@ function show(name, node, current) {
   for (const slot of document.querySelectorAll(".slot")) if (slot.name === name) fill(slot, current);
 }
 
-function heard({ part, node, progress, file, action, stamp, done, again: pause }, current) {
+function received({ part, node, progress, file, action, stamp, done, again: pause }, current) {
   say("offline", null);
   if (part) show(part, node, current);
   if (progress) document.querySelectorAll("progress[data-live]").forEach((bar) => (bar.value = progress));
@@ -56,7 +58,7 @@ function heard({ part, node, progress, file, action, stamp, done, again: pause }
   if (action) act(action);
   for (const name of done ? [...parts.keys()] : []) if (!done.includes(name)) show(name, null);
   if (stamp === undefined || !current) return;
-  streamlit.want(stamp, lastTyped + TYPING_PAUSE - performance.now());
+  want(stamp, lastTyped + TYPING_PAUSE - performance.now());
   if (!done) return;
   showValues(document, true);
   playOn();
@@ -68,27 +70,27 @@ function heard({ part, node, progress, file, action, stamp, done, again: pause }
 function asked() {
   clearTimeout(again);
   answered = false;
-  streamlit.want(null);
+  want(null);
   showState();
 }
 
 // "waiting" for the scene, "answered", and "settled" once Streamlit has caught up too.
 function showState() {
-  root.dataset.state = !answered ? "waiting" : streamlit.inStep() ? "settled" : "answered";
+  root.dataset.state = !answered ? "waiting" : inStep() ? "settled" : "answered";
   seek();
 }
 
 function showLanguage() {
-  const lang = languageOf(address()) === "zh" ? "zh-CN" : "en";
+  const lang = language() === "zh" ? "zh-CN" : "en";
   if (root.lang !== lang) root.lang = lang; // restyles everything
 }
 
-// A lesson's strip has its room before its text comes, and each step is read from the top.
+// A lesson's strip has its space before its text comes, and each step is read from the top.
 function showLesson(earlier) {
   const step = address().values.get("learn");
   root.toggleAttribute("data-learning", step !== undefined);
   if (step === undefined || step === earlier) return;
-  document.querySelectorAll(".stMain, .st-key-slot-lesson").forEach((each) => each.scrollTo(0, 0));
+  for (const each of [scroller(), document.querySelector(".st-key-slot-lesson")]) each?.scrollTo(0, 0);
 }
 
 onChange((before, { command, reveal: answer }) => {
@@ -98,7 +100,7 @@ onChange((before, { command, reveal: answer }) => {
   ask(command);
   if (leaves) {
     for (const name of [...parts.keys()]) if (!["header", "sentence", "file"].includes(name)) show(name, null);
-    streamlit.nudge();
+    nudge();
   }
   showLanguage();
   showLesson(before.values.get("learn"));
@@ -107,5 +109,9 @@ onChange((before, { command, reveal: answer }) => {
 });
 showLanguage();
 showLesson();
-connect({ heard, asked, lost: () => say("offline", TEXTS.offline) });
+takeOverLinks(
+  (href) => link(onPage(pageOf(href))),
+  (href) => act({ page: pageOf(href) }),
+);
+connect({ received, asked, lost: () => say("offline", TEXTS.offline) });
 loadPlotly();

@@ -1,6 +1,6 @@
 // @ts-check
 // Lines at the foot of the window, for what the server cannot tell: that it is away, or an upload's fate.
-import { address, languageOf, onChange } from "./address.js";
+import { language, onChange } from "./address.js";
 import { TEXTS } from "./facts.js";
 import { patch } from "./patch.js";
 
@@ -15,11 +15,10 @@ export function say(topic, texts, options = {}) {
 }
 
 function show() {
-  const language = languageOf(address());
   const line = ([topic, { texts, share, dismissible }]) => {
     const progress = share === undefined ? [] : [["progress", { value: share }, []]];
-    const close = dismissible ? [["button", { type: "button", "aria-label": TEXTS.dismiss[language] }, ["✕"]]] : [];
-    return ["div", { key: topic }, [texts[language], ...progress, ...close]];
+    const close = dismissible ? [["button", { type: "button", "aria-label": TEXTS.dismiss[language()] }, ["✕"]]] : [];
+    return ["div", { key: topic }, [texts[language()], ...progress, ...close]];
   };
   patch(bar, [...said].map(line));
 }

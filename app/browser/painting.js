@@ -1,11 +1,11 @@
 // Cuts and restores a map's cells by pointer and keyboard. pages/compare/painting.py sets it up.
 // A spot is [row, column] as shown; -1 stands for the labels, and so for a whole row or column.
 import { act, address } from "./address.js";
+import { ARROWS } from "./cursor.js";
 import { all, expressionOf } from "./expression.js";
 import { MAX_LINKED } from "./facts.js";
 
 const SLOP = 6; // px that a finger moves sideways before it paints. Up and down it scrolls
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 // `spotAt` finds the spot under a pointer, and `point` shows the keyboard's.
 export function listen(host, spotAt, point) {

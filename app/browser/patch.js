@@ -1,15 +1,14 @@
 // Makes an element's children match a scene's nodes, touching only what differs.
-// A node is a string, [tag, attributes, children], or [tag, attributes, figure].
-import { showFigure } from "./figure.js";
+// A node is a string, [tag, attributes, children], or [tag, attributes, figure], which goes to `showFigure`.
 
-export function patch(parent, nodes) {
+export function patch(parent, nodes, showFigure) {
   const spare = Map.groupBy(parent.childNodes, (child) => child.kind);
   const children = nodes.map((node) => spare.get(kindOf(node))?.shift() ?? create(node, parent));
   for (const rest of spare.values()) rest.forEach((child) => child.remove());
   children.forEach((child, index) => {
     // Moving an element would take the keyboard's focus from it.
     if (parent.childNodes[index] !== child) parent.insertBefore(child, parent.childNodes[index] ?? null);
-    update(child, nodes[index]);
+    update(child, nodes[index], showFigure);
   });
 }
 
@@ -23,7 +22,7 @@ function create(node, parent) {
   return Object.assign(child, { kind: kindOf(node), given: {} });
 }
 
-function update(child, node) {
+function update(child, node, showFigure) {
   if (typeof node === "string") return void (child.data !== node && (child.data = node));
   const [, { action, shows, key, ...attributes }, contents] = node;
   Object.assign(child, { does: action, shows });
@@ -33,6 +32,6 @@ function update(child, node) {
     if (child.given[name] !== value) child.setAttribute(name, value === true ? "" : value);
   }
   child.given = attributes;
-  if (Array.isArray(contents)) patch(child, contents);
+  if (Array.isArray(contents)) patch(child, contents, showFigure);
   else showFigure(child, contents);
 }

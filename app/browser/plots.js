@@ -1,6 +1,5 @@
 // Plotly, which is fetched once, and draws every figure but the live maps.
-import { BASE } from "./address.js";
-import { PLOTLY_URL } from "./facts.js";
+import { BASE, PLOTLY_URL } from "./facts.js";
 
 export const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, showTips: false };
 

@@ -1,4 +1,6 @@
-// Which steps of the course were done. That stays in this browser; the server never hears of it.
+// Which steps of the course were done. That stays in this browser; the server is never told.
+import { browserStorage } from "./storage.js";
+
 const KEY = "attn-lab-progress-1"; // a JSON list of steps, such as "causal.2"
 
 let unsaved = []; // where a browser forbids storage, it lasts as long as the tab
@@ -13,9 +15,7 @@ function finished() {
 
 function keep(steps) {
   unsaved = steps;
-  try {
-    localStorage.setItem(KEY, JSON.stringify(steps));
-  } catch {}
+  browserStorage.set(KEY, JSON.stringify(steps));
 }
 
 // Notes a check that has passed, and ticks what is finished.

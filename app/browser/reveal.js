@@ -1,4 +1,6 @@
 // Brings a part of the page into the window, and keeps it there until its answer is complete.
+import { headerBottom, scroller } from "./streamlit.js";
+
 const OLD_FOR = 400; // ms for which a part may still be the last answer's. Then it shows progress
 const EVERY = 80; // ms between two looks
 const GAP = 10; // px to the window's edges
@@ -53,18 +55,18 @@ function isComplete() {
 // Returns whether the page stands where it should.
 function follow(part, path) {
   for (let fold = part; (fold = fold.parentElement?.closest("details")); ) fold.open = true;
-  const [page, room] = [document.querySelector(".stMain"), freeRoom()];
+  const [page, area] = [scroller(), freeArea()];
   let { top, height } = part.getBoundingClientRect();
   if (!height) return true;
-  if (height < TITLE && part.querySelector("h3")) height = 0.6 * room.height;
-  height = Math.min(height, room.height);
-  const seen = Math.min(top + height, room.bottom + GAP) - Math.max(top, room.top - GAP);
+  if (height < TITLE && part.querySelector("h3")) height = 0.6 * area.height;
+  height = Math.min(height, area.height);
+  const seen = Math.min(top + height, area.bottom + GAP) - Math.max(top, area.top - GAP);
   if (sought.goal === undefined && seen >= (height < TITLE ? height - 1 : ENOUGH * height)) return true;
 
   // In the middle, so that what was clicked may stay in view. A path leads to a control under its map.
-  let by = top - room.top - (room.height - height) / (path.length > 1 ? 1 : 2);
+  let by = top - area.top - (area.height - height) / (path.length > 1 ? 1 : 2);
   const typing = document.activeElement.matches("textarea") && document.activeElement.getBoundingClientRect();
-  if (typing && typing.top < room.bottom && typing.bottom > room.top) by = Math.min(Math.max(by, typing.bottom - room.bottom), typing.top - room.top);
+  if (typing && typing.top < area.bottom && typing.bottom > area.top) by = Math.min(Math.max(by, typing.bottom - area.bottom), typing.top - area.top);
   const [at, most] = [page.scrollTop, page.scrollHeight - page.clientHeight];
   const goal = Math.round(Math.max(0, Math.min(most, at + by)));
   if (Math.abs(goal - at) <= 2) return true;
@@ -75,9 +77,9 @@ function follow(part, path) {
 }
 
 // Between the header and, in a narrow window, a lesson's check.
-function freeRoom() {
-  const [header, check] = ["[data-testid=stHeader]", ".check"].map((each) => document.querySelector(each));
-  const top = (header?.getBoundingClientRect().bottom ?? 0) + GAP;
+function freeArea() {
+  const check = document.querySelector(".check");
+  const top = headerBottom() + GAP;
   const bottom = (check && getComputedStyle(check).position === "fixed" ? check.getBoundingClientRect().top : innerHeight) - GAP;
   return { top, bottom, height: bottom - top };
 }

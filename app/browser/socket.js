@@ -1,27 +1,35 @@
+// @ts-check
 // Asks the server for the address's scene, and passes on the answers that are still of use.
-import { address, BASE } from "./address.js";
-import { HEARTBEAT, MAX_VALUE, SOCKET_URL } from "./facts.js";
+import { address } from "./address.js";
+import { BASE, HEARTBEAT, MAX_VALUE, SOCKET_URL } from "./facts.js";
+import { browserStorage } from "./storage.js";
 
+/**
+ * @typedef {object} Listener
+ * @property {() => void} asked
+ * @property {(message: object, isCurrent: boolean) => void} received
+ * @property {() => void} lost
+ */
+
+const KEY = "attn-lab-session";
 const LONGEST_RETRY = 2000; // ms
 const SILENCE = 3000 * HEARTBEAT; // ms, after which the line counts as dead, as after a laptop's sleep
 
 // The secret by which the server knows this browser's files. It is in no address.
-export const SESSION = (() => {
-  const made = [...crypto.getRandomValues(new Uint32Array(5))].join("-");
-  try {
-    localStorage["attn-lab-session"] ??= made;
-    return localStorage["attn-lab-session"];
-  } catch {
-    return made; // without storage, files last until the next reload
-  }
-})();
+export const SESSION = browserStorage.get(KEY) ?? crypto.getRandomValues(new Uint32Array(5)).join("-");
+browserStorage.set(KEY, SESSION); // without storage, files last until the next reload
 
-let [socket, listener, tab] = [null, null, ""];
-let [number, visit, retry, silence] = [0, 0, 0, null];
+/** @type {WebSocket} */
+let socket;
+/** @type {Listener} */
+let listener;
+let [tab, number, visit, retry, silence] = ["", 0, 0, 0, 0];
+/** @type {string[][]} */
 let commands = []; // those given while the socket was down
 
-export function connect(hears) {
-  listener = hears;
+/** @param {Listener} given */
+export function connect(given) {
+  listener = given;
   socket = new WebSocket(new URL(SOCKET_URL, BASE).href.replace(/^http/, "ws"));
   socket.onopen = () => {
     const waiting = commands;
@@ -33,7 +41,7 @@ export function connect(hears) {
     retry = 0;
     expectNews();
     // The server answers in order, so within a visit each answer is newer than what is shown.
-    if (answers?.[1] === visit) listener.heard(message, answers[0] === number);
+    if (answers?.[1] === visit) listener.received(message, answers[0] === number);
   };
   socket.onclose = reconnect;
   expectNews();
@@ -55,6 +63,7 @@ function reconnect() {
 
 export const isOpen = () => socket?.readyState === WebSocket.OPEN;
 
+/** @param {string[]} command */
 export function ask(command = []) {
   listener?.asked();
   number++;
@@ -67,6 +76,7 @@ export function ask(command = []) {
 
 export const newVisit = () => visit++;
 
+/** @param {string} name Of this tab's Streamlit session. */
 export function useTab(name) {
   if (name === tab) return;
   tab = name;

@@ -1,13 +1,16 @@
 // @ts-check
 // Undo and Redo, for every action on every page: the addresses that this tab has had.
-import { address, arrive, BASE, isSame, onChange } from "./address.js";
+import { address, arrive, isCurrent, onChange } from "./address.js";
+import { tabStorage } from "./storage.js";
 
-const KEY = `${BASE.pathname}?history`;
+const KEY = "?history";
 const MOST_STEPS = 200;
 
+/** @type {Record<string, import("./rules.js").Address[]>} */
 const steps = { undo: [], redo: [] }; // the nearest address comes last
 
-export function travel(way) {
+/** @param {string} way "undo" or "redo" */
+function travel(way) {
   const next = steps[way].pop();
   if (!next) return;
   steps[way === "undo" ? "redo" : "undo"].push(address());
@@ -21,7 +24,7 @@ export function showUndo(root) {
 
 // An action that `continues`, such as a stroke's next cell, is one step with the last.
 function note(before, { travels = false, continues = false }) {
-  if (travels || isSame(before, address())) return;
+  if (travels || isCurrent(before)) return;
   if (!continues || !steps.undo.length || steps.redo.length) steps.undo = [...steps.undo.slice(1 - MOST_STEPS), before];
   steps.redo = [];
 }
@@ -30,21 +33,17 @@ function note(before, { travels = false, continues = false }) {
 function keep() {
   const stored = (list, count) => list.slice(-count).map(({ page, values }) => [page, [...values]]);
   for (let count = MOST_STEPS; count >= 1; count >>= 1) {
-    try {
-      return sessionStorage.setItem(KEY, JSON.stringify([stored([...steps.undo, address()], count + 1), stored(steps.redo, count)]));
-    } catch {
-      continue;
-    }
+    if (tabStorage.set(KEY, JSON.stringify([stored([...steps.undo, address()], count + 1), stored(steps.redo, count)]))) return;
   }
 }
 
 function restore() {
   try {
-    const lists = JSON.parse(sessionStorage.getItem(KEY));
+    const lists = JSON.parse(tabStorage.get(KEY));
     [steps.undo, steps.redo] = lists.map((list) => list.map(([page, values]) => ({ page, values: new Map(values) })));
     note(steps.undo.pop(), {}); // the visitor may have typed another address
   } catch {
-    // A new tab, or a browser that forbids storage.
+    // Nothing is stored, as in a new tab, or it is no list of steps.
   }
 }
 

@@ -1,7 +1,7 @@
 // @ts-check
 // Sends the file or the folder that a visitor picks to their session. server/uploads.py takes it.
-import { act, BASE } from "./address.js";
-import { LARGEST_UPLOAD, TEXTS, UPLOAD_URL } from "./facts.js";
+import { act } from "./address.js";
+import { BASE, LARGEST_UPLOAD, TEXTS, UPLOAD_URL } from "./facts.js";
 import { say } from "./notices.js";
 import { SESSION } from "./socket.js";
 

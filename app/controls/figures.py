@@ -35,7 +35,7 @@ def figure(
     A click on a cell does `clicked(row, column)`, or puts the two into the values of `cell_into`.
     `also` is what all clicks do besides. pages/compare/painting.py explains `paint`.
     """
-    options: dict[str, Any] = {"height": height, "fill": fill, "place": cell_into, "also": also}
+    options: dict[str, Any] = {"height": height, "fill": fill, "cellInto": cell_into, "also": also}
     if clicked:
         meta = drawing.layout["meta"]
         rows, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))

@@ -36,6 +36,7 @@ _FACTS = {
     "UPLOAD_URL": UPLOAD_URL,
     "TEMPLATES": TEMPLATES,
     "PAGES": list(PAGES),
+    "OWN_MODELS": list(request.OWN_MODELS),
     "STARTING": STARTING,
     "PLOTLY_URL": _PLOTLY_URL,
     "SOCKET_URL": SOCKET_URL,
@@ -44,8 +45,10 @@ _FACTS = {
 _MODULES = {
     path.name: path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("browser/*.js"))
 }
+_BASE = 'new URL("../../", import.meta.url)'  # out of _FOLDER; a proxy may put a path before it
+_CONSTANTS = {"BASE": _BASE} | {name: json.dumps(value) for name, value in _FACTS.items()}
 _MODULES["facts.js"] = "".join(
-    f"export const {name} = {json.dumps(value)};\n" for name, value in _FACTS.items()
+    f"export const {name} = {value};\n" for name, value in _CONSTANTS.items()
 ).encode()
 _FOLDER = f"attn-lab/{zlib.crc32(b''.join(_MODULES.values())):x}"
 
