@@ -25,7 +25,7 @@ const WRITE_EVERY = 120; // ms; browsers refuse many more changes of the address
 const [loading] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 const ahead = loading?.type === "reload" && tabStorage.get(pageOf(location.href));
 let current = parsed(pageOf(location.href), ahead || location.search);
-let [writing, written] = [null, -Infinity];
+let [writing, written] = [0, -Infinity];
 /** @type {Listener[]} */
 const listeners = [];
 
@@ -44,7 +44,7 @@ export function act(action, held, continues = false) {
 /** @type {(next: Address, cause: Cause) => void} */
 export function arrive(next, cause) {
   if (next.page === current.page) {
-    writing ??= setTimeout(flush, written + WRITE_EVERY - performance.now());
+    writing ||= setTimeout(flush, written + WRITE_EVERY - performance.now());
   } else {
     flush();
     pushUrl(link(next));
@@ -62,7 +62,7 @@ function become(next, cause) {
 
 export function flush() {
   clearTimeout(writing);
-  writing = null;
+  writing = 0;
   const url = link(current);
   if (url.href === location.href) return;
   replaceUrl(url);
@@ -99,7 +99,7 @@ function remember() {
 
 onBackOrForward(() => {
   clearTimeout(writing);
-  writing = null;
+  writing = 0;
   become(parsed(pageOf(location.href), location.search), {});
 });
 remember();
