@@ -23,13 +23,14 @@ FOLDER = model_folder("transformer-classifier")
 CONFIG = json.loads((FOLDER / "config.json").read_text(encoding="utf-8"))
 SIZES, LABELS = CONFIG["sizes"], ("negative", "neutral", "positive")
 TOKENIZER = Tokenizer.from_file(str(FOLDER / "tokenizer.json"))
+IDS = TOKENIZER.get_vocab()
 # All that training has learned: a tensor for each name.
 W = {name: each.float() for name, each in load_file(FOLDER / "weights.safetensors").items()}
 
 
 def tokenize(text: str) -> list[int]:
     """A number for each piece of the text, between a start token and an end token."""
-    start, end, space = map(TOKENIZER.token_to_id, ("<s>", "</s>", "▁"))
+    start, end, space = (IDS[piece] for piece in ("<s>", "</s>", "▁"))
     pieces = [each for each in TOKENIZER.encode(fold(text).text).ids if each != space]
     return [start, *pieces[: SIZES["max_tokens"] - 2], end]
 

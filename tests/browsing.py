@@ -15,6 +15,9 @@ import pytest
 
 PATIENCE = int(os.environ.get("PATIENCE", "60"))  # seconds
 PROGRAM = Path(sys.executable).with_name("attn-lab")
+# The shell is the same engine without the browser's own interface, and so does less work.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
+SWITCHED_OFF = ("gpu", "software-rasterizer", "quic", "background-networking", "component-update")
 
 SETTLED = """() => document.documentElement.dataset.state === "settled"
   && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
@@ -29,9 +32,9 @@ def missing(program):
 
 
 def launch(playwright):
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or missing("chromium")
-    quiet = ["gpu", "quic", "background-networking", "component-update"]
-    return playwright.chromium.launch(executable_path=path, args=[f"--disable-{q}" for q in quiet])
+    path = next(filter(None, map(shutil.which, BROWSERS)), None) or missing("chromium")
+    flags = [f"--disable-{each}" for each in SWITCHED_OFF]
+    return playwright.chromium.launch(executable_path=path, args=flags)
 
 
 def free_port():

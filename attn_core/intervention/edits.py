@@ -80,8 +80,9 @@ class Temperature(What, acts_on="scores", stored_as="temperature"):
 
     def __post_init__(self) -> None:
         value: Any = self.value
+        is_number = isinstance(value, Real) and not isinstance(self.value, bool)
         try:
-            number = float(value) if isinstance(value, Real) and type(value) is not bool else 0.0
+            number = float(value) if is_number else 0.0
         except OverflowError:  # as float("1e400") reads it
             number = math.inf if value > 0 else -math.inf
         if not number >= MIN_TEMPERATURE:

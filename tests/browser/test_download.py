@@ -41,7 +41,7 @@ def site(hub, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_click_downloads_and_opens_the_larger_translator(visit, published, hub):
-    page = visit("translate", text=TEXT, step=1)
+    page = visit("translate", text=TEXT, step=1, new_browser=True)
     assert hub.asked == []
     hub.breaks = True
     page.get_by_role("button", name="Get the larger opus-mt").click()

@@ -94,7 +94,7 @@ def test_visitors_from_one_address_are_spread_over_the_replicas(site):
 
 
 def test_the_whole_app_works_under_the_sub_path(visit, site):
-    page, replicas = visit("attention/compare", own="/"), set()
+    page, replicas = visit("attention/compare", own="/", new_browser=True), set()
     page.on("response", lambda response: replicas.add(response.headers.get("x-replica")))
     expect(page.locator(".notice.error")).to_contain_text(
         "only the models that its operator listed"
@@ -113,7 +113,7 @@ def test_the_whole_app_works_under_the_sub_path(visit, site):
 
 def test_the_longest_links_pass(visit):
     text = "菜很好吃，但太慢了。" * 200
-    page = visit("attention/classify", text=text, edit=text[::-1])
+    page = visit("attention/classify", text=text, edit=text[::-1], new_browser=True)
     expect(box(page)).to_have_value(text)
     page.reload()  # now with a Referer as long
     assert address(page) == {"text": text, "edit": text[::-1]}

@@ -104,7 +104,7 @@ def test_the_counter_and_the_sentence_agree(visit):
 
 
 def test_a_page_that_was_opened_during_an_outage_comes(visit, server):
-    page = visit(text="good", example=1)
+    page = visit(text="good", example=1, new_browser=True)  # it has yet to fetch the table's script
     server.stop()
     try:
         expect(page.locator(".notices")).not_to_be_empty()

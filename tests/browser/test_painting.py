@@ -85,7 +85,7 @@ def test_by_keyboard(page):
 
 
 def test_a_finger_paints_sideways_and_scrolls_up_and_down(visit):
-    page = visit("compare", width=420, text=TEXT, panels=2, mask2="full")
+    page = visit("compare", width=420, new_browser=True, text=TEXT, panels=2, mask2="full")
     touch = page.context.new_cdp_session(page)
     touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
 

@@ -12,7 +12,7 @@ from walking import Walk
 TEXT = "I like my new school."
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def site(server):
     with slow_link(server.port, least=0.06, most=0.06) as link:
         yield link
