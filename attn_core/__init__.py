@@ -13,6 +13,8 @@ from .trace.display import Displayed
 if TYPE_CHECKING:
     from . import masks, plot
     from .analysis.alignment import alignment
+    from .analysis.comparison.running import compare
+    from .analysis.head_changes import head_changes
     from .analysis.heads import head_statistics
     from .analysis.importance import importance
     from .analysis.links import knockout, link_effects
@@ -32,6 +34,8 @@ __all__ = [
     "alignment",
     "attend",
     "check_masks",
+    "compare",
+    "head_changes",
     "head_effects",
     "head_statistics",
     "importance",
@@ -49,6 +53,8 @@ __all__ = [
 _HOMES = {
     "alignment": ".analysis.alignment",
     "check_masks": ".analysis.mask_check.check",
+    "compare": ".analysis.comparison.running",
+    "head_changes": ".analysis.head_changes",
     "record": ".models.recording.recording",
     "head_effects": ".analysis.patching",
     "head_statistics": ".analysis.heads",

@@ -5,7 +5,7 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 
 import attn_core as ac
-from attn_core.attention.effects import harden
+from attn_core.attention.sparse import harden
 
 
 @pytest.mark.parametrize("mask", [None, "causal", "window(3)", "dilated(4) | anchor(0)"])

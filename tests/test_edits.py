@@ -136,7 +136,7 @@ def test_local_attention_in_a_model_without_it_is_refused():
 
 
 def test_a_declared_option_is_a_keyword_a_flag_a_caption_and_is_stored(monkeypatch, tmp_path):
-    option = PerMap("scale_output", "FACTOR", "scales heads", float, kind=ScaleOutput)
+    option = PerMap("scale_output", "缩放", "FACTOR", "scales heads", float, kind=ScaleOutput)
     monkeypatch.setitem(OPTIONS, option.keyword, option)
     monkeypatch.setitem(KINDS, "scale-output", ScaleOutput)
     saved = tmp_path / "a.trace"

@@ -53,7 +53,7 @@ def test_gradients_pause_and_can_be_stopped(name):
 
     def gradient():
         embedded = subject.embed(source).detach()[None].requires_grad_()
-        subject.outputs_from(embedded, source)[0, 0].backward()
+        subject.outputs_from(embedded, source, subject.intervention())[0, 0].backward()
 
     layers = subject.maps["encoder"].layers
     assert pauses(gradient) >= 2 * layers

@@ -206,6 +206,7 @@ CHECKSUMS = {
     "model-v2": "a1b95c357c4d5e48",
     "model-v3": "f68b796fe54a68b7",
     "model-v4": "21a0ea011873498b",
+    "model-v5": "5a24b742e4598e62",
     "trace-v1": "0c996f75f756cb65",
     "trace-v2": "a84dfe35a53605d1",
 }
@@ -243,7 +244,7 @@ def test_attributes(names, name, promised):
 def test_arguments_keep_their_names_places_and_defaults(names, name, promised):
     found = inspect.signature(eval(name, names)).parameters
     by_position = promised.partition("*")[0].split()
-    positional = [name for name, each in found.items() if each.kind != each.KEYWORD_ONLY]
+    positional = [name for name, each in found.items() if each.kind < each.KEYWORD_ONLY]
     assert positional[: len(by_position)] == [each.partition("=")[0] for each in by_position]
     released = dict(each.partition("=")[::2] for each in promised.split() if each != "*")
     assert released.keys() <= found.keys()
@@ -251,7 +252,7 @@ def test_arguments_keep_their_names_places_and_defaults(names, name, promised):
     for argument, each in found.items():
         default = released.get(argument, "…")  # a new argument needs one too
         if default == "…":
-            assert each.default is not each.empty, argument
+            assert each.default is not each.empty or each.kind == each.VAR_KEYWORD, argument
         elif default:
             assert repr(each.default) == default, argument
 

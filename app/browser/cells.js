@@ -46,6 +46,19 @@ export function paint(canvas, { data, layout }, cell) {
   }
   const centres = data.find((trace) => trace.name === "p");
   if (centres) line(pen, centres, edge, ratio);
+  const zeros = data.find((trace) => trace.name === "zero");
+  if (zeros) rings(pen, zeros, edge, ratio);
+}
+
+function rings(pen, { x, y, marker: { size, color } }, edge, ratio) {
+  const radius = (size * ratio) / 2;
+  pen.beginPath();
+  x.forEach((column, index) => {
+    const [left, top] = [edge(column + 0.5), edge(y[index] + 0.5)];
+    pen.moveTo(left + radius, top);
+    pen.arc(left, top, radius, 0, 2 * Math.PI);
+  });
+  Object.assign(pen, { strokeStyle: color, lineWidth: ratio }).stroke();
 }
 
 function hatch(pen, width, height, { size, solidity }, template, ratio) {

@@ -1,6 +1,7 @@
 """Figures and tables on a page, with the means to save them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from attn_core.drawings import pictures
@@ -62,10 +63,19 @@ def downloads(
     rows: Callable[[], Iterable[Sequence[Any]]],
     fits_excel: bool = True,
 ) -> Node:
-    """The file is made on the click."""
+    def content(suffix: str) -> bytes:
+        return spreadsheets.table_bytes(suffix, header, rows())
+
+    return download_buttons(name, spreadsheets.SUFFIXES, content, fits_excel)
+
+
+def download_buttons(
+    name: str, suffixes: Sequence[str], content: Callable[[str], bytes], fits_excel: bool = True
+) -> Node:
     key, buttons = f"download-{name}", []
-    for suffix in spreadsheets.SUFFIXES:
+    for suffix in suffixes:
         refused = suffix == ".xlsx" and not fits_excel
         action, why = actions.command("save", key, suffix), refused and t("download.too_long")
         buttons.append(button(t(f"download{suffix}"), action, disabled=refused, title=why))
-    return Node("div", {"key": key, "class": "row"}, tuple(buttons), Download(name, header, rows))
+    files = Download(name, {suffix: partial(content, suffix) for suffix in suffixes})
+    return Node("div", {"key": key, "class": "row"}, tuple(buttons), files)

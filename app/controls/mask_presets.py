@@ -7,7 +7,7 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from attn_core import masks
-from attn_core.masks.positions import Span
+from attn_core.masks.positions import Position, Span
 from attn_core.masks.rules import All, Either, Rule
 
 from ..state import actions
@@ -68,12 +68,21 @@ def split_hidden(mask: masks.Mask) -> tuple[masks.Mask, frozenset[int]]:
     rest, hidden = [], set[int]()
     for part in mask.parts if isinstance(mask, All) else (mask,):
         listed = part.numbers if isinstance(part, Rule) and part.name == "hide" else ()
-        spans = [each if isinstance(each, Span) else Span(each, each) for each in listed]
-        if spans and all(0 <= first <= last < _LONGEST_AXIS for first, last in spans):
-            hidden.update(*(range(first, last + 1) for first, last in spans))
+        if listed and all(spans := list(map(_as_range, listed))):
+            hidden.update(*spans)
         else:
             rest.append(part)
     return reduce(and_, rest or [masks.full]), frozenset(hidden)
+
+
+def _as_range(position: Position) -> range:
+    """Empty, unless it names the same positions in every text."""
+    match position:
+        case int():
+            return _as_range(Span(position, position))
+        case Span(first, int(last)) if 0 <= first <= last < _LONGEST_AXIS:
+            return range(first, last + 1)
+    return range(0)
 
 
 class Painting(NamedTuple):
@@ -93,7 +102,9 @@ def split_painted(mask: masks.Mask) -> Painting:
 
 
 def _names_cells(mask: masks.Mask) -> bool:
-    return all(getattr(leaf, "name", "") in ("queries", "keys", "hide") for leaf in mask.leaves())
+    """By their positions. A word follows the text, as a rule does."""
+    names = {getattr(leaf, "name", "") for leaf in mask.leaves()}
+    return names <= {"queries", "keys", "hide"} and not mask.words
 
 
 def with_hidden(base: masks.Mask, hidden: Collection[int]) -> masks.Mask:

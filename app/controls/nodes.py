@@ -23,8 +23,7 @@ class Figure:
 @dataclass(frozen=True)
 class Download:
     name: str
-    header: Sequence[str]
-    rows: Callable[[], Iterable[Sequence[Any]]]
+    files: Mapping[str, Callable[[], bytes]]  # by suffix. Each is made only on the click
 
 
 @dataclass(frozen=True)

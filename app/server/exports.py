@@ -23,8 +23,8 @@ _NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 def saved(node: Node, suffix: str, language: Language) -> dict[str, Any] | None:
     """A file's content, or for PNG and SVG the figure that the browser draws into one."""
     match node.content:
-        case Download(name, header, rows) if suffix in spreadsheets.SUFFIXES:
-            content = spreadsheets.table_bytes(suffix, header, rows())
+        case Download(name, files) if suffix in files:
+            content = files[suffix]()
             name = file_name(name, None, content)
         case Figure(drawing, description) if suffix in formats(drawing):
             name = file_name(drawing.title or description, drawing.trace, specs(drawing).encode())

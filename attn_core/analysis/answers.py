@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,10 +13,11 @@ import numpy as np
 from .. import masks
 from ..errors import InputError, one_of
 from ..intervention import Intervention
-from ..models.base import Model
+from ..models.base import Model, axes_of, extent_of
 from ..models.explainable import Answering
 from ..text.chat import NEW_TOKENS, Prompt
 from ..text.sentences import group_sentences
+from ..text.tokenizer import Encoded
 from ..text.tokens import Axis, Token
 from ..text.words import group_words, merge
 from ..trace import Trace
@@ -62,6 +64,7 @@ class Answer:
         max_new_tokens: int | None = None,
         unit: str = "sentence",
         pair: str | None = None,
+        **changes: Any,
     ) -> None:
         if not isinstance(model, Answering) or not model.can_answer:
             raise InputError(
@@ -74,7 +77,8 @@ class Answer:
         most = min(NEW_TOKENS, model.max_tokens) if max_new_tokens is None else max_new_tokens
         self.options: dict[str, Any] = {"pair": pair, "max_new_tokens": most}
         self.source = model.read(text, pair)
-        self.trace = model.run(text, target=target, **self.options)
+        self.change, self._target = model.intervention(**changes), target
+        self.trace = model.run(text, target=target, **self.options, **changes)
         self.ids = self.trace.prediction.ids
         self.map = self.trace["cross" if "cross" in model.maps else "decoder"]
         if not self.ids:
@@ -130,20 +134,29 @@ class Answer:
             progress(done / len(self.pieces))
             rest = self.source.only([at for at in range(len(self.source.ids)) if at not in gone])
             rest = rest if rest.ids else self.model.encode(".")
-            found.append(self.logs - self.writer.answer_logs(rest, self.ids, Intervention()))
+            found.append(self.logs - self._logs(rest, self.change))
         return np.array(found)
 
     def masked(self, unit: int) -> Masked:
         """In every layer and head. The unit's tokens stay, so that no other one moves."""
         names = ("decoder",) if self.model.can_continue else ("encoder", "cross")
         mask = dict.fromkeys(names, masks.own & masks.hide(self.pieces[unit]))
-        trace = self.model.run(self.prompt, mask=mask, **self.options)
+        change = Intervention(edits=self.change.edits + self.model.intervention(mask=mask).edits)
+        trace = self.model.run(self.prompt, edits=change.edits, **self.options)
         now = trace.prediction
         if now.ids[: len(self.ids)] == self.ids:  # no need to read the prompt once more
             steps = now.steps[-len(now.ids) - 1 :][: len(self.ids)]
             return Masked(np.log([step.probability for step in steps]), trace)
-        change = self.model.intervention(mask=mask)
-        return Masked(self.writer.answer_logs(self.source, self.ids, change), trace)
+        return Masked(self._logs(self.source, change), trace)
+
+    def _logs(self, source: Encoded, change: Intervention) -> np.ndarray:
+        """The answer's log-probabilities after that prompt, whose words may have moved."""
+        read, written = extent_of(source.axis), extent_of(self.map.query_axis)
+        if self.model.can_continue:
+            given = self.axis.tokens * (self._target is not None)  # as in the first run
+            whole = self.trace["decoder"].key_axis if given else source.axis
+            written = extent_of(replace(whole, tokens=source.axis.tokens + given))
+        return self.writer.answer_logs(source, self.ids, change.located(axes_of(read, written)))
 
     def another(self, unit: int) -> int | None:
         """One to compare it with, drawn at random. Never the last, which is the question."""

@@ -32,6 +32,7 @@ class Verdict(NamedTuple):
     outputs: np.ndarray  # a probability for each label, or a single score
     words: list[tuple[str, float]]  # each with its share of attention, as a multiple of an even one
     cut: bool
+    lacks_words: bool  # that the intervention names
 
     @property
     def top_words(self) -> str:
@@ -54,13 +55,25 @@ def mostly_unknown(model: Model, texts: Sequence[str]) -> tuple[int, int]:
     return sum(model.encode(text[:_START]).axis.mostly_unknown for text in sample), len(sample)
 
 
+def without_words(model: Model, texts: Sequence[str], change: Intervention) -> int:
+    """How many texts have none of the words that the intervention names."""
+    if not change.words:
+        return 0
+    states = (model.state_for([model.encode(text)], change) for text in texts)
+    return sum(bool(state.interventions[0].missing_words()) for state in states)
+
+
 def verdicts(
     model: Model,
     texts: Sequence[str],
     intervention: Intervention,
     pairs: Sequence[str] | None = None,
+    words: bool = True,
 ) -> Iterator[list[Verdict]]:
-    """A batch at a time. Within each window of texts, the short ones come first."""
+    """A batch at a time. Within each window of texts, the short ones come first.
+
+    Without `words`, they have only their outputs, and come sooner.
+    """
     classifier, name = as_classifier(model), main_map(model.maps)
     for start in range(0, len(texts), WINDOW):
         sources = [
@@ -70,13 +83,13 @@ def verdicts(
         for chosen, outputs, state in classifier.batches(sources, intervention):
             tables = state.weights[name, model.layers_of(name)[-1]].mean(dim=1).cpu().numpy()
             batch = []
-            for index, output, table in zip(chosen, outputs.numpy(), tables, strict=True):
-                source = sources[index]
-                length = max(1, len(source.ids))
-                received = read_rows(table[:length, :length], name, model.reads_first_token)
-                batch.append(
-                    Verdict(start + index, output, _words(source, received), source.axis.cut)
-                )
+            for row, (index, output) in enumerate(zip(chosen, outputs.numpy(), strict=True)):
+                source, found = sources[index], []
+                if words:
+                    table = tables[row, : len(source.ids) or 1, : len(source.ids) or 1]
+                    found = _words(source, read_rows(table, name, model.reads_first_token))
+                lacks = state.interventions[row % len(state.interventions)].missing_words()
+                batch.append(Verdict(start + index, output, found, source.axis.cut, bool(lacks)))
             yield batch
 
 
@@ -114,11 +127,14 @@ class Survey:
         texts: Sequence[str],
         intervention: Intervention,
         pairs: Sequence[str] | None = None,
+        words: bool = True,
     ) -> None:
+        self.has_words = words
         self.labels = as_classifier(model).labels
         self.predictions = np.full(len(texts), -1)
         self.probabilities = np.zeros(len(texts), dtype=np.float32)
         self.top_words = [""] * len(texts)
+        self.lacks_words = np.zeros(len(texts), dtype=bool)
         self.done = self.cut = 0
         self._lifts: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         self._counts: dict[int, Counter[str]] = defaultdict(Counter)
@@ -137,11 +153,12 @@ class Survey:
         """By one batch. If that is stopped, the next call takes it up again."""
         batches, self._batches = self._batches or self._remaining(), None
         batch = next(batches)
-        self._batches = batches  # only now: a generator that was stopped is spent
+        # Only now: a generator that was stopped is spent. A finished one would hold its last batch.
+        self._batches = batches if self.done + len(batch) < len(self.predictions) else None
         for verdict in batch:
             index, label = verdict.index, int(verdict.outputs.argmax())
             self.predictions[index], self.probabilities[index] = label, verdict.outputs[label]
-            self.top_words[index] = verdict.top_words
+            self.top_words[index], self.lacks_words[index] = verdict.top_words, verdict.lacks_words
             self.done, self.cut = self.done + 1, self.cut + verdict.cut
             for word, lift in verdict.words:
                 self._lifts[label][word.lower()] += lift
@@ -151,7 +168,7 @@ class Survey:
         model, texts, intervention, pairs = self._job
         missing = np.flatnonzero(self.predictions < 0).tolist()
         texts, pairs = [texts[at] for at in missing], pairs and [pairs[at] for at in missing]
-        for batch in verdicts(model, texts, intervention, pairs=pairs):
+        for batch in verdicts(model, texts, intervention, pairs, self.has_words):
             yield [verdict._replace(index=missing[verdict.index]) for verdict in batch]
 
     def finish(self) -> Survey:
@@ -184,3 +201,9 @@ def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
         "f1": 2 * right / np.maximum(1, texts + predicted),
         "texts": texts,
     }
+
+
+def macro_f1(counts: np.ndarray) -> float:
+    """The mean over the classes that occur, as a label or as a prediction."""
+    occurring = (counts.sum(axis=0) + counts.sum(axis=1)) > 0
+    return float(class_scores(counts)["f1"][occurring].mean())

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,11 +32,13 @@ def importance(
     unit: str = "word",
     target: str | None = None,
     max_new_tokens: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """A row for each word or sentence: word, start, end, score. See docs/explanations.md
 
     Signed scores are positive where it supports `label`, by default the predicted one. A model
-    that writes is asked about its answer instead: `target`, or else its own.
+    that writes is asked about its answer instead: `target`, or else its own. `options` are the
+    interventions of `run`, and hold in every pass.
     """
     one_of("unit", unit, tuple(UNITS))
     model.check(target=target, max_new_tokens=max_new_tokens)
@@ -47,9 +50,9 @@ def importance(
                 "label is for a class or a next token. Give the answer as target.",
                 "label 用于类别或下一个词元。请用 target 给出回答。",
             )
-        subject = Answer(model, text, target, max_new_tokens, unit, pair)
+        subject = Answer(model, text, target, max_new_tokens, unit, pair, **options)
     else:
-        subject = Decision(model, text, label, pair, unit)
+        subject = Decision(model, text, label, pair, unit, **options)
     if (source := subject.trace.source).cut:
         warnings.warn(
             f"Only the first {source.characters_read:,} characters were read. "
@@ -71,8 +74,10 @@ class Decision:
         label: str | None = None,
         pair: str | None = None,
         unit: str = "word",
+        **options: Any,
     ) -> None:
-        self.trace = model.run(text, pair=pair)
+        self.change = model.intervention(**options)
+        self.trace = model.run(text, pair=pair, **options)
         prediction = self.trace.prediction
         if (classifier := model.explainable(prediction, label)) is None:
             raise InputError(
@@ -115,7 +120,7 @@ class Decision:
         for words in new:
             gone = {position for word in words for position in self.pieces[word]}
             sources.append(self.source.only([i for i in positions if i not in gone]))
-        outputs = self.classifier.outputs(sources)[:, self.column]
+        outputs = self.classifier.outputs(sources, self.change)[:, self.column]
         self._known.update(zip(new, outputs.tolist(), strict=True))
         return np.array([self._known[words] for words in wanted])
 
@@ -128,7 +133,7 @@ class Decision:
         baseline = embedded * special.to(embedded)[:, None]
 
         def forward(points: torch.Tensor) -> torch.Tensor:
-            return self.classifier.outputs_from(points, self.source)[:, self.column]
+            return self.classifier.outputs_from(points, self.source, self.change)[:, self.column]
 
         start = forward(baseline).item()
         batch = max(1, _GRADIENT_TOKENS // len(special))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import masks
 from ..errors import whole_number
-from ..intervention.edits import Edit, Masking, What, Where
+from ..intervention.edits import Edit, Head, Masking, What, Where
 from ..masks.positions import as_spans
 from ..text.words import group_words
 from .sweep import MAX_COST, Budget, Progress, Trial
@@ -51,7 +51,7 @@ def over_layers(
     name: str,
     whats: Sequence[What],
     window: int,
-    heads: Iterable[int] | None = None,
+    heads: Iterable[Head] | None = None,
     progress: Progress | None = None,
     max_cost: int = MAX_COST,
 ) -> pd.DataFrame:

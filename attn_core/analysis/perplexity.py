@@ -38,8 +38,6 @@ def perplexity(model: Model, text: str | Iterable[str], **options: Any) -> float
 def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Iterator[Surprise]:
     import torch
 
-    from ..attention import RunState
-
     if not (model.can_continue and model.can_predict):
         raise InputError(
             f"{model.name} does not predict the next token, so it has no perplexity. "
@@ -48,11 +46,11 @@ def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Itera
         )
     for text in texts:
         given, _ = model.checked(text)
-        ids = given.source.ids
+        ids, state = given.source.ids, model.state_for([given.source], change)
         with torch.inference_mode():
-            logs = model.last_logits(given, RunState(change), len(ids))[0, :-1].log_softmax(dim=-1)
+            logs = model.last_logits(given, state, len(ids))[0, :-1].log_softmax(dim=-1)
             nats = -float(logs[range(len(ids) - 1), list(ids[1:])].cpu().double().sum())
-        warn_of(opening := opened_by(change, len(ids)))
+        warn_of(opening := opened_by(state.interventions[0], len(ids)))
         yield Surprise(nats, len(ids) - 1, given.source.axis.cut, opening is not None)
 
 

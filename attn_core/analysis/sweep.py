@@ -77,8 +77,10 @@ class Trial:
 
         size, reuse = self.model.rows_at_once(self.given, TOKENS_AT_ONCE), Reuse()
         batches = (changes[start : start + size] for start in range(0, len(changes), size))
+        extents = self.model.extents(self.given)
         for batch in ([()], *batches):
-            state = RunState(*(Intervention(edits=(*self.intervention.edits, *e)) for e in batch))
+            added = (Intervention(edits=each).located(extents).edits for each in batch)
+            state = RunState(*(Intervention(edits=self.intervention.edits + it) for it in added))
             with torch.inference_mode():
                 with reuse:
                     logits = self.model.last_logits(self.given, state, self.metric.rows)

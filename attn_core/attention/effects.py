@@ -1,15 +1,18 @@
 """What each kind of edit does to the value that it acts on, shaped (B, H, Tq, ·)."""
 
+import math
 import zlib
 from collections.abc import Iterable
 from functools import singledispatch
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from ..intervention.edits import (
+    Boost,
     Edit,
+    Even,
     Hard,
     Local,
     Masking,
@@ -17,11 +20,14 @@ from ..intervention.edits import (
     PaddingOff,
     PositionsOff,
     Replace,
+    Sparsemax,
     Temperature,
+    TopK,
     Unchanged,
     What,
     Where,
 )
+from .sparse import harden, keep_best, sparsemax
 
 
 class SiteInfo(NamedTuple):
@@ -29,6 +35,12 @@ class SiteInfo(NamedTuple):
     layer: int
     start: int  # the position of the value's first query
     lengths: tuple[Tensor, Tensor]  # (B,) each: the queries and keys that -1 is the last of
+
+    @property
+    def counting(self) -> dict[str, Any]:
+        """What a mask expression needs in order to count positions here."""
+        lengths = tuple(each.cpu().numpy().reshape(-1, 1, 1, 1) for each in self.lengths)
+        return {"start": self.start, "lengths": lengths}
 
 
 @singledispatch
@@ -48,16 +60,31 @@ def check_has_effect(what: What) -> None:
 @effect.register
 def _masked(what: Masking, own: Tensor, site: SiteInfo) -> Tensor:
     queries, keys = own.shape[-2:]
-    down, across = (each.cpu().numpy().reshape(-1, 1, 1, 1) for each in site.lengths)
-    grid = what.mask.allowed(
-        queries, keys, own.cpu().numpy(), start=site.start, lengths=(down, across)
-    )
+    grid = what.mask.allowed(queries, keys, own.cpu().numpy(), **site.counting)
     return torch.from_numpy(grid).to(own.device).expand_as(own)
 
 
 @effect.register
 def _tempered(what: Temperature, scores: Tensor, site: SiteInfo) -> Tensor:
     return scores / what.value
+
+
+@effect.register
+def _boosted(what: Boost, scores: Tensor, site: SiteInfo) -> Tensor:
+    cells = torch.from_numpy(what.mask.cells(*scores.shape[-2:], **site.counting))
+    return scores + cells.to(scores) * math.log(what.factor)
+
+
+@effect.register
+def _best_few(what: TopK, weights: Tensor, site: SiteInfo) -> Tensor:
+    return keep_best(weights, what.count)
+
+
+@effect.register
+def _sparse(what: Sparsemax, weights: Tensor, site: SiteInfo) -> Tensor:
+    # A softmax's logarithm is the scores less a constant, which sparsemax ignores.
+    scores = weights.clamp(min=torch.finfo(weights.dtype).tiny).log()
+    return sparsemax(scores) * weights.sum(dim=-1, keepdim=True)  # an empty row stays empty
 
 
 @effect.register
@@ -69,7 +96,7 @@ def _hardened(what: Hard, weights: Tensor, site: SiteInfo) -> Tensor:
 
 
 @effect.register
-def _zeroed(what: Mute | PositionsOff, value: Tensor, site: SiteInfo) -> Tensor:
+def _zeroed(what: Even | Mute | PositionsOff, value: Tensor, site: SiteInfo) -> Tensor:
     return torch.zeros_like(value)
 
 
@@ -86,22 +113,6 @@ def _all_real(what: PaddingOff, real: Tensor, site: SiteInfo) -> Tensor:
     return torch.ones_like(real)
 
 
-def harden(weights: Tensor, seed: int | None = None, start: int = 0) -> Tensor:
-    """Give one key the whole row: the largest, or with a seed, one drawn by its weight."""
-    if seed is None:
-        chosen = weights.argmax(dim=-1, keepdim=True)
-    else:
-        # One random number per head and query position, whatever the batch and the lengths, so
-        # that padding, a cache and later decoding steps do not change a draw.
-        heads, queries = weights.shape[-3:-1]
-        draws = torch.stack([_uniform(seed + head, start + queries) for head in range(heads)])
-        running = weights.cumsum(dim=-1)
-        point = draws[:, start:, None].to(weights) * running[..., -1:]
-        chosen = (running > point).byte().argmax(dim=-1, keepdim=True)
-    one_hot = torch.zeros_like(weights).scatter(-1, chosen, 1.0)
-    return one_hot * (weights > 0)  # a row without keys stays empty
-
-
 def edited(value: Tensor, edits: Iterable[tuple[slice, Edit]], site: SiteInfo) -> Tensor:
     """After each edit has acted in its own rows of the batch, its heads and its positions."""
     value = value.clone()
@@ -111,21 +122,17 @@ def edited(value: Tensor, edits: Iterable[tuple[slice, Edit]], site: SiteInfo) -
         here = site._replace(lengths=(site.lengths[0][rows], site.lengths[1][rows]))
         after = effect(what, before.clone() if before.requires_grad else before, here)
         if site.name != "pooling" and (where.heads, where.positions) != (None, None):
-            after = torch.where(_region(where, before, site.start), after, before)
+            after = torch.where(_region(where, before, site), after, before)
         value[rows] = after
     return value
 
 
-def _region(where: Where, value: Tensor, start: int) -> Tensor:
+def _region(where: Where, value: Tensor, site: SiteInfo) -> Tensor:
     """(H, Tq, 1)"""
 
     def among(chosen: frozenset[int] | None, numbers: range) -> Tensor:
         return torch.tensor([chosen is None or each in chosen for each in numbers])
 
-    heads = among(where.heads, range(value.shape[1]))
-    queries = among(where.positions, range(start, start + value.shape[2]))
+    heads = among(where.heads_in(site.layer), range(value.shape[1]))
+    queries = among(where.positions, range(site.start, site.start + value.shape[2]))
     return (heads[:, None, None] & queries[:, None]).to(value.device)
-
-
-def _uniform(seed: int, count: int) -> Tensor:
-    return torch.rand(count, generator=torch.Generator().manual_seed(seed))

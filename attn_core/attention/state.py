@@ -20,6 +20,7 @@ class RunState:
         self.interventions = interventions or (Intervention(),)
         self.mode = self.interventions[0].mode  # the rows of a batch share it
         self.detail = detail  # which values between the maps to keep: all, or these
+        self.built_in: tuple[Edit, ...] = ()  # that the network was trained under. They act first
         self._edits: dict[str | None, list[tuple[slice, Edit]]] = {}
         for row, intervention in enumerate(interventions):
             rows = slice(row, row + 1) if len(interventions) > 1 else slice(None)
@@ -54,9 +55,9 @@ class RunState:
 
     def edits(self, name: str, layer: int, stage: str) -> list[tuple[slice, Edit]]:
         """Those that act on this value, each with its rows of the batch."""
-        if stage not in self._edits:
-            return []
-        return [each for each in self._edits[stage] if each[1].where.reaches(name, layer)]
+        built_in = [(slice(None), edit) for edit in self.built_in if edit.what.stage == stage]
+        edits = built_in + self._edits.get(stage, [])
+        return [each for each in edits if each[1].where.reaches(name, layer)]
 
     def note(self, name: str, layer: int, **values: Tensor) -> None:
         for stage, value in values.items() if self.detail else ():

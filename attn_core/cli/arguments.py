@@ -2,7 +2,9 @@
 
 import argparse
 import re
+import shlex
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,7 @@ class _Single(argparse.Action):
     def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
         if self.dest in parser.given and values != getattr(namespace, self.dest):
             if self.dest == "model":  # whoever names two means to compare them
-                raise argparse.ArgumentError(self, "it is given twice. Run once for each model.")
+                raise argparse.ArgumentError(self, "it is given twice. For several, use compare.")
             # Scripts override a default of their own in this way.
             print(f"{flag} is given twice, and only its last value is used.", file=sys.stderr)
         parser.given.add(self.dest)
@@ -46,11 +48,13 @@ def parser() -> argparse.ArgumentParser:
         ("sources", "find which sentences of a prompt an answer came from", (_model, _sources)),
         ("batch", "predict for each text of a file", (_batch, _file, _model, _change, _writing)),
         ("evaluate", "give a file's accuracy or perplexity", (_evaluate, _file, _model, _change)),
+        ("compare", "score masks and models on a labelled file, with intervals", _COMPARE),
         ("train", "train a classifier on a labelled file", (_train, _file)),
         ("effects", "measure each head's effect", (_effects, *_EXPERIMENT)),
         ("knockout", "cut one span from another, layer by layer", (_knockout, *_EXPERIMENT)),
         ("links", "cut each link between two words in turn", (_one_text, *_EXPERIMENT)),
         ("heads", "average each head's statistics over a file", _HEADS),
+        ("head-changes", "rank the heads by how they differ in two models", _HEAD_CHANGES),
         ("align", "pair a translation's words with the source's", _ALIGN),
     ):
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
@@ -90,14 +94,7 @@ def _explain(command: argparse.ArgumentParser) -> None:
     command.add_argument("text", metavar="TEXT", help="- reads standard input")
     add = command.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the prediction, the words and the map as JSON")
-    add(
-        "--out",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="the map as .png, .svg or .html, its numbers as .csv or .xlsx, or the whole .trace",
-    )
+    _out(add, "the map as .pdf, .svg, .png or .html, its numbers as .csv or .xlsx, or the .trace")
     add("--map", help="encoder, decoder, cross or pooling (default: the main one)")
     add("--layer", type=int, help="from 0 (default: the one that the app opens on)")
     add("--head", type=_head, help="a number, or mean (default: the one that the app opens on)")
@@ -170,14 +167,7 @@ def _sweep(command: argparse.ArgumentParser) -> None:
 def _table(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the table as JSON")
-    add(
-        "--out",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="the table as .csv or .xlsx; for effects, also their figure as .png, .svg or .html",
-    )
+    _out(add, "the table as .csv or .xlsx, or its figure as .pdf, .svg, .png or .html")
     add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
 
 
@@ -199,6 +189,41 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
     _label_map(command)
 
 
+def _compare(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("what is compared; repeat each for more").add_argument
+    add(
+        "--model",
+        action="append",
+        help="a bundled name, a folder, a folder of seeds, or a Hugging Face id "
+        "(default: transformer-classifier)",
+    )
+    add("--mask", dest="changes", action="append", type=_masked, metavar="MASK", help="a change")
+    add(
+        "--change",
+        dest="changes",
+        action="append",
+        type=_named_flags,
+        metavar="NAME=FLAGS",
+        help="any other, in the flags of explain, such as 'sharp=--top-k 2 --layers 3'",
+    )
+    add = command.add_argument
+    add("--by", metavar="COLUMN", help="also score each value of this column, such as a language")
+    add("--json", action="store_true", help="print the table and its sentence as JSON")
+    _out(add, "the table as .csv, .xlsx, .md or .tex, or its chart as .pdf, .svg, .png or .html")
+    add("--language", choices=("en", "zh"), default="en", help="of the table and the chart")
+    _label_map(command)
+
+
+def _head_changes(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--before", required=True, metavar="MODEL", help="such as the one that was fine-tuned")
+    add("--after", required=True, metavar="MODEL", help="one with the same tokens and size")
+
+
+def _out(add: Callable[..., object], what: str) -> None:
+    add("--out", type=Path, action="append", default=[], metavar="FILE", help=what)
+
+
 def _label_map(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--label-map",
@@ -218,6 +243,13 @@ def _train(command: argparse.ArgumentParser) -> None:
     add("--scratch", action="store_true", help="start from random weights, not the bundled ones")
     add("--epochs", type=between(1, 1000), help="at most (default: by the size of the file)")
     add("--seed", type=between(0, 2**32 - 1), default=0)
+    add("--seeds", type=between(1, 20), default=1, metavar="N", help="train N models, into DIR")
+    add = command.add_argument_group(
+        "the model's own rule, in training and afterwards"
+    ).add_argument
+    add("--mask", help="such as 'own & window(2)'")
+    add("--hard", action="store_true", help="hard attention, with a straight-through gradient")
+    add("--even", action="store_true", help="even weights: the baseline without attention")
 
 
 def _file(command: argparse.ArgumentParser) -> None:
@@ -248,6 +280,14 @@ def _model(command: argparse.ArgumentParser) -> None:
         default="transformer-classifier",
         help="a bundled name, a folder or a Hugging Face id (default: %(default)s)",
     )
+    _opening(add)
+
+
+def _models(command: argparse.ArgumentParser) -> None:
+    _opening(command.add_argument_group("for every model").add_argument)
+
+
+def _opening(add: Callable[..., object]) -> None:
     add("--neutral", action="store_true", help="a third class, for the bundled classifiers")
     add("--max-tokens", type=int, metavar="N", help="read up to this many (512; of a chat, 4096)")
     add("--tokenizer", metavar="ID_OR_FOLDER", help="for a checkpoint saved without one")
@@ -280,6 +320,8 @@ def _writing(command: argparse.ArgumentParser) -> None:
 
 _EXPERIMENT = (_metric, _sweep, _table, _model, _change, _writing)
 _HEADS = (_sweep, _table, _file, _model, _change)
+_HEAD_CHANGES = (_head_changes, _sweep, _table, _file, _models)
+_COMPARE = (_file, _compare, _models)
 _ALIGN = (_model, _align, _table, _change, _writing)
 
 
@@ -294,6 +336,30 @@ def _base_path(value: str) -> str:
 
 def _head(value: str) -> int | str:
     return value if value == "mean" else between(0, 9999, "a head, or mean")(value)
+
+
+def change_flags(words: Sequence[str]) -> argparse.Namespace:
+    """The flags of one intervention, apart from any command."""
+    alone = Parser(prog="--change", add_help=False, allow_abbrev=False, exit_on_error=False)
+    _change(alone)
+    try:
+        found, unknown = alone.parse_known_args(words)
+    except argparse.ArgumentError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+    if unknown:
+        raise argparse.ArgumentTypeError(f"{unknown[0]!r} is no flag of an intervention")
+    return found
+
+
+def _masked(value: str) -> tuple[str, argparse.Namespace]:
+    return value, change_flags([f"--mask={value}"])
+
+
+def _named_flags(value: str) -> tuple[str, argparse.Namespace]:
+    name, sign, flags = value.partition("=")
+    if not (sign and name.strip() and flags.strip()):
+        raise argparse.ArgumentTypeError(f"{value!r} is not a name and flags, as in hard=--hard")
+    return name.strip(), change_flags(shlex.split(flags))
 
 
 def _label_pair(value: str) -> tuple[str, str]:

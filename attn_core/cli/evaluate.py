@@ -31,6 +31,7 @@ def run(options: Namespace) -> None:
 
 def _perplexity(model: Model, dataset: Dataset, options: Namespace) -> None:
     change, texts = model.intervention(**inputs.intervention(options, model)), dataset.texts
+    inputs.remark_on_words(model, texts, change)
     found = []
     with terminal.progress(len(texts), unit=" texts", smoothing=0) as bar:
         for surprise in perplexity.surprises(model, texts, change):
@@ -67,7 +68,9 @@ def _accuracy(model: Model, dataset: Dataset, pairs: list[str] | None, options: 
             "or train a model on them."
         )
     texts, numbers = [dataset.texts[at] for at in rows], list(rows.values())
-    survey = corpus.Survey(model, texts, intervention, pairs and [pairs[at] for at in rows])
+    inputs.remark_on_words(model, texts, intervention)
+    pairs = pairs and [pairs[at] for at in rows]
+    survey = corpus.Survey(model, texts, intervention, pairs, words=False)
     with terminal.progress(len(texts), unit=" texts", smoothing=0) as bar:
         while not survey.finished:
             survey.advance()
@@ -75,14 +78,13 @@ def _accuracy(model: Model, dataset: Dataset, pairs: list[str] | None, options: 
 
     counts = corpus.confusion(np.array(numbers), survey.predictions, len(labels))
     by_class = corpus.class_scores(counts)
-    occurring = (counts.sum(axis=0) + counts.sum(axis=1)) > 0
     scores: dict[str, Any] = {
         "model": model.name,
         "scored": len(texts),
         "not_scored": len(dataset.texts) - len(texts),
         "cut": survey.cut,
         "accuracy": float(np.trace(counts) / len(texts)),
-        "macro_f1": float(by_class["f1"][occurring].mean()),
+        "macro_f1": corpus.macro_f1(counts),
         "most_common_class": float(by_class["texts"].max() / len(texts)),
     }
     if options.json:

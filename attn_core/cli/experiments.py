@@ -1,14 +1,14 @@
-"""attn-lab effects, knockout, links, heads and align: each prints one table."""
+"""attn-lab effects, knockout, links, heads, head-changes and align: each prints one table."""
 
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .. import plot
 from ..analysis import alignment, heads, links, patching
+from ..analysis.head_changes import head_changes
 from ..analysis.sweep import MAX_COST, Progress
 from ..drawings import pictures
 from ..drawings.experiments import metric_in_words
@@ -31,7 +31,7 @@ _FIGURES: dict[str, Callable[..., Any]] = {
 def run(options: Namespace) -> None:
     offered = spreadsheets.SUFFIXES + pictures.SUFFIXES * (options.command in _FIGURES)
     inputs.check_outputs(options.out, offered)
-    with _progress() as progress:
+    with terminal.runs() as progress:
         frame = _table(options, progress)
     for taken in frame.attrs.get("taken", ()):
         for argument, tokens in taken.items():
@@ -60,8 +60,13 @@ def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
     def given(*names: str) -> dict[str, Any]:
         return {name: getattr(options, name) for name in names}
 
+    if options.command == "head-changes":
+        texts: Any = inputs.dataset(options).texts
+        before, after = (inputs.model(options, name) for name in (options.before, options.after))
+        limits: dict[str, Any] = {"progress": progress, "max_cost": options.max_cost or MAX_COST}
+        return head_changes(before, after, texts, map=options.map, **limits)
     dataset = inputs.dataset(options) if options.command == "heads" else None
-    texts: Any = dataset.texts if dataset else options.text
+    texts = dataset.texts if dataset else options.text
     model = inputs.model(options)
     if dataset:
         terminal.remark(*account.pairing(dataset, used=False))
@@ -81,20 +86,6 @@ def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
     if options.command == "knockout":
         return links.knockout(model, texts, **shared, **given("queries", "keys", "window"))
     return links.link_effects(model, texts, **shared)
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    bars: list[Any] = []
-
-    def on_progress(done: int, runs: int) -> None:
-        if not bars:
-            terminal.remark(f"This takes {runs:,} runs of the model.")
-            bars.append(opened.enter_context(terminal.progress(runs, unit=" runs")))
-        bars[0].update(done - bars[0].n)
-
-    with ExitStack() as opened:
-        yield on_progress
 
 
 def _print(frame: pd.DataFrame) -> None:

@@ -25,6 +25,7 @@ from ..trace import main_map
 from .terminal import remark
 
 if TYPE_CHECKING:
+    from ..intervention import Intervention
     from ..models.base import Model
 
 
@@ -68,6 +69,11 @@ def remark_on_reading(source: Axis) -> None:
 
 def remark_on_unknown(model: Model, texts: Sequence[str]) -> None:
     remark(*account.unknown(*corpus.mostly_unknown(model, texts), len(texts)))
+
+
+def remark_on_words(model: Model, texts: Sequence[str], change: Intervention) -> None:
+    if lacking := corpus.without_words(model, texts, change):
+        remark(f"Texts with none of the words that were named: {lacking:,} of {len(texts):,}.")
 
 
 def pairs(found: Dataset, model: Model) -> list[str] | None:
@@ -129,11 +135,12 @@ def true_labels(found: Dataset, model: Model, options: Namespace) -> list[str | 
     return [matched[label] if label else None for label in found.labels]
 
 
-def model(options: Namespace) -> Model:
+def model(options: Namespace, name: str | Path | None = None) -> Model:
+    """By default, that of --model."""
     from ..models.catalogue import load  # imports torch, so files are checked first
 
     asked = ("neutral", "max_tokens", "tokenizer", "labels")
-    return load(options.model, **{name: getattr(options, name) for name in asked})
+    return load(name or options.model, **{each: getattr(options, each) for each in asked})
 
 
 def intervention(options: Namespace, model: Model) -> dict[str, Any]:

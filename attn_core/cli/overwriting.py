@@ -6,10 +6,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, several
 
 _MOST_FILES = 200_000  # more than any folder that can be read holds
 
@@ -31,9 +31,11 @@ def _inputs(options: Namespace, out: Path) -> Iterator[tuple[object, Path | int]
     """What to call each, and its path or descriptor."""
     flags = vars(options)
     paths = [flags["file"], *_within(flags["file"])] if "file" in flags else []
-    for value in flags.get("mask_file") or []:
+    changes = [options, *(each for _, each in flags.get("changes") or [])]
+    for value in (path for each in changes for path in getattr(each, "mask_file", None) or []):
         paths += [Path(value), Path(value.partition("=")[2])]  # FILE, or MAP=FILE
-    for folder in filter(None, map(flags.get, ("model", "tokenizer"))):
+    given = (several(flags.get(name)) for name in ("model", "before", "after", "tokenizer"))
+    for folder in chain.from_iterable(given):
         # A model reads no figure or table, so an earlier result in its folder may be replaced.
         paths += [each for each in _within(folder) if each.suffix != out.suffix]
     yield from zip(paths, paths, strict=True)

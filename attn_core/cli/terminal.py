@@ -5,8 +5,8 @@ import re
 import sys
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
 from tqdm import tqdm
@@ -65,6 +65,21 @@ def has_colour() -> bool:
 def progress(total: int, **style: Any) -> Any:
     """On standard error. In a log, it writes only every ten seconds."""
     return tqdm(total=total, mininterval=0.2 if sys.stderr.isatty() else 10, **style)
+
+
+@contextmanager
+def runs() -> Iterator[Callable[[int, int], None]]:
+    """A `progress` for the library: it states the cost, and then shows a bar."""
+    bars: list[Any] = []
+
+    def on_progress(done: int, total: int) -> None:
+        if not bars:
+            remark(f"This takes {total:,} runs of the model.")
+            bars.append(opened.enter_context(progress(total, unit=" runs")))
+        bars[0].update(done - bars[0].n)
+
+    with ExitStack() as opened:
+        yield on_progress
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -7,6 +7,8 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, listed
@@ -15,6 +17,7 @@ from ..tables import account
 from . import inputs, terminal
 
 if TYPE_CHECKING:
+    from ..training.custom import Recipe
     from ..training.unfinished import Unfinished
 
 _FEW = 10  # training texts in a class
@@ -28,14 +31,44 @@ def run(options: Namespace) -> None:
         terminal.remark(f"Rows without a label, left out: {unlabelled:,}.")
     terminal.remark(*account.pairing(dataset, used=False))
 
-    from ..models.bundled.folder import CARD, load_folder, our_files, save_model  # imports torch
+    from ..models.bundled.folder import SEED, our_files  # imports torch
+    from ..training.custom import Recipe
+
+    under = {name: getattr(options, name) for name in ("mask", "hard", "even")}
+    recipe = Recipe(options.network, options.scratch, options.epochs, options.seed, under)
+    texts, labels = [text for text, _ in rows], [str(label) for _, label in rows]
+    out = shlex.quote(str(options.out))
+    if options.seeds == 1:
+        check_replaceable(options.out, our_files, options.overwrite)
+        terminal.show(
+            *_trained(options, options.out, recipe, texts, labels),
+            f"Saved {options.out}. Open it under Your model in the app, or try:",
+            f"  attn-lab evaluate FILE --model {out}",
+        )
+        return
+    if our_files(options.out) or options.out.is_file():
+        raise InputError(f"{options.out} is taken. Several seeds need a folder of their own.")
+    for seed in range(options.seed, options.seed + options.seeds):
+        folder = options.out / SEED.format(seed)
+        figures = _trained(options, folder, replace(recipe, seed=seed), texts, labels)
+        terminal.show(f"Seed {seed}, in {folder}", *figures[:2])
+    terminal.show(
+        "For the mean and the spread over these seeds, score other texts:",
+        f"  attn-lab compare FILE --model {out}",
+    )
+
+
+def _trained(
+    options: Namespace, out: Path, recipe: Recipe, texts: list[str], labels: list[str]
+) -> list[str]:
+    """Trains and saves one model. Returns its figures, in words."""
+    from ..models.bundled.folder import CARD, load_folder, our_files, save_model
     from ..training import custom
     from ..training.baselines import BagOfWords
     from ..training.metrics import accuracy, scored
     from ..training.unfinished import Unfinished
 
-    check_replaceable(options.out, our_files, options.overwrite)
-    splits = custom.split([text for text, _ in rows], [str(n) for _, n in rows], options.seed)
+    splits = custom.split(texts, labels, recipe.seed)
     sizes = Counter(row.label for row in splits.train)
     terminal.remark(
         f"{len(splits.labels)} classes: {listed(splits.labels)}. "
@@ -43,10 +76,14 @@ def run(options: Namespace) -> None:
     )
     if small := [name for index, name in enumerate(splits.labels) if sizes[index] < _FEW]:
         terminal.remark(f"Fewer than {_FEW} texts are seldom enough for a class: {listed(small)}.")
-    recipe = custom.Recipe(options.network, options.scratch, options.epochs, options.seed)
     model, schedule = custom.starting_model(splits, recipe), custom.schedule_for(splits, recipe)
-    inputs.remark_on_unknown(model, dataset.texts)
-    work = Unfinished(options.out, custom.identity(model, splits, recipe, schedule))
+    identity = custom.identity(model, splits, recipe, schedule)
+    stamp = f"Data and settings: {identity}"
+    if options.seeds > 1 and (out / CARD).is_file() and stamp.encode() in (out / CARD).read_bytes():
+        return ["It was trained already, on the same data with the same settings."]
+    check_replaceable(out, our_files, options.overwrite)
+    inputs.remark_on_unknown(model, texts)
+    work = Unfinished(out, identity)
     if work.checkpoints() and not work.checkpoint.exists():
         terminal.remark(
             f"The training in {work.folder} had other data or settings, so this one starts from "
@@ -63,19 +100,16 @@ def run(options: Namespace) -> None:
         if len(scores) < schedule.epochs:
             terminal.remark("Stopped early: dev no longer improves.")
 
-        with replacing_folder(options.out, our_files, options.overwrite) as folder:
+        with replacing_folder(out, our_files, options.overwrite) as folder:
             save_model(model, folder)
             reached = accuracy(*scored(load_folder(folder), splits.dev))  # type: ignore[arg-type]
             figures = _figures(reached, baseline.accuracy(splits.dev), len(splits.dev))
             about = f"{recipe}, trained on {len(splits.train):,} texts of {options.file.name}."
-            card = "\n\n".join([f"# {options.out.name}", about, *figures]) + "\n"
+            rule = [f"Its own rule: {each}" for each in model.trained_under.changes()]
+            card = "\n\n".join([f"# {out.name}", about, *rule, *figures, stamp]) + "\n"
             (folder / CARD).write_text(card, encoding="utf-8", errors="replace")
     work.remove()
-    terminal.show(
-        *figures,
-        f"Saved {options.out}. Open it under Your model in the app, or try:",
-        f"  attn-lab evaluate FILE --model {shlex.quote(str(options.out))}",
-    )
+    return figures
 
 
 def _figures(reached: float, baseline: float, texts: int) -> list[str]:

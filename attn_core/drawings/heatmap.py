@@ -1,7 +1,7 @@
 """A masked heatmap: a row is a query, a column a key, and masked cells are hatched."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -20,6 +20,9 @@ Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the las
 
 FORMATS = {"weights": ".0%", "difference": "+.0%", "scores": ".1f"}
 FORMATS |= {"effect": "+.1%", "shift": "+.2f"}
+
+# Each one's sign in a legend, and its colour.
+MARKS = {"raised": ("□", theme.RAISED), "lowered": ("□", theme.LOWERED), "zero": ("○", theme.GREY)}
 
 _CAPTION = 20  # pixels
 _NUMBERED_CELLS = 7  # up to this many rows and columns, cells show their numbers
@@ -62,6 +65,14 @@ def heatmap(
         data.append(_centres(sliced.centres[:shown] - sliced.corner[1], numbered))
 
     shapes = [_lines(rows, columns)] if max(rows, columns) <= _RULED_CELLS else []
+    marks = marks_of(sliced, scale)
+    for name, marked_cells in marks.items():
+        if name == "zero":
+            data.append(_rings(marked_cells[:shown]))
+        else:
+            shapes += theme.outlines(marked_cells[:shown], MARKS[name][1])
+    if numbered and "zero" in marks:  # "0%" would not tell them from what is rounded to 0
+        cells["text"] = np.where(marks["zero"][:shown], "", cells["text"]).tolist()
     if marked is not None:
         row, column = marked
         left, right = (0, columns - 1) if column is None else (column, column)
@@ -69,7 +80,7 @@ def heatmap(
     layout = _frame(sliced, language, positions, shown)
     layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
     layout["annotations"] += _empty_rows(masked, language)
-    layout["meta"] |= {"scale": scale, "masked": bool(masked.any())}
+    layout["meta"] |= {"scale": scale, "masked": bool(masked.any()), "marks": list(marks)}
     return Drawing(
         [*data, *_LABEL_CARRIERS],
         layout,
@@ -77,6 +88,22 @@ def heatmap(
         *titles(sliced, language),
         trace=sliced.origin and sliced.origin.trace,
     )
+
+
+def marks_of(sliced: MapSlice, scale: Scale = "weights") -> dict[str, np.ndarray]:
+    """The cells that get each of MARKS, for those that occur."""
+    allowed, found = sliced.masked == Masked.NO, {}
+    if sliced.boosted is not None:
+        found = {"raised": sliced.boosted > 0, "lowered": sliced.boosted < 0}
+    if sliced.sparse and scale == "weights" and max(allowed.shape) <= _RULED_CELLS:
+        found["zero"] = sliced.values == 0
+    return {name: cells & allowed for name, cells in found.items() if (cells & allowed).any()}
+
+
+def marks_in_words(marks: Iterable[str], language: Language) -> str:
+    """For a legend."""
+    signs = ((*MARKS[name], say(f"mark.{name}", language)) for name in marks)
+    return "    ".join('<span style="color:{1}"><b>{0}</b></span> {2}'.format(*it) for it in signs)
 
 
 def colours(scale: Scale, limit: float) -> Spec:
@@ -216,6 +243,13 @@ def _empty_rows(masked: np.ndarray, language: Language) -> list[Spec]:
     label |= {"text": say("empty_row", language), "borderpad": 0}
     empty = np.flatnonzero((masked == Masked.EMPTY_ROW).any(axis=1)).tolist()
     return [label | {"y": row} for row in empty] if rows <= _RULED_CELLS else []
+
+
+def _rings(cells: np.ndarray) -> Spec:
+    y, x = (each.astype(np.float32) for each in np.nonzero(cells))
+    marker = {"symbol": "circle-open", "size": 4, "color": theme.GREY}
+    rings = {"type": "scatter", "name": "zero", "mode": "markers", "hoverinfo": "skip"}
+    return rings | {"x": x, "y": y, "marker": marker}
 
 
 def _centres(centres: np.ndarray, numbered: bool) -> Spec:

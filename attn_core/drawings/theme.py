@@ -1,5 +1,6 @@
 """Colours. All that differs between light and dark is in a template, so a page can swap it."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ FONT = (
 )
 # These read on both backgrounds, and differ for colour-blind readers too.
 BLUE, ORANGE, GREY = "#2b83c6", "#d9730d", "#848e9c"
+RAISED, LOWERED = "#2e9e5b", "#b457c9"  # outlines of boosted cells, whose legend has their names
 CLEAR = "rgba(0,0,0,0)"
 
 
@@ -104,3 +106,17 @@ def outline(row: int, left: int, right: int) -> Spec:
     """Around the cells of one row, from column `left` to `right`."""
     corners = {"x0": left - 0.5, "x1": right + 0.5, "y0": row - 0.5, "y1": row + 0.5}
     return {"type": "rect", **corners, "line": {"color": ORANGE, "width": 2.5}}
+
+
+def outlines(cells: np.ndarray, colour: str) -> list[Spec]:
+    """Around the true cells, as few boxes: rows with the same stretch of columns share one."""
+    blocks = defaultdict[tuple[int, int], list[Spec]](list)  # by their columns
+    for row in np.flatnonzero(cells.any(axis=1)).tolist():
+        ends = np.flatnonzero(np.diff(cells[row], prepend=False, append=False))
+        for left, right in ends.reshape(-1, 2).tolist():
+            box, above = outline(row, left, right - 1), blocks[left, right]
+            if above and above[-1]["y1"] == box["y0"]:
+                above[-1]["y1"] = box["y1"]
+            else:
+                above.append(box | {"line": {"color": colour, "width": 2.5}})
+    return [box for each in blocks.values() for box in each]

@@ -15,7 +15,7 @@ def how_made(trace: Trace, language: Language) -> str:
     """What could mislead comes first, since a narrow figure shortens this line."""
     caveats = cut(trace.source, language)
     caveats += [say("sees_future", language)] * (opened_in(trace) is not None)
-    return " · ".join([*caveats, trace.model, *trace.intervention.changes()])
+    return " · ".join([*caveats, trace.model, *trace.intervention.changes(language)])
 
 
 def map_title(trace: Trace, name: str, language: Language) -> str:

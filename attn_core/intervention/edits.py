@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import masks
 from ..errors import InputError, one_of, quoted, whole_number
+from ..masks.positions import MAX_NUMBER
 
 PADDING_MASKS = ("keys", "queries", "pooling")
 MODES = ("global", "local-m", "local-p")
@@ -26,19 +27,33 @@ STAGES = (
 )
 KINDS: dict[str, type["What"]] = {}  # by their names in a trace file
 
+Head = int | tuple[int, int]  # that head in every layer, or one (layer, head)
+
 
 class Where(NamedTuple):
     """None means all."""
 
     map: str | None = None
     layers: frozenset[int] | None = None
-    heads: frozenset[int] | None = None
+    heads: frozenset[Head] | None = None
     positions: frozenset[int] | None = None  # of the queries
 
     def reaches(self, name: str, layer: int) -> bool:
         # Pooling happens once, after all the layers, so `layers` and `heads` do not confine it.
-        in_layer = self.layers is None or layer in self.layers or name == "pooling"
-        return in_layer and self.map in (None, name)
+        in_layer = self.layers is None or layer in self.layers
+        has_heads = not self.heads or bool(self.heads_in(layer))
+        return ((in_layer and has_heads) or name == "pooling") and self.map in (None, name)
+
+    def heads_in(self, layer: int) -> frozenset[int] | None:
+        if self.heads is None:
+            return None
+        pairs = (each if isinstance(each, tuple) else (layer, each) for each in self.heads)
+        return frozenset(head for at, head in pairs if at == layer)
+
+    def covers(self, name: str, layer: int, head: int | None) -> bool:
+        """Whether it reaches that head. For None, the mean, any of the layer's heads will do."""
+        heads = None if name == "pooling" or head is None else self.heads_in(layer)
+        return self.reaches(name, layer) and (heads is None or head in heads)
 
 
 @dataclass(frozen=True)
@@ -67,7 +82,9 @@ class Edit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Masking(What, acts_on="rule", stored_as="mask"):
+class OnCells(What, acts_on=None):
+    """An edit that names its cells by a mask expression."""
+
     mask: masks.Mask
 
     def __post_init__(self) -> None:
@@ -75,17 +92,35 @@ class Masking(What, acts_on="rule", stored_as="mask"):
 
 
 @dataclass(frozen=True)
+class Masking(OnCells, acts_on="rule", stored_as="mask"):
+    pass
+
+
+@dataclass(frozen=True)
+class Boost(OnCells, acts_on="scores", stored_as="boost"):
+    """Multiplies the odds of those cells."""
+
+    factor: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < (number := _number(self.factor)) < math.inf:
+            raise InputError(
+                f"A boost's factor must be a positive, finite number, not {quoted(self.factor)}. "
+                "Above 1 raises cells, and below 1 lowers them. To cut them, use a mask.",
+                f"增强的倍数应是有限的正数，不能是 {quoted(self.factor)}。"
+                "大于 1 是增强，小于 1 是减弱。要切断连接，请用掩码。",
+            )
+        object.__setattr__(self, "factor", number)
+
+
+@dataclass(frozen=True)
 class Temperature(What, acts_on="scores", stored_as="temperature"):
     value: float
 
     def __post_init__(self) -> None:
-        value: Any = self.value
-        is_number = isinstance(value, Real) and not isinstance(self.value, bool)
-        try:
-            number = float(value) if is_number else 0.0
-        except OverflowError:  # as float("1e400") reads it
-            number = math.inf if value > 0 else -math.inf
-        if not number >= MIN_TEMPERATURE:
+        value = self.value
+        if not (number := _number(value)) >= MIN_TEMPERATURE:
             raise InputError(
                 f"temperature must be a number from {MIN_TEMPERATURE:f} up, not {quoted(value)}. "
                 "For its limit at 0, use hard=True.",
@@ -93,6 +128,24 @@ class Temperature(What, acts_on="scores", stored_as="temperature"):
                 "温度趋于 0 的情形请用硬注意力。",
             )
         object.__setattr__(self, "value", number)
+
+
+@dataclass(frozen=True)
+class Even(What, acts_on="scores", stored_as="even"):
+    """No attention: a row is the mean of the keys that it may see."""
+
+
+@dataclass(frozen=True)
+class TopK(What, acts_on="weights", stored_as="top-k"):
+    count: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "count", whole_number("top_k", self.count, 1, MAX_NUMBER))
+
+
+@dataclass(frozen=True)
+class Sparsemax(What, acts_on="weights", stored_as="sparsemax"):
+    pass
 
 
 @dataclass(frozen=True)
@@ -166,3 +219,11 @@ class Unchanged(What, acts_on=None, stored_as="nothing"):
 def key_padding(name: str) -> str:
     """Which of PADDING_MASKS keeps padding out of that map's keys."""
     return "pooling" if name == "pooling" else "keys"
+
+
+def _number(value: Any) -> float:
+    """NaN for what is none."""
+    try:
+        return math.nan if isinstance(value, bool) or not isinstance(value, Real) else float(value)
+    except OverflowError:  # as float("1e400") reads it
+        return math.inf if value > 0 else -math.inf

@@ -27,6 +27,16 @@ def numbers(value: str) -> list[int]:
     return list(map(between(0, 9999, "a layer or a head"), names(value)))
 
 
+def numbers_or_pairs(value: str) -> list[int] | list[tuple[int, int]]:
+    """`0,3`, or `4.1,5.3` for single heads."""
+    if not re.search("[.:]", value):
+        return numbers(value)
+    found = [re.fullmatch(r"(\d{1,4})[.:](\d{1,4})", each) for each in names(value)]
+    if not all(found):
+        raise ArgumentTypeError(f"{value!r} is not a list of heads such as 0,3 or 4.1,5.3")
+    return [(int(match[1]), int(match[2])) for match in found if match]
+
+
 def heads(value: str) -> list[tuple[str | None, int, int]]:
     found = [re.fullmatch(r"(?:(\w+):)?(\d{1,4})[.:](\d{1,4})", each) for each in names(value)]
     if not all(found):
@@ -34,12 +44,15 @@ def heads(value: str) -> list[tuple[str | None, int, int]]:
     return [(match[1], int(match[2]), int(match[3])) for match in found if match]
 
 
+def with_map(value: str, main: str) -> tuple[str, str]:
+    """VALUE is for the `main` map, and MAP=VALUE for that one."""
+    name, _, rest = value.partition("=")
+    return (name.strip(), rest) if rest and name.strip().isalpha() else (main, value)
+
+
 def by_map(values: list[str] | None, main: str) -> dict[str, str]:
-    """Each is VALUE, which is for the `main` map, or MAP=VALUE."""
     found = {}
-    for value in values or []:
-        name, _, rest = value.partition("=")
-        name, value = (name.strip(), rest) if rest and name.strip().isalpha() else (main, value)
+    for name, value in (with_map(each, main) for each in values or []):
         if name in found:
             raise InputError(
                 f"The {name} map is set twice. Join masks with &, or name a map: MAP=…",

@@ -1,20 +1,26 @@
 """An intervention: a tuple of edits, made from the keywords of `run` and read back as them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..errors import InputError, one_of, quoted, several, whole_number
 from ..masks import Mask, causal, own
-from .edits import Edit, Masking, Where
+from ..masks.positions import Extent, Word
+from ..text.language import Language
+from .edits import Edit, Head, Masking, OnCells, What, Where
 from .map_names import known_map
-from .options import OPTIONS, Shape
+from .option import Shape
+from .options import OPTIONS, checked_heads
 
 T = TypeVar("T")
+Extents = Mapping[str, tuple[Extent, Extent]]  # of each map's queries and keys
 
-_PLURALS = {"masks": "mask", "temperatures": "temperature"}  # as the attributes below call them
+# As the attributes below call them.
+_PLURALS = {"masks": "mask", "temperatures": "temperature", "boosts": "boost"}
 
 
 @dataclass
@@ -35,10 +41,13 @@ class Intervention:
 
     masks = _Keyword[dict[str, Mask]]("mask")
     temperatures = _Keyword[dict[str, float]]("temperature")
+    boosts = _Keyword[dict[str, dict[Mask, float]]]("boost")
+    top_k = _Keyword[dict[str, int]]("top_k")
+    sparsemax = _Keyword[frozenset[str]]("sparsemax")
     hard = _Keyword[frozenset[str]]("hard")
     seed = _Keyword[int | None]("seed")
     layers = _Keyword[frozenset[int] | None]("layers")
-    heads = _Keyword[frozenset[int] | None]("heads")
+    heads = _Keyword[frozenset[Head] | None]("heads")
     mute = _Keyword[frozenset[tuple[str, int, int]]]("mute")  # (map, layer, head)
     padding = _Keyword[frozenset[str]]("padding")  # the padding masks that are on
     mode = _Keyword[str]("mode")
@@ -63,17 +72,47 @@ class Intervention:
         one_of("mode", change.mode, shape.modes)
         return change
 
-    def changes(self) -> list[str]:
+    def changes(self, language: Language = "en") -> list[str]:
         """What differs from the default, worded as `run`'s arguments."""
         values = {keyword: option.read(self.edits) for keyword, option in OPTIONS.items()}
-        changed = (keyword for keyword in values if values[keyword] != OPTIONS[keyword].read(()))
-        found = [words for keyword in changed for words in OPTIONS[keyword].words(values[keyword])]
+        changed = (name for name in values if values[name] != OPTIONS[name].read(()))
+        found = [words for name in changed for words in OPTIONS[name].words(values[name], language)]
         worded = Intervention(**values).edits
         others = [edit for edit in self.edits if edit not in worded]
         return [*found, f"edits: {others}"] if others else found
 
-    def mask(self, name: str, layer: int) -> Mask:
-        return self.masks.get(name, own) if Where(layers=self.layers).reaches(name, layer) else own
+    @property
+    def words(self) -> list[Word]:
+        """Those that its expressions name."""
+        return [word for _, mask in self._expressions() for word in mask.words]
+
+    def check(self, extents: Extents) -> None:
+        """Refuse an expression that does not fit its map."""
+        for where, mask in self._expressions():
+            if where.map in extents and where.map:
+                mask.check(*extents[where.map])
+
+    def located(self, extents: Extents) -> "Intervention":
+        """With its words found in one run's text. It is still equal to this one."""
+
+        def found(where: Where, what: What) -> Edit:
+            if isinstance(what, OnCells) and what.mask.words and where.map:
+                what = replace(what, mask=what.mask.located(*extents[where.map]))
+            return Edit(where, what)
+
+        return Intervention(edits=starmap(found, self.edits)) if self.words else self
+
+    def missing_words(self) -> list[str]:
+        """Once it is located: its words, if the text has none of them."""
+        lacks_all = all(word.found == ((), ()) for word in self.words)
+        return list(dict.fromkeys(word.text for word in self.words)) if lacks_all else []
+
+    def _expressions(self) -> list[tuple[Where, Mask]]:
+        return [(where, what.mask) for where, what in self.edits if isinstance(what, OnCells)]
+
+    def mask(self, name: str, layer: int, head: int | None = None) -> Mask:
+        reached = Where(None, self.layers, self.heads).covers(name, layer, head)
+        return self.masks.get(name, own) if reached else own
 
     def muted_in(self, name: str) -> list[tuple[int, int]]:
         """(layer, head) of each muted head in that map."""
@@ -119,7 +158,8 @@ def _checked_edit(value: Any, shape: Shape) -> Edit:
         )
     where, maps = value.where, shape.maps
     names = maps if where.map is None else [known_map(where.map, maps)]
-    for axis, (name, numbers) in enumerate([("layers", where.layers), ("heads", where.heads)]):
-        for number in numbers or ():
-            whole_number(name, number, 0, max(maps[each][axis] for each in names) - 1)
+    layers, heads = map(max, zip(*(maps[name] for name in names), strict=True))
+    for number in where.layers or ():
+        whole_number("layers", number, 0, layers - 1)
+    checked_heads(where.heads or (), layers, heads)
     return value

@@ -3,8 +3,14 @@
 from collections.abc import Collection
 
 from ..errors import InputError, quoted
+from ..text.language import Language
 
 MAP_NAMES = ("encoder", "decoder", "pooling", "cross")
+_CHINESE = {"encoder": "编码器", "decoder": "解码器", "pooling": "池化", "cross": "交叉注意力"}
+
+
+def map_name_in(language: Language, name: str) -> str:
+    return _CHINESE[name] if language == "zh" else name
 
 
 def main_map(names: Collection[str]) -> str:

@@ -4,102 +4,17 @@ The keyword, its flag, its checks, its edits and its words in a caption all foll
 """
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import starmap
+from typing import Any
 
 from .. import masks
 from ..errors import InputError, one_of, quoted, several, true_or_false, whole_number
+from ..text.language import Language
 from . import edits, flags
-from .edits import MODES, PADDING_MASKS, Edit, What, Where
-from .map_names import known_map, main_map
-
-Values = Mapping[str, Any]  # checked ones, by keyword
-
-
-class Shape(NamedTuple):
-    """What the options must fit."""
-
-    maps: Mapping[str, tuple[int, int]]  # each one's layers and heads
-    modes: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Option:
-    keyword: str  # its flag is --keyword
-    metavar: str
-    help: str
-    parse: Callable[[str], Any] = str  # the flag's text
-
-    default: ClassVar[Any] = None
-    confined: ClassVar[bool] = False  # by `layers` and `heads`
-
-    def add_flags(self, add: Callable[..., object]) -> None:
-        add(self.flag, type=self.parse, metavar=self.metavar, help=self.help)
-
-    def from_flags(self, given: Namespace, main: str) -> Any:
-        """The keyword's value. `main` names the model's main map."""
-        return getattr(given, self.keyword)
-
-    def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
-        """A user's value in the form that `edits` takes and `read` gives."""
-        return value
-
-    def edits(self, value: Any, values: Values) -> Iterable[Edit]:
-        return ()
-
-    def read(self, made: Sequence[Edit]) -> Any:
-        """The value that these edits stand for."""
-        raise NotImplementedError
-
-    def words(self, value: Any) -> list[str]:
-        """For a value that is not the default."""
-        return [f"{self.keyword}: {sorted(value) if isinstance(value, frozenset) else value}"]
-
-    @property
-    def flag(self) -> str:
-        return "--" + self.keyword.replace("_", "-")
-
-
-@dataclass(frozen=True)
-class PerMap(Option):
-    """Gives a kind of edit its one field: in the main map, or by a dict in several maps."""
-
-    kind: type[What] = field(kw_only=True)
-    confined = True
-
-    def add_flags(self, add: Callable[..., object]) -> None:
-        add(self.flag, action="append", metavar=f"[MAP=]{self.metavar}", help=self.help)
-
-    def from_flags(self, given: Namespace, main: str) -> Any:
-        texts = getattr(given, self.keyword)
-        by_map = flags.by_map(texts, main)
-        try:
-            return {name: self.parse(text) for name, text in by_map.items()}
-        except ValueError as error:
-            raise InputError(
-                f"{self.flag} takes a number, not {quoted(texts)}.",
-                f"{self.flag} 应是一个数，不能是 {quoted(texts)}。",
-            ) from error
-
-    def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
-        if not isinstance(value, Mapping):
-            value = {} if value is None else {main_map(shape.maps): value}
-        return {known_map(name, shape.maps): _field(self._made(v)) for name, v in value.items()}
-
-    def edits(self, value: Any, values: Values) -> Iterable[Edit]:
-        # Sorted, so that the order of a dict makes no difference to equality.
-        return [Edit(_confined(name, values), self._made(value[name])) for name in sorted(value)]
-
-    def read(self, made: Sequence[Edit]) -> Any:
-        return {where.map: _field(what) for where, what in _of(self.kind, made) if where.map}
-
-    def words(self, value: Any) -> list[str]:
-        short = {name: f"{it:g}" if isinstance(it, float) else it for name, it in value.items()}
-        return [f"{self.keyword} {name}: {each}" for name, each in short.items()]
-
-    def _made(self, *fields: Any) -> What:
-        return self.kind(*fields)
+from .edits import MODES, PADDING_MASKS, Edit, Head, Where
+from .map_names import known_map, map_name_in
+from .option import Option, PerMap, Shape, Switch, Values, confined_to, edits_of
 
 
 class MaskOption(PerMap):
@@ -116,40 +31,71 @@ class MaskOption(PerMap):
 
     def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
         rules = super().checked(value, shape, earlier)
-        if (mask := rules.get("pooling")) is not None and mask.uses_query:
-            raise InputError(
-                f"The mask {quoted(str(mask))} compares a query's position with a key's, but "
-                "pooling makes one vector for the whole sentence, so its query has no position. "
-                "Use hide(…) to leave tokens out.",
-                f"掩码 {quoted(str(mask))} 要比较查询和键的位置，但池化只为整句话生成一个向量，"
-                "它的查询没有位置。请用 hide(…) 去掉词元。",
-            )
+        if "pooling" in rules:
+            _check_for_pooling(rules["pooling"])
         return rules
 
 
-class HardOption(Option):
-    default, confined, kind = False, True, edits.Hard
+class BoostOption(Option):
+    """`{cells: factor}` for the main map, or `{map: {cells: factor}}`."""
+
+    confined, kind = True, edits.Boost
 
     def add_flags(self, add: Callable[..., object]) -> None:
-        add("--hard", action="store_true", help=self.help)
-        add("--hard-maps", type=flags.names, metavar=self.metavar, help="the same for these maps")
+        add(self.flag, action="append", metavar=f"[MAP=]{self.metavar}", help=self.help)
 
     def from_flags(self, given: Namespace, main: str) -> Any:
-        return [*[main] * given.hard, *(given.hard_maps or [])]
+        found: dict[str, dict[str, float]] = {}
+        for text in given.boost or []:
+            rest, _, factor = text.rpartition("=")
+            name, cells = flags.with_map(rest, main)
+            try:
+                factors = found.setdefault(name, {})
+                factors[cells] = factors.get(cells, 1) * float(factor if rest else "")
+            except ValueError as error:
+                example = """--boost 'keys("not")=4'"""
+                raise InputError(
+                    f"--boost takes cells and a factor, as in {example}, not {quoted(text)}.",
+                    f"--boost 需要格子和倍数，例如 {example}，不能是 {quoted(text)}。",
+                ) from error
+        return found
 
     def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
-        names = [main_map(shape.maps)] * value if isinstance(value, bool) else several(value)
-        return frozenset(known_map(name, shape.maps) for name in names)
+        if not isinstance(value, Mapping | None):
+            example = """{'keys("not")': 4}"""
+            raise InputError(
+                f"boost takes cells with their factors, such as {example}, not {quoted(value)}.",
+                f"boost 应是格子及其倍数，例如 {example}，不能是 {quoted(value)}。",
+            )
+        found: dict[str, dict[masks.Mask, float]] = {}
+        for key, given in (value or {}).items():
+            by_map = isinstance(given, Mapping)
+            name = known_map(key, shape.maps) if by_map else shape.main
+            for boost in starmap(edits.Boost, given.items() if by_map else [(key, given)]):
+                if name == "pooling":
+                    _check_for_pooling(boost.mask)
+                factors = found.setdefault(name, {})  # two spellings may name the same cells
+                factors[boost.mask] = factors.get(boost.mask, 1) * boost.factor
+        return found
 
     def edits(self, value: Any, values: Values) -> Iterable[Edit]:
-        what = edits.Hard(values.get("seed"))
-        return [Edit(_confined(name, values), what) for name in sorted(value)]
+        for name in sorted(value):
+            for cells in sorted(value[name], key=str):
+                yield Edit(confined_to(name, values), edits.Boost(cells, value[name][cells]))
 
     def read(self, made: Sequence[Edit]) -> Any:
-        return frozenset(where.map for where, _ in _of(edits.Hard, made) if where.map)
+        found: dict[str, dict[masks.Mask, float]] = {}
+        for where, what in edits_of(edits.Boost, made):
+            if where.map:
+                found.setdefault(where.map, {})[what.mask] = what.factor
+        return found
 
-    def words(self, value: Any) -> list[str]:
-        return [f"hard: {', '.join(sorted(value))}"]
+    def words(self, value: Any, language: Language) -> list[str]:
+        return [
+            self._worded(language, f"{cells} × {factor:g}", name)
+            for name, factors in value.items()
+            for cells, factor in factors.items()
+        ]
 
 
 class SeedOption(Option):
@@ -162,7 +108,7 @@ class SeedOption(Option):
         return value
 
     def read(self, made: Sequence[Edit]) -> Any:
-        return next((what.seed for _, what in _of(edits.Hard, made)), None)
+        return next((what.seed for _, what in edits_of(edits.Hard, made)), None)
 
 
 class Confinement(Option):
@@ -171,12 +117,20 @@ class Confinement(Option):
     def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
         if value is None:
             return None
-        sizes = (shape.maps[name] for name in _confined_maps(earlier) or shape.maps)
-        count = max(size[self.keyword == "heads"] for size in sizes)
-        return frozenset(whole_number(self.keyword, each, 0, count - 1) for each in several(value))
+        sizes = [shape.maps[name] for name in _confined_maps(earlier) or shape.maps]
+        layers, heads = map(max, zip(*sizes, strict=True))
+        if self.keyword == "layers":
+            return frozenset(whole_number("layers", each, 0, layers - 1) for each in several(value))
+        return checked_heads(several(value), layers, heads, earlier["layers"])
+
+    def words(self, value: Any, language: Language) -> list[str]:
+        pairs = [f"{each[0]}.{each[1]}" for each in sorted(value) if isinstance(each, tuple)]
+        return [self._worded(language, ", ".join(pairs) or sorted(value))]
 
     def edits(self, value: Any, values: Values) -> Iterable[Edit]:
-        return [] if _confined_maps(values) else [Edit(_confined(None, values), edits.Unchanged())]
+        return (
+            [] if _confined_maps(values) else [Edit(confined_to(None, values), edits.Unchanged())]
+        )
 
     def read(self, made: Sequence[Edit]) -> Any:
         kinds = (edits.Unchanged, *(getattr(OPTIONS[name], "kind", None) for name in CONFINED))
@@ -201,19 +155,20 @@ class MuteOption(Option):
     def read(self, made: Sequence[Edit]) -> Any:
         return frozenset(
             (where.map, layer, head)
-            for where, _ in _of(edits.Mute, made)
+            for where, _ in edits_of(edits.Mute, made)
             if where.map
             for layer in where.layers or ()
             for head in where.heads or ()
         )
 
-    def words(self, value: Any) -> list[str]:
-        return ["mute: " + ", ".join(f"{name}:{a}.{b}" for name, a, b in sorted(value))]
+    def words(self, value: Any, language: Language) -> list[str]:
+        heads = (f"{map_name_in(language, name)}:{a}.{b}" for name, a, b in sorted(value))
+        return [self._worded(language, ", ".join(heads))]
 
     @staticmethod
     def _head(value: Any, shape: Shape) -> tuple[str, int, int]:
         if not isinstance(value, tuple | list) or len(value) != 3:
-            example, found = f"[({main_map(shape.maps)!r}, 0, 0)]", quoted(value)
+            example, found = f"[({shape.main!r}, 0, 0)]", quoted(value)
             raise InputError(
                 f"mute takes a list of (map, layer, head), such as {example}; found {found}.",
                 f"mute 应是 (图, 层, 头) 的列表，例如 {example}；收到的是 {found}。",
@@ -234,7 +189,9 @@ class PaddingOption(Option):
         return [Edit(Where(), edits.PaddingOff(n)) for n in PADDING_MASKS if n not in value]
 
     def read(self, made: Sequence[Edit]) -> Any:
-        return frozenset(PADDING_MASKS) - {what.name for _, what in _of(edits.PaddingOff, made)}
+        return frozenset(PADDING_MASKS) - {
+            what.name for _, what in edits_of(edits.PaddingOff, made)
+        }
 
 
 class ModeOption(Option):
@@ -245,7 +202,7 @@ class ModeOption(Option):
         return [] if value == MODES[0] else [Edit(Where("cross"), edits.Local(value))]
 
     def read(self, made: Sequence[Edit]) -> Any:
-        return next((what.mode for _, what in _of(edits.Local, made)), MODES[0])
+        return next((what.mode for _, what in edits_of(edits.Local, made)), MODES[0])
 
 
 class PositionsOption(Option):
@@ -257,24 +214,51 @@ class PositionsOption(Option):
     def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
         return true_or_false("positions", value)
 
+    def words(self, value: Any, language: Language) -> list[str]:
+        return [self._worded(language, "无" if language == "zh" else value)]
+
     def edits(self, value: Any, values: Values) -> Iterable[Edit]:
         return [] if value else [Edit(Where("encoder"), edits.PositionsOff())]
 
     def read(self, made: Sequence[Edit]) -> Any:
-        return not any(_of(edits.PositionsOff, made))
+        return not any(edits_of(edits.PositionsOff, made))
 
 
-def _of(kind: type[What], made: Sequence[Edit]) -> Iterator[tuple[Where, Any]]:
-    return (edit for edit in made if isinstance(edit.what, kind))
+def checked_heads(
+    given: Collection[Any], layers: int, heads: int, within: Collection[int] | None = None
+) -> frozenset[Head]:
+    """Numbers, or else pairs. A pair's layer must be `within` those that were chosen."""
+    if not any(isinstance(each, tuple | list) for each in given):
+        return frozenset(whole_number("heads", each, 0, heads - 1) for each in given)
+    found: set[Head] = set()
+    for each in given:
+        if not isinstance(each, tuple | list) or len(each) != 2:
+            raise InputError(
+                f"heads takes numbers such as [0, 3], or (layer, head) pairs such as "
+                f"[(0, 1), (1, 3)], but not both. Found {quoted(each)}.",
+                f"heads 应是 [0, 3] 这样的数字，或 [(0, 1), (1, 3)] 这样的 (层, 头)，不能混用。"
+                f"收到的是 {quoted(each)}。",
+            )
+        layer = whole_number("A head's layer", each[0], 0, layers - 1, zh="头所在的层")
+        head = whole_number("A head's number", each[1], 0, heads - 1, zh="头的编号")
+        if within is not None and layer not in within:
+            raise InputError(
+                f"Head {layer}.{head} is in none of the chosen layers. Leave layers out.",
+                f"头 {layer}.{head} 不在所选的层里。请去掉对层的限定。",
+            )
+        found.add((layer, head))
+    return frozenset(found)
 
 
-def _field(what: What) -> Any:
-    (value,) = vars(what).values()
-    return value
-
-
-def _confined(name: str | None, values: Values) -> Where:
-    return Where(name, values.get("layers"), values.get("heads"))
+def _check_for_pooling(mask: masks.Mask) -> None:
+    if mask.uses_query:
+        raise InputError(
+            f"The mask {quoted(str(mask))} compares a query's position with a key's, but "
+            "pooling makes one vector for the whole sentence, so its query has no position. "
+            "Use hide(…) to leave tokens out.",
+            f"掩码 {quoted(str(mask))} 要比较查询和键的位置，但池化只为整句话生成一个向量，"
+            "它的查询没有位置。请用 hide(…) 去掉词元。",
+        )
 
 
 def _confined_maps(values: Values) -> set[str]:
@@ -285,16 +269,22 @@ def _confined_maps(values: Values) -> set[str]:
 OPTIONS: dict[str, Option] = {
     each.keyword: each
     for each in (
-        MaskOption("mask", "MASK", "such as 'causal & window(2)'", kind=edits.Masking),
-        PerMap("temperature", "T", "divides the scores", float, kind=edits.Temperature),
-        HardOption("hard", "MAP,…", "give each row of the main map to one key"),
-        SeedOption("seed", "SEED", "draw hard attention's key instead of taking the largest", int),
-        Confinement("layers", "N,…", "confine the above to these layers", flags.numbers),
-        Confinement("heads", "N,…", "and to these heads", flags.numbers),
-        MuteOption("mute", "[MAP:]LAYER.HEAD,…", "zero heads"),
-        PaddingOption("padding", "A,…", "on: of keys, queries, pooling; or none", flags.names),
-        ModeOption("mode", "MODE", "global, local-m or local-p, for luong-translator"),
-        PositionsOption("positions", "", "no position vectors in a bundled encoder"),
+        MaskOption("mask", "掩码", "MASK", "such as 'causal & window(2)'", kind=edits.Masking),
+        PerMap("temperature", "温度", "T", "divides the scores", float, kind=edits.Temperature),
+        Switch("even", "均匀权重", "MAP,…", "give every key the same score", kind=edits.Even),
+        BoostOption("boost", "增强", "CELLS=FACTOR", """such as 'keys("not")=4'"""),
+        PerMap("top_k", " top-k", "K", "keep each row's K best keys", int, kind=edits.TopK),
+        Switch("sparsemax", "sparsemax", "MAP,…", "in place of the softmax", kind=edits.Sparsemax),
+        Switch("hard", "硬注意力", "MAP,…", "give each row to one key", kind=edits.Hard),
+        SeedOption("seed", "随机种子", "SEED", "draw that key instead of taking the largest", int),
+        Confinement("layers", "层", "N,…", "confine the above to these layers", flags.numbers),
+        Confinement("heads", "头", "N,…", "and to heads: 0,3 or 4.1,5.3", flags.numbers_or_pairs),
+        MuteOption("mute", "屏蔽的头", "[MAP:]LAYER.HEAD,…", "zero heads"),
+        PaddingOption(
+            "padding", "填充掩码", "A,…", "on: keys,queries,pooling, or none", flags.names
+        ),
+        ModeOption("mode", "模式", "MODE", "global, local-m or local-p, for luong-translator"),
+        PositionsOption("positions", "位置向量", "", "no position vectors in a bundled encoder"),
     )
 }
 CONFINED = [keyword for keyword, option in OPTIONS.items() if option.confined]

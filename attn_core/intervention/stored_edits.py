@@ -6,14 +6,15 @@ from typing import Any
 
 from .. import masks
 from ..errors import InputError, quoted
-from ..masks.positions import Span
+from ..masks.positions import Span, Word
 from ..masks.rules import All, Cells, Either, Not, Own, Rule
-from .edits import KINDS, Edit, Masking, What, Where
+from .edits import KINDS, Edit, Head, OnCells, What, Where
 from .intervention import Intervention
 from .map_names import MAP_NAMES
 
 # These names, and those of their fields, are part of the format.
-_MASKS = {"own": Own, "rule": Rule, "cells": Cells, "not": Not, "all": All, "either": Either}
+_MASKS: dict[str, type] = {"own": Own, "rule": Rule, "word": Word, "cells": Cells}
+_MASKS |= {"not": Not, "all": All, "either": Either}
 
 
 class UnknownKind(InputError):
@@ -75,7 +76,7 @@ def restored(stored: list[dict[str, Any]], fetch: Callable[[str], bytes]) -> Int
     edits = []
     for each in stored:
         name, *numbers = each["where"]
-        confines = (None if listed is None else frozenset(map(int, listed)) for listed in numbers)
+        confines: list[Any] = [None if it is None else frozenset(map(_place, it)) for it in numbers]
         edits.append(Edit(Where(name, *confines), built(each["what"])))
     return _sound(Intervention(edits=edits))
 
@@ -96,10 +97,18 @@ def from_version_1(stored: dict[str, Any]) -> Intervention:
     )
 
 
+def _place(stored: Any) -> Head:
+    """A layer, a position or a head, which may be a (layer, head)."""
+    if not isinstance(stored, list):
+        return int(stored)
+    layer, head = map(int, stored)
+    return layer, head
+
+
 def _sound(change: Intervention) -> Intervention:
     for where, what in change.edits:
         known = where.map in (None, *MAP_NAMES) and isinstance(what, What)
-        if not known or (isinstance(what, Masking) and not _is_a_mask(what.mask)):
+        if not known or (isinstance(what, OnCells) and not _is_a_mask(what.mask)):
             raise ValueError("an edit makes no sense")
     return change
 
@@ -112,4 +121,6 @@ def _is_a_mask(part: object) -> bool:
             return len(parts) > 1 and all(map(_is_a_mask, parts))
         case Cells():
             return part.grid.ndim == 2
+        case Rule():
+            return part.cells(1, 1).ndim == 2  # which fails on a word without its positions
     return isinstance(part, masks.Mask)

@@ -6,14 +6,17 @@ import unicodedata
 from typing import Any, NoReturn
 
 from ..errors import InputError, quoted
-from .positions import Position, Span, checked
+from .positions import Position, Span, Word, checked
 from .rules import DEFINITIONS, Mask, Rule, as_mask, is_mask, own
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 32
 NAMES = ("own", *DEFINITIONS)
 
-_SYMBOL = re.compile(r"[a-z_]+|-?[0-9]+(?:\.[0-9]+|\.(?!\.))*|\.\.|\S")
+# Chinese input methods and word processors make their own quotes, and not always in pairs.
+_QUOTED = (r'"(?:[^"\\]|\\.)*"', r"'(?:[^'\\]|\\.)*'", "[“”「][^“”」]*[“”」]", "[‘’][^‘’]*[‘’]")
+_WORD = re.compile("|".join(_QUOTED))
+_SYMBOL = re.compile(rf"{_WORD.pattern}|[a-z_]+|-?[0-9]+(?:\.[0-9]+|\.(?!\.))*|\.\.|\S")
 _CONTEXT = 30  # characters shown on each side of an error
 
 
@@ -39,7 +42,7 @@ def parse_positions(name: str, given: Any) -> tuple[Position, ...]:
     """Those of an argument: a number, a range, a list of them, or a text such as `0, 2..4, -1`."""
     if isinstance(given, str):
         parser = _Parser(given)
-        given = parser.numbers()
+        given = parser.positions()
         if parser.symbol:
             parser.fail("Expected a comma between two positions.", "两个位置之间应有逗号。")
     return checked(name, given if type(given) in (list, tuple) else [given])
@@ -58,7 +61,7 @@ def _columns(text: str) -> int:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = re.sub(r"\s", " ", text)
-        found = _SYMBOL.finditer("".join(map(_plain, text)))
+        found = _SYMBOL.finditer("".join(map(_plain, self.text)))
         self.symbols = [(match.group(), match.start()) for match in found] + [("", len(text))]
         self.index = 0
 
@@ -103,7 +106,7 @@ class _Parser:
             return own
         numbers: tuple[Position, ...] = ()
         if self.take("("):
-            numbers = self.numbers()
+            numbers = self.positions()
             self.close()
         try:
             return Rule(name, numbers)
@@ -111,14 +114,30 @@ class _Parser:
             self.index = start
             self.fail(str(error), error.zh)
 
-    def numbers(self) -> tuple[Position, ...]:
-        numbers: list[Position] = []
-        while not numbers or self.take(","):
-            first = self.number()
-            numbers.append(Span(first, self.number()) if self.take("..") else first)
-        return tuple(numbers)
+    def positions(self) -> tuple[Position, ...]:
+        found: list[Position] = []
+        while not found or self.take(","):
+            found.append(self.word() if _WORD.fullmatch(self.symbol) else self.span())
+        return tuple(found)
+
+    def span(self) -> Position:
+        first = self.number()
+        if not self.take(".."):
+            return first
+        return Span(first, None if self.symbol in (",", ")", "") else self.number())
+
+    def word(self) -> Word:
+        symbol, start = self.symbols[self.index]
+        self.index += 1
+        typed = self.text[start + 1 : start + len(symbol) - 1]
+        return Word(" ".join(re.sub(r"\\(.)", r"\1", typed).split()))
 
     def number(self) -> int:
+        if self.symbol[:1].isalpha() or self.symbol in tuple("\"'“”‘’「"):
+            self.fail(
+                'Expected a position, or a word between two quotes, as in hide("not").',
+                '这里应是位置，或者前后都有引号的词，例如 hide("不")。',
+            )
         if not re.fullmatch(r"-?[0-9]{1,9}", number := self.symbol):
             self.fail(
                 "Expected a whole number up to 1,000,000.", "这里应是不超过 1,000,000 的整数。"

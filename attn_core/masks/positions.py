@@ -1,6 +1,8 @@
-"""Token positions as users give them: numbers, spans such as 1..3, and both from the end."""
+"""Token positions as users give them: numbers, spans such as 1..3 or 7.., and words."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -13,16 +15,37 @@ MAX_NUMBER = 1_000_000
 
 
 class Span(NamedTuple):
-    """With both ends."""
+    """With both ends. Without `last`, it runs on however far the map grows."""
 
     first: int
-    last: int
+    last: int | None
 
     def __str__(self) -> str:
-        return f"{self.first}..{self.last}"
+        return f"{self.first}..{'' if self.last is None else self.last}"
 
 
-Position = int | Span
+@dataclass(frozen=True)
+class Word:
+    """Stands for its tokens, wherever a text has it."""
+
+    text: str
+    # Among one run's queries, and among its keys. The mask is the same in whichever text.
+    found: tuple[tuple[int, ...], ...] | None = field(default=None, compare=False)
+
+    def positions(self, side: int) -> tuple[int, ...]:
+        if self.found is None:
+            raise InputError(
+                f"The mask names the word {self}, but there is no text here to find it in. "
+                "Give its position instead.",
+                f"掩码中有词 {self}，但这里没有可供查找的文本。请改用它的位置。",
+            )
+        return self.found[side]
+
+    def __str__(self) -> str:
+        return '"{}"'.format(re.sub(r'[\\"＼＂]', r"\\\g<0>", self.text))
+
+
+Position = int | Span | Word
 
 
 class Line(NamedTuple):
@@ -30,31 +53,40 @@ class Line(NamedTuple):
 
     at: NDArray[np.int64]
     length: int | NDArray[np.int64]  # -1 is `length - 1`. In a batch, each text has its own
+    side: int  # 0 for the queries, 1 for the keys
 
     def among(self, positions: Iterable[Position]) -> NDArray[np.bool_]:
-        numbers = [each for each in positions if not isinstance(each, Span)]
+        numbers = [each for each in positions if isinstance(each, int)]
+        for word in (each for each in positions if isinstance(each, Word)):
+            numbers += word.positions(self.side)
         found = np.isin(self.at, [each for each in numbers if each >= 0])
         if from_the_end := [each for each in numbers if each < 0]:
             found = found | np.isin(self.at - self.length, from_the_end)
         for span in (each for each in positions if isinstance(each, Span)):
-            first, last = (end + self.length if end < 0 else end for end in span)
+            ends = span.first, MAX_NUMBER if span.last is None else span.last
+            first, last = (end + self.length if end < 0 else end for end in ends)
             found = found | ((first <= self.at) & (self.at <= last))
         return found
 
 
 class Extent(NamedTuple):
-    """How many tokens an axis has."""
+    """What is known of an axis before a run."""
 
     real: int | None  # that negative positions count from. None: the model has yet to write them
     most: int  # with padding, and with what the model may write
     grows: bool = False
+    find: Callable[[str], Sequence[int]] | None = None  # a word's tokens, if the text is known
 
     def resolved(self, positions: Iterable[Position], where: str) -> list[int]:
         """Counted from 0. Refuses those that the axis lacks, in the name of `where`."""
         found: set[int] = set()
         for position in positions:
-            ends = position if isinstance(position, Span) else (position, position)
-            first, last = (self._from_the_start(end, where) for end in ends)
+            if isinstance(position, Word):
+                found.update(self.positions_of(position, where))
+                continue
+            start, end = position if isinstance(position, Span) else (position, position)
+            first = self._from_the_start(start, where)
+            last = self.most - 1 if end is None else self._from_the_start(end, where)
             if first > last:
                 raise InputError(
                     f"{where} is empty here: it runs from {first} back to {last}. Swap its ends.",
@@ -62,6 +94,15 @@ class Extent(NamedTuple):
                 )
             found.update(range(first, last + 1))
         return sorted(found)
+
+    def positions_of(self, word: Word, where: str) -> tuple[int, ...]:
+        if self.find is None:
+            raise InputError(
+                f"{where} looks for a word in an output that is not written yet. "
+                "Give a target, or use positions.",
+                f"{where} 要在输出中找词，但输出还没有写出。请给定译文，或改用位置。",
+            )
+        return tuple(self.find(word.text))
 
     def _from_the_start(self, number: int, where: str) -> int:
         if number < 0 and self.real is None:
@@ -82,12 +123,18 @@ class Extent(NamedTuple):
 
 
 def checked(name: str, values: Iterable[Any]) -> tuple[Position, ...]:
-    """Python's numbers and ranges as positions."""
+    """Python's numbers, ranges and strings as positions. `slice(7, None)` is `7..`."""
     found: list[Position] = []
     for value in values:
         if isinstance(value, range) and value[1:] and value.step == 1:  # len() may overflow
             value = Span(value[0], value[-1])
-        if isinstance(value, Span):
+        if isinstance(value, slice) and value.stop is value.step is None:
+            value = Span(value.start, None)
+        if isinstance(value, str | Word):
+            found.append(_word(name, value))
+        elif isinstance(value, Span) and value.last is None:
+            found.append(Span(_number(name, value.first), None))
+        elif isinstance(value, Span):
             first, last = (_number(name, end) for end in value)
             if first > last and (first < 0) == (last < 0):
                 raise InputError(
@@ -96,7 +143,7 @@ def checked(name: str, values: Iterable[Any]) -> tuple[Position, ...]:
                 )
             found.append(Span(first, last))
         elif isinstance(value, range | list | tuple):
-            found += [_number(name, each) for each in value]
+            found += [(_word if isinstance(it, str) else _number)(name, it) for it in value]
         else:
             found.append(_number(name, value))
     if not found:
@@ -116,6 +163,16 @@ def as_spans(numbers: Iterable[int]) -> list[Position]:
         else:
             runs.append([number])
     return [each for run in runs for each in (run if len(run) < 3 else [Span(run[0], run[-1])])]
+
+
+def _word(name: str, value: Any) -> Word:
+    word = value if isinstance(value, Word) else Word(" ".join(value.split()))
+    if not word.text.strip():
+        raise InputError(
+            f'{name} has an empty word. Write one between the quotes, as in {name}("not").',
+            f'{name} 中有一个空的词。请把词写在引号之间，例如 {name}("不")。',
+        )
+    return word
 
 
 def _number(name: str, value: Any) -> int:

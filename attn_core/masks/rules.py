@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, quoted
-from .positions import MAX_NUMBER, Extent, Line, Position, checked
+from .positions import MAX_NUMBER, Extent, Line, Position, Span, Word, checked
 
 Grid = NDArray[np.bool_]
 
@@ -62,12 +62,40 @@ class Mask(ABC):
         `own` is the model's own rule, which the mask `own` stands for; by default it allows all.
         `start` is the position of the first query. Negative positions count back from the
         `lengths` of the two axes, by default from the grid's edges.
+
+        A mask that would block everything, only because the text lacks its words, changes nothing.
         """
+        mask = Own() if self._without_words() is False else self
+        return mask.cells(queries, keys, own, start=start, lengths=lengths)
+
+    def cells(
+        self,
+        queries: int,
+        keys: int,
+        own: Grid | None = None,
+        *,
+        start: int = 0,
+        lengths: tuple[Any, Any] | None = None,
+    ) -> Grid:
+        """Where the expression is true. The arguments are those of `allowed`."""
         everything = np.ones((queries, keys), dtype=bool)
         down, across = lengths or (start + queries, keys)
-        q = Line(np.arange(start, start + queries)[:, None], down)
-        k = Line(np.arange(keys)[None, :], across)
+        q = Line(np.arange(start, start + queries)[:, None], down, 0)
+        k = Line(np.arange(keys)[None, :], across, 1)
         return everything & self._allows(q, k, everything if own is None else own)
+
+    @property
+    def words(self) -> list[Word]:
+        rules = (leaf for leaf in self.leaves() if isinstance(leaf, Rule))
+        return [each for rule in rules for each in rule.numbers if isinstance(each, Word)]
+
+    def located(self, queries: Extent, keys: Extent) -> Mask:
+        """The same mask, with its words found in these axes."""
+        return self
+
+    def _without_words(self) -> bool | None:
+        """Its value in every cell, if words that were not found settle that."""
+        return None
 
     @property
     def uses_query(self) -> bool:
@@ -156,8 +184,28 @@ class Rule(Leaf):
         strict = self.numbers
         if self.name in ("anchor", "hide"):  # programs rely on hide(99) matching nothing
             strict = tuple(each for each in strict if not isinstance(each, int) or each < 0)
+        # So that one mask serves a whole file, 7.. may begin after a short text has ended.
+        strict = tuple(
+            each
+            for each in strict
+            if not (isinstance(each, Span) and each.last is None and each.first >= 0)
+        )
         for axis in self.positions_on:
             (queries if axis == "q" else keys).resolved(strict, quoted(str(self)))
+
+    def located(self, queries: Extent, keys: Extent) -> Mask:
+        def found(word: Word) -> Word:
+            sides = (
+                extent.positions_of(word, quoted(str(self))) if axis in self.positions_on else ()
+                for axis, extent in (("q", queries), ("k", keys))
+            )
+            return Word(word.text, tuple(sides))
+
+        return Rule(self.name, tuple(found(n) if isinstance(n, Word) else n for n in self.numbers))
+
+    def _without_words(self) -> bool | None:
+        lacking = (isinstance(each, Word) and each.found == ((), ()) for each in self.numbers)
+        return self.name == "hide" if self.numbers and all(lacking) else None
 
     def _sizes(self) -> tuple[int, ...]:
         name, (_, count, least, *_) = self.name, DEFINITIONS[self.name]
@@ -172,7 +220,7 @@ class Rule(Leaf):
         for size in sizes:
             whole = isinstance(size, Integral) and not isinstance(size, bool)
             if not whole or not least <= size <= MAX_NUMBER:
-                shown = str(size) if isinstance(size, tuple) else quoted(size)
+                shown = str(size) if isinstance(size, Span | Word) else quoted(size)
                 raise InputError(
                     f"{name} takes whole numbers from {least} to {MAX_NUMBER:,}, not {shown}.",
                     f"{name} 需要 {least} 到 {MAX_NUMBER:,} 的整数，不能是 {shown}。",
@@ -291,6 +339,12 @@ class Not(Operator):
     def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         return ~self.part._allows(q, k, own)
 
+    def located(self, queries: Extent, keys: Extent) -> Mask:
+        return Not(self.part.located(queries, keys))
+
+    def _without_words(self) -> bool | None:
+        return None if (value := self.part._without_words()) is None else not value
+
     def __str__(self) -> str:
         return f"~{self.part._inside(self)}"
 
@@ -310,6 +364,13 @@ class Chain(Operator):
 
     def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
         return reduce(self._combine, (part._allows(q, k, own) for part in self.parts))
+
+    def located(self, queries: Extent, keys: Extent) -> Mask:
+        return type(self)(tuple(part.located(queries, keys) for part in self.parts))
+
+    def _without_words(self) -> bool | None:
+        values, decisive = {part._without_words() for part in self.parts}, self._symbol == "|"
+        return decisive if decisive in values else None if None in values else not decisive
 
     def __str__(self) -> str:
         return f" {self._symbol} ".join(part._inside(self) for part in self.parts)
@@ -354,7 +415,7 @@ def anchor(*positions: Any) -> Mask:
 
 
 def hide(*positions: Any) -> Mask:
-    """Nobody sees these tokens."""
+    """Nobody sees these tokens. Here and below, a string is a word: `hide("not")`."""
     return Rule("hide", positions)
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from inspect import Parameter, Signature
 from typing import Any, TypeVar
@@ -12,15 +12,17 @@ import torch
 from torch import Tensor
 
 from ..attention import RunState
-from ..errors import InputError, RunWarning, one_of, quoted, several, whole_number
+from ..errors import InputError, RunWarning, listed, one_of, quoted, several, whole_number
 from ..intervention import Intervention
 from ..intervention.intervention import check_keywords
-from ..intervention.options import OPTIONS, Shape
+from ..intervention.option import Shape
+from ..intervention.options import OPTIONS
 from ..masks.positions import Extent
 from ..text.chat import Prompt, is_chat
 from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
-from ..text.tokens import Axis
+from ..text.tokens import SENTENCE, Axis
+from ..text.words import find_words
 from ..trace import AttentionMap, LayerHead, Prediction, Trace, main_map
 from ..trace.future import opened_in, warn_of, warn_once
 from ..trace.maps import no_attention_in
@@ -86,7 +88,8 @@ class Model(Capabilities, ABC):
             for start in range(0, len(group), size):
                 state = RunState(*group[start : start + size], detail=given.detail)
                 with torch.inference_mode():
-                    traces |= {(given, each.intervention): each for each in self._run(given, state)}
+                    found = map(_saying_what_is_missing, self._run(given, state))
+                    traces |= {(given, each.intervention): each for each in found}
         for (given, _), trace in traces.items():
             writes = given.target is None and (self.can_rewrite or bool(given.max_new_tokens))
             warn_of(opened_in(trace), written=writes)
@@ -100,9 +103,14 @@ class Model(Capabilities, ABC):
 
     def extents(self, given: RunInput) -> dict[str, tuple[Extent, Extent]]:
         """Of each map's queries and keys, as far as they are known before the run."""
-        axis = given.source.axis
-        read = Extent(sum(token.kind != "padding" for token in axis.tokens), len(axis))
-        return axes_of(read, self._decoder_extent(given, read)) | {"pooling": (Extent(1, 1), read)}
+        read, pooled = extent_of(given.source.axis), extent_of(SENTENCE)
+        return axes_of(read, self._decoder_extent(given, read)) | {"pooling": (pooled, read)}
+
+    def state_for(self, sources: Sequence[Encoded], change: Intervention) -> RunState:
+        """For a batch of different texts. Each has the intervention's words in other places."""
+        if not change.words:
+            return RunState(change)
+        return RunState(*(change.located(self.extents(RunInput(each))) for each in sources))
 
     def tokens_read(self, given: RunInput) -> int:
         target = () if given.target is None else self.encode(given.target).ids
@@ -114,7 +122,8 @@ class Model(Capabilities, ABC):
 
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments that change the forward pass."""
-        intervention = Intervention.checked(Shape(self.maps, self.modes), **options)
+        shape = Shape(self.maps, self.modes, main_map(self.maps))
+        intervention = Intervention.checked(shape, **options)
         if not intervention.positions and not self.can_drop_positions:
             raise InputError(
                 f"{self.name} has no position vectors that can be left out. Leave positions out, "
@@ -130,13 +139,20 @@ class Model(Capabilities, ABC):
                 "若要修改注意力，请换一个模型，例如 BERT 或 GPT-2。",
             )
         for where, _ in intervention.edits:
-            if where.layers and where.layers <= self.without_attention:
-                raise no_attention_in(min(where.layers), self.layers_of(main_map(self.maps)))
+            paired = {head[0] for head in where.heads or () if isinstance(head, tuple)}
+            for layers in filter(None, [where.layers, *({layer} for layer in paired)]):
+                if layers <= self.without_attention:
+                    raise no_attention_in(min(layers), self.layers_of(main_map(self.maps)))
         return intervention
 
     def layers_of(self, name: str) -> list[int]:
         """Those that have that map."""
         return [at for at in range(self.maps[name].layers) if at not in self.without_attention]
+
+    @property
+    def trained_under(self) -> Intervention:
+        """A mask or the like that is part of the model, and holds in every run."""
+        return Intervention()
 
     def with_neutral(self) -> "Model":
         """The form with negative, neutral and positive, over the same weights in memory."""
@@ -231,9 +247,10 @@ class Model(Capabilities, ABC):
             max_new_tokens = None
         stages = detail if isinstance(detail, bool) else frozenset(map(str, several(detail)))
         given = RunInput(source, target, direction, max_new_tokens, draft, stages)
-        for name, mask in intervention.masks.items():
-            mask.check(*self.extents(given)[name])
-        return given, intervention
+        if not intervention.edits:
+            return given, intervention
+        intervention.check(extents := self.extents(given))
+        return given, intervention.located(extents)
 
     def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
         return read
@@ -303,15 +320,30 @@ Model.run.__signature__ = Signature(  # type: ignore[attr-defined]  # for help()
 
 
 def _listed(changes: Any) -> list[Mapping[str, Any]]:
-    listed = several(changes)
-    if isinstance(changes, Mapping) or not all(isinstance(each, Mapping) for each in listed):
+    dicts = several(changes)
+    if isinstance(changes, Mapping) or not all(isinstance(each, Mapping) for each in dicts):
         example = '[{}, {"mask": "causal"}]'
         raise InputError(
             f"changes takes a list of dicts, such as {example}; found {quoted(changes)}.",
             f"changes 应是字典的列表，例如 {example}；收到的是 {quoted(changes)}。",
         )
-    check_keywords((name for each in listed for name in each), _keywords())
-    return listed
+    check_keywords((name for each in dicts for name in each), _keywords())
+    return dicts
+
+
+def _saying_what_is_missing(trace: Trace) -> Trace:
+    if not (missing := trace.intervention.missing_words()):
+        return trace
+    remark = RunWarning(
+        f"The model read no whole word {listed(missing)}, so naming it changed nothing.",
+        f"模型读到的文本中没有完整的词 {listed(missing)}，所以指定它没有起作用。",
+    )
+    return replace(trace, remarks=(*trace.remarks, remark))
+
+
+def extent_of(axis: Axis) -> Extent:
+    real = sum(token.kind != "padding" for token in axis.tokens)
+    return Extent(real, len(axis), find=partial(find_words, axis))
 
 
 def axes_of(read: T, written: T) -> dict[str, tuple[T, T]]:
@@ -328,12 +360,12 @@ def no_neutral_class(name: object) -> InputError:
 
 
 def not_one_token(name: str, pieces: Sequence[str]) -> InputError:
-    listed = " | ".join(pieces[:12])
+    shown = " | ".join(pieces[:12])
     return InputError(
-        f"The metric {quoted(name)} is {len(pieces)} tokens for this model, not one: {listed}. "
+        f"The metric {quoted(name)} is {len(pieces)} tokens for this model, not one: {shown}. "
         "Use its first token, try it with a space in front, or give it as the target and use "
         "the metric 'target'.",
-        f"指标 {quoted(name)} 在这个模型里是 {len(pieces)} 个词元，而不是一个：{listed}。"
+        f"指标 {quoted(name)} 在这个模型里是 {len(pieces)} 个词元，而不是一个：{shown}。"
         "请改用它的第一个词元，或在前面加一个空格；也可以把它作为 target，并用指标 'target'。",
     )
 

@@ -11,7 +11,7 @@ from ..assets import BUNDLED, model_folder
 from ..errors import InputError, quoted, whole_number
 from . import foreign
 from .base import Model, no_neutral_class
-from .bundled.folder import is_bundled_format, load_folder
+from .bundled.folder import is_bundled_format, load_folder, seed_folders
 from .hf import hub
 
 FEWEST_TOKENS, MOST_TOKENS = 8, 16_384
@@ -51,6 +51,11 @@ def load(
         model = model.with_neutral() if neutral else model
         model.max_tokens = min(model.max_tokens, max_tokens or MOST_TOKENS)
         return model
+    if folder and (seeds := seed_folders(folder)):
+        raise InputError(
+            f"{name} holds a model for each of several seeds. Open one, such as {seeds[0]}.",
+            f"{name} 中每个随机种子各有一个模型。请打开其中之一，例如 {seeds[0]}。",
+        )
     if not folder:
         foreign.refuse_weights_alone(name)
     if not (folder or hub.is_id(name) or isinstance(name, nn.Module)):

@@ -26,10 +26,10 @@ class Explainable(ABC):
     def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         """Sources of like length at a time. A source may have lost all of its words."""
 
-    def outputs(self, sources: Sequence[Encoded]) -> Tensor:
+    def outputs(self, sources: Sequence[Encoded], change: Intervention) -> Tensor:
         """(sources, outputs)"""
         results = torch.empty(len(sources), len(self.labels))
-        for chosen, outputs, _ in self.batches(sources, Intervention()):
+        for chosen, outputs, _ in self.batches(sources, change):
             results[chosen] = outputs
         return results
 
@@ -38,7 +38,7 @@ class Explainable(ABC):
         """The tokens' embeddings, (T, E)."""
 
     @abstractmethod
-    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+    def outputs_from(self, embedded: Tensor, source: Encoded, change: Intervention) -> Tensor:
         """(B, T, E) in place of the source's embeddings to (B, outputs), with gradients."""
 
 

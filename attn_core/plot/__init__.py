@@ -4,6 +4,7 @@ Where a call takes them: `name` is a map, by default the main one. `layer` count
 the end if negative. A `head` of None is the mean over heads. `words` merges pieces into words.
 """
 
+from .comparisons import intervals
 from .experiments import head_effects, knockout, link_effects
 from .maps import difference, heads, heatmap, lines, norms, received, rollout, weights
 from .shared import save
@@ -20,6 +21,7 @@ __all__ = [
     "head_effects",
     "heads",
     "heatmap",
+    "intervals",
     "knockout",
     "lines",
     "link_effects",

@@ -66,6 +66,9 @@ class Axis:
         return len(self.tokens)
 
 
+SENTENCE = Axis("", (Token("[sentence]", "special"),))  # a pooling map's one query
+
+
 def visible(label: str) -> str:
     """Some tokenizers have tokens that are only white space. On screen they need a sign."""
     return label if label.strip() else label.translate({10: "↵", 9: "⇥", 13: "", 32: "␣"}) or "␣"

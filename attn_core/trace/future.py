@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import RunWarning, SeesFutureWarning
 from ..intervention import Intervention
+from ..intervention.edits import Where
 from ..masks import Mask, causal, full, own
 from ..masks.rules import All, Either
 from ..text.language import Language
@@ -36,10 +37,10 @@ def remark_on(mask: Mask, language: Language = "en", *, written: bool = False) -
 
 def opened_in(trace: Trace) -> Mask | None:
     """The mask by which a row of this run's decoder saw a later token."""
-    for mask, layers in _suspects(trace.intervention) if "decoder" in trace else ():
+    for where, mask in _suspects(trace.intervention) if "decoder" in trace else ():
         attention, top = trace["decoder"], 0
         # A mask opens the same later cells in each of its layers, so one layer tells.
-        layer = next((at for at in attention.layers if layers is None or at in layers), None)
+        layer = next((at for at in attention.layers if where.reaches("decoder", at)), None)
         for _, allowed in () if layer is None else attention.blocks(layer):
             if np.triu(allowed, top + 1).any():
                 return mask
@@ -49,7 +50,7 @@ def opened_in(trace: Trace) -> Mask | None:
 
 def opened_by(change: Intervention, length: int) -> Mask | None:
     """The same for a pass over so many tokens that leaves no trace."""
-    masks = (mask for mask, _ in _suspects(change))
+    masks = (mask for _, mask in _suspects(change))
     shape = (length, length)
     return next(
         (each for each in masks if np.triu(each.allowed(*shape, causal.allowed(*shape)), 1).any()),
@@ -79,9 +80,9 @@ def warn_once(warning: RunWarning, about: object = None) -> None:
         warnings.warn(warning, stacklevel=caller + 1)
 
 
-def _suspects(change: Intervention) -> list[tuple[Mask, frozenset[int] | None]]:
-    """The decoder's masks that are not causal by their very form, and their layers."""
-    return [(mask, where.layers) for where, mask in change.maskings("decoder") if not _causal(mask)]
+def _suspects(change: Intervention) -> list[tuple[Where, Mask]]:
+    """The decoder's masks that are not causal by their very form."""
+    return [(where, mask) for where, mask in change.maskings("decoder") if not _causal(mask)]
 
 
 def _causal(mask: Mask) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, whole_number
-from ..intervention.edits import key_padding
+from ..intervention.edits import Boost, Sparsemax, TopK, key_padding
 from ..intervention.map_names import main_map
 from ..masks import Mask, own
 from ..text.sentences import group_sentences
@@ -56,6 +56,8 @@ class MapSlice:
     corner: tuple[int, int] = (0, 0)  # the position of the first row and column, after a crop
     origin: Origin | None = None
     produced: tuple[str, ...] = ()  # by each row of a cross map; see `produced_by`
+    boosted: NDArray[np.int8] | None = None  # 1 where a boost raised a cell, -1 where it lowered it
+    sparse: bool = False  # top-k or sparsemax made it, so a cell may be allowed and yet exactly 0
 
     def lines_up_with(self, other: MapSlice) -> bool:
         return (self.queries, self.keys) == (other.queries, other.keys)
@@ -68,7 +70,8 @@ class MapSlice:
         # Where both texts were cut, the last row may have gone on differently in each.
         both = zip(self.produced, other.produced, strict=False)
         produced = tuple(one if one == another else "…" for one, another in both)
-        return replace(self, values=self.values - other.values, masked=masked, produced=produced)
+        change = self.values - other.values
+        return replace(self, values=change, masked=masked, produced=produced, sparse=False)
 
     def crop(self, rows: slice, columns: slice) -> MapSlice:
         top, left = rows.start or 0, columns.start or 0
@@ -81,6 +84,7 @@ class MapSlice:
             centres=None if self.centres is None else self.centres[rows],
             corner=(self.corner[0] + top, self.corner[1] + left),
             produced=self.produced[rows],
+            boosted=None if self.boosted is None else self.boosted[rows, columns],
         )
 
     def without_special_tokens(self) -> tuple[MapSlice, float]:
@@ -96,7 +100,9 @@ class MapSlice:
         share = 1 - float(self.values[cells].sum()) / total if total else 0.0
         rest = MapSlice(self.values[cells], self.masked[cells], queries, keys, self.mask)
         produced = tuple(self.produced[row] for row in rows if self.produced)
-        return replace(rest, origin=self.origin, produced=produced), share
+        marks: dict[str, Any] = {"sparse": self.sparse}
+        marks["boosted"] = None if self.boosted is None else self.boosted[cells]
+        return replace(rest, origin=self.origin, produced=produced, **marks), share
 
     def received(self) -> Floats:
         """The mean weight that each key gets from the rows that are not padding."""
@@ -162,9 +168,9 @@ def map_slice(
     attention = trace[name].only(layer, head)
     if words or sentences:
         attention = attention.by_sentence() if sentences else attention.by_word()
-    confined = trace.intervention.heads
-    spared = name != "pooling" and confined is not None and head not in (None, *confined)
-    mask = own if spared else trace.intervention.mask(name, layer)
+    mask = trace.intervention.mask(name, layer, head)
+    here = [what for where, what in trace.intervention.edits if where.covers(name, layer, head)]
+    groups = group_sentences if sentences else group_words if words else None
     return MapSlice(
         attention.weights[0, 0],
         _reasons(trace, attention, mask),
@@ -174,7 +180,27 @@ def map_slice(
         attention.centres,
         origin=Origin(trace, name, layer, head),
         produced=() if sentences else produced_by(trace, name, words=words),
+        boosted=_boosted(trace, name, [each for each in here if isinstance(each, Boost)], groups),
+        sparse=any(isinstance(each, TopK | Sparsemax) for each in here),
     )
+
+
+def _boosted(
+    trace: Trace, name: str, boosts: Sequence[Boost], groups: Callable[[Axis], list[range]] | None
+) -> NDArray[np.int8] | None:
+    if not boosts:
+        return None
+    axes = trace[name].query_axis, trace[name].key_axis
+    # In a language model, -1 is the prompt's last token.
+    counted = (trace.source,) * 2 if name == "decoder" and "cross" not in trace else axes
+    down, across = (sum(token.kind != "padding" for token in axis.tokens) for axis in counted)
+    logs = np.zeros((len(axes[0]), len(axes[1])), np.float32)
+    for boost in boosts:
+        logs += boost.mask.cells(*logs.shape, lengths=(down, across)) * np.log(boost.factor)
+    if groups:
+        for side, axis in enumerate(axes):
+            logs = np.add.reduceat(logs, [group.start for group in groups(axis)], side)
+    return np.sign(logs.round(5)).astype(np.int8)
 
 
 def produced_by(trace: Trace, name: str, *, words: bool = False) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import hashlib
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import torch
@@ -40,6 +40,7 @@ class Recipe:
     scratch: bool = False
     epochs: int | None = None
     seed: int = 0
+    under: Mapping[str, Any] = field(default_factory=dict, repr=False)  # mask, hard or even
 
     def __str__(self) -> str:
         start = "random weights" if self.scratch else f"the bundled {self.network}-classifier"
@@ -109,6 +110,13 @@ def starting_model(splits: Splits, recipe: Recipe) -> Classifier:
     """The bundled classifier of that kind, with a larger vocabulary and a new last layer."""
     torch.manual_seed(recipe.seed)
     bundled = cast(Classifier, load_folder(model_folder(f"{recipe.network}-classifier")))
+    rule = bundled.intervention(**recipe.under)
+    if rule.words:
+        raise InputError(
+            "A model cannot be trained under a mask that names words. Use positions, or take "
+            "those words out of the file.",
+            "不能在含有词的掩码下训练模型。请改用位置，或把这些词从文件中去掉。",
+        )
     tokenizer, embedding = extended(
         bundled.tokenizer,
         bundled.network.embedding.weight,
@@ -117,6 +125,7 @@ def starting_model(splits: Splits, recipe: Recipe) -> Classifier:
     )
     sizes = replace(bundled.network.sizes, vocabulary=len(tokenizer))
     fresh = type(bundled.network)(sizes, len(splits.labels))
+    fresh.trained_under = rule
     if recipe.scratch:
         torch.nn.init.normal_(fresh.embedding.weight, std=0.1)
         if recipe.network == "transformer":
@@ -152,7 +161,7 @@ def identity(model: Classifier, splits: Splits, recipe: Recipe, schedule: Schedu
     """
     settings = (recipe, schedule, model.network.sizes, splits.labels, len(splits.train))
     digest = hashlib.sha256(model.tokenizer.pieces.to_str().encode())
-    for part in (settings, *splits.train, *splits.dev):
+    for part in (settings, *model.trained_under.changes(), *splits.train, *splits.dev):
         digest.update(ascii(part).encode())
     return digest.hexdigest()[:16]
 

@@ -24,5 +24,5 @@ def _tellingness(attention: AttentionMap) -> np.ndarray:
     weights = attention.weights * between
     # The square root favours a few clear targets in a row over a single one, as of a head that
     # only reads the neighbour; taking off the even share discounts a head that reads all alike.
-    even = 1 / attention.allowed.sum(axis=-1, keepdims=True)
+    even = 1 / np.maximum(1, attention.allowed.sum(axis=-1, keepdims=True))
     return np.sqrt(np.maximum(weights - even, 0)).sum(axis=(-2, -1)) / max(1, words.sum())

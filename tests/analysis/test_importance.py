@@ -80,7 +80,7 @@ def test_integrated_gradients_sum_to_the_change_in_output(name, text):
     source, prediction = classifier.read(text), classifier.run(text).prediction
     baseline = classifier.embed(source).clone()
     baseline[[token.typed for token in source.axis.tokens]] = 0
-    start = classifier.outputs_from(baseline[None], source)[
+    start = classifier.outputs_from(baseline[None], source, classifier.intervention())[
         0, classifier.labels.index(prediction.label)
     ]
     total = ac.importance(classifier, text, "integrated-gradients")["score"].sum()

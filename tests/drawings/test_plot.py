@@ -32,6 +32,9 @@ CALLS = {
     "head_effects": lambda: plot.head_effects(TRANSLATOR, "谢谢。", "cross"),
     "heads": lambda: plot.heads(READ),
     "heatmap": lambda: plot.heatmap(WRITTEN, "cross", 0, 1),
+    "intervals": lambda: plot.intervals(
+        ac.compare({"a": CLASSIFIER}, {"own": {}, "even": {"even": True}}, ["good", "bad"], [1, 0])
+    ),
     "lines": lambda: plot.lines(READ),
     "norms": lambda: plot.norms(CLASSIFIER, READ),
     "probabilities": lambda: plot.probabilities(WRITTEN, step=0),

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 import reading
@@ -16,14 +18,18 @@ def listed(shown):
     return shown.parts["table"].columns["text"].cells
 
 
+def saved(shown, name):
+    content = shown[f"download-{name}"].content.files[".csv"]()
+    return list(csv.DictReader(content.decode("utf-8-sig").splitlines()))
+
+
 def predictions(**options):
     return [model("transformer-classifier").run(text, **options).prediction for text in TEXTS]
 
 
 def test_a_download_brings_the_files_other_columns():
     shown = with_file(b"id,text,prediction,label\n007,good,x,1\n8,bad,y,0", mistakes_first=0)
-    saved = shown["download-a-predictions"].content
-    rows = [dict(zip(saved.header, row, strict=True)) for row in saved.rows()]
+    rows = saved(shown, "a-predictions")
     assert [(row["id"], row["text"], row["file_prediction"]) for row in rows] == [
         ("007", "good", "x"),
         ("8", "bad", "y"),
@@ -106,8 +112,8 @@ def test_a_file_with_two_labels_gets_two_classes(labels, classes):
 
 
 def test_a_download_keeps_the_files_own_labels():
-    saved = with_file(b"text,stars\ngood,pos\nbad,neg\nodd,mixed")["download-a-predictions"].content
-    rows = {row[0]: dict(zip(saved.header, row, strict=True)) for row in saved.rows()}
+    shown = with_file(b"text,stars\ngood,pos\nbad,neg\nodd,mixed")
+    rows = {row["text"]: row for row in saved(shown, "a-predictions")}
     assert [rows[text]["stars"] for text in ("good", "bad", "odd")] == ["pos", "neg", "mixed"]
     assert [rows[text]["label"] for text in ("good", "odd")] == ["positive", "mixed"]
 

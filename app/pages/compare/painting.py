@@ -4,7 +4,6 @@ The browser turns each stroke into a mask expression itself, so that the predict
 hand. `paintedN` names the text that the strokes were made on.
 """
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -73,16 +72,7 @@ class Canvas:
             return []
         before, now = map(self._as_shown, (self.before, self._grid(self.panel.mask)))
         unseen = (before != now) & (now == (self.shown.masked != Masked.NO))
-        blocks = defaultdict[tuple[int, int], list[theme.Spec]](list)  # by their columns
-        for at in np.flatnonzero(unseen.any(axis=1)).tolist():
-            ends = np.flatnonzero(np.diff(unseen[at], prepend=False, append=False))
-            for left, right in ends.reshape(-1, 2).tolist():
-                outline, above = theme.outline(at, left, right - 1), blocks[left, right]
-                if above and above[-1]["y1"] == outline["y0"]:
-                    above[-1]["y1"] = outline["y1"]
-                else:  # orange is one of a difference's colours
-                    above.append(outline | {"line": {"color": theme.GREY, "width": 2.5}})
-        return [outline for each in blocks.values() for outline in each]
+        return theme.outlines(unseen, theme.GREY)  # orange is one of a difference's colours
 
     def _grid(self, mask: masks.Mask) -> Grid:
         (down, across), (queries, keys) = self.panel.extents, self.shape

@@ -10,7 +10,7 @@ from torch import Tensor
 from ...attention import RunState
 from ...intervention import Intervention
 from ...text.tokenizer import END_ID, PAD_ID, START_ID, Encoded, Special
-from ...text.tokens import END, START, Axis, Token
+from ...text.tokens import END, SENTENCE, START
 from ...trace import Prediction, Trace
 from ..base import Model, RunInput
 from ..batching import by_length, pad_batch
@@ -20,8 +20,6 @@ from .base import BundledModel
 
 THREE_LABELS = ("negative", "neutral", "positive")
 
-_SENTENCE = Axis("", (Token("[sentence]", "special"),))  # the pooling map's single query
-
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Classifier(BundledModel[ClassifierNetwork], Explainable):
@@ -30,6 +28,10 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
     labels: tuple[str, ...]
     calibration: float = 1.0  # divides the logits; fitted on dev so that 80 % means 80 %
     neutral_form: "Classifier | None" = None  # the one that `without_neutral` made this one from
+
+    @property
+    def trained_under(self) -> Intervention:
+        return self.network.trained_under
 
     @property
     def offers_neutral(self) -> bool:
@@ -65,11 +67,10 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
     def embed(self, source: Encoded) -> Tensor:
         return self.network.embedding(torch.tensor(source.ids))
 
-    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+    def outputs_from(self, embedded: Tensor, source: Encoded, change: Intervention) -> Tensor:
         real = torch.ones(embedded.shape[:2], dtype=torch.bool)
-        return (self.network.classify(embedded, real, RunState()) / self.calibration).softmax(
-            dim=-1
-        )
+        logits = self.network.from_embeddings(embedded, real, self.state_for([source], change))
+        return (logits / self.calibration).softmax(dim=-1)
 
     def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
         batch = pad_batch([given.source.ids] * len(state.interventions))
@@ -78,12 +79,12 @@ class Classifier(BundledModel[ClassifierNetwork], Explainable):
     @torch.inference_mode()
     def _logits(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         for chosen, ids, real in by_length([source.ids or (PAD_ID,) for source in sources]):
-            state = RunState(intervention)
+            state = self.state_for([sources[at] for at in chosen], intervention)
             yield chosen, self.network(ids, real, state).float() / self.calibration, state
 
     def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
         axis = given.source.axis
-        axes = {"encoder": (axis, axis), "pooling": (_SENTENCE, axis)}
+        axes = {"encoder": (axis, axis), "pooling": (SENTENCE, axis)}
         for row, logits in enumerate(self.last_logits(given, state, 1)[:, 0]):
             shares = dict(zip(self.labels, logits.cpu().double().softmax(-1).tolist(), strict=True))
             prediction = Prediction(self.labels[int(logits.argmax())], shares)

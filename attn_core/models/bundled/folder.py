@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import InputError
+from ...intervention import stored_edits
 from ...saving import write_whole, writing
 from ...text.tokenizer import Tokenizer
 from ..networks.bilstm_classifier import BiLstmClassifier, BiLstmSizes
@@ -26,9 +27,10 @@ from .classifier import THREE_LABELS, Classifier
 from .translator import Translator
 
 FORMAT = "attn-lab-model"
-VERSION = 4
+VERSION = 5
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
 CARD = "README.md"  # for people; loading does not need it
+SEED = "seed-{}"  # the folder of each model, in a training with several seeds
 
 _NETWORKS: dict[str, tuple[Any, Any]] = {
     TransformerClassifier.kind: (TransformerClassifier, TransformerSizes),
@@ -65,12 +67,26 @@ def save_config(model: Classifier | Translator, folder: Path) -> None:
     }
     if isinstance(model, Classifier):
         config |= {"labels": model.labels, "calibration": model.calibration}
+        config["trained_under"] = stored_edits.described(model.trained_under, _no_arrays)
         if model.neutral_form:
             config["neutral_calibration"] = model.neutral_form.calibration
     else:
         config["unsure_below"] = model.unsure_below
     text = json.dumps(config, indent=2, ensure_ascii=False)
     write_whole(folder / CONFIG, f"{text}\n".encode())
+
+
+def _no_arrays(_: bytes) -> str:
+    raise InputError(
+        "A model's own mask cannot be an array. Write it as an expression.",
+        "模型自带的掩码不能是数组。请把它写成表达式。",
+    )
+
+
+def seed_folders(folder: Path) -> list[Path]:
+    """The models of one training with several seeds, if that is what the folder holds."""
+    numbered = (each for each in folder.glob(SEED.format("*")) if our_files(each))
+    return sorted(numbered, key=lambda each: (len(each.name), each.name))
 
 
 def is_bundled_format(folder: Path) -> bool:
@@ -138,7 +154,7 @@ def _build(folder: Path, config: dict[str, Any]) -> Classifier | Translator:
     soundness.check_tokenizer(pieces, len(weights[_EMBEDDING]), metadata.get(_PIECES))
     copying = soundness.choice({"copying": False} | config, "copying", [True, False])
     shared: dict[str, Any] = {
-        "name": folder.resolve().name,
+        "name": _name(folder.resolve()),
         "tokenizer": Tokenizer(pieces, copying),
     }
 
@@ -151,12 +167,18 @@ def _build(folder: Path, config: dict[str, Any]) -> Classifier | Translator:
     calibration = soundness.calibration(config, "calibration")
     has_neutral = "neutral_calibration" in config  # then the weights have all three classes
     network = _filled(network_type(sizes, len(labels) + has_neutral), weights)
+    network.trained_under = soundness.trained_under(config, network.maps)
     shared |= {"network": network, "focus": soundness.focus(config, network.maps)}
     if not has_neutral:
         return Classifier(labels=labels, calibration=calibration, **shared)
     of_three = soundness.calibration(config, "neutral_calibration")
     whole = Classifier(labels=THREE_LABELS, calibration=of_three, **shared)
     return whole.without_neutral(calibration)
+
+
+def _name(folder: Path) -> str:
+    """Every training with several seeds has a seed-0."""
+    return f"{folder.parent.name}/{folder.name}" if folder.match(SEED.format("*")) else folder.name
 
 
 def _filled(network: N, weights: dict[str, Tensor]) -> N:

@@ -14,6 +14,9 @@ import tokenizers
 from torch import Tensor
 
 from ...errors import InputError, quoted
+from ...intervention import Intervention, stored_edits
+from ...intervention.edits import Where
+from ...intervention.map_names import main_map
 from ...text.tokenizer import RESERVED
 from ..networks.interfaces import MapSize
 from ..networks.luong_translator import SCORES
@@ -52,6 +55,18 @@ def choice(config: Config, key: str, choices: Sequence[Any]) -> Any:
 
 def calibration(config: Config, key: str) -> float:
     return _number(config, key, *_CALIBRATIONS)
+
+
+def trained_under(config: Config, maps: Mapping[str, MapSize]) -> Intervention:
+    """From version 5."""
+    try:
+        stored = config["trained_under"] if config["version"] >= 5 else []
+        rule = stored_edits.restored(stored, dict[str, bytes]().__getitem__)
+        if rule.words or any(where != Where(main_map(maps)) for where, _ in rule.edits):
+            raise ValueError("an edit is not for the whole main map")
+    except Exception as error:
+        raise _wrong(config, "trained_under", "a list of edits", "修改的列表") from error
+    return rule
 
 
 def unsure_below(config: Config) -> float | None:

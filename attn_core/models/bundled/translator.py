@@ -26,7 +26,7 @@ from ...text.tokenizer import (
 )
 from ...text.tokens import END, START, Axis, Token
 from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
-from ..base import RunInput, axes_of, not_one_token
+from ..base import RunInput, axes_of, extent_of, not_one_token
 from ..batching import by_length, pad_batch
 from ..generate import Written, generate, of_equal_length
 from ..networks.interfaces import Memory, TranslatorNetwork
@@ -57,12 +57,11 @@ class Translator(BundledModel[TranslatorNetwork]):
         """Translations of many texts, without their maps."""
         intervention = self.intervention(**options)
         direction = one_of("direction", direction, DIRECTIONS)
-        unwritten, read = self._unwritten, Extent(self.max_tokens, self.max_tokens)
-        for name, mask in intervention.masks.items():
-            mask.check(*axes_of(read, unwritten)[name])
-        results = [""] * len(texts)
-        for chosen, ids, real in by_length([self.read(text).ids for text in texts]):
-            state = RunState(intervention)
+        any_text = Extent(self.max_tokens, self.max_tokens, find=lambda _: ())
+        intervention.check(axes_of(any_text, self._unwritten))
+        sources, results = list(map(self.read, texts)), [""] * len(texts)
+        for chosen, ids, real in by_length([source.ids for source in sources]):
+            state = self.state_for([sources[at] for at in chosen], intervention)
             outputs = self._generated(self.network.encode(ids, real, state), direction, state)
             for index, output in zip(chosen, outputs, strict=True):
                 results[index] = self._written(output, direction).axis.text
@@ -92,8 +91,7 @@ class Translator(BundledModel[TranslatorNetwork]):
     def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
         if given.target is None:
             return self._unwritten
-        length = len(self._target(given).ids)
-        return Extent(length, length)
+        return extent_of(self._target(given).axis)
 
     @property
     def _unwritten(self) -> Extent:

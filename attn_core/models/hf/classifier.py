@@ -42,11 +42,11 @@ class SequenceClassifier(Encoder, Explainable):
         sources = [source if source.ids else self.encode(".") for source in sources]
         order = sorted(range(len(sources)), key=lambda index: len(sources[index].ids))
         for length, group in groupby(order, lambda index: len(sources[index].ids)):  # no padding
-            if "decoder" in self.maps:
-                warn_of(opened_by(intervention, length))
             for chosen in torch.tensor(list(group)).split(self._batch_size(length)):
-                batch, state = [sources[index] for index in chosen.tolist()], RunState(intervention)
-                ids = self._ids(batch)
+                batch = [sources[index] for index in chosen.tolist()]
+                ids, state = self._ids(batch), self.state_for(batch, intervention)
+                if "decoder" in self.maps:
+                    warn_of(opened_by(state.interventions[0], length))
                 yield chosen.tolist(), self._classify(batch, state, input_ids=ids), state
 
     def embed(self, source: Encoded) -> Tensor:
@@ -58,11 +58,10 @@ class SequenceClassifier(Encoder, Explainable):
             )
         return self.runner.network.get_input_embeddings()(self._batch(source.ids))[0]
 
-    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
+    def outputs_from(self, embedded: Tensor, source: Encoded, change: Intervention) -> Tensor:
+        state = self.state_for([source], change)
         parts = embedded.split(self._batch_size(len(source.ids)))
-        return torch.cat(
-            [self._classify([source] * len(part), RunState(), inputs_embeds=part) for part in parts]
-        )
+        return torch.cat([self._classify([source] * len(p), state, inputs_embeds=p) for p in parts])
 
     def choice(self, name: str) -> int:
         return Model.choice(self, name)

@@ -16,7 +16,7 @@ from ...text.chat import checked_messages
 from ...text.tokenizer import Encoded
 from ...text.tokens import PAD, Axis
 from ...trace import Prediction, Trace
-from ..base import RunInput, as_text, axes_of
+from ..base import RunInput, as_text, axes_of, extent_of
 from ..explainable import Explainable
 from ..generate import Read, of_equal_length
 from .next_token import NextToken
@@ -68,8 +68,8 @@ class LanguageModel(Writer):
         return self.encode(prompt.axis.text[: prompt.axis.characters_read] + given.target)
 
     def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
-        new = given.max_new_tokens or 0
-        return Extent(read.real, max(read.most, len(self._with_target(given).ids) + new), new > 0)
+        new, whole = given.max_new_tokens or 0, extent_of(self._with_target(given).axis)
+        return whole._replace(real=read.real, most=max(read.most, whole.most + new), grows=new > 0)
 
     def _encode_chat(self, messages: Any) -> Encoded:
         if not self.can_chat:

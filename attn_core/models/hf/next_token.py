@@ -21,18 +21,21 @@ class NextToken(Explainable):
     @torch.inference_mode()
     def batches(self, sources: Sequence[Encoded], intervention: Intervention) -> Iterator[Batch]:
         # It has no special token to stand for an empty text.
-        rows = [source.ids or self._model.encode(".").ids for source in sources]
+        sources = [source if source.ids else self._model.encode(".") for source in sources]
+        rows = [source.ids for source in sources]
         for length in set(map(len, rows)):  # no padding
             alike = [at for at, ids in enumerate(rows) if len(ids) == length]
             for chosen in torch.tensor(alike).split(max(1, BATCH_TOKENS // length)):
-                ids, state = self._tensor([rows[at] for at in chosen]), RunState(intervention)
+                ids = self._tensor([rows[at] for at in chosen])
+                state = self._model.state_for([sources[at] for at in chosen], intervention)
                 yield chosen.tolist(), self._share(state, ids.shape, input_ids=ids), state
 
     def embed(self, source: Encoded) -> Tensor:
         return self._model.runner.network.get_input_embeddings()(self._tensor(source.ids))
 
-    def outputs_from(self, embedded: Tensor, source: Encoded) -> Tensor:
-        return self._share(RunState(), embedded.shape[:2], inputs_embeds=embedded)
+    def outputs_from(self, embedded: Tensor, source: Encoded, change: Intervention) -> Tensor:
+        state = self._model.state_for([source], change)
+        return self._share(state, embedded.shape[:2], inputs_embeds=embedded)
 
     def _tensor(self, ids: Sequence[object]) -> Tensor:
         return torch.tensor(ids, device=self._model.runner.network.device)

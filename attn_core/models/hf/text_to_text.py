@@ -10,7 +10,7 @@ from ...masks.positions import Extent
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
 from ...trace import Prediction, Trace
-from ..base import RunInput, axes_of
+from ..base import RunInput, axes_of, extent_of
 from ..generate import Read, of_equal_length
 from .writer import Writer
 
@@ -38,8 +38,7 @@ class TextToText(Writer):
     def _decoder_extent(self, given: RunInput, read: Extent) -> Extent:
         if given.target is None:
             return Extent(None, self.max_tokens, grows=True)
-        length = len(self._given(given.target).ids)
-        return Extent(length, length)
+        return extent_of(self._given(given.target).axis)
 
     def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
         source = given.source

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from torch import Tensor, nn
 
 from ...attention import RunState
+from ...intervention import Intervention
 
 
 class MapSize(NamedTuple):
@@ -39,13 +40,18 @@ class Network(nn.Module, ABC):
 class ClassifierNetwork(Network):
     special_tokens: ClassVar[bool]  # whether it reads [start] and [end] around the text
     classifier: nn.Linear  # the last layer
+    trained_under = Intervention()  # part of the network, so a run's `own` is this mask
 
     @abstractmethod
     def classify(self, embedded: Tensor, real: Tensor, state: RunState) -> Tensor:
         """Token embeddings (B, T, E) to logits (B, classes)."""
 
     def forward(self, ids: Tensor, real: Tensor, state: RunState) -> Tensor:
-        return self.classify(self.embedding(ids), real, state)
+        return self.from_embeddings(self.embedding(ids), real, state)
+
+    def from_embeddings(self, embedded: Tensor, real: Tensor, state: RunState) -> Tensor:
+        state.built_in = self.trained_under.edits
+        return self.classify(embedded, real, state)
 
     def with_classes(self, kept: list[int]) -> "ClassifierNetwork":
         """A network that shares every layer with this one but the last, which has these rows."""

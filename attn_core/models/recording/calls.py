@@ -9,10 +9,8 @@ import numpy as np
 
 from ...errors import InputError, quoted, whole_number
 from ...intervention import Intervention
-from ...text.tokens import Axis, Token
+from ...text.tokens import SENTENCE, Axis, Token
 from ...trace import MAP_NAMES, AttentionMap, Prediction, Trace
-
-_SENTENCE = Axis("", (Token("[sentence]", "special"),))  # a pooling map's one query
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +30,8 @@ def trace_of(
     model: str, calls: Sequence[Call], change: Intervention, queries: Any, keys: Any, item: int
 ) -> Trace:
     """Each map comes from the last forward pass that had it."""
-    written = _axis("queries", queries)
-    read = written if keys is None else _axis("keys", keys)
+    written = labelled_axis("queries", queries)
+    read = written if keys is None else labelled_axis("keys", keys)
     last = {call.map: call.run for call in calls}
     groups = {name: [c for c in calls if (c.map, c.run) == (name, last[name])] for name in last}
     maps = {}
@@ -46,7 +44,7 @@ def trace_of(
                 _layers(name, steps, part, item).swapaxes(0, 2) for part in ("weights", "allowed")
             )
             name = "cross"
-        rows = {"encoder": read, "pooling": _SENTENCE}.get(name, written)
+        rows = {"encoder": read, "pooling": SENTENCE}.get(name, written)
         columns = written if name == "decoder" else read
         if weights.shape[2:] != (len(rows), len(columns)):
             raise InputError(
@@ -84,7 +82,7 @@ def _layers(name: str, calls: Sequence[Call], part: str, item: int) -> np.ndarra
     )
 
 
-def _axis(name: str, labels: Any) -> Axis:
+def labelled_axis(name: str, labels: Any) -> Axis:
     if isinstance(labels, str) or not isinstance(labels, Iterable):
         raise InputError(
             f"{name} takes a list with a label for each position, not {quoted(labels)}.",

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from ...attention import RunState, Site
 from ...errors import InputError, one_of, quoted, several, whole_number
 from ...intervention import MODES, Intervention
-from ...intervention.options import Shape
+from ...intervention.option import Shape
+from ...intervention.options import CONFINED
 from ...masks import Mask
 from ...masks.positions import Extent
 from ...trace import MAP_NAMES, Trace
@@ -20,9 +21,11 @@ from ..networks.interfaces import MapSize
 from . import stock
 from .attending import BLOCKED, Attending
 from .calls import Call, trace_of
+from .labels import Labels
 from .watcher import Spot, Watcher, within
 
 MAX_MEGABYTES = 1024
+_PADDING = ("keys", "pooling")
 _ANY_SIZE = dict.fromkeys(MAP_NAMES, MapSize(10_000, 10_000))  # until the module has run
 
 
@@ -33,16 +36,26 @@ def record(
     layers: Any = None,
     heads: Any = None,
     mute: Any = None,
+    tokens: Any = None,
+    source_tokens: Any = None,
     maps: Mapping[str, str] | None = None,
     only: str | Sequence[str] | None = None,
     last: int | None = None,
     max_megabytes: int = MAX_MEGABYTES,
+    **options: Any,
 ) -> "Recording":
     """`with ac.record(module) as run:` keeps each attention call of the block in `run.calls`.
 
-    `mask`, `layers`, `heads` and `mute` are those of `model.run`. `maps` names the map of the calls
-    under a module path. `only` keeps just the calls under some paths, and `last` the newest few.
+    `mask`, `layers`, `heads`, `mute` and `options` such as `boost` are those of `model.run`. Their
+    words are found in `tokens`, a label for each position, and in an encoder-decoder's
+    `source_tokens`. `maps` names the map of the calls under a module path. `only` keeps just the
+    calls under some paths, and `last` the newest few.
     """
+    if unknown := options.keys() - {*CONFINED, "seed"}:
+        raise InputError(
+            f"record has no keyword {quoted(min(unknown))}. See help(ac.record).",
+            f"record 没有 {quoted(min(unknown))} 这个参数。请查看 help(ac.record)。",
+        )
     if maps is not None and not isinstance(maps, Mapping):
         raise InputError(
             f"maps takes a dict such as {{'blocks.*.attention': 'decoder'}}, not {quoted(maps)}.",
@@ -62,7 +75,8 @@ def record(
             )
     return Recording(
         module,
-        {"mask": mask, "layers": layers, "heads": heads, "mute": mute},
+        {"mask": mask, "layers": layers, "heads": heads, "mute": mute} | options,
+        Labels(tokens, source_tokens),
         named,
         kept,
         None if last is None else whole_number("last", last, 1, 10**9),
@@ -75,6 +89,7 @@ class Recording:
         self,
         module: nn.Module,
         changes: dict[str, Any],
+        labels: Labels,
         maps: Mapping[str, str],
         only: list[str] | None,
         last: int | None,
@@ -84,7 +99,9 @@ class Recording:
         self._module, self._changes, self._maps = module, changes, maps
         self._only, self._last, self._megabytes = only, last, max_megabytes
         self._sizes: dict[str, MapSize] = {}
-        self._change = self._intervention(_ANY_SIZE)
+        self._change, self._labels = self._intervention(_ANY_SIZE), labels
+        if self._change.words:
+            labels.check()
         self._exits: ExitStack | None = None
         self._opening: Mask | None = None  # the mask that opened a decoder's future
 
@@ -92,7 +109,9 @@ class Recording:
         """One item of the batch, with these labels. `keys` are an encoder-decoder's source."""
         if not self.calls:
             raise self._nothing_seen()
-        return trace_of(type(self._module).__name__, self.calls, self._change, queries, keys, item)
+        changes = self._labels.located(self._change, len(self.calls[0].weights))
+        change = changes[item % len(changes)] if isinstance(item, int) else changes[0]
+        return trace_of(type(self._module).__name__, self.calls, change, queries, keys, item)
 
     def __enter__(self) -> "Recording":
         if self._exits:
@@ -131,12 +150,10 @@ class Recording:
     def __repr__(self) -> str:
         return f"<Recording of {type(self._module).__name__}: {len(self.calls)} calls>"
 
-    def _intervention(self, sizes: Mapping[str, MapSize], **more: Any) -> Intervention:
-        """A mask that names no map is for the first one that the module uses."""
-        mask = self._changes["mask"]
-        if mask is not None and not isinstance(mask, Mapping):
-            mask = {next(iter(self._sizes or sizes)): mask}
-        return Intervention.checked(Shape(sizes, MODES), **self._changes | {"mask": mask} | more)
+    def _intervention(self, sizes: Mapping[str, MapSize]) -> Intervention:
+        """A change that names no map is for the first one that the module uses."""
+        shape = Shape(sizes, MODES, next(iter(self._sizes or sizes)))
+        return Intervention.checked(shape, **self._changes)
 
     def _on_call(self, spot: Spot, step: Attending) -> Tensor | None:
         first, size = not self._sizes, self._sizes.get(spot.map, MapSize(0, 0))
@@ -172,11 +189,11 @@ class Recording:
         real_keys, start = own.any(dim=(1, 2)), max(0, keys - queries) * (spot.map == "decoder")
         itself = spot.map in ("encoder", "decoder") and start + queries == keys
         real_queries = real_keys if itself else real_keys.new_ones(batch, start + queries)
-        self._change.mask(spot.map, spot.layer).check(
-            *(Extent(n, n) for n in (start + queries, keys))
-        )
+        down, across = (Extent(n, n, find=lambda _: ()) for n in (start + queries, keys))
+        self._change.check({spot.map: (down, across)})
         # The module did not zero its padding's rows, so we do not either.
-        state = RunState(Intervention(padding=("keys", "pooling"), edits=self._change.edits))
+        changes = self._labels.located(self._change, batch)
+        state = RunState(*(Intervention(padding=_PADDING, edits=each.edits) for each in changes))
         state.start = start
         site = Site(state, spot.map, spot.layer, real_queries, real_keys)
         weights, allowed = site.weigh(scores, own), state.allowed[spot.map, spot.layer]

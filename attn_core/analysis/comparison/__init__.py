@@ -1,0 +1,1 @@
+"""Models × interventions on a labelled file: `running` predicts, `table` scores, `report` words."""

@@ -1,0 +1,92 @@
+"""attn-lab compare"""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import plot
+from ..analysis.comparison import report
+from ..analysis.comparison.table import checked_groups, table
+from ..analysis.corpus import as_classifier
+from ..assets import BUNDLED
+from ..drawings import pictures
+from ..errors import InputError, quoted
+from ..saving import write_whole
+from ..tables import columns
+from . import inputs, terminal
+from .arguments import change_flags
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..tables.table import Dataset
+
+BASELINE = "own"
+
+
+def run(options: Namespace) -> None:
+    inputs.check_outputs(options.out, (*report.SUFFIXES, *pictures.SUFFIXES))
+    dataset, groups = inputs.dataset(options, labelled=True), None
+    if options.by:
+        checked_groups(groups := dataset.cells(columns.chosen(dataset.table.columns, options.by)))
+    frame = _compared(options, dataset, groups)
+    try:
+        said = report.summary(frame, options.language)
+        if options.json:
+            rows = json.loads(frame.to_json(orient="records", double_precision=15))
+            terminal.show(json.dumps({"summary": said, "rows": rows}))
+        else:
+            header, rows = report.readable(frame, options.language)
+            cells = [[" ".join(cell.split()) for cell in row] for row in (header, *rows)]
+            terminal.show(*terminal.aligned(cells), "", said, report.notes(frame, options.language))
+    finally:  # the files are wanted even if nobody reads on, as under `| head`
+        for path in options.out:
+            _save(frame, path, options)
+
+
+def _compared(options: Namespace, dataset: Dataset, groups: list[str] | None) -> pd.DataFrame:
+    from ..analysis.comparison import running  # imports torch
+    from ..models.bundled.folder import seed_folders
+
+    changes = [(BASELINE, change_flags([])), *(options.changes or [])]
+    names = options.model or ["transformer-classifier"]
+    for given in (names, [name for name, _ in changes]):
+        if twice := next((name for name in given if given.count(name) > 1), None):
+            own = " The unchanged model is always the first row." * (twice == BASELINE)
+            raise InputError(f"{quoted(twice)} is given twice. Keep one.{own}")
+    folders = {n: [] if n in BUNDLED else seed_folders(Path(n).expanduser()) for n in names}
+    seeds = {name: found or [name] for name, found in folders.items()}
+    running.check_size(sum(map(len, seeds.values())), len(changes))
+
+    plans: dict[str, running.Plan] = {}
+    truths = {}
+    for name, sources in seeds.items():
+        first, *_ = models = [inputs.model(options, source) for source in sources]
+        asked = {key: inputs.intervention(flags, first) for key, flags in changes}
+        plans |= running.planned({name: models}, asked)
+        terminal.remark(*[f"{name}:"] * (len(names) > 1))
+        inputs.pairs(dataset, first)
+        inputs.remark_on_unknown(first, dataset.texts)
+        if not any(found := inputs.true_labels(dataset, first, options)):
+            raise InputError(
+                f"None of the file's labels is one of {name}'s. Match them with --label-map, "
+                "or train a model on them."
+            )
+        known = as_classifier(first).labels
+        truths[name] = np.array([known.index(each) if each else -1 for each in found])
+    with terminal.runs() as progress:
+        entries = running.predicted(plans, truths, dataset.texts, dataset.pairs, progress)
+    return table(entries, groups)
+
+
+def _save(frame: pd.DataFrame, path: Path, options: Namespace) -> None:
+    if (suffix := path.suffix.lower()) in pictures.SUFFIXES:
+        plot.save(plot.intervals(frame, language=options.language), path)
+    else:
+        write_whole(path, report.table_bytes(frame, suffix, options.language))
+    terminal.remark(f"Saved {path}")
