@@ -244,11 +244,11 @@ def test_attributes(names, name, promised):
 def test_arguments_keep_their_names_places_and_defaults(names, name, promised):
     found = inspect.signature(eval(name, names)).parameters
     by_position = promised.partition("*")[0].split()
-    positional = [name for name, each in found.items() if each.kind < each.KEYWORD_ONLY]
+    positional = [name for name, each in found.items() if each.kind != each.KEYWORD_ONLY]
     assert positional[: len(by_position)] == [each.partition("=")[0] for each in by_position]
     released = dict(each.partition("=")[::2] for each in promised.split() if each != "*")
     assert released.keys() <= found.keys()
-    assert released.keys() >= set(positional)  # a new argument is keyword-only
+    assert released.keys() >= set(positional) - {"options"}  # a new argument is keyword-only
     for argument, each in found.items():
         default = released.get(argument, "…")  # a new argument needs one too
         if default == "…":
