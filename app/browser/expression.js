@@ -5,7 +5,7 @@
 export function expressionOf(base, before, now, keys) {
   const everything = now.map(() => all(keys));
   const ways = [over(base, before, now, keys)];
-  if (now.some((row, q) => row & ~before[q])) ways.push(over("full", everything, now, keys));
+  if (base && now.some((row, q) => row & ~before[q])) ways.push(over("full", everything, now, keys));
   return shortest(ways);
 }
 
@@ -13,7 +13,7 @@ function over(base, before, now, keys) {
   const off = now.map((row) => all(keys) & ~row);
   const added = cover(now.map((row, q) => row & ~before[q]), now, keys).map((block) => both(block, now.length, keys));
   const cuts = cover(off.map((row, q) => row & before[q]), off, keys).map((block) => without(block, now.length, keys));
-  const start = [base, ...added].join(" | ");
+  const start = [base, ...added].filter(Boolean).join(" | ");
   if (!cuts.length) return start;
   return [...(start === "full" ? [] : [isEither(start) ? `(${start})` : start]), ...cuts].join(" & ");
 }

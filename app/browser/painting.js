@@ -1,4 +1,5 @@
 // Cuts and restores a map's cells by pointer and keyboard. pages/compare/painting.py sets it up.
+// A boost is painted in the same way, over an empty `base`: there, to restore a cell is to boost it.
 // A spot is [row, column] as shown; -1 stands for the labels, and so for a whole row or column.
 import { act, address } from "./address.js";
 import { ARROWS } from "./cursor.js";
@@ -81,7 +82,7 @@ function begin(host, first) {
   const [cuts, backToBase] = [touches(without(now, words)), touches(before)];
   // A row that is restored leaves the columns that are cut whole, and a column the rows.
   const [seen, crossing] = [now.reduce((a, b) => a | b), now];
-  const spared = (q) => (!seen ? 0n : first[1] < 0 ? ~seen : first[0] < 0 && !crossing[q] ? -1n : 0n);
+  const spared = (q) => (!seen || !base ? 0n : first[1] < 0 ? ~seen : first[0] < 0 && !crossing[q] ? -1n : 0n);
   const restored = (q) => (backToBase ? before[q] : -1n) & ~spared(q);
 
   function paint(spots) {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -13,18 +13,17 @@ from ..shared.store import Source
 from ..state import actions
 from ..state.actions import Action
 from ..state.models import Models, Opened
-from ..state.request import OWN_MODELS, Request
+from ..state.request import OWN_MODELS, OWN_VALUES, Request
 from ..state.session import Session
-from ..strings import t
+from ..strings import language, t
 from . import experiments, fields, results
-from .layout import caption, notice, progress, refusal, row, stack
+from .layout import caption, fold, notice, progress, refusal, row, stack
 from .nodes import Again, Node, Part, el
 
 if TYPE_CHECKING:
     from attn_core.models.base import Model
 
-_FIRST, *_ = OWN_MODELS  # the one that the menu opens
-_FIELDS = dict(zip(OWN_MODELS[_FIRST], ("name", "tokenizer", "labels"), strict=True))
+_FIRST, _SECOND = OWN_MODELS
 _SHOW = actions.reveal("opening")  # the header's menu is in reach from anywhere on a page
 # The size of each download in MB, and what it is for.
 SUGGESTED = {
@@ -40,33 +39,32 @@ SUGGESTED = {
 def chooser(request: Request, outdated: Action) -> Node | None:
     if (allowed := hosting.allowed_models()) == ():
         return None
-    if allowed is None:
-        inputs = [
-            el(
-                "label",
-                t(f"yours.{word}"),
-                el(
-                    "input",
-                    name=name,
-                    value=request.get(name),
-                    placeholder=t(f"yours.{word}.example"),
-                ),
-            )
-            for name, word in _FIELDS.items()
-        ]
-    else:
-        listed = [el("option", name, selected=name == request.get(_FIRST)) for name in allowed]
-        inputs = [el("label", t("yours.listed"), el("select", listed, name=_FIRST))]
+    first, second = (_inputs(request, name, allowed) for name in OWN_MODELS)
+    opened = any(map(request.get, OWN_MODELS))
     form = el(
         "form.stack",
-        inputs,
+        first,
+        fold("second", t("yours.second"), second, opened=bool(request.get(_SECOND))),
         el("button.primary", t("yours.use")),
-        request.get(_FIRST) and fields.button(t("yours.close"), _switching(outdated), "item"),
+        opened and fields.button(t("yours.close"), _switching(outdated), "item"),
         action=_switching(outdated) | actions.command("retry") | _SHOW,
     )
     return fields.menu(
         "your-model", t("yours.open"), form, allowed is None and suggestions(outdated)
     )
+
+
+def _inputs(request: Request, model: str, allowed: Sequence[str] | None) -> list[Node]:
+    if allowed is not None:
+        listed = [el("option", name, selected=name == request.get(model)) for name in allowed]
+        none = model == _SECOND and el("option", t("yours.none"), value="")
+        return [el("label", t("yours.listed"), el("select", none, listed, name=model))]
+    boxes = []
+    for name, word in zip(OWN_MODELS[model], ("name", "tokenizer", "labels"), strict=True):
+        example = t("yours.second.example" if name == _SECOND else f"yours.{word}.example")
+        box = el("input", name=name, value=request.get(name), placeholder=example)
+        boxes.append(el("label", t("yours.other" if name == _SECOND else f"yours.{word}"), box))
+    return boxes
 
 
 def suggestions(outdated: Action, purpose: str = "") -> Node | None:
@@ -164,6 +162,7 @@ def opening(
 
 def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
     """What each model is and its limits, and the box for a second text."""
+    second_text = None
     for name, (_, model) in models.opened.items():
         heads = sum(size.layers * size.heads for size in model.maps.values())
         said = t(
@@ -177,23 +176,25 @@ def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
             f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
         )
         said += f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else ""
-        second = t("yours.passage" if model.needs_passage else "yours.pair")
+        if rule := model.trained_under.changes(language()):
+            said += f" {t('yours.trained_under', rule=' · '.join(rule))}"
+        if model.can_judge_pairs or models.inputs(name):  # a link may give any model a pair
+            second_text = t("yours.passage" if model.needs_passage else "yours.pair")
         yield stack(
             caption(said),
             not fits(model) and notice(t("yours.unfit", name=model.name), "warning"),
             results.read_only(model),
             model.untrained_head and notice(t("yours.untrained_head"), "warning"),
             bool(model.without_attention) and caption(t("yours.hybrid")),
-            # A link may give any model a pair.
-            (model.can_judge_pairs or bool(models.inputs(name)))
-            and fields.text_box("pair", second),
-            key="yours",
+            key="yours" if name == _FIRST else f"yours-{name}",
         )
+    if second_text:
+        yield fields.text_box("pair", second_text)
 
 
 def _switching(outdated: Action) -> Action:
     """`outdated` drops the page's values that meant another model, such as layers and masks."""
-    return outdated | actions.put(dict.fromkeys(["pair", *_FIELDS]) | outdated.get("put", {}))
+    return outdated | actions.put(dict.fromkeys(["pair", *OWN_VALUES]) | outdated.get("put", {}))
 
 
 def _missing(request: Request, source: Source) -> Node:

@@ -15,7 +15,7 @@ _TEMPERATURE = "0.1|0.25|0.5|0.75|1|1.5|2|4|10"
 
 
 def _models(task: str = "") -> str:
-    return "|".join([*(name for name in BUNDLED if task in ("", BUNDLED[name])), "own"])
+    return "|".join([*(name for name in BUNDLED if task in ("", BUNDLED[name])), "own", "other"])
 
 
 def _all(names: str, values: str) -> dict[str, str]:
@@ -29,15 +29,17 @@ def _places(*prefixes: str) -> dict[str, str]:
 
 
 _OF_A_PANEL = {
-    **_all("mask painted hide layers heads", ANY),
+    **_all("mask painted boost boosted hide layers heads single", ANY),
+    "model": _models(),
+    "strength": "0.01|0.1|0.25|0.5|2|4|8|16|100",
     **_all("confine unpool positions keys queries pooling", SWITCH),
-    "hard": "soft|argmax|draw",
-    "seed": NUMBER,
+    "hard": "even|soft|sparsemax|top_k|argmax|draw",
+    **_all("seed top", NUMBER),
     "temperature": _TEMPERATURE,
     "mode": "global|local-m|local-p",
 }
 _EVERYWHERE = {
-    **_all("own tokenizer labels pair", ANY),
+    **_all("own tokenizer labels other other_tokenizer other_labels pair", ANY),
     **_all("file file_separator file_sheet file_text file_label file_pair", ANY),
     **_all("file_header file_sentence", NUMBER),
     "file_encoding": "|".join(ENCODINGS),
@@ -67,7 +69,8 @@ SETTINGS: dict[str, dict[str, str]] = {
         **_places(""),
         **_all("difference fixed", SWITCH),
         **_all("pad links sweep window", NUMBER),
-        "lesson": "masks|paint|hide|padding|future|hard",
+        "lesson": "masks|paint|hide|padding|future|hard|models",
+        "brush": "cut|boost",
         "model": _models(),
         "map": "encoder|decoder|cross|pooling",
         "panels": "2|3|4",
@@ -117,7 +120,8 @@ SETTINGS: dict[str, dict[str, str]] = {
         **_all("hide_special vectors effects average", SWITCH),
         **_all("mute method against metric", ANY),
         **_all("row column", NUMBER),
-        "model": "transformer-classifier|transformer-translator|own",
+        "model": "transformer-classifier|transformer-translator|own|other",
+        "versus": "transformer-classifier|transformer-translator|own|other|none",
         "map": "encoder|decoder|cross",
         "click": "open|mute",
         "summary": "weights|rollout|norms",

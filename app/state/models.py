@@ -74,18 +74,17 @@ class Models:
 
     def identity(self, name: str) -> Hashable:
         """What tells this model from other visitors', and from its other form."""
-        return self.opened[name].source if is_yours(
-            name
-        ) else name, self.neutral and self.has_two_forms(name)
+        source = self.opened[name].source if is_yours(name) else name
+        return source, self.neutral and self.has_two_forms(name)
 
     def title(self, name: str) -> str:
-        return (
-            t(f"model.{name}")
-            if name in BUNDLED
-            else self[name].name
-            if name in self.opened
-            else name
-        )
+        if name in BUNDLED:
+            return t(f"model.{name}")
+        if name not in self.opened:
+            return name
+        titles = [each.model.name for each in self.opened.values()]
+        alike = titles.count(title := self[name].name) > 1  # as two folders called "final" are
+        return f"{title} ({[*self.opened].index(name) + 1})" if alike else title
 
     def inputs(self, name: str) -> dict[str, Any]:
         """What the visitor's model reads besides the text."""

@@ -20,7 +20,10 @@ OPEN_FILE = (
 )
 # The models that a visitor can bring, by their names in the address. Each has three values there:
 # its id or folder, its tokenizer and its labels.
-OWN_MODELS = {"own": ("own", "tokenizer", "labels")}
+OWN_MODELS = {
+    "own": ("own", "tokenizer", "labels"),
+    "other": ("other", "other_tokenizer", "other_labels"),
+}
 OWN_VALUES = tuple(value for values in OWN_MODELS.values() for value in values)
 # These go along to other pages. The rest belong to one page.
 SHARED = (
@@ -31,7 +34,7 @@ SHARED = (
 )
 MATCHES = tuple(f"match{number}" for number in range(24))  # for a file's commonest labels
 # These lose their meaning when the file changes.
-ABOUT_ONE_FILE = ("row", "class", "label", "find", "paused", *MATCHES)
+ABOUT_ONE_FILE = ("row", "class", "label", "find", "paused", "by", "group", *MATCHES)
 # These lose their meaning when the text changes.
 ABOUT_ONE_TEXT = (
     *("target", "step", "row", "column", "from", "to", "follow"),

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from cachetools import LRUCache
 
 from attn_core import InputError, Trace
-from attn_core.analysis.corpus import Survey
+from attn_core.analysis.corpus import MOST_GROUPS, Survey
 from attn_core.tables.formats import Choices
 from attn_core.tables.sentences import sentences_of
 from attn_core.tables.spreadsheets import fits_a_sheet
@@ -22,7 +22,7 @@ from attn_core.trace import TRACE_SUFFIX, trace_from
 if TYPE_CHECKING:
     from attn_core.models.base import Model
 
-KEPT_SURVEYS = 4  # of one file, by model and mask
+KEPT_SURVEYS = 20  # of one file, by model and change. One that has words counts as five
 _RESULTS = 400  # bytes for each text, in all of them
 
 
@@ -35,7 +35,9 @@ class Upload:
     dataset: Dataset | None = None
     trace: Trace | None = None
     problem: InputError | None = None
-    surveys: LRUCache[Any, Survey] = field(default_factory=lambda: LRUCache(KEPT_SURVEYS))
+    surveys: LRUCache[Any, Survey] = field(
+        default_factory=lambda: LRUCache(KEPT_SURVEYS, lambda each: 1 + 4 * each.has_words)
+    )
     # Another tab's batch may be under way, or after a reconnect the old socket's.
     surveying: threading.Lock = field(default_factory=threading.Lock)
 
@@ -78,6 +80,17 @@ class Upload:
     def sentences(self) -> list[str]:
         """Raises if there are too many."""
         return sentences_of(self.dataset) if self.dataset else []
+
+    @cached_property
+    def groupings(self) -> dict[int, str]:
+        """The columns that could split the texts into a few groups, by their index."""
+        if not (found := self.dataset):
+            return {}
+        return {
+            at: name
+            for at, name in enumerate(found.table.columns)
+            if name != found.text_column and 1 < len(set(found.cells(at))) <= MOST_GROUPS
+        }
 
     @cached_property
     def fits_a_sheet(self) -> bool:

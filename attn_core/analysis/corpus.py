@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 WINDOW = 2048  # texts that are sorted by length together; memory does not grow past them
 TOP_WORDS = 3
+MOST_GROUPS = 30  # into which a comparison may split a file
 _SAMPLE, _START = 1000, 500  # texts, and characters of each
 _PRIOR = 2  # imagined occurrences at an even share, so that one lucky occurrence tops no list
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,10 +11,13 @@ import pandas as pd
 from ..errors import InputError, quoted, some_texts
 from ..intervention.map_names import known_map
 from ..trace import AttentionMap, Trace, main_map
+from ..trace.slices import read_as
 from .sweep import MAX_COST, Budget, Progress
 
 if TYPE_CHECKING:
     from ..models.base import Model
+
+Run = Callable[..., Trace]  # a model's `run`
 
 
 def head_changes(
@@ -37,7 +40,9 @@ def head_changes(
         tokens += 2 * _shared_tokens(before, after, text)
     budget, total = Budget(2 * len(listed), tokens, progress, max_cost), 0
     for text in listed:
-        total += _distances(*(trace[name] for trace in both_runs(before, after, text, name)))
+        total += _distances(
+            *(trace[name] for trace in both_runs(before.run, after.run, text, name))
+        )
         budget.spend(2)
     layers, heads = before.layers_of(name), before.maps[name].heads
     columns = {"layer": np.repeat(layers, heads), "head": np.tile(np.arange(heads), len(layers))}
@@ -69,22 +74,24 @@ def shared_map(before: Any, after: Any, name: str | None = None) -> str:
     return name
 
 
-def both_runs(before: Model, after: Model, text: str, name: str) -> tuple[Trace, Trace]:
+def both_runs(before: Run, after: Run, text: str, name: str) -> tuple[Trace, Trace]:
     """Two models that write both read the first one's output, so that their rows line up."""
-    first = before.run(text)
-    writes = before.can_rewrite and after.can_rewrite and name != "encoder"
-    if writes:
-        first = before.run(text, target=first.prediction.text)
-    second = after.run(text, target=first.prediction.text if writes else None)
-    if (first[name].queries, first[name].keys) != (second[name].queries, second[name].keys):
-        raise _other_tokens(before, after, first.prediction.text or text)
-    return first, second
+    first, read = before(text), text
+    if name != "encoder" and "cross" in first and (written := first.prediction.text) is not None:
+        first, second, read = before(text, target=written), after(text, target=written), written
+    else:
+        second = after(text)
+    if first.source.labels != second.source.labels:
+        raise _other_tokens(first.model, second.model, text)
+    if first[name].queries != second[name].queries:
+        raise _other_tokens(first.model, second.model, read)
+    return first, read_as(second, first)
 
 
 def _shared_tokens(before: Model, after: Model, text: str) -> int:
-    ours, theirs = (each.read(text).axis.labels for each in (before, after))
-    if ours != theirs:
-        raise _other_tokens(before, after, text)
+    ours, theirs = (each.read(text).axis for each in (before, after))
+    if ours.labels != theirs.labels:
+        raise _other_tokens(before.name, after.name, text)
     return len(ours)
 
 
@@ -98,10 +105,10 @@ def _distances(one: AttentionMap, other: AttentionMap) -> np.ndarray:
     return np.array(list(map(moved, one.layers))) / 2 / len(one.query_axis)
 
 
-def _other_tokens(before: Model, after: Model, text: str) -> InputError:
+def _other_tokens(before: str, after: str, text: str) -> InputError:
     return _unlike(
-        f"{before.name} and {after.name} read {quoted(text)} as different tokens.",
-        f"{before.name} 和 {after.name} 把 {quoted(text)} 切成了不同的词元。",
+        f"{before} and {after} read {quoted(text)} as different tokens.",
+        f"{before} 和 {after} 把 {quoted(text)} 切成了不同的词元。",
     )
 
 

@@ -10,7 +10,7 @@ from attn_lab.controls.nodes import Figure
 from attn_lab.pages import showing
 from attn_lab.shared import hosting, store
 from attn_lab.state.models import Models
-from attn_lab.state.request import OWN_MODELS, Request
+from attn_lab.state.request import Request
 from attn_lab.state.session import Session
 from reading import TYPED, Shown, text_of
 from support import CLASSIFIERS, TRANSLATORS
@@ -193,17 +193,12 @@ def test_a_page_says_when_its_results_are_not_the_named_models(tmp_path, monkeyp
     assert (f"from the bundled models, not from {own}" in said) == (page != "ask")
 
 
-def test_two_models_of_a_visitor_are_offered_and_kept_apart(folders, monkeypatch):
-    monkeypatch.setitem(OWN_MODELS, "own2", ("own2", "tokenizer2", "labels2"))
-    both = {"own": folders["bert"], "own2": folders["gpt2"], "text": "good food"}
+def test_two_models_of_a_visitor_are_offered_and_kept_apart(folders):
+    both = {"own": folders["bert"], "other": folders["gpt2"], "text": "good food"}
     for page in ("overview", "compare", "heads"):
-        for name, other in (("own", "own2"), ("own2", "own")):
+        for name in ("own", "other"):
             shown = Shown(page, model=name, **both)
-            assert [each.attributes["value"] for each in shown["model"].children][:2] == [
-                "own",
-                "own2",
-            ]
+            offered = [each.attributes["value"] for each in shown["model"].children]
+            assert offered[:2] == ["own", "other"]
             traces = {n.content.drawing.trace for n in shown.nodes if isinstance(n.content, Figure)}
-            assert (
-                {each.model for each in traces if each} == {str(both[name])} != {str(both[other])}
-            )
+            assert {each.model for each in traces if each} == {str(both[name])}

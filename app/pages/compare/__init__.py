@@ -13,5 +13,5 @@ PAGE = Page(
         Item("help", "syntax"),
     ],
     terms="token query key weight mask layer head causal window padding pooling residual "
-    "softmax temperature hard positions points bleu perplexity",
+    "softmax temperature hard sparse boost positions points bleu perplexity",
 )

@@ -1,7 +1,6 @@
 """A panel on the page: its mask, its prediction, its map, and what can be done beneath that."""
 
 import threading
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from attn_core import Trace
 from attn_core.analysis import perplexity
 from attn_core.drawings.bars import step_bars
 from attn_core.drawings.drawing import Drawing
-from attn_core.drawings.heatmap import Scale, heatmap
+from attn_core.drawings.heatmap import Scale, heatmap, titles
 from attn_core.text.language import Language
 from attn_core.trace.slices import MapSlice
 
@@ -21,7 +20,7 @@ from ...controls.layout import caption, heading, line, refusal, row, stack
 from ...controls.nodes import Node, el
 from ...strings import language, t
 from . import painting
-from .hidden_words import Word
+from .hidden_words import words_of
 from .panel import Panel
 from .settings import Settings
 
@@ -37,7 +36,7 @@ class Result(NamedTuple):
     limit: float
 
 
-def card(panel: Panel, settings: Settings, words: Sequence[Word], result: Result | None) -> Node:
+def card(panel: Panel, settings: Settings, result: Result | None) -> Node:
     """Always four rows, which the style sheet lines up across the panels."""
     remarks: list[Any] = []
     if result is None:
@@ -46,20 +45,27 @@ def card(panel: Panel, settings: Settings, words: Sequence[Word], result: Result
     else:
         prediction = _prediction(panel, result.trace, result.first)
         drawn, outlined = _map(panel, settings, result)
+        layer, head = settings.layer_head_in(panel.shared.model, panel.map_name)
+        elsewhere = (panel.map_name, (layer, head)) != (settings.map_name, settings.layer_head)
         remarks = [
             painting.remarks(panel, outlined),
-            panel.confines.remarks(settings.layer_head, panel.confinable, panel.unconfinable),
+            elsewhere and caption(t("panel.elsewhere", shown=titles(result.shown, language())[0])),
+            panel.confines.remarks((layer, head), panel.confinable, panel.unconfinable),
             "target" in settings.run.options and _steps(panel, result.trace, result.first),
-            results.cost(settings.model, panel.options),
+            results.cost(panel.shared.model, panel.options),
         ]
     named = _in_a_lesson(panel) and heading(t("panel", number=panel.number))
-    changes = panel.folded_changes()
-    top = stack(row(named, panel.presets()), panel.padding, changes and line(changes), key="top")
+    changes, models = panel.folded_changes(), panel.shared.models
+    model = settings.several_models and heading(models.title(panel.shared.model))
+    top = stack(
+        model, row(named, panel.presets()), panel.padding, changes and line(changes), key="top"
+    )
     ahead = result and _future(panel, result.trace)
     folds = panel.more(), panel.confines.controls(bool(panel.confinable))
     tools = el("div.tools", painting.clear(panel), folds, key="controls")
     # The remarks come last, so that the controls stay put while those come and go.
-    below = stack(panel.words(words), painting.suspended(panel), ahead, tools, remarks, key="below")
+    under = panel.words(words_of(panel.keys)), painting.suspended(panel)
+    below = stack(painting.brushes(panel), *under, ahead, tools, remarks, key="below")
     rows = top, prediction, drawn, below
     return el("section.card.panel", rows, key=f"panel{panel.number}")
 

@@ -23,19 +23,22 @@ COMPARISONS: dict[str, dict[str, object]] = {
     "padding": _UNMASKED | {"pad": 8, "keys2": 0, "keys3": 0, "queries3": 0, "pooling3": 0},
     "future": {"model": TRANSLATOR, "map": "decoder", "panels": 2, "mask2": "full"},
     "hard": _UNMASKED | {"temperature2": 0.25, "hard3": "argmax"},
+    "models": {"model": "own", "model2": "other", "panels": 2}
+    | {f"mask{number}": "own" for number in (1, 2, 3, 4)},
 }
 _CANDIDATES = 4
 
 
 def comparison(request: Request, models: Models) -> Field[str]:
     """It is "none" once the visitor has picked a model or a map. A click starts one afresh."""
-    picked = request.get("model") or request.get("map") or models.opened
+    picked, two = request.get("model") or request.get("map"), len(models.opened) > 1
+    default = "models" if two else "none" if models.opened else "masks"
     return fields.segments(
         request,
         "lesson",
         t("comparison"),
-        list(COMPARISONS),
-        "none" if picked or request.get("lesson") == "None" else "masks",
+        [name for name in COMPARISONS if two or name != "models"],
+        "none" if picked or request.get("lesson") == "None" else default,
         lambda name: t(f"comparison.{name}"),
         actions.START_OVER,
         "pills",

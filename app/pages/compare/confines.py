@@ -6,15 +6,16 @@ from typing import Any
 from attn_core.trace import LayerHead
 
 from ...controls import fields
-from ...controls.layout import caption, fold, notice, row
+from ...controls.layout import caption, fold, notice, row, stack
 from ...controls.nodes import Node
+from ...controls.steering import SingleHeads
 from ...state import actions
 from ...state.request import Request
 from ...strings import t
 
 
 class Confines:
-    """None of the layers, or of the heads, means all of them."""
+    """None of the layers, or of the heads, means all of them. Single heads replace both."""
 
     def __init__(self, request: Request, number: int, layers: list[int], heads: int) -> None:
         self.number, self.size = number, (len(layers), heads)
@@ -22,7 +23,9 @@ class Confines:
             fields.some_of(request, f"{name}{number}", t(f"confine.{name}.pick"), among)
             for name, among in (("layers", layers), ("heads", list(range(heads))))
         ]
-        self.layers, self.heads = (each.value for each in self.pickers)
+        self.single = SingleHeads(request, number)
+        self.layers: list[int] = [] if self.single.pairs else self.pickers[0].value
+        self.heads: list[Any] = self.single.pairs or self.pickers[1].value
         self.asked_for = request.flag(f"confine{number}")
 
     @property
@@ -31,9 +34,13 @@ class Confines:
         return {name: numbers for name, numbers in chosen.items() if numbers}
 
     def in_words(self) -> str:
+        if self.single.pairs:
+            return self.named("heads")
         return t("confine.where", layers=self.named("layers"), heads=self.named("heads"))
 
     def named(self, name: str) -> str:
+        if self.single.pairs:
+            return t("single.named", heads=self.single)
         numbers = ", ".join(map(str, self.options.get(name, ())))
         return t(f"confine.{name}", numbers=numbers) if numbers else t(f"confine.{name}.all")
 
@@ -43,7 +50,9 @@ class Confines:
         start = actions.put({"sweep": self.number}) | actions.reveal("sweep")
         why = not can_sweep and t("sweep.nothing")
         sweep = fields.button(t("sweep.start"), start, disabled=not can_sweep, title=why)
-        controls = self.pickers, row(caption(t("confine.help")), self.size[0] > 1 and sweep)
+        about = caption(t("confine.single" if self.single.pairs else "confine.help"))
+        pickers = stack(not self.single.pairs and self.pickers, key="pickers")
+        controls = self.single.box(), pickers, row(about, self.size[0] > 1 and sweep)
         group = f"panel{self.number}"
         return fold("confines", t("confine.title"), controls, opened=self.asked_for, group=group)
 
@@ -59,9 +68,11 @@ class Confines:
 
     def _elsewhere(self, layer: int, head: int | None) -> Node | None:
         missed: dict[str, int] = {}
+        if pairs := self.single.pairs:
+            missed = {} if (layer, head) in pairs else {"layer": pairs[0][0], "head": pairs[0][1]}
         if self.layers and layer not in self.layers:
             missed["layer"] = self.layers[0]
-        if 0 < len(self.heads) < self.size[1] and head not in self.heads:
+        if not pairs and 0 < len(self.heads) < self.size[1] and head not in self.heads:
             missed["head"] = self.heads[0]
         show = fields.button(t("confine.show"), actions.put(missed), "plain")
         return row(notice(t("confine.elsewhere")), show) if missed else None

@@ -45,12 +45,12 @@ class Found(NamedTuple):
 def parts(
     panels: Sequence[Panel], trace: Trace, leaving: Mapping[str, object]
 ) -> Generator[tuple[str, Part], None, bool]:
-    """`trace` is any panel's. A click on a cell also puts `leaving`.
+    """`trace` is of the first panel's model. A click on a cell also puts `leaving`.
 
     Returns whether it shows panel 2's sweep, as it does beside the cut that was clicked.
     """
-    second = panels[1]
-    request, name = second.request, second.map_name
+    first, second = panels[:2]
+    request, name = first.request, first.map_name
     count, words = _size(trace, name)
     if words is not None or not request.flag("links"):
         action = actions.put({"links": 1}) | actions.reveal("links")
@@ -60,7 +60,7 @@ def parts(
         yield "links", stack(row(start, about))
         return False
 
-    run, pinned = _with_fixed_tokens(second)
+    run, pinned = _with_fixed_tokens(first)
 
     def work(model: Model, options: dict[str, Any]) -> Found:
         trial = Trial(model, run.text, **options)
@@ -80,9 +80,9 @@ def parts(
     made = str(second.mask)
     just_that = second.run == run.changed(mask={name: made})
     marked = next((cell for cell, mask in cuts.items() if just_that and mask == made), None)
-    swept = 2 if second.model.maps[name].layers > 1 else None
+    swept = 2 if first.model.maps[name].layers > 1 else None
     values = {**leaving, **pinned, "model": run.model, "map": name, "sweep": swept}
-    values |= panels[0].reset_to("own") | second.reset_to(None) | {"painted2": second.text_stamp}
+    values |= first.reset_to("own") | second.reset_to(None) | {"painted2": first.text_stamp}
     both = _maps(frame, merge(found.queries, down), merge(found.keys, across), cuts, marked, values)
     one = _one_cut(frame, marked, run, second)
     about = caption(experiments.metric_in_words(frame, language()) + t("links.about"))

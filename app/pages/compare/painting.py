@@ -1,7 +1,7 @@
 """What the browser needs in order to paint a panel's map, and the controls beneath it.
 
 The browser turns each stroke into a mask expression itself, so that the prediction can follow the
-hand. `paintedN` names the text that the strokes were made on.
+hand. `paintedN` names the text that the cuts were made on, and `boostedN` that of the boosts.
 """
 
 from typing import Any
@@ -17,9 +17,9 @@ from attn_core.trace.slices import MapSlice, Masked
 
 from ...controls import fields, mask_presets
 from ...controls.layout import caption, notice, row
-from ...controls.nodes import Node, el
+from ...controls.nodes import Field, Node, el
 from ...state import actions
-from ...state.request import MAX_LINKED
+from ...state.request import MAX_LINKED, Request
 from ...strings import t
 from .panel import Panel
 
@@ -48,19 +48,33 @@ class Canvas:
 
     def setup(self) -> dict[str, Any]:
         panel, keys = self.panel, self.shape[1]
+        shared = {"keys": keys, "rows": self.rows, "columns": self.columns}
+        if brush(panel.request).value == "boost":
+            return shared | self._for_boosts()
         words = {item: f"{sum(1 << at for at in ats):x}" for item, ats in panel.clicked.items()}
         hidden, painted = f"hide{panel.number}", panel.expressed != panel.unpainted
-        return {
+        return shared | {
             "name": f"mask{panel.number}",
             "shown": panel.expression,
             "base": str(panel.unpainted),
-            "keys": keys,
             "before": _packed(self.before),
             "now": _packed(self._grid(panel.expressed)) if painted else None,
-            "rows": self.rows,
-            "columns": self.columns,
             "hidden": {"name": hidden, "shown": panel.request.get(hidden), "words": words},
             "also": {f"painted{panel.number}": panel.text_stamp},
+        }
+
+    def _for_boosts(self) -> dict[str, Any]:
+        """The same strokes, on a grid that starts empty and whose true cells are the boosted."""
+        panel, nothing = self.panel, np.zeros(self.shape, dtype=bool)
+        now = self._grid(masks.parse(panel.boost.cells), True) if "boost" in panel.options else None
+        return {
+            "name": panel.boost.name,
+            "shown": panel.request.get(panel.boost.name),
+            "base": "",
+            "before": _packed(nothing),
+            "now": None if now is None else _packed(now),
+            "hidden": {"name": "", "shown": "", "words": {}},
+            "also": {f"boosted{panel.number}": panel.text_stamp},
         }
 
     def outlines(self) -> list[theme.Spec]:
@@ -74,15 +88,39 @@ class Canvas:
         unseen = (before != now) & (now == (self.shown.masked != Masked.NO))
         return theme.outlines(unseen, theme.GREY)  # orange is one of a difference's colours
 
-    def _grid(self, mask: masks.Mask) -> Grid:
+    def _grid(self, mask: masks.Mask, boosts: bool = False) -> Grid:
         (down, across), (queries, keys) = self.panel.extents, self.shape
         lengths = down.real or queries, across.real or keys
+        mask = mask.located(down, across) if mask.words else mask
+        if boosts:
+            return mask.cells(queries, keys, lengths=lengths)
         return mask.allowed(queries, keys, self.own, lengths=lengths)
 
     def _as_shown(self, grid: Grid) -> Grid:
         """A word sees a word if any of its pieces sees any of the other's."""
         counts = np.pad(grid.cumsum(axis=0).cumsum(axis=1), (1, 0))
         return np.diff(np.diff(counts[np.ix_(self.rows, self.columns)], axis=0), axis=1) > 0
+
+
+def brush(request: Request) -> Field[str]:
+    """All panels share it."""
+    return fields.segments(
+        request, "brush", t("brush"), ("cut", "boost"), "cut", lambda each: t(f"brush.{each}")
+    )
+
+
+def brushes(panel: Panel) -> Node | None:
+    """With the strength of this panel's boost, once that matters."""
+    chosen, boost = brush(panel.request), panel.boost
+    boosts = chosen.value == "boost" or bool(boost.cells)
+    if not panel.model.can_intervene or ("learn" in panel.request.values and not boosts):
+        return None
+    cleared = actions.forget(boost.name, f"boosted{panel.number}")
+    clearing = bool(boost.cells) and fields.button(t("boost.clear"), cleared, "plain")
+    aside = panel.boost_suspended and notice(t("boost.set_aside"), "warning")
+    return row(
+        el("small", t("brush")), chosen, boosts and boost.slider(), clearing, aside, key="brush"
+    )
 
 
 def clear(panel: Panel) -> Node | None:
@@ -106,7 +144,8 @@ def remarks(panel: Panel, outlined: bool) -> list[Any]:
     """First the mask in use, unless the menu says it all."""
     plain = panel.mask == panel.unpainted and mask_presets.recognise(panel.mask, panel.menu)
     in_the_box = ".repeated" * (str(panel.mask) == panel.expression)
-    is_full = panel.painted and len(panel.expression) > MAX_LINKED - _ONE_CUT
+    longest = max(len(panel.expression) * panel.painted, len(panel.boost.cells))
+    is_full = longest > MAX_LINKED - _ONE_CUT
     return [
         not plain
         and el(f"div.prose.expression{in_the_box}", str(panel.mask), title=t("expression")),

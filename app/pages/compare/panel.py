@@ -13,7 +13,8 @@ from attn_core.text.tokens import Axis, visible
 from ...controls import fields, maps, mask_presets
 from ...controls.layout import caption, fold, notice, row, stack
 from ...controls.nodes import Field, Node, el
-from ...controls.softness import softness
+from ...controls.softness import EVERY_KIND, softness
+from ...controls.steering import Boost
 from ...state import actions
 from ...state.actions import Action
 from ...state.models import is_yours
@@ -39,17 +40,22 @@ _PADDED_MAPS = {
 
 
 class Panel:
-    """`options` are its changes to the `shared` run. The words of `keys` can be hidden."""
+    """`options` are its changes to the `shared` run. The words of `keys` can be hidden.
+
+    `chooser` is the control by which it got its model, if it may have another than the page's.
+    """
 
     def __init__(
         self,
         request: Request,
+        number: int,
         shared: Run,
         map_name: str,
-        number: int,
         keys: Axis,
         extents: tuple[Extent, Extent],
+        chooser: Node | None = None,
     ) -> None:
+        self.chooser = chooser
         models, model = shared.models, shared.model
         self.request, self.shared = request, shared
         self.model, self.map_name = models[model], map_name
@@ -65,10 +71,15 @@ class Panel:
             self.mask, self.problem = masks.own, error
         self.painting = mask_presets.split_painted(self.mask)
         self.unpainted, self.text_stamp = self.painting.rule, _stamp(keys, request.get("target"))
+        if chosen := number > 1 and request.get(
+            f"model{number}"
+        ):  # whose tokens may stand in other places
+            self.text_stamp += _checksum(" ".join(keys.labels[: extents[1].real]), "")
         self.painted = bool(stamp := request.get(f"painted{number}"))
         self.cuts_fit = not self.painted or _fits(self.mask, extents)
         # Positions that were painted on another text would now be other words, or none.
-        same = stamp in ("", self.text_stamp, _checksum(keys.text, request.get("target")))
+        released = not chosen and _checksum(keys.text, request.get("target"))
+        same = stamp in ("", self.text_stamp, released)
         self.suspended = self.mask != self.unpainted and not (same and self.cuts_fit)
         self.expressed = self.unpainted if self.suspended else self.mask  # without clicked words
         self.base, self.written = mask_presets.split_hidden(self.expressed)
@@ -78,15 +89,19 @@ class Panel:
 
         modes = self.model.modes
         self.mode = fields.segments(request, f"mode{number}", t("mode"), modes, modes[0])
-        self.softness = softness(request, str(number), ("soft", "argmax", "draw"))
+        self.softness = softness(request, str(number), EVERY_KIND)
+        self.boost = Boost(request, number)
+        stamp = request.get(f"boosted{number}")
+        self.boost_suspended = bool(self.boost.cells) and stamp not in ("", self.text_stamp)
         self.unpooled, self.padding = self._unpooled(), self._padding_masks()
         self.positions = maps.positions(models, model, str(number))
         layers, heads = self.model.layers_of(map_name), self.model.maps[map_name].heads
         self.confines = Confines(request, number, layers, heads)
         self.options = self._options()
+        self.problem = self.problem or self.confines.single.problem
         try:
             self.mask.check(*extents)
-            self.model.intervention(**self.options)
+            self.model.intervention(**self.options).check({map_name: extents})
         except InputError as error:
             self.problem = self.problem or error
 
@@ -138,6 +153,8 @@ class Panel:
             "more",
             t("more"),
             el("div.labelled.wide", el("span", t("expression")), box),
+            self.boost.box(actions.forget(f"boosted{self.number}")),
+            self.chooser,
             several and self.mode,
             self.softness,
             self.positions,
@@ -148,7 +165,13 @@ class Panel:
     def confinable(self) -> list[str]:
         """In words: the changes that can be confined to layers and heads."""
         masked = self.map_name in self.options.get("mask", ())
-        return [t("changes.mask")] * masked + self.softness.value.in_words()
+        return [t("changes.mask")] * masked + self.reweighting
+
+    @property
+    def reweighting(self) -> list[str]:
+        """In words: those of them that mask nothing."""
+        boosts = [t("boost.by", strength=self.boost.strength)] * ("boost" in self.options)
+        return boosts + self.softness.value.in_words()
 
     @property
     def unconfinable(self) -> list[str]:
@@ -163,6 +186,7 @@ class Panel:
 
     def folded_changes(self) -> str:
         """What More holds that is not as usual."""
+        # A stroke must not add a line above the map that it is made on.
         said = self.softness.value.in_words()
         if self.confinable and self.confines.options:
             changes = t("comma").join(self.confinable)
@@ -179,6 +203,7 @@ class Panel:
 
     def _options(self) -> dict[str, Any]:
         options = self.softness.value.options(self.map_name)
+        options |= {} if self.boost_suspended else self.boost.options(self.map_name)
         if self.mask != masks.own and (self.mask, self.menu) != (masks.full, "encoder"):
             options["mask"] = {self.map_name: str(self.mask)}
         if options:

@@ -1,9 +1,12 @@
 """Compare masks: one run for each panel, and the experiments that start from them."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from attn_core import Trace
 from attn_core.drawings.heatmap import Scale, difference_limit
+from attn_core.masks.positions import Extent
+from attn_core.text.tokens import Axis
 from attn_core.trace.slices import map_slice
 
 from ...controls import experiments, maps, results
@@ -12,9 +15,9 @@ from ...controls.layout import caption, line, notice, stack
 from ...controls.nodes import Facts, Node, Parts, el
 from ...state.models import Models
 from ...state.request import Request
+from ...state.run import Run
 from ...strings import t
 from . import cards, comparisons, facts, links, sweep
-from .hidden_words import words_of
 from .panel import Panel
 from .settings import Settings
 
@@ -32,42 +35,61 @@ def scene(address: Request, models: Models) -> Parts:
 
     panels = _panels(request, settings)
     sound, model = [panel for panel in panels if not panel.problem], models[settings.model]
-    runs = models.run_each(settings.model, settings.run.text, [each.run.options for each in sound])
-    traces = dict(zip(sound, runs, strict=True))
-    yield "panels", _compared(panels, traces, settings, t(f"comparison.{comparison.value}.about"))
-    if (first := traces.get(panels[0])) and (second := traces.get(panels[1])):
+    traces = _traces(sound, models)
+    about = "models" if settings.several_models else comparison.value.replace("models", "none")
+    yield "panels", _compared(panels, traces, settings, t(f"comparison.{about}.about"))
+    first, second = map(traces.get, panels[:2])
+    if first and second and panels[1].shared.model == settings.model:
         yield "facts", Facts(lambda: facts.of_panel(panels[1], second, first, settings.layer_head))
     yield "notes", _notes(panels, list(model.maps))
-    if not runs or not can_measure(model, runs[0]):
-        return
-    beside_links = yield from links.parts(panels, runs[0], comparisons.leaving(address, request))
+    beside_links = False
+    ours = next((traces[each] for each in sound if each.shared.model == settings.model), None)
+    if ours and can_measure(model, ours):
+        leaving = comparisons.leaving(address, request)
+        beside_links = yield from links.parts(panels, ours, leaving)
     swept = next((each for each in sound if str(each.number) == request.get("sweep")), None)
-    if swept and not beside_links:
+    if swept and not beside_links and can_measure(swept.model, traces[swept]):
         # A ready experiment opens on its result.
         slot = "experiment-sweep" if request.get("experiment") else "sweep"
         yield from ((slot, part) for _, part in sweep.parts(swept))
 
 
 def _panels(request: Request, settings: Settings) -> list[Panel]:
-    run, name = settings.run, settings.map_name
-    model = run.models[run.model]
-    given, _ = model.checked(run.text, **run.keywords)
-    keys, extents = given.source.axis, model.extents(given)[name]
-    if name == "decoder" and model.can_rewrite:
-        keys = run.trace()[name].key_axis
-    return [Panel(request, run, name, n + 1, keys, extents) for n in range(settings.count)]
+    @cache
+    def read_by(model: str) -> tuple[Run, str, Axis, tuple[Extent, Extent]]:
+        run, name = settings.run_of(model), settings.map_in(model)
+        loaded = run.models[model]
+        given, _ = loaded.checked(run.text, **run.keywords)
+        written = name == "decoder" and loaded.can_rewrite
+        keys = run.trace()[name].key_axis if written else given.source.axis
+        return run, name, keys, loaded.extents(given)[name]
+
+    return [
+        Panel(request, number, *read_by(chosen.value), chosen.node)
+        for number, chosen in enumerate(settings.choosers, start=1)
+    ]
+
+
+def _traces(panels: Sequence[Panel], models: Models) -> dict[Panel, Trace]:
+    """The panels of one model run as a batch."""
+    found: dict[Panel, Trace] = {}
+    for model in dict.fromkeys(panel.shared.model for panel in panels):
+        ours = [panel for panel in panels if panel.shared.model == model]
+        runs = models.run_each(model, ours[0].shared.text, [each.run.options for each in ours])
+        found |= dict(zip(ours, runs, strict=True))
+    return {panel: found[panel] for panel in panels}
 
 
 def _compared(
     panels: Sequence[Panel], traces: Mapping[Panel, Trace], settings: Settings, about: str
 ) -> Node:
-    name, first = settings.map_name, traces.get(panels[0])
-    slices = [
-        map_slice(each, name, *settings.layer_head, words=settings.words)
-        for each in traces.values()
-    ]
+    first, slices = traces.get(panels[0]), []
+    for panel, trace in traces.items():
+        layer_head = settings.layer_head_in(panel.shared.model, panel.map_name)
+        slices.append(map_slice(trace, panel.map_name, *layer_head, words=settings.words))
     asked = settings.difference and first is not None and len(slices) > 1
-    subtracts = asked and all(each.lines_up_with(slices[0]) for each in slices)
+    sizes = {(panel.map_name, panel.model.maps[panel.map_name]) for panel in traces}
+    subtracts = asked and len(sizes) == 1 and all(it.lines_up_with(slices[0]) for it in slices)
     limit, legends = 1.0, [maps.legend(slices)]
     if subtracts:
         slices[1:] = [each.minus(slices[0]) for each in slices[1:]]
@@ -77,22 +99,35 @@ def _compared(
     for (panel, trace), shown in zip(traces.items(), zoom.value, strict=True):
         leads = panel is panels[0]
         scale: Scale = "difference" if subtracts and not leads else "weights"
-        found[panel] = cards.Result(trace, None if leads else first, shown, scale, limit)
-    words = words_of(panels[0].keys)
-    drawn = [cards.card(panel, settings, words, found.get(panel)) for panel in panels]
+        baseline = first if first and not leads and _answer_alike(trace, first) else None
+        found[panel] = cards.Result(trace, baseline, shown, scale, limit)
+    drawn = [cards.card(panel, settings, found.get(panel)) for panel in panels]
+    why = "difference.models" if settings.several_models else "difference.impossible"
     return stack(
         el("div.comparison", line(about), el("div.legends", legends)),
         results.unread(settings.run.models, *traces.values()),
-        asked and not subtracts and notice(t("difference.impossible")),
+        asked and not subtracts and notice(t(why)),
         zoom,
         el(f"div.columns.of-{len(panels)}", drawn, key="panels"),
     )
+
+
+def _answer_alike(one: Trace, other: Trace) -> bool:
+    """Whether they choose among the same answers, so that a change in points means something."""
+    by_class = one.prediction.distribution is None and not one.prediction.steps
+    return _choices(one) == _choices(other) and (by_class or one.source == other.source)
+
+
+def _choices(trace: Trace) -> object:
+    found = trace.prediction
+    return set(found.probabilities) if found.distribution is None else found.distribution.shape
 
 
 def _notes(panels: Sequence[Panel], map_names: list[str]) -> Node:
     return stack(
         caption(t("paint.keys")),
         caption(t("compare.caveat")),
-        any("hard" in panel.options for panel in panels) and caption(t("hard.caveat")),
+        any("hard" in it.options and not it.model.trained_under.hard for it in panels)
+        and caption(t("hard.caveat")),
         map_names == ["pooling"] and caption(t("recurrent.caveat")),
     )

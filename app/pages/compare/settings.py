@@ -1,15 +1,25 @@
 """What all panels share. The controls are folded away, and the fold names what they hold."""
 
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 from attn_core.assets import BUNDLED
+from attn_core.trace import LayerHead, main_map
 
 from ...controls import fields, maps, writing
 from ...controls.layout import fold, row
 from ...controls.nodes import Field, Node, el
 from ...controls.sentence import text_of
+from ...state import actions
 from ...state.models import Models
 from ...state.request import Request
 from ...state.run import Run
 from ...strings import t
+
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
 
 MAX_PADDING = 24
 
@@ -37,6 +47,45 @@ class Settings:
         self._controls = row(
             chosen, layer_head, words, count, difference, neutral, padding, written
         )
+        self.choosers = [self._chooser(number) for number in range(1, self.count + 1)]
+        self.several_models = len({each.value for each in self.choosers}) > 1
+
+    def run_of(self, model: str) -> Run:
+        options = dict(self.run.options)
+        if "pad_to" in options:
+            options["pad_to"] = min(options["pad_to"], self._models[model].max_tokens)
+        return replace(self.run, model=model, options=options)
+
+    def map_in(self, model: str) -> str:
+        maps = self._models[model].maps
+        return self.map_name if self.map_name in maps else main_map(maps)
+
+    def layer_head_in(self, name: str, map_name: str) -> LayerHead:
+        """The page's choice, or in a model that has no such head, the one that it opens on."""
+        model, (layer, head) = self._models[name], self.layer_head
+        fits = layer in model.layers_of(map_name) and (head or 0) < model.maps[map_name].heads
+        return self.layer_head if fits else model.focus.get(map_name, (0, 0))
+
+    def _chooser(self, number: int) -> Field[str]:
+        """Of the models that can make the page's run. The first panel has the page's own."""
+        models, first = self._models, self._models[self.model]
+        needed = self.run.options.keys() - {"pad_to"}
+
+        def fits(model: Model) -> bool:
+            writes = (model.can_rewrite, model.can_continue)
+            return writes == (first.can_rewrite, first.can_continue) and needed <= {*model.takes}
+
+        task = "translation" if first.can_rewrite else "classification"
+        takes = not first.can_continue and needed <= {"target", "direction"}
+        offered = [*models.yours(fits), *(n for n in BUNDLED if takes and BUNDLED[n] == task)]
+        if number == 1 or len(offered) < 2:
+            return Field(self.model, None)
+        name, label = f"model{number}", t("panel.model")
+        outdated = actions.forget(*(f"{each}{number}" for each in ("layers", "heads", "single")))
+        chosen = fields.choice(
+            self._request, name, label, offered, self.model, models.title, outdated
+        )
+        return Field(chosen.value, fields.labelled(label, chosen))
 
     def controls(self) -> Node:
         summary = [el("small", " · ".join(self._in_words())), t("settings")]

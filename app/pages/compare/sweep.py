@@ -64,7 +64,7 @@ def with_label_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _swept(panel: Panel) -> list[str]:
     masked = panel.map_name in panel.options.get("mask", ())
-    return [str(panel.mask)[:80]] * masked + panel.softness.value.in_words()
+    return [str(panel.mask)[:80]] * masked + panel.reweighting
 
 
 def _without_confined(run: Run, name: str) -> Run:

@@ -7,8 +7,8 @@ PAGE = Page(
     "dataset",
     scene,
     layout=[
-        "top settings problem status words",
+        "top settings problem status comparison words",
         columns(stack("filters", Item("table", "table"), "count"), "summary", widths=[2, 1]),
     ],
-    terms="classifier accuracy confusion mask weight",
+    terms="classifier accuracy confusion mask weight boost sparse interval p",
 )

@@ -1,4 +1,4 @@
-"""The texts whose class changes from one mask to another."""
+"""The texts whose class changes from one run of the file to another."""
 
 from collections.abc import Sequence
 
@@ -14,10 +14,16 @@ from .listing import Cell, Listing, label_of, share_of
 from .opened import opened
 
 
-def parts(listing: Listing, found: Sequence[Survey], truths: np.ndarray | None) -> Parts:
-    first, second = found
-    both = (first.predictions >= 0) & (second.predictions >= 0)
-    flipped = np.flatnonzero(both & (first.predictions != second.predictions))
+def parts(
+    listing: Listing,
+    found: Sequence[Survey],
+    changed: np.ndarray,
+    counted: np.ndarray,
+    truths: np.ndarray | None,
+    group: str | None,
+) -> Parts:
+    """Of the texts that are `counted`, which may be one `group` of the file."""
+    (first, second), flipped = found, np.flatnonzero(changed & counted)
     sureness = np.minimum(first.probabilities, second.probabilities)[flipped]
     cells: dict[str, Cell] = {
         "first": label_of(first.labels, first.predictions),
@@ -29,10 +35,12 @@ def parts(listing: Listing, found: Sequence[Survey], truths: np.ndarray | None) 
         cells["label"] = listing.true_label(first.labels, truths)
     yield from listing.table("flips", cells, flipped[np.argsort(-sureness, kind="stable")])
 
-    said = [results.headline(f"{len(flipped):,}", t("dataset.flipped", count=both.sum()))]
-    if truths is not None and (scored := both & (truths >= 0)).any():
-        for survey, mask in zip(found, listing.masks, strict=True):
-            share = (survey.predictions == truths)[scored].mean()
-            said.append(line(t("dataset.accuracy_under", share=share, mask=mask)))
-    summary = card("summary", said, caption(t("dataset.flipped.about")))
-    yield "summary", stack(summary, opened(listing))
+    before, after = map(listing.name_of, listing.variants)
+    summary = card(
+        "summary",
+        results.headline(f"{len(flipped):,}", t("dataset.flipped", count=counted.sum())),
+        line(t("dataset.flipped.between", before=before, after=after)),
+        group is not None and line(t("dataset.flipped.group", group=group)),
+        caption(t("dataset.flipped.about")),
+    )
+    yield "summary", stack(stack(summary, key="flips"), opened(listing))

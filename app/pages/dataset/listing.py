@@ -1,10 +1,10 @@
 """A table of the file's texts: its filter, its downloads, and the text that a click opens."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ...state.request import Request
 from ...state.run import Run
 from ...state.upload import Upload
 from ...strings import t
+from .changes import Change
 
 MOST_SHOWN, LONGEST_SHOWN = 5000, 500  # rows, and characters of a text
 TABLE_HEIGHT = 520
@@ -30,23 +31,44 @@ _NAMES_A_CLASS = ("prediction", "label", "first", "second")
 Cell = Callable[[int], Any]  # a text's cell in one column, by the text's index
 
 
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One way to run the file."""
+
+    model: str
+    change: Change
+    title: str  # the change's, which no other change has
+    options: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Listing:
     request: Request
     models: Models
-    model: str
     upload: Upload
-    masks: Sequence[str]
+    variants: Sequence[Variant]
 
     @property
     def pairs(self) -> list[str] | None:
-        return self.upload.pairs_for(self.models[self.model])
+        read = (self.upload.pairs_for(self.models[each.model]) for each in self.variants)
+        return next(filter(None, read), None)
+
+    def only(self, *variants: Variant) -> Self:
+        return replace(self, variants=variants)
+
+    def name_of(self, variant: Variant) -> str:
+        several = len({each.model for each in self.variants}) > 1
+        return f"{self.models.title(variant.model)} · {variant.title}" if several else variant.title
 
     def runs(self, number: int) -> list[Run]:
-        """One text under each mask."""
-        pair = (self.pairs and self.pairs[number].strip()) or None
-        unmasked = Run(self.models, self.model, self.upload.texts[number], {"pair": pair})
-        return [unmasked if mask == "own" else unmasked.changed(mask=mask) for mask in self.masks]
+        """One text in each variant."""
+
+        def run(variant: Variant) -> Run:
+            pairs = self.upload.pairs_for(self.models[variant.model])
+            options = {"pair": (pairs and pairs[number].strip()) or None, **variant.options}
+            return Run(self.models, variant.model, self.upload.texts[number], options)
+
+        return list(map(run, self.variants))
 
     def table(self, name: str, cells: Mapping[str, Cell], rows: np.ndarray, *filters: Any) -> Parts:
         """Of the `rows` whose text holds what the visitor looks for. A download has them all."""

@@ -12,7 +12,7 @@ from ...state import actions
 from ...state.run import Run
 from ...strings import t
 from ..steps import paths
-from .listing import Listing
+from .listing import Listing, Variant
 
 
 def opened(listing: Listing) -> Node:
@@ -21,9 +21,11 @@ def opened(listing: Listing) -> Node:
         return notice(t("dataset.click"))
     runs = listing.runs(number)
     traces, parts = [run.trace() for run in runs], []
-    for index, (trace, mask) in enumerate(zip(traces, listing.masks, strict=True)):
-        parts += [caption(mask)] * (len(traces) > 1)
-        parts.append(results.outcome(trace.prediction, traces[0].prediction if index else None))
+    first = traces[0].prediction
+    for index, (trace, variant) in enumerate(zip(traces, listing.variants, strict=True)):
+        parts += [caption(listing.name_of(variant))] * (len(traces) > 1)
+        alike = index and trace.prediction.probabilities.keys() == first.probabilities.keys()
+        parts.append(results.outcome(trace.prediction, first if alike else None))
         parts.append(results.tinted_words(*received_by_words(trace)))
     links = [
         fields.button(
@@ -31,16 +33,21 @@ def opened(listing: Listing) -> Node:
             actions.go(page) | actions.START_OVER | actions.put(runs[0].values | values),
             "plain",
         )
-        for page, values in _pages_that_show(runs)
+        for page, values in _pages_that_show(runs, listing.variants)
     ]
     return card("opened", parts, row(t("dataset.open_in"), links))
 
 
-def _pages_that_show(runs: Sequence[Run]) -> Iterator[tuple[str, dict[str, object]]]:
+def _pages_that_show(
+    runs: Sequence[Run], variants: Sequence[Variant]
+) -> Iterator[tuple[str, dict[str, object]]]:
     """Each with the values that choose these runs there. Only Compare masks takes a mask."""
     models, model = runs[0].models, runs[0].model
-    masks = {f"mask{n}": run.options.get("mask", "own") for n, run in enumerate(runs, start=1)}
-    compare = "compare", {"model": model, **masks} | ({"panels": 2} if len(runs) > 1 else {})
+    panels: dict[str, object] = {"model": model} | ({"panels": 2} if len(runs) > 1 else {})
+    for number, variant in enumerate(variants, start=1):
+        panels |= variant.change.as_panel(number)
+        panels |= {f"model{number}": variant.model} if variant.model != model else {}
+    compare = "compare", panels
     if len(runs) > 1 or "mask" in runs[0].options:
         yield compare
         return

@@ -1,5 +1,6 @@
 """Classify the file a slice of time at once. The browser asks for each next slice."""
 
+import json
 import time
 from collections.abc import Sequence
 
@@ -11,26 +12,24 @@ from ...controls.layout import caption, notice, progress, row
 from ...controls.nodes import Node
 from ...shared import turns
 from ...state import actions
-from ...state.models import Models
 from ...state.request import Request
 from ...state.upload import Upload
 from ...strings import language, t
+from .listing import Listing
 
 SLICE_SECONDS = 0.5
 
 
-def advance(
-    request: Request, upload: Upload, models: Models, model: str, masks: Sequence[str]
-) -> list[Survey]:
-    """A survey for each mask."""
-    loaded, found = models.ready(model, long=True), []
+def advance(listing: Listing, words: bool) -> list[Survey]:
+    """A survey for each variant. With `words`, it also finds what draws attention."""
+    request, upload, models, found = listing.request, listing.upload, listing.models, []
     with turns.holding(upload.surveying):
-        for mask in masks:
-            intervention = loaded.intervention(mask=None if mask == "own" else mask)
-            key = models.identity(model), mask
-            if key not in upload.surveys:
-                pairs = upload.pairs_for(loaded)
-                upload.surveys[key] = Survey(loaded, upload.texts, intervention, pairs)
+        for variant in listing.variants:
+            loaded = models.ready(variant.model, long=True)
+            key = models.identity(variant.model), json.dumps(variant.options, sort_keys=True)
+            if key not in upload.surveys or words > upload.surveys[key].has_words:
+                change, pairs = loaded.intervention(**variant.options), upload.pairs_for(loaded)
+                upload.surveys[key] = Survey(loaded, upload.texts, change, pairs, words)
             found.append(upload.surveys[key])
         deadline = time.monotonic() + SLICE_SECONDS
         while running(request, found) and time.monotonic() < deadline:
@@ -51,7 +50,9 @@ def status(request: Request, upload: Upload, found: Sequence[Survey], max_tokens
         warning = notice(t("dataset.cancelled", done=done, count=count), "warning")
         return row(warning, fields.button(t("dataset.resume"), actions.forget("paused")))
     cut, unknown = found[0].cut, account.unknown(*found[0].mostly_unknown, count, language())
+    lacking = int(found[0].lacks_words.sum())  # a comparison has a column for them
     return row(
         [notice(each, "warning") for each in unknown],
+        len(found) == 1 and lacking and caption(t("dataset.without_words", count=lacking)),
         cut and caption(t("dataset.cut", count=cut, tokens=max_tokens)),
     )

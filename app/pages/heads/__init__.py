@@ -9,6 +9,7 @@ PAGE = Page(
     layout=[
         SENTENCE,
         "settings",
+        card("changes"),
         columns(card("all"), card("one")),
         columns(card("effects"), card("pair")),
         "over-table",

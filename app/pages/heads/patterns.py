@@ -35,7 +35,7 @@ def patterns(
 ) -> Parts:
     title, average = heading(t("table.title"), t("table.about")), None
     if file := run.models.file:
-        texts = file.texts[:: -(-len(file.texts) // MOST_TEXTS)]
+        texts = sample(file.texts)
         label = t("table.average", count=len(texts), all=len(file.texts), name=file.name)
         average = fields.switch(request, "average", label)
     if average and average.value:
@@ -66,6 +66,11 @@ def patterns(
     columns = {name: column(name) for name in frame}
     marked = heads.index(opened) if opened in heads else None
     yield "table", Table(columns, lambda at: opening(*heads[at]), TABLE_HEIGHT, marked)
+
+
+def sample(texts: list[str]) -> list[str]:
+    """Evenly through the file."""
+    return texts[:: -(-len(texts) // MOST_TEXTS)]
 
 
 def _of_one_text(run: Run, attention: AttentionMap) -> Any:

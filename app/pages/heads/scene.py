@@ -23,9 +23,10 @@ from ...state.models import Models
 from ...state.request import Request
 from ...state.run import Run
 from ...strings import language, t
-from . import effects, pair
+from . import changes, effects, pair
 from .patterns import patterns
 
+BUNDLED = [CLASSIFIER, TRANSLATOR]
 THUMBNAILS_HEIGHT = 640
 _VECTORS = {"detail": ["q", "k", "v"]}
 _PREDICTION = "prediction"  # the node's key
@@ -37,7 +38,7 @@ def scene(request: Request, models: Models) -> Parts:
     if experiments.waiting(request, models):
         yield "settings", stack(experiments.note(request, models))
         return
-    chosen = maps.model_and_map(request, models, [CLASSIFIER, TRANSLATOR], without="pooling")
+    chosen = maps.model_and_map(request, models, BUNDLED, without="pooling")
     model, name = (each.value for each in chosen)
     loaded, layer_head = models[model], maps.layer_head_of(request, models, model, name)
     target = writing.target(request, models, model, fixed=True)
@@ -51,7 +52,8 @@ def scene(request: Request, models: Models) -> Parts:
     whole, trace = models.run_each(model, text, [target.value | _VECTORS, options | _VECTORS])
     direction = writing.direction(request, models, model)
     neutral = maps.neutral_switch(models, model)
-    settings = row(chosen, layer_head, maps.by_words(request), neutral, direction, target)
+    versus = changes.versus(request, models, model, BUNDLED)
+    settings = row(chosen, versus, layer_head, maps.by_words(request), neutral, direction, target)
     yield "settings", stack(settings, results.unread(models, trace))
 
     layer, head = layer_head.value
@@ -75,6 +77,8 @@ def scene(request: Request, models: Models) -> Parts:
     yield "experiments", stack(experiments.links(request))
     yield "facts", Facts(lambda: _facts(trace[name], layer, head))
     run = Run(models, model, text, options)
+    if versus.value != changes.NONE:
+        yield from changes.parts(request, run, versus.value, name, layer_head.value)
     yield from patterns(request, run, trace[name], opened, muted)
     if can_measure(loaded, trace):
         yield from effects.parts(request, run, name, opened, muted, clicked)

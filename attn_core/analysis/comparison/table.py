@@ -8,11 +8,10 @@ import pandas as pd
 
 from ...errors import InputError
 from ...tables.labels import label_key, match_labels
-from ..corpus import Survey, confusion, macro_f1
+from ..corpus import MOST_GROUPS, Survey, confusion, macro_f1
 from . import statistics
 
 ALL = "(all)"  # the group of every text
-MOST_GROUPS = 30
 
 
 class Entry(NamedTuple):
