@@ -62,6 +62,9 @@ def changes_of_each_kind(subject):
             {"hard": [name], "seed": 3},
             {"temperature": {name: 3}},
             {"mute": [(name, last, 0)]},
+            {"boost": {name: {"keys(2..)": 4, "keys(1)": 0.5}}, "heads": [(last, 0)]},
+            {"top_k": {name: 2}},
+            {"sparsemax": [name]},
         ]
     changes += [{"pad_to": 16, "padding": on} for on in (None, [], ["keys"], ["queries"])]
     return changes + [

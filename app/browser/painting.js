@@ -79,7 +79,9 @@ function begin(host, first) {
   const rest = listed.filter((item) => !taken.some(([each]) => each === item)).join(" ");
   const freed = taken.length ? { [hidden.name]: rest } : {};
   now = without(now, taken);
-  const [cuts, backToBase] = [touches(without(now, words)), touches(before)];
+  // A row that crosses a boosted column is still to be boosted.
+  const isFull = now.every((row, q) => !(cellsOf(first)(q) & ~row));
+  const [cuts, backToBase] = [base ? touches(without(now, words)) : isFull, touches(before)];
   // A row that is restored leaves the columns that are cut whole, and a column the rows.
   const [seen, crossing] = [now.reduce((a, b) => a | b), now];
   const spared = (q) => (!seen || !base ? 0n : first[1] < 0 ? ~seen : first[0] < 0 && !crossing[q] ? -1n : 0n);

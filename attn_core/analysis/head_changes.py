@@ -60,10 +60,9 @@ def shared_map(before: Any, after: Any, name: str | None = None) -> str:
             f"这里需要 ac.load 返回的两个模型，不能是 {quoted(before)} 和 {quoted(after)}。",
         )
     name = known_map(main_map(before.maps) if name is None else name, before.maps)
-    sizes: list[tuple[list[int], int]] = [
-        (each.layers_of(name), each.maps[name].heads) if name in each.maps else ([], 0)
-        for each in (before, after)
-    ]
+    if name not in after.maps:
+        raise _unlike(f"{after.name} has no {name} map.", f"{after.name} 没有 {name} 图。")
+    sizes = [(each.layers_of(name), each.maps[name].heads) for each in (before, after)]
     if sizes[0] != sizes[1]:
         ours, theirs = (f"{len(layers)} × {heads}" for layers, heads in sizes)
         raise _unlike(

@@ -46,8 +46,8 @@ def as_boolean(allowed: AnyMask, scores: Tensor) -> Tensor | None:
         return None
     if isinstance(allowed, str | masks.Mask):
         mask, (queries, keys) = masks.parse(allowed), (1, *scores.shape)[-2:]
-        mask.check(Extent(queries, queries), Extent(keys, keys))
         allowed = mask.allowed(queries, keys)
+        mask.check(Extent(queries, queries), Extent(keys, keys))
     try:
         grid = torch.as_tensor(allowed)
     except (TypeError, ValueError, RuntimeError):

@@ -9,7 +9,19 @@ from playwright.sync_api import expect
 from attn_core import masks
 from attn_lab.controls.mask_presets import split_painted
 from attn_lab.server.scripts import MAIN_URL
-from browsing import address, box, cells, choose, click_cell, keyed, place_of, plot, settle, verdict
+from browsing import (
+    address,
+    box,
+    cells,
+    choose,
+    click_cell,
+    figure,
+    keyed,
+    place_of,
+    plot,
+    settle,
+    verdict,
+)
 from support import model
 
 TEXT = "the food was not good"
@@ -221,3 +233,27 @@ def test_any_painting_becomes_an_expression_that_allows_just_that(page, site):
         np.testing.assert_array_equal(mask.allowed(*now.shape), now, expression)
         assert split_painted(mask)[0] in (base, masks.full)
         assert (mask == base) == (now == base.allowed(*now.shape)).all()
+
+
+def test_the_second_brush_boosts_and_leaves_the_cuts_alone(page):
+    def boosts(cells, strength=4):
+        expect(box(page, "boost2")).to_have_value(cells)
+        shows(page, "~(queries(1) & keys(2))", boost={cells: strength} if cells else None)
+
+    click_cell(page, "panel2", 1, 2)
+    press(page, "Boost")
+    before = place_of(page, "panel2", 5, 4)
+    click_cell(page, "panel2", 5, 4)
+    boosts("queries(5) & keys(4)")
+    assert place_of(page, "panel2", 5, 4) == before  # the map has not moved under the hand
+    click_cell(page, "panel2", 5, 4)
+    boosts("")
+    click_cell(page, "panel2", -0.8, 4)
+    boosts("keys(4)")
+    click_cell(page, "panel2", 2, -0.8)
+    boosts("keys(4) | queries(2)")
+    keyed(page, "strength2").locator("input").press("Home")
+    boosts("keys(4) | queries(2)", 0.01)
+    assert figure(page, "panel2")["layout"]["meta"]["marks"] == ["lowered"]
+    press(page, "Clear boosts")
+    boosts("")

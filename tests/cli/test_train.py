@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import signal
 from contextlib import ExitStack
@@ -7,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 import torch
 
@@ -196,3 +198,59 @@ def test_the_vocabulary_grows_and_old_pieces_keep_their_meaning():
 )
 def test_training_stops_when_dev_has_not_improved_for_a_while(scores, stalled):
     assert loop._stalled(scores, patience=2) == stalled
+
+
+@pytest.mark.parametrize("rule", ["--hard", "--even", "--mask hide(0)"])
+def test_a_model_trained_under_a_rule_keeps_it_as_its_own(command, rule):
+    train(command, flags=f"{QUICK} {rule}")
+    mine = ac.load("mine")
+    weights = mine.run("I saw rice today")["pooling"].weights[0, 0, 0]
+    holds = {"--hard": weights.max() == 1, "--even": np.ptp(weights) == 0}
+    assert holds.get(rule, weights[0] == 0)
+    assert f"Its own rule: {rule[2:6]}" in Path("mine/README.md").read_text("utf-8")
+    if "mask" in rule:
+        assert mine.run("I saw rice", mask="own & hide(1)")["pooling"].weights[..., 0] == 0
+        assert mine.run("I saw rice", mask="full")["pooling"].weights[..., 0] > 0
+
+
+def test_the_rule_acts_in_training_and_hard_attention_learns_where_to_look():
+    splits = custom.split(*zip(*ROWS, strict=True))
+
+    def gradient(**under):
+        made = custom.starting_model(splits, custom.Recipe("bilstm", scratch=True, under=under))
+        objective = stretches.with_stretches(
+            made, splits.train, splits.dev, BagOfWords(splits.train)
+        )
+        objective.loss(objective.examples(0, random.Random(0))[:8]).backward()
+        return made.network.w.grad
+
+    soft, hard, even = gradient(), gradient(hard=True), gradient(even=True)
+    assert hard.any() and not torch.allclose(soft, hard) and (even is None or not even.any())
+
+
+def test_seeds_are_trained_once_each_and_compared_as_one_model(command):
+    train(command, flags=f"{QUICK} --hard --seeds 2")
+    out, remarks = train(command, flags=f"{QUICK} --hard --seeds 3")
+    assert out.count("trained already") == 2 and remarks.count("Epoch 1 of") == 1
+    (row,) = json.loads(command("compare", "a.csv", "--model", "mine", "--json")[0])["rows"]
+    each = [
+        json.loads(command("evaluate", "a.csv", "--model", f"mine/seed-{n}", "--json")[0])[
+            "accuracy"
+        ]
+        for n in range(3)
+    ]
+    assert (row["seeds"], row["accuracy"], row["spread"]) == pytest.approx(
+        (3, np.mean(each), np.std(each, ddof=1))
+    )
+    assert "Open one, such as mine/seed-0" in command("explain", "a", "--model", "mine", code=2)[1]
+    assert "--overwrite" in train(command, flags=f"{QUICK} --seeds 2", code=2)[1]
+    train(command, flags=f"{QUICK} --seeds 2 --overwrite")
+    assert "not one training" in command("compare", "a.csv", "--model", "mine", code=2)[1]
+
+
+@pytest.mark.parametrize(
+    ("mask", "said"), [('hide("cat")', "names words"), ("causal", "one vector")]
+)
+def test_a_rule_that_cannot_be_trained_under_is_refused(command, mask, said):
+    assert said in train(command, flags=f"{QUICK} --mask {mask}", code=2)[1]
+    assert not Path("mine").exists()

@@ -20,6 +20,10 @@ CHANGES = [
     {"mask": "full"},
     {"hard": True, "seed": 3},
     {"temperature": 0.3, "heads": [0]},
+    {"mask": 'own & hide("the") & ~(queries(12..) & keys(1))', "heads": [(1, 0)]},
+    {"boost": {'keys("food")': 6, "queries(-1) & keys(2)": 0.1}},
+    {"top_k": 3},
+    {"sparsemax": True},
     {"pad_to": 30},
 ]
 
