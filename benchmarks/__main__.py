@@ -17,6 +17,7 @@ NAMES = (
     "classroom",
     "reading_files",
     "batch_scaling",
+    "comparing",
     "explanation_time",
 )
 

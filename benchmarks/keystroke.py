@@ -71,6 +71,9 @@ def _rows() -> Iterator[list[str]]:
             yield row(f"Compare masks, {name}: a drag", texts, _dragged, changed)
             changed = partial(classifier.run, mask="~(queries(9) & keys(3..8))")
             yield row(f"Compare masks, {name}: painting", texts, _painted, changed)
+            page.goto(f"{app.url}/compare?brush=boost")
+            changed = partial(classifier.run, boost={"queries(9) & keys(3..8)": 4})
+            yield row(f"Compare masks, {name}: boosting", texts, _painted, changed)
 
 
 def _last_key(page: Page, text: str) -> float:

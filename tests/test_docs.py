@@ -13,8 +13,12 @@ from attn_core.assets import ASSETS
 from attn_core.cli import main
 from attn_core.cli.arguments import parser
 from attn_lab.controls.experiments import PASSAGE
+from attn_lab.pages import navigation
+from attn_lab.strings import STRINGS
+from browsing import missing
 from docs.pictures import IMAGES, PICTURES
 from planted import IDS, PLANTED
+from reading import Shown, text_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -78,6 +82,8 @@ def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ASSETS / "example-reviews.csv", "reviews.csv")
     for command in commands(PAGES[name]):
+        if any(each.endswith(".pdf") for each in command) and not shutil.which("chromium"):
+            missing("chromium")
         assert main(command) == 0, command
 
 
@@ -156,3 +162,14 @@ def test_both_readmes_have_the_same_figures_and_pages():
 
     assert figures("README.zh.md") == figures("README.md")
     assert pages("README.zh.md") == pages("README.md")
+
+
+def test_the_example_of_a_new_page_is_one(monkeypatch):
+    (source,) = blocks(PAGES["docs/reference/development.md"], "py")
+    made = {"__package__": "attn_lab.pages.length", "__name__": "attn_lab.pages.length"}
+    exec(source, made)
+    monkeypatch.setitem(navigation.PAGES, "length", made["PAGE"])
+    monkeypatch.setitem(STRINGS, "length.count", ["{count} tokens", "{count} 个词元"])
+    shown = Shown("length", text="good " * 200)
+    assert "128 tokens" in text_of(shown.parts["result"]) and "text is too long" in shown.text
+    assert shown.figures == 2 and shown["layer"]

@@ -265,7 +265,7 @@ def _confined_maps(values: Values) -> set[str]:
     return {name for keyword in CONFINED for name in values.get(keyword) or ()}
 
 
-# Edits on the same stage act in this order. `layers` and `heads` confine the options above them.
+# Edits on the same stage act in this order. Keep `layers` and `heads` below what they confine.
 OPTIONS: dict[str, Option] = {
     each.keyword: each
     for each in (

@@ -93,7 +93,7 @@ def test_a_difference_that_is_clear_alone_may_be_chance_among_several():
     assert "every tested difference may be chance" in said
     assert "14 for “cut” (p = 0.062, allowing for 2 comparisons)" in said
     said = report.summary(scored(m={"own": "0" * 20, "same": "0" * 20, "cut": cut}))
-    assert "“cut” is better than “own”" in said and "the other 1 difference may be" in said
+    assert "“cut” is better than “own”" in said and "the remaining difference may be" in said
 
 
 def test_seeds_give_a_mean_and_a_spread_and_two_trainings_must_differ_beyond_it():

@@ -139,7 +139,7 @@ def test_a_row_opens_its_flips_and_a_flip_opens_side_by_side():
     change = {"mask2": "own", "boost2": "keys(0)", "strength2": 100, "hard2": "argmax"}
     shown = compared(model2="bilstm-classifier", by=2, **change)
     buttons = [node for node in shown["scores"].walk() if node.tag == "button"]
-    counts = [row[7] for row in rows(shown) if row[-1]]
+    counts = [row[7] for at, row in enumerate(rows(shown)) if at % 4]  # but the first of a group
     assert len(buttons) == 9 and len(set(counts)) > 2
     for button, count in zip(buttons, counts, strict=True):
         flips = shown.doing(button.attributes["action"])
@@ -163,4 +163,4 @@ def test_a_file_without_labels_gets_flips_and_no_claim():
         "dataset", "a.txt", "\n".join(REVIEWS["text"]).encode(), view="masks", mask2="window(0)"
     )
     assert "only the flips are counted" in shown.text and "Accuracy" not in text_of(shown["scores"])
-    assert int(rows(shown)[1][2]) == len(shown.parts["table"].columns["text"].cells) > 0
+    assert int(rows(shown)[1][1]) == len(shown.parts["table"].columns["text"].cells) > 0

@@ -18,6 +18,7 @@ from ...state.request import Request
 from ...state.run import Run
 from ...strings import t
 from . import cards, comparisons, facts, links, sweep
+from .painting import brush
 from .panel import Panel
 from .settings import Settings
 
@@ -126,6 +127,7 @@ def _choices(trace: Trace) -> object:
 def _notes(panels: Sequence[Panel], map_names: list[str]) -> Node:
     return stack(
         caption(t("paint.keys")),
+        brush(panels[0].request).value == "boost" and caption(t("boost.about")),
         caption(t("compare.caveat")),
         any("hard" in it.options and not it.model.trained_under.hard for it in panels)
         and caption(t("hard.caveat")),

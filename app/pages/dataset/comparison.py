@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from attn_core.drawings.intervals import intervals
 
 from ...controls import fields
 from ...controls.figures import download_buttons, figure
-from ...controls.layout import caption, card, line, row
+from ...controls.layout import caption, card, heading, line, row
 from ...controls.nodes import Field, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
@@ -80,7 +79,9 @@ def parts(
             "comparison",
             el("div.summary", line(report.summary(frame, language()))),
             _table(header, rows, len(variants), (group, opened)),
+            len(variants) > 1 and caption(t("dataset.flips.open")),
             row(caption(report.notes(frame, language())), saving),
+            chart and heading(t("dataset.intervals")),
             chart and figure("intervals", chart, t("dataset.intervals")),
         ),
     )
@@ -108,16 +109,18 @@ def _baseline(variants: Sequence[Variant], variant: Variant) -> Variant:
 
 def _table(header: list[str], rows: list[list[str]], size: int, opened: tuple[int, int]) -> Node:
     """It has `size` rows for each group."""
+    several = len({model for model, *_ in rows}) > 1
 
     def shown(at: int, cells: list[str]) -> Node:
         group, number = divmod(at, size)
         action = actions.put({"flips": number, "group": group or None, "row": None})
-        is_open = str((group, number) == opened).lower()
-        button: Any = number and fields.button(
-            t("dataset.flips.open"), action | actions.reveal("flips"), "plain", aria_pressed=is_open
-        )
-        return el("tr", [el("td", cell) for cell in cells], el("td", button), data_open=is_open)
+        is_open, (model, change, *others) = str((group, number) == opened).lower(), cells
+        opening = action | actions.reveal("flips")
+        name = fields.button(change, opening, "plain", aria_pressed=is_open) if number else change
+        names = several and el("td.name", model), el("td.name", name)
+        return el("tr", names, [el("td", cell) for cell in others], data_open=is_open)
 
-    head = el("thead", el("tr", [el("th", name, scope="col") for name in header], el("td")))
+    titles = [el("th.name" if at < 2 else "th", it, scope="col") for at, it in enumerate(header)]
+    head = el("thead", el("tr", titles if several else titles[1:]))
     body = el("tbody", [shown(at, cells) for at, cells in enumerate(rows)])
     return el("div.scores", el("table", head, body), key="scores")
