@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from attn_core.drawings import pictures
+from attn_core.drawings import paper, pictures
 from attn_core.drawings.drawing import Drawing
 from attn_core.tables import spreadsheets
 from attn_core.trace import TRACE_SUFFIX
@@ -16,6 +16,7 @@ from .fields import button
 from .nodes import Download, Figure, Node
 
 MAX_SAVED_TRACE = 100 * 2**20  # bytes; it travels in one message
+WIDTHS = (16, 8)  # centimetres: a page's text, and one of its two columns
 
 
 def figure(
@@ -46,15 +47,26 @@ def figure(
     elif clicked or cell_into:
         options["keys"] = t("figure.keys")
     if saves:
-        options["save"] = t("save"), {each: t(f"save{each}") for each in formats(drawing)}
+        options["save"] = (
+            t("save"),
+            {
+                name: t(f"save{suffix}", width=width)
+                for name, (suffix, width) in forms(drawing).items()
+            },
+        )
     attributes = {"key": f"figure-{key}", "class": "figure"}
     return Node("div", attributes, content=Figure(drawing, description, options))
 
 
-def formats(drawing: Drawing) -> list[str]:
+def forms(drawing: Drawing) -> dict[str, tuple[str, int | None]]:
+    """What its menu offers: for each command, a suffix and perhaps a width."""
     whole = drawing.trace is not None and drawing.trace.nbytes <= MAX_SAVED_TRACE
     numbers = spreadsheets.SUFFIXES if drawing.numbers else ()
-    return [*pictures.SUFFIXES, *numbers, *[TRACE_SUFFIX] * whole]
+    return {
+        f"{width or ''}{suffix}": (suffix, width)
+        for suffix in (*pictures.SUFFIXES, *numbers, *[TRACE_SUFFIX] * whole)
+        for width in (WIDTHS if suffix in paper.VECTOR_SUFFIXES else [None])
+    }
 
 
 def downloads(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attn_core.assets import measured
 from attn_core.drawings import legend as legends
-from attn_core.drawings.heatmap import Scale
+from attn_core.drawings.heatmap import MARKS, Scale, has_unknown, marks_of
 from attn_core.trace import LayerHead, main_map
 from attn_core.trace.slices import MapSlice
 
@@ -119,9 +119,9 @@ def positions(models: Models, model: str, suffix: str = "") -> Field[dict[str, b
 
 
 def legend(slices: Sequence[MapSlice], scale: Scale = "weights", limit: float = 1.0) -> Node:
-    tokens = (token for each in slices for token in (*each.queries.tokens, *each.keys.tokens))
-    unknown = any(token.kind == "unknown" for token in tokens)
-    drawn = legends.legend(language(), scale, limit, unknown)
+    found = {name for each in slices for name in marks_of(each, scale)}
+    marks = [name for name in MARKS if name in found]
+    drawn = legends.legend(language(), scale, limit, any(map(has_unknown, slices)), marks)
     return figure(f"legend-{scale}", drawn, t("legend"), saves=False)
 
 

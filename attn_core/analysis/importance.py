@@ -14,6 +14,7 @@ from ..text.chat import Prompt
 from ..trace import main_map
 from .answers import UNITS, Answer, typed_units
 from .summaries import read_rows, rollout
+from .sweep import about_run
 
 METHODS = ("attention", "rollout", "leave-one-out", "integrated-gradients")
 # Integrated gradients must add up to the change in output within this, in probability or score.
@@ -61,7 +62,14 @@ def importance(
         )
     method = method or ("attention" if isinstance(subject, Answer) else "leave-one-out")
     rows = [(word.label, word.start, word.end) for word in subject.words]
-    return pd.DataFrame(rows, columns=["word", "start", "end"]).assign(score=subject.scores(method))
+    frame = pd.DataFrame(rows, columns=["word", "start", "end"])
+    frame["score"] = subject.scores(method)
+    frame.attrs = about_run(subject.trace) | {"method": method, "text": subject.source.axis.text}
+    if isinstance(subject, Answer):
+        frame.attrs["answer"] = subject.text
+    else:
+        frame.attrs |= {"label": subject.label, "output": subject.output}
+    return frame
 
 
 class Decision:

@@ -16,9 +16,11 @@ from ..errors import InputError, listed, quoted
 from ..intervention import Intervention
 from ..intervention.edits import Edit
 from ..masks.parser import parse_positions
+from ..text.language import Language
 from ..text.tokens import Axis
 from ..text.words import find_words
-from ..trace import main_map
+from ..trace import Trace, main_map
+from ..trace.future import future_remark
 from . import metric as metrics
 
 if TYPE_CHECKING:
@@ -90,9 +92,18 @@ class Trial:
     def described(self, frame: pd.DataFrame, name: str, before: float) -> pd.DataFrame:
         """With what a figure of it needs to know."""
         about = {"metric": self.metric.kind, "names": self.metric.names, "before": float(before)}
-        frame.attrs |= {"read": self.trace.source} if self.trace.source.cut else {}
-        frame.attrs |= {"model": self.model.name, "map": name, **about}
+        frame.attrs |= about_run(self.trace) | {"map": name, **about}
         return frame
+
+
+def about_run(trace: Trace) -> dict[str, Any]:
+    """For a table's `attrs`, so that its figure can name the run in either language."""
+    languages: tuple[Language, ...] = ("en", "zh")
+    changes = {each: trace.intervention.changes(each) for each in languages}
+    about: dict[str, Any] = {"model": trace.model, "intervention": changes}
+    if future_remark(trace):
+        about["remark"] = {each: future_remark(trace, each) for each in languages}
+    return about | ({"read": trace.source} if trace.source.cut else {})
 
 
 def _not_found(argument: str, words: str, axis: Axis) -> InputError:

@@ -13,7 +13,7 @@ from . import streams, terminal
 from .arguments import parser
 from .overwriting import refuse_inputs_as_outputs
 
-_EXPERIMENTS = ("effects", "knockout", "links", "heads", "head-changes", "align")
+_EXPERIMENTS = ("effects", "knockout", "links", "heads", "head-changes", "align", "importance")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -45,6 +45,8 @@ def parser() -> argparse.ArgumentParser:
     commands = main.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for name, about, groups in (
         ("explain", "show one text's prediction and attention", (_explain, _model, _change, _run)),
+        ("panels", "draw one text under several masks or models, as one figure", _PANELS),
+        ("importance", "score each word of a text, and draw the tinted sentence", _IMPORTANCE),
         ("sources", "find which sentences of a prompt an answer came from", (_model, _sources)),
         ("batch", "predict for each text of a file", (_batch, _file, _model, _change, _writing)),
         ("evaluate", "give a file's accuracy or perplexity", (_evaluate, _file, _model, _change)),
@@ -56,6 +58,7 @@ def parser() -> argparse.ArgumentParser:
         ("heads", "average each head's statistics over a file", _HEADS),
         ("head-changes", "rank the heads by how they differ in two models", _HEAD_CHANGES),
         ("align", "pair a translation's words with the source's", _ALIGN),
+        ("grid", "draw your own number for each layer and head", (_grid,)),
     ):
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         for add in groups:
@@ -101,7 +104,45 @@ def _explain(command: argparse.ArgumentParser) -> None:
     add("--words", action="store_true", help="merge the map's pieces into words")
     add("--sentences", action="store_true", help="merge them into sentences, as a long text's are")
     add("--hide-special", action="store_true", help="leave special tokens out of the map")
-    add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
+
+
+def _panels(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("text", metavar="TEXT", help="- reads standard input")
+    add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
+    add("--target", metavar="TEXT", help="read this output instead of writing one")
+    add = command.add_argument_group("output").add_argument
+    what = "the figure as .pdf, .svg, .png or .html, or its numbers as .csv or .xlsx"
+    _out(add, what, required=True)
+    add("--map", help="encoder, decoder, cross or pooling (default: the main one)")
+    add("--layer", type=int, default=-1, help="from 0 (default: the last)")
+    add("--head", type=_head, help="a number, or mean (default: mean)")
+    add("--words", action="store_true", help="merge the maps' pieces into words")
+    add("--difference", action="store_true", help="show each panel's change from the first")
+    add("--columns", type=int, metavar="N", help="panels in a row (default: up to 3, as fit)")
+
+
+def _importance(command: argparse.ArgumentParser) -> None:
+    _one_text(command)
+    add = command.add_argument
+    add(
+        "--method",
+        help="attention, rollout, leave-one-out or integrated-gradients "
+        "(default: leave-one-out; for a model's answer, attention)",
+    )
+    add("--label", help="the class or next token to explain (default: the predicted one)")
+    add("--unit", choices=("word", "sentence"), default="word")
+    add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
+    add("--target", metavar="TEXT", help="explain this answer of a model that writes")
+    add("--max-new-tokens", type=int, metavar="N", help="explain its own answer, of this length")
+
+
+def _grid(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", type=Path, metavar="FILE", help="a CSV with the columns layer, head and one more")
+    add("--value", metavar="COLUMN", help="the column to draw, if there are several")
+    add("--title", default="", metavar="TEXT")
+    _out(add, "the figure as .pdf, .svg, .png or .html", required=True)
 
 
 def _sources(command: argparse.ArgumentParser) -> None:
@@ -168,7 +209,6 @@ def _table(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the table as JSON")
     _out(add, "the table as .csv or .xlsx, or its figure as .pdf, .svg, .png or .html")
-    add("--language", choices=("en", "zh"), default="en", help="of the words in a figure")
 
 
 def _batch(command: argparse.ArgumentParser) -> None:
@@ -189,12 +229,12 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
     _label_map(command)
 
 
-def _compare(command: argparse.ArgumentParser) -> None:
+def _compared(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("what is compared; repeat each for more").add_argument
     add(
         "--model",
         action="append",
-        help="a bundled name, a folder, a folder of seeds, or a Hugging Face id "
+        help="a bundled name, a folder or a Hugging Face id; for compare, also a folder of seeds "
         "(default: transformer-classifier)",
     )
     add("--mask", dest="changes", action="append", type=_masked, metavar="MASK", help="a change")
@@ -206,11 +246,13 @@ def _compare(command: argparse.ArgumentParser) -> None:
         metavar="NAME=FLAGS",
         help="any other, in the flags of explain, such as 'sharp=--top-k 2 --layers 3'",
     )
+
+
+def _compare(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--by", metavar="COLUMN", help="also score each value of this column, such as a language")
     add("--json", action="store_true", help="print the table and its sentence as JSON")
     _out(add, "the table as .csv, .xlsx, .md or .tex, or its chart as .pdf, .svg, .png or .html")
-    add("--language", choices=("en", "zh"), default="en", help="of the table and the chart")
     _label_map(command)
 
 
@@ -220,8 +262,18 @@ def _head_changes(command: argparse.ArgumentParser) -> None:
     add("--after", required=True, metavar="MODEL", help="one with the same tokens and size")
 
 
-def _out(add: Callable[..., object], what: str) -> None:
-    add("--out", type=Path, action="append", default=[], metavar="FILE", help=what)
+def _out(add: Callable[..., object], what: str, *, required: bool = False) -> None:
+    add(
+        "--out",
+        type=Path,
+        action="append",
+        default=[],
+        required=required,
+        metavar="FILE",
+        help=what,
+    )
+    add("--width-cm", type=float, metavar="CM", help="of a .pdf, .svg or .png, such as 8 or 16")
+    add("--language", choices=("en", "zh"), default="en", help="of the words in a figure or table")
 
 
 def _label_map(command: argparse.ArgumentParser) -> None:
@@ -321,7 +373,9 @@ def _writing(command: argparse.ArgumentParser) -> None:
 _EXPERIMENT = (_metric, _sweep, _table, _model, _change, _writing)
 _HEADS = (_sweep, _table, _file, _model, _change)
 _HEAD_CHANGES = (_head_changes, _sweep, _table, _file, _models)
-_COMPARE = (_file, _compare, _models)
+_COMPARE = (_file, _compared, _compare, _models)
+_PANELS = (_compared, _panels, _models, _writing)
+_IMPORTANCE = (_importance, _table, _model, _change)
 _ALIGN = (_model, _align, _table, _change, _writing)
 
 

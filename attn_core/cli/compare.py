@@ -15,22 +15,18 @@ from ..analysis.comparison.table import checked_groups, table
 from ..analysis.corpus import as_classifier
 from ..assets import BUNDLED
 from ..drawings import pictures
-from ..errors import InputError, quoted
-from ..saving import write_whole
+from ..errors import InputError
 from ..tables import columns
 from . import inputs, terminal
-from .arguments import change_flags
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ..tables.table import Dataset
 
-BASELINE = "own"
-
 
 def run(options: Namespace) -> None:
-    inputs.check_outputs(options.out, (*report.SUFFIXES, *pictures.SUFFIXES))
+    inputs.check_outputs(options.out, (*report.SUFFIXES, *pictures.SUFFIXES), options.width_cm)
     dataset, groups = inputs.dataset(options, labelled=True), None
     if options.by:
         checked_groups(groups := dataset.cells(columns.chosen(dataset.table.columns, options.by)))
@@ -46,19 +42,16 @@ def run(options: Namespace) -> None:
             terminal.show(*terminal.aligned(cells), "", said, report.notes(frame, options.language))
     finally:  # the files are wanted even if nobody reads on, as under `| head`
         for path in options.out:
-            _save(frame, path, options)
+            drawn = path.suffix.lower() in pictures.SUFFIXES
+            saved = plot.intervals(frame, language=options.language) if drawn else frame
+            inputs.save(saved, [path], options)
 
 
 def _compared(options: Namespace, dataset: Dataset, groups: list[str] | None) -> pd.DataFrame:
     from ..analysis.comparison import running  # imports torch
     from ..models.bundled.folder import seed_folders
 
-    changes = [(BASELINE, change_flags([])), *(options.changes or [])]
-    names = options.model or ["transformer-classifier"]
-    for given in (names, [name for name, _ in changes]):
-        if twice := next((name for name in given if given.count(name) > 1), None):
-            own = " The unchanged model is always the first row." * (twice == BASELINE)
-            raise InputError(f"{quoted(twice)} is given twice. Keep one.{own}")
+    names, changes = inputs.compared(options)
     folders = {n: [] if n in BUNDLED else seed_folders(Path(n).expanduser()) for n in names}
     seeds = {name: found or [name] for name, found in folders.items()}
     running.check_size(sum(map(len, seeds.values())), len(changes))
@@ -82,11 +75,3 @@ def _compared(options: Namespace, dataset: Dataset, groups: list[str] | None) ->
     with terminal.runs() as progress:
         entries = running.predicted(plans, truths, dataset.texts, dataset.pairs, progress)
     return table(entries, groups)
-
-
-def _save(frame: pd.DataFrame, path: Path, options: Namespace) -> None:
-    if (suffix := path.suffix.lower()) in pictures.SUFFIXES:
-        plot.save(plot.intervals(frame, language=options.language), path)
-    else:
-        write_whole(path, report.table_bytes(frame, suffix, options.language))
-    terminal.remark(f"Saved {path}")

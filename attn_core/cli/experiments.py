@@ -1,4 +1,4 @@
-"""attn-lab effects, knockout, links, heads, head-changes and align: each prints one table."""
+"""attn-lab effects, knockout, links, heads, head-changes, align and importance: one table each."""
 
 from __future__ import annotations
 
@@ -25,12 +25,14 @@ _FIGURES: dict[str, Callable[..., Any]] = {
     "effects": plot.head_effects,
     "knockout": plot.knockout,
     "links": plot.link_effects,
+    "head-changes": plot.head_grid,
+    "importance": plot.importance,
 }
 
 
 def run(options: Namespace) -> None:
     offered = spreadsheets.SUFFIXES + pictures.SUFFIXES * (options.command in _FIGURES)
-    inputs.check_outputs(options.out, offered)
+    inputs.check_outputs(options.out, offered, options.width_cm)
     with terminal.runs() as progress:
         frame = _table(options, progress)
     for taken in frame.attrs.get("taken", ()):
@@ -49,11 +51,13 @@ def run(options: Namespace) -> None:
 def _save(frame: pd.DataFrame, options: Namespace) -> None:
     for path in options.out:
         if (suffix := path.suffix.lower()) in pictures.SUFFIXES:
-            plot.save(_FIGURES[options.command](frame, language=options.language), path)
+            inputs.save(
+                _FIGURES[options.command](frame, language=options.language), [path], options
+            )
         else:
             content = spreadsheets.table_bytes(suffix, list(frame), frame.itertuples(index=False))
             write_whole(path, content)
-        terminal.remark(f"Saved {path}")
+            terminal.remark(f"Saved {path}")
 
 
 def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
@@ -72,6 +76,11 @@ def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
         terminal.remark(*account.pairing(dataset, used=False))
     inputs.remark_on_unknown(model, some_texts("text", texts))
     shared = inputs.intervention(options, model)
+    if options.command == "importance":
+        from ..analysis.importance import importance  # imports torch
+
+        shared |= given("method", "label", "unit", "pair", "target", "max_new_tokens")
+        return importance(model, texts, **shared)
     if options.command == "align":
         shared |= given("target", "top", "layer", "head", "direction", "max_new_tokens")
         return alignment.alignment(model, texts, **shared)
@@ -94,7 +103,7 @@ def _print(frame: pd.DataFrame) -> None:
 
     if metric := metric_in_words(frame, "en"):
         terminal.show(metric, "")
-    if "method" in frame.attrs or "query" in frame:  # the strongest come first
+    if "effect" in frame and "first_layer" not in frame:  # the strongest come first
         frame = frame.sort_values("effect", key=abs, ascending=False, kind="stable")
     rows = [list(map(cell, row)) for row in frame.itertuples(index=False)]
     terminal.show(*terminal.aligned([list(frame), *rows]))

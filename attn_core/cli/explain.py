@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from .. import plot
 from ..drawings import pictures
-from ..drawings.heatmap import titles
+from ..drawings.heatmap import title
 from ..drawings.markup import stretches
+from ..drawings.wording import how_made
 from ..errors import whole_number
 from ..tables import spreadsheets
 from ..text.chat import NEW_TOKENS, is_chat
@@ -28,7 +29,7 @@ MapLayerHead = tuple[str, int, int | None]
 
 
 def run(options: Namespace) -> None:
-    inputs.check_outputs(options.out, _SUFFIXES)
+    inputs.check_outputs(options.out, _SUFFIXES, options.width_cm)
     text = inputs.prompt(options, inputs.text(options))
     model = inputs.model(options)
     if is_chat(text) and model.can_chat and options.max_new_tokens is None:
@@ -55,13 +56,13 @@ def _save(trace: Trace, chosen: MapLayerHead, options: Namespace) -> None:
     for path in options.out:
         if path.suffix.lower() == TRACE_SUFFIX:
             trace.save(path)
+            terminal.remark(f"Saved {path}")
         else:
             shown = ("words", "sentences", "hide_special", "language")
             figure = plot.heatmap(
                 trace, *chosen, **{name: getattr(options, name) for name in shown}
             )
-            plot.save(figure, path)
-        terminal.remark(f"Saved {path}")
+            inputs.save(figure, [path], options)
 
 
 def _chosen(model: Model, trace: Trace, options: Namespace) -> MapLayerHead:
@@ -86,8 +87,7 @@ def _print(trace: Trace, words: MapSlice) -> None:
     if terminal.has_colour():
         tinted = (terminal.harmless(gap) + _tinted(word.label, to) for gap, word, _, to in parts)
         terminal.show_coloured("\n" + "".join(tinted))
-    title, made = titles(words, "en")
-    terminal.show("", f"Attention received: {title}", made)
+    terminal.show("", f"Attention received: {title(words, 'en')}", how_made(trace, "en"))
     rows = [(visible(word.label)[:_LONGEST], f"{share:.1%}") for _, word, share, _ in parts]
     for line, (*_, strength) in zip(terminal.aligned(rows) if rows else [], parts, strict=True):
         terminal.show(f"  {line}  {'█' * round(_BAR * strength)}".rstrip())

@@ -1,4 +1,4 @@
-"""From the flags that commands share to a dataset, a model and the options of a run."""
+"""From the flags that commands share to a dataset, a model, the options of a run, and files."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..analysis import corpus
+from ..drawings.paper import check_width
 from ..errors import InputError, listed, quoted
 from ..intervention.options import OPTIONS
 from ..saving import check_writable
@@ -22,6 +23,7 @@ from ..tables.table import Dataset, read_dataset
 from ..text.chat import Prompt, chat_of
 from ..text.tokens import Axis
 from ..trace import main_map
+from .arguments import change_flags
 from .terminal import remark
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from ..models.base import Model
 
 
+BASELINE = "own"  # what the unchanged model is called among the changes
 _MOST_INPUT = 2**20  # bytes; far more than any model reads
 
 
@@ -48,12 +51,34 @@ def prompt(options: Namespace, text: str) -> Prompt:
     return chat_of(text, options.system) if options.chat or options.system is not None else text
 
 
-def check_outputs(paths: Sequence[Path], suffixes: Sequence[str]) -> None:
+def check_outputs(
+    paths: Sequence[Path], suffixes: Sequence[str], width_cm: float | None = None
+) -> None:
     """Before the work, so that none is wasted."""
+    check_width(width_cm, "--width-cm")
     for path in paths:
         if path.suffix.lower() not in suffixes:
             raise InputError(f"--out {quoted(path.name)} must end in one of {', '.join(suffixes)}.")
         check_writable(path)
+
+
+def save(figure: Any, paths: Sequence[Path], options: Namespace) -> None:
+    from .. import plot  # most commands draw nothing
+
+    for path in paths:
+        plot.save(figure, path, width_cm=options.width_cm, language=options.language)
+        remark(f"Saved {path}")
+
+
+def compared(options: Namespace) -> tuple[list[str], list[tuple[str, Namespace]]]:
+    """The models, and each change's name and flags. The first is no change at all."""
+    changes = [(BASELINE, change_flags([])), *(options.changes or [])]
+    names = options.model or ["transformer-classifier"]
+    for given in (names, [name for name, _ in changes]):
+        if twice := next((name for name in given if given.count(name) > 1), None):
+            own = " The unchanged model always comes first." * (twice == BASELINE)
+            raise InputError(f"{quoted(twice)} is given twice. Keep one.{own}")
+    return names, changes
 
 
 def remark_on_reading(source: Axis) -> None:

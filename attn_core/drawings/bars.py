@@ -23,11 +23,22 @@ _LEGEND: Spec = {
 }
 
 
-def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language = "en") -> Drawing:
-    """Each word's share of attention: soft above, hard below, each on a scale that it fills."""
+def word_bars(
+    axis: Axis,
+    soft: Floats,
+    hard: Floats | None,
+    language: Language = "en",
+    names: Sequence[str] | None = None,
+) -> Drawing:
+    """Each word's share of attention: soft above, hard below, each on a scale that it fills.
+
+    `names` are for two runs that differ in some other way.
+    """
     size = ticks.font_size(len(axis) * 2 // 3)
     turned, upright, margin = ticks.column_labels(axis.tokens, size, "bottom")
     first, upper = ("attention", "y") if hard is None else ("soft", "y2")
+    named = {name: say(name, language) for name in (first, "hard")}
+    named |= zip(named, names or (), strict=False)
     data: list[Spec] = [
         {
             "type": "bar",
@@ -35,7 +46,7 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language 
             "y": values,
             "yaxis": y,
             "marker": {"color": colour},
-            "hovertemplate": f"%{{x}}<br>{say(name, language)}: <b>%{{y:.1%}}</b><extra></extra>",
+            "hovertemplate": f"%{{x}}<br>{named[name]}: <b>%{{y:.1%}}</b><extra></extra>",
         }
         for name, values, y, colour in (
             (first, soft, upper, theme.BLUE),
@@ -46,7 +57,7 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language 
     data += [{"type": "scatter", "xaxis": x, "x": [], "y": []} for x in ("x2", "x3")]
 
     def share(name: str, domain: list[float], ticks: int) -> Spec:
-        title = {"text": say(name, language), "font": {"size": 13}}
+        title = {"text": named[name], "font": {"size": 13}}
         return {
             "domain": domain,
             "title": title,
@@ -70,10 +81,11 @@ def word_bars(axis: Axis, soft: Floats, hard: Floats | None, language: Language 
             "xaxis": ticks.hover_labels(axis.tokens, language) | {"range": turned["range"]},
             "xaxis2": turned | {"overlaying": "x"},
             "xaxis3": upright | {"overlaying": "x"},
-            "meta": {"words": len(axis)},
+            "meta": {"words": len(axis), "narrowest": (size + 1) * len(axis)},
             **shares,
         },
         lambda: columns if hard is None else columns | {"hard": hard},
+        say("received.title", language),
     )
 
 
@@ -105,7 +117,7 @@ def step_bars(
         data.append(
             {
                 "type": "scatter",
-                "name": say("first", language),
+                "name": say("baseline", language),
                 "x": columns["first_panel"],
                 "y": list(range(len(first))),
                 "mode": "markers",
@@ -114,11 +126,11 @@ def step_bars(
                     "size": 11,
                     "line": {"color": theme.ORANGE, "width": 2.5},
                 },
-                "hovertemplate": f"{say('first', language)}: %{{x:.1%}}<extra></extra>",
+                "hovertemplate": f"{say('baseline', language)}: %{{x:.1%}}<extra></extra>",
             }
         )
         layout |= {"showlegend": True, "legend": _LEGEND}
-    return Drawing(data, layout, lambda: columns)
+    return Drawing(data, layout, lambda: columns, say("written.title", language))
 
 
 def _bars(probabilities: Sequence[float], colours: str | list[str]) -> Spec:
@@ -197,4 +209,5 @@ def dimension_bars(vectors: Mapping[str, np.ndarray], language: Language = "en")
             }
         )
     layout["xaxis"] = {"anchor": f"y{suffix}", "tickfont": {"size": 10, "color": theme.GREY}}
-    return Drawing(data, layout, lambda: {"dimension": range(len(vector)), **vectors})
+    columns = {"dimension": range(len(vector)), **vectors}
+    return Drawing(data, layout, lambda: columns, say("arithmetic.title", language))

@@ -12,10 +12,10 @@ from .wording import say
 
 # Each has a marker of its own too, so that colour is never the only cue.
 _STYLES = {
-    "attention": (theme.BLUE, "circle"),
-    "rollout": ("#3fb0c2", "square"),
-    "leave-one-out": (theme.ORANGE, "diamond"),
-    "integrated-gradients": ("#b4569e", "triangle-up"),
+    "attention": (theme.BLUE, "circle", "●"),
+    "rollout": ("#3fb0c2", "square", "■"),
+    "leave-one-out": (theme.ORANGE, "diamond", "◆"),
+    "integrated-gradients": ("#b4569e", "triangle-up", "▲"),
 }
 _LEGEND_ABOVE = {"showlegend": True, "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"}}
 
@@ -43,8 +43,10 @@ def deletion_curve(
         }
         for index, curve in enumerate(random)
     ]
+    keys = [theme.key("···", theme.GREY, say("random", language))]
     for method, curve in curves.items():
-        colour, symbol = _STYLES[method]
+        colour, symbol, sign = _STYLES[method]
+        keys.append(theme.key(sign, colour, say(method, language)))
         data.append(
             {
                 "type": "scatter",
@@ -75,6 +77,8 @@ def deletion_curve(
             | ({} if score else {"range": [-0.03, 1.03]}),
         },
         lambda: {"words_deleted": deleted, **curves, "mean_of_random": random.mean(axis=0)},
+        say("deletion.title", language),
+        keys=tuple(keys),
     )
 
 

@@ -48,7 +48,7 @@ def confusion_matrix(
             # Only the scale's weaker half, on which the numbers stay legible.
             "coloraxis": theme.weight_colours() | {"showscale": False, "cmax": 4},
             "shapes": [theme.outline(marked[0], marked[1], marked[1])] if marked else [],
-            "meta": {"tiles": [len(names), len(names)]},
+            "meta": {"tiles": [len(names)] * 2, "narrowest": len(names) * (margin if flat else 30)},
         },
         lambda: by_cell({"label": names}, {"prediction": names}, texts=counts),
         say("confusion.title", language),
@@ -83,4 +83,5 @@ def drawing_words(
         },
         lambda: {"word": names, "times_even_share": lifts, "occurrences": counts},
         say("lift.title", language, label=name),
+        keys=(say("lift.key", language),),
     )

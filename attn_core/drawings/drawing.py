@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,10 +25,16 @@ class Drawing:
     data: list[Spec]
     layout: Spec
     numbers: Callable[[], Columns] | None = None  # made only when someone saves them
-    title: str = ""  # for when it stands alone
+    # The rest is for when it stands alone.
+    title: str = ""
     subtitle: str = ""
     trace: Trace | None = None  # the run that it shows
-    remark: str = ""  # under a figure that stands alone; by default, what its trace calls for
+    run: str = ""  # the model and intervention, in words; by default, those of its trace
+    baseline: Trace | None = None  # the run that it is set against
+    remark: str = ""  # under the figure; by default, what its trace calls for
+    scales: Mapping[str, str] = field(default_factory=dict)  # each colour axis's name in words
+    keys: tuple[str, ...] = ()  # the legend's other entries, in Plotly's markup
+    redrawn: Callable[[int], Drawing] | None = None  # its specs for a width, if its parts then move
 
     def plotly(self) -> go.Figure:
         import plotly.graph_objects as go

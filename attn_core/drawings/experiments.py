@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..text.language import Language
-from ..text.tokens import Axis, visible
+from ..text.tokens import Axis
 from ..trace.slices import MapSlice, Masked
-from . import theme
+from . import theme, ticks
 from .drawing import Drawing, by_cell
-from .heads import Head, crosses, grid
+from .heads import Head, crosses, crosses_in_words, grid
 from .heatmap import Scale, heatmap
 from .theme import Spec
-from .wording import say
+from .wording import label_name, run_in_words, run_of_table, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ def metric_in_words(frame: pd.DataFrame, language: Language) -> str:
     """And its value without any change."""
     if "metric" not in frame.attrs:  # as after saving it to a file
         return ""
-    names = " − ".join(visible(name).strip() for name in frame.attrs["names"])
+    names = " − ".join(label_name(name, language).strip() for name in frame.attrs["names"])
     name = say(f"metric.{frame.attrs['metric']}", language) + f" ({names})" * bool(names)
     before = format(frame.attrs["before"], ".1%" if is_share(frame) else ".2f")
     return say("metric.before", language, metric=name, value=before)
@@ -46,30 +46,89 @@ def head_map(
     muted: Collection[Head] = (),
     language: Language = "en",
 ) -> Drawing:
-    layers, heads = (range(frame[name].max() + 1) for name in ("layer", "head"))
-    effects = np.full((len(layers), len(heads)), np.nan, np.float32)
-    effects[frame["layer"], frame["head"]] = frame["effect"]
+    """The table of `head_effects`."""
     form = "+.2%" if is_share(frame) else "+.3f"
-    change = f"{say('layer_and_head', language)}<br>{say('moves', language)}"
+    colours = theme.signed_colours(largest(frame))
+    drawn = _head_cells(
+        frame, "effect", say("moves", language), form, colours, opened, muted, language
+    )
+    title = say(f"effects.{frame.attrs.get('method', 'zero')}", language)
+    return _described(drawn, frame, title, language)
+
+
+def head_grid(
+    frame: pd.DataFrame,
+    value: str = "change",
+    opened: Head | None = None,
+    muted: Collection[Head] = (),
+    language: Language = "en",
+) -> Drawing:
+    """Any table with the columns layer, head and `value`, such as that of `head_changes`."""
+    attrs, values = frame.attrs, frame[value].astype(float)
+    limit = float(values.abs().max()) or 1.0
+    colours = theme.signed_colours(limit) if values.min() < 0 else theme.weight_colours(limit)
+    title, name, form = say("grid.title", language, name=value), value, ".3~g"
+    about = []
+    if "baseline" in attrs and value == "change":
+        title, name, form = say("changes.title", language), say("changes.scale", language), ".1%"
+        colours = theme.weight_colours(max(limit, 1e-3))  # rounding errors stay pale
+        baseline = run_in_words(attrs["baseline"], (), language)
+        about = [say("baseline.is", language, run=baseline)]
+        about.append(say("changes.texts", language, count=attrs["texts"]))
+    drawn = _head_cells(frame, value, name, form, colours, opened, muted, language)
+    return _described(drawn, frame, title, language, *about)
+
+
+def _head_cells(
+    frame: pd.DataFrame,
+    column: str,
+    name: str,
+    form: str,
+    colours: Spec,
+    opened: Head | None,
+    muted: Collection[Head],
+    language: Language,
+) -> Drawing:
+    layers, heads = (range(frame[each].max() + 1) for each in ("layer", "head"))
+    values = np.full((len(layers), len(heads)), np.nan, np.float32)
+    values[frame["layer"], frame["head"]] = frame[column]
+    said = ticks.as_text(name).replace("%{", "%&#123;")  # or Plotly would fill it in
+    said = f"{say('layer_and_head', language)}<br>{said}"
     cells: Spec = {
         "type": "heatmap",
-        "z": effects,
+        "z": values,
         "coloraxis": "coloraxis",
         "xgap": 1,
         "ygap": 1,
-        "hovertemplate": f"{change} <b>%{{z:{form}}}</b><extra></extra>",
+        "hoverongaps": False,
+        "hovertemplate": f"{said} <b>%{{z:{form}}}</b><extra></extra>",
     }
     layout = grid(len(layers), len(heads), opened, language)
     layout["margin"] |= {"r": 84, "autoexpand": False}
     bar = {"thickness": 10, "outlinewidth": 0, "tickformat": form, "tickfont": {"size": 11}}
-    layout["coloraxis"] = theme.signed_colours(largest(frame)) | {"colorbar": bar}
+    layout["coloraxis"] = colours | {"colorbar": bar}
+    saved = {"change" if column == "effect" and "method" in frame.attrs else column: values}
     return Drawing(
         [cells, crosses(muted)],
         layout,
-        lambda: by_cell({"layer": layers}, {"head": heads}, change=effects),
-        say(f"effects.{frame.attrs.get('method', 'zero')}", language),
-        metric_in_words(frame, language),
+        lambda: by_cell({"layer": layers}, {"head": heads}, **saved),
+        scales={"coloraxis": name},
+        keys=crosses_in_words(muted, language),
     )
+
+
+def _described(
+    drawn: Drawing, frame: pd.DataFrame, title: str, language: Language, *about: str
+) -> Drawing:
+    """With what the table's `attrs` say of its run."""
+    attrs = frame.attrs
+    remark = attrs.get("remark", {}).get(language, "")
+    if "map" in attrs:
+        opened = attrs["map"] == "decoder" and bool(remark)
+        title += " · " + say(f"map.{attrs['map']}" + ".open" * opened, language)
+    subtitle = " · ".join(filter(None, [*about, metric_in_words(frame, language)]))
+    run = run_of_table(attrs, language)
+    return replace(drawn, title=title, subtitle=subtitle, run=run, remark=remark)
 
 
 def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
@@ -98,13 +157,9 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
         },
         "yaxis": {"title": {"text": up}} | scale,
     }
-    return Drawing(
-        [bars],
-        layout,
-        lambda: {name: frame[name].tolist() for name in frame},
-        say("sweep.title", language),
-        " · ".join(filter(None, [frame.attrs.get("mask"), metric_in_words(frame, language)])),
-    )
+    drawn = Drawing([bars], layout, lambda: {name: frame[name].tolist() for name in frame})
+    cut = say("sweep.cut", language, mask=frame.attrs["mask"]) if is_cut else ""
+    return _described(drawn, frame, say("sweep.title", language), language, cut)
 
 
 def _effect_axis(effects: np.ndarray, share: bool) -> Spec:
@@ -146,8 +201,7 @@ def link_map(
         positions=False,
         marked=marked,
     )
-    title, subtitle = say("links.title", language), metric_in_words(frame, language)
-    return replace(drawn, title=title, subtitle=subtitle)
+    return _described(drawn, frame, say("links.title", language), language)
 
 
 def largest(frame: pd.DataFrame) -> float:

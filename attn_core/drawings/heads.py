@@ -49,7 +49,10 @@ def thumbnails(
     ahead = attention.name == "decoder" and np.triu(attention.allowed, 1).any()
     title = say(f"map.{attention.name}" + ".open" * bool(ahead), language)
     return Drawing(
-        [cells, image, crosses(muted)], grid(layers, heads, opened, language), title=title
+        [cells, image, crosses(muted)],
+        grid(layers, heads, opened, language),
+        title=title,
+        keys=crosses_in_words(muted, language),
     )
 
 
@@ -105,6 +108,10 @@ def crosses(muted: Collection[Head]) -> Spec:
     }
 
 
+def crosses_in_words(muted: Collection[Head], language: Language) -> tuple[str, ...]:
+    return (theme.key("×", theme.ORANGE, say("muted", language)),) if muted else ()
+
+
 def grid(layers: int, heads: int, opened: Head | None, language: Language) -> Spec:
     def axis(count: int, name: str) -> Spec:
         return {
@@ -120,5 +127,5 @@ def grid(layers: int, heads: int, opened: Head | None, language: Language) -> Sp
         "xaxis": axis(heads, "head") | {"side": "top", "range": [-0.5, heads - 0.5]},
         "yaxis": axis(layers, "layer") | {"range": [layers - 0.5, -0.5], "scaleanchor": False},
         "shapes": [theme.outline(opened[0], opened[1], opened[1])] if opened else [],
-        "meta": {"tiles": [layers, heads]},
+        "meta": {"tiles": [layers, heads], "narrowest": 16 * heads},
     }

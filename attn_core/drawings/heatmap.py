@@ -14,7 +14,7 @@ from ..trace.slices import MapSlice, Masked
 from . import theme, ticks
 from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
-from .wording import how_made, map_title, say
+from .wording import place, say
 
 Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the last two: of a cut
 
@@ -24,7 +24,7 @@ FORMATS |= {"effect": "+.1%", "shift": "+.2f"}
 # Each one's sign in a legend, and its colour.
 MARKS = {"raised": ("□", theme.RAISED), "lowered": ("□", theme.LOWERED), "zero": ("○", theme.GREY)}
 
-_CAPTION = 20  # pixels
+CAPTION, NUMBERED_WIDTH = 20, 30  # pixels: beyond the labels, and of a cell with a number
 _NUMBERED_CELLS = 7  # up to this many rows and columns, cells show their numbers
 _RULED_CELLS = 40  # and up to this many, lines part them
 
@@ -39,6 +39,7 @@ def heatmap(
     steps: Sequence[Step] = (),
     rows_shown: int | None = None,
     marked: tuple[int, int | None] | None = None,
+    largest_label: int = 14,
 ) -> Drawing:
     """`limit` ends a signed scale. `positions` numbers the tokens on hover.
 
@@ -77,16 +78,23 @@ def heatmap(
         row, column = marked
         left, right = (0, columns - 1) if column is None else (column, column)
         shapes.append(theme.outline(row, left, right))
-    layout = _frame(sliced, language, positions, shown)
+    size = min(largest_label, ticks.font_size(max(rows, columns)))
+    layout = _frame(sliced, language, positions, shown, size)
     layout |= {"shapes": shapes, "coloraxis": colours(scale, limit)}
     layout["annotations"] += _empty_rows(masked, language)
     layout["meta"] |= {"scale": scale, "masked": bool(masked.any()), "marks": list(marks)}
+    layout["meta"]["narrowest"] = columns * (NUMBERED_WIDTH if numbered else size + 1)
+    keys = [say("legend.hatched", language)] * bool(masked.any())
+    keys += [theme.key("◆", theme.ORANGE, say("centre", language))] * (sliced.centres is not None)
     return Drawing(
         [*data, *_LABEL_CARRIERS],
         layout,
         lambda: numbers(sliced, scale),
-        *titles(sliced, language),
+        title(sliced, language),
         trace=sliced.origin and sliced.origin.trace,
+        baseline=sliced.baseline,
+        scales={"coloraxis": say(f"legend.{scale}", language)},
+        keys=(*keys, *marks_in_words(marks, language, unknown=has_unknown(sliced))),
     )
 
 
@@ -100,15 +108,19 @@ def marks_of(sliced: MapSlice, scale: Scale = "weights") -> dict[str, np.ndarray
     return {name: cells & allowed for name, cells in found.items() if (cells & allowed).any()}
 
 
-def marks_in_words(marks: Iterable[str], language: Language) -> str:
-    """For a legend."""
-    signs = ((*MARKS[name], say(f"mark.{name}", language)) for name in marks)
-    return "    ".join('<span style="color:{1}"><b>{0}</b></span> {2}'.format(*it) for it in signs)
+def has_unknown(sliced: MapSlice) -> bool:
+    return any(token.kind == "unknown" for token in (*sliced.queries.tokens, *sliced.keys.tokens))
+
+
+def marks_in_words(marks: Iterable[str], language: Language, *, unknown: bool = False) -> list[str]:
+    """Entries for a legend. `unknown` adds the mark on unknown pieces."""
+    keys = [theme.key(*MARKS[name], say(f"mark.{name}", language)) for name in marks]
+    return keys + [f"{ticks.unknown_mark('Ab')} {say('unknown', language)}"] * unknown
 
 
 def colours(scale: Scale, limit: float) -> Spec:
     chosen = theme.weight_colours() if scale == "weights" else theme.signed_colours(limit)
-    return chosen | {"showscale": False}
+    return chosen | {"showscale": False, "colorbar": {"tickformat": FORMATS[scale]}}
 
 
 def difference_limit(changes: Sequence[MapSlice]) -> float:
@@ -135,16 +147,13 @@ def rows_caption(sliced: MapSlice, language: Language) -> str:
     return say("query.cross" if sliced.produced else "query", language)
 
 
-def titles(sliced: MapSlice, language: Language) -> tuple[str, str]:
-    """Which map it is, and how it was made."""
+def title(sliced: MapSlice, language: Language) -> str:
+    """Which map it is."""
     if sliced.origin is None:
-        return "", ""
+        return ""
     trace, name, layer, head, summary = sliced.origin
-    layers, heads = trace[name].weights.shape[:2]
-    parts = [say("at.layer", language, number=layer)] * (layers > 1)
-    parts += [say("at.mean" if head is None else "at.head", language, number=head)] * (heads > 1)
-    parts += [say(f"at.{summary}", language)] if summary else []
-    return " · ".join([map_title(trace, name, language), *parts]), how_made(trace, language)
+    summed = f" · {say(f'at.{summary}', language)}" if summary else ""
+    return place(trace, name, layer, head, language) + summed
 
 
 # Plotly draws only the axes that some trace uses.
@@ -153,15 +162,14 @@ _LABEL_CARRIERS: list[Spec] = [
 ]
 
 
-def _frame(sliced: MapSlice, language: Language, positions: bool, shown: int) -> Spec:
+def _frame(sliced: MapSlice, language: Language, positions: bool, shown: int, size: int) -> Spec:
     """Axes and margins, sized so that cells come out square."""
     queries, keys = sliced.queries.tokens, sliced.keys.tokens
-    size = ticks.font_size(max(len(queries), len(keys)))
     left, left_margin = ticks.row_labels(queries, size, sliced.produced)
     turned, upright, top_margin = ticks.column_labels(keys, size, "top")
     left |= {"tickvals": left["tickvals"][:shown], "ticktext": left["ticktext"][:shown]}
     first_row, first_column = sliced.corner if positions else (None, None)
-    margin = {"l": left_margin + _CAPTION, "t": top_margin + _CAPTION, "r": 14, "b": 4}
+    margin = {"l": left_margin + CAPTION, "t": top_margin + CAPTION, "r": 14, "b": 4}
     cell = max(size + 2, min(48, 480 // max(len(queries), len(keys))))
     captions = [
         theme.caption(say("key", language), x=0.5, y=1, yanchor="bottom", yshift=top_margin)
@@ -207,6 +215,7 @@ def _hatching(rows: int, columns: int) -> Spec:
     """One bar behind the whole map. It shows through the masked cells, which have no colour."""
     return {
         "type": "bar",
+        "name": "hatching",
         "x": [(columns - 1) / 2],
         "width": columns,
         "base": -0.5,

@@ -13,14 +13,16 @@ from .wording import say
 if TYPE_CHECKING:
     import pandas as pd
 
-_ROW, _LONGEST = 26, 22  # pixels, and ems of a label
+_ROW, _LONGEST = 26, 22  # pixels, and ems of a label's line
 
 
 def intervals(
     frame: pd.DataFrame, names: Sequence[str], stand_out: Sequence[bool], language: Language = "en"
 ) -> Drawing:
     """Those that `stand_out` from chance are orange squares."""
-    labels = [ticks.fitted(name, _LONGEST) for name in names]
+    labels = [ticks.wrapped(name, _LONGEST) for name in names]
+    pitch = max(_ROW, theme.LINE * max(map(len, labels)) + 4)
+    widest = max(ticks.ems(line) for label in labels for line in label)
     data = []
     for marked, colour, symbol in ((False, theme.BLUE, "circle"), (True, theme.ORANGE, "square")):
         at = [row for row, each in enumerate(stand_out) if each == marked]
@@ -41,11 +43,12 @@ def intervals(
     left, right = frame["low"].min(), frame["high"].max()
     about = say("intervals.axis", language)
     about += "<br>" + say("intervals.marked", language) if any(stand_out) else ""
-    margin = {"l": round(12 * max(map(ticks.ems, labels))) + 14, "r": 20, "t": 6}
+    margin = {"l": round(12 * widest) + 14, "r": 20, "t": 6}
     margin["b"] = 62 if any(stand_out) else 46
     layout = {
-        "height": _ROW * len(frame) + margin["t"] + margin["b"],
+        "height": pitch * len(frame) + margin["t"] + margin["b"],
         "margin": margin,
+        "meta": {"narrowest": 230},  # for the title of the axis
         "xaxis": {
             "range": [max(0, left - 0.02) - 0.005, min(1, right + 0.02) + 0.005],
             "tickformat": ".0%",
@@ -54,7 +57,7 @@ def intervals(
         },
         "yaxis": {
             "tickvals": list(range(len(frame))),
-            "ticktext": list(map(ticks.as_text, labels)),
+            "ticktext": ["<br>".join(label) for label in labels],
             "tickfont": {"size": 12},
             "range": [len(frame) - 0.5, -0.5],
             **theme.NO_GRID,

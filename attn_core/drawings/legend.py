@@ -1,28 +1,41 @@
 """The legend that a row of heatmaps shares."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..text.language import Language
-from . import theme
+from . import theme, ticks
 from .drawing import Drawing
-from .heatmap import FORMATS, Scale, colours
-from .ticks import unknown_mark
+from .heatmap import FORMATS, Scale, colours, marks_in_words
 from .wording import say
 
 _STEPS = 200
+_PHONE = 24  # ems that a line of keys has on the narrowest screen
 
 
 def legend(
-    language: Language = "en", scale: Scale = "weights", limit: float = 1.0, unknown: bool = False
+    language: Language = "en",
+    scale: Scale = "weights",
+    limit: float = 1.0,
+    unknown: bool = False,
+    marks: Iterable[str] = (),
 ) -> Drawing:
-    """The colour scale, the hatching of masked cells and, if asked, the mark on unknown pieces."""
+    """The colour scale, the hatching of masked cells and, below those, the marks that occur."""
     low, high = (0.0, 1.0) if scale == "weights" else (-limit, limit)
     values = np.linspace(low, high, _STEPS, dtype=np.float32)
-    ticks = np.linspace(low, high, 3).tolist()  # more would touch on a phone
+    tickvals = np.linspace(low, high, 3).tolist()  # more would touch on a phone
     note = {"xref": "paper", "yref": "paper", "y": 0.5, "yanchor": "middle", "showarrow": False}
-    name, keys = say(f"legend.{scale}", language), say("masked", language)
-    if unknown:
-        keys += f"     {unknown_mark('Ab')} {say('unknown', language)}"
+    name = say("legend.first_panel" if scale == "difference" else f"legend.{scale}", language)
+    keys = ticks.in_lines(marks_in_words(marks, language, unknown=unknown), _PHONE)
+    notes = [
+        note | {"text": name, "x": 0, "xanchor": "right", "xshift": -6},
+        note | {"text": say("masked", language), "x": 1, "xanchor": "left", "xshift": 4},
+    ]
+    if keys:
+        below = {"x": 0.5, "xanchor": "center", "xshift": -32, "y": 0, "yanchor": "top"}
+        notes.append(note | below | {"text": "<br>".join(keys), "yshift": -18})
+    depth = 18 * len(keys)
     data: list[theme.Spec] = [
         {"type": "heatmap", "x": values, "z": values[None], "coloraxis": "coloraxis"},
         {
@@ -35,18 +48,17 @@ def legend(
             "marker": theme.HATCH,
         },
     ]
-    right = 220 if unknown else 60
     return Drawing(
         data,
         {
-            "width": 430 + right,
-            "height": 40,
-            "margin": {"l": 125, "r": right, "t": 4, "b": 20},
+            "width": 490,
+            "height": 40 + depth,
+            "margin": {"l": 125, "r": 60, "t": 4, "b": 20 + depth},
             "hovermode": False,
             "coloraxis": colours(scale, limit),
             "xaxis": {
                 "domain": [0, 0.8],
-                "tickvals": ticks,
+                "tickvals": tickvals,
                 "tickformat": FORMATS[scale],
                 "tickangle": 0,
                 "tickfont": {"size": 11},
@@ -54,9 +66,6 @@ def legend(
             },
             "xaxis2": {"domain": [0.91, 1], "visible": False, "range": [-0.5, 0.5]},
             "yaxis": {"visible": False, "range": [-0.5, 0.5]},
-            "annotations": [
-                note | {"text": name, "x": 0, "xanchor": "right", "xshift": -6},
-                note | {"text": keys, "x": 1, "xanchor": "left", "xshift": 4},
-            ],
+            "annotations": notes,
         },
     )

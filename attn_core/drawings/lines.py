@@ -6,7 +6,7 @@ from ..text.language import Language
 from ..trace.slices import MapSlice
 from . import theme, ticks
 from .drawing import Drawing
-from .heatmap import numbers, rows_caption, titles
+from .heatmap import has_unknown, marks_in_words, numbers, rows_caption, title
 from .theme import Spec
 from .wording import say
 
@@ -55,6 +55,10 @@ def lines(sliced: MapSlice, language: Language = "en") -> Drawing:
             "annotations": [each | above for each in captions],
         },
         lambda: numbers(sliced),
-        *titles(sliced, language),
+        title(sliced, language),
         trace=sliced.origin and sliced.origin.trace,
+        keys=(
+            say("lines.key", language),
+            *marks_in_words((), language, unknown=has_unknown(sliced)),
+        ),
     )

@@ -64,6 +64,7 @@ def _map(trace: Trace, name: str, language: Language) -> dict[str, Any]:
     # The page fills in each head's cells. What does not depend on the head is drawn here.
     shown = map_slice(trace, name, attention.layers[0]).crop(kept, kept)
     blank = replace(shown, masked=np.zeros_like(shown.masked), centres=None)
+    blank = replace(blank, boosted=None, sparse=False)
     one = standalone(replace(heatmap(blank, language=language), title="", trace=None), language)
     one.data[0]["z"] = []
     small = thumbnails(attention, (0, 0), trace.intervention.muted_in(name), language)

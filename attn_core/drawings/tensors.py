@@ -106,6 +106,7 @@ def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross")
         "xgap": 2,
         "ygap": 2,
     }
+    widest = max(ticks.markup_ems(text) for row in cells["text"] for text in row)
     ranks = range(len(steps[0].candidates))
     names = [say("rank", language, number=rank + 1) for rank in ranks]
     return Drawing(
@@ -116,6 +117,7 @@ def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross")
             "coloraxis": theme.weight_colours() | {"showscale": False},
             "xaxis": {"side": "top", "tickvals": list(ranks), "ticktext": names, **theme.NO_GRID},
             "yaxis": axis,
+            "meta": {"narrowest": len(ranks) * round(13 * widest + 8)},
         },
         lambda: by_cell(
             _positions(rows),
@@ -123,6 +125,8 @@ def candidate_grid(trace: Trace, language: Language = "en", name: str = "cross")
             candidate=np.array([[each.token for each in step.candidates] for step in steps]),
             probability=cells["z"],
         ),
+        say("candidates.title", language),
+        trace=trace,
     )
 
 

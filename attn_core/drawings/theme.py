@@ -15,6 +15,8 @@ FONT = (
 BLUE, ORANGE, GREY = "#2b83c6", "#d9730d", "#848e9c"
 RAISED, LOWERED = "#2e9e5b", "#b457c9"  # outlines of boosted cells, whose legend has their names
 CLEAR = "rgba(0,0,0,0)"
+QUIET, PRINTED_HATCH = "#556070", "#a9b1bd"  # on white: lesser text, and the lines of masked cells
+LINE = 16  # pixels, for a line of small text
 
 
 def _by_square_root(colours: str) -> list[list[Any]]:
@@ -57,7 +59,7 @@ TEMPLATES = {
         page="#ffffff",
         ink="#1c2430",
         faint="#e8ebf0",
-        hatch="#a9b1bd",
+        hatch=PRINTED_HATCH,
         weights="#f0f6fb #dcecf6 #aed8ea #63b5d6 #2b83c6 #1b4f9c #101f57",
         signed="#8a3b00 #e08a2c #f8d9ae #f5f6f8 #b5d8ee #3f92cf #123a80",
     ),
@@ -88,8 +90,19 @@ def caption(text: str, **position: object) -> Spec:
     return {"text": text, "xref": "paper", "yref": "paper", **style, **position}
 
 
-def weight_colours() -> Spec:
-    return {"autocolorscale": True, "cauto": False, "cmin": 0, "cmax": 1}
+def key(sign: str, colour: str, words: str) -> str:
+    """An entry of a legend."""
+    return f'<span style="color:{colour}"><b>{sign}</b></span> {words}'
+
+
+def colour_bar_carrier(axis: str) -> Spec:
+    """Plotly draws a colour bar only if some trace uses its axis."""
+    marker = {"color": [0], "coloraxis": axis}
+    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker}
+
+
+def weight_colours(limit: float = 1) -> Spec:
+    return {"autocolorscale": True, "cauto": False, "cmin": 0, "cmax": limit}
 
 
 def signed_colours(limit: float) -> Spec:

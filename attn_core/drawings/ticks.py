@@ -2,7 +2,7 @@
 
 import html
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import regex
@@ -16,6 +16,10 @@ MAX_LETTERS, MAX_STACKED = 18, 6  # a longer label is cut on the axis, and whole
 _READ, _PRODUCED = 10, 14  # two in one row must leave a phone space for the cells
 _UPRIGHT = regex.compile(
     r"[\p{Han}\p{Extended_Pictographic}\p{Regional_Indicator}\u3000-\u30ff\uff01-\uff60]"
+)
+_CLOSING = r"[，。、；：！？）”’,.;:!?)]"
+_UNBREAKABLE = regex.compile(
+    rf"[（“]*(?:\p{{Han}}{_CLOSING}*|[^\s\p{{Han}}][^\s\p{{Han}}（]*)\s*|\s+"
 )
 
 
@@ -101,13 +105,48 @@ def fitted(text: str, space: float) -> str:
 
 
 def wrapped(text: str, space: float) -> list[str]:
-    """In lines of so many ems. Chinese breaks after any character and its punctuation."""
+    """In lines of so many ems, and escaped."""
     lines = [""]
-    for word in regex.findall(r"(?:\p{Han}[，。]*|[^\s\p{Han}]+)\s*", text):
-        if lines[-1] and ems(lines[-1] + word.rstrip()) > space:
+    for piece in unbreakable(" ".join(text.split()), space):
+        if lines[-1] and ems(lines[-1] + piece.rstrip()) > space:
             lines.append("")
-        lines[-1] += word
-    return [line.rstrip() for line in lines]
+        lines[-1] += piece
+    return [as_text(line.rstrip()) for line in lines]
+
+
+def unbreakable(text: str, space: float) -> Iterator[str]:
+    """Words with the space after them. Chinese breaks after any character and its punctuation.
+
+    A word of more than `space` ems, such as a path, is broken too.
+    """
+    for word in _UNBREAKABLE.findall(text):
+        piece = ""
+        for character in regex.findall(r"\X", word):
+            if piece and not character.isspace() and ems(piece + character) > space:
+                yield piece
+                piece = ""
+            piece += character
+        yield piece
+
+
+def closes(piece: str) -> bool:
+    """It is a mark that must not begin a line."""
+    return bool(regex.fullmatch(_CLOSING, piece.strip()))
+
+
+def in_lines(keys: Sequence[str], space: float) -> list[str]:
+    """A legend's entries, which are markup, in lines of so many ems."""
+    lines: list[str] = []
+    for key in keys:
+        if lines and markup_ems(longer := f"{lines[-1]}     {key}") <= space:
+            lines[-1] = longer
+        else:
+            lines.append(key)
+    return lines
+
+
+def markup_ems(markup: str) -> float:
+    return ems(regex.sub(r"<[^>]*>", "", markup))
 
 
 def _ticks(texts: dict[int, str], size: int) -> Spec:
@@ -146,7 +185,7 @@ def ems(label: str) -> float:
     def width(character: str) -> float:
         if unicodedata.east_asian_width(character) in "WF" or _UPRIGHT.match(character):
             return 1.1
-        if character in "mwMW@%→":
+        if character in "mwMW@%→■□○—":
             return 0.85
         if character in "ijlft[].,!' ":
             return 0.34

@@ -5,10 +5,10 @@ the end if negative. A `head` of None is the mean over heads. `words` merges pie
 """
 
 from .comparisons import intervals
-from .experiments import head_effects, knockout, link_effects
-from .maps import difference, heads, heatmap, lines, norms, received, rollout, weights
-from .shared import save
-from .studies import class_words, confusion, deletion
+from .experiments import head_effects, head_grid, knockout, link_effects
+from .files import save
+from .maps import difference, heads, heatmap, lines, norms, panels, received, rollout, weights
+from .studies import class_words, confusion, deletion, importance
 from .values import arithmetic, candidates, probabilities, steps, tensor
 
 __all__ = [
@@ -19,13 +19,16 @@ __all__ = [
     "deletion",
     "difference",
     "head_effects",
+    "head_grid",
     "heads",
     "heatmap",
+    "importance",
     "intervals",
     "knockout",
     "lines",
     "link_effects",
     "norms",
+    "panels",
     "probabilities",
     "received",
     "rollout",

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.summaries import norm_slice, rollout_slice
@@ -11,11 +10,12 @@ from ..drawings import bars
 from ..drawings import heads as head_figures
 from ..drawings import heatmap as heatmaps
 from ..drawings import lines as line_figures
-from ..drawings.wording import say
-from ..errors import InputError, quoted
+from ..drawings import panels as panel_figures
+from ..drawings.wording import run_of, say
+from ..errors import InputError, quoted, several, whole_number
 from ..text.language import Language
 from ..trace import Trace
-from ..trace.slices import different_tokens, foreign_slice, map_slice, read_as, zoomed
+from ..trace.slices import MapSlice, different_tokens, foreign_slice, map_slice, read_as, zoomed
 from .shared import chosen_head, finished, map_figure, recorded
 
 if TYPE_CHECKING:
@@ -54,10 +54,8 @@ def heatmap(
     pieces = not (words or sentences or zoom or hide_special)
     shown, share = shown.without_special_tokens() if hide_special else (shown, None)
     drawn = heatmaps.heatmap(shown, language=language, positions=pieces)
-    if share is not None:
-        hidden = say("without_special", language, share=share)
-        drawn = replace(drawn, subtitle=f"{drawn.subtitle} · {hidden}")
-    return finished(drawn, language)
+    hidden = "" if share is None else say("without_special", language, share=share)
+    return finished(drawn, language, subtitle=hidden)
 
 
 def weights(
@@ -70,7 +68,8 @@ def weights(
     language: Language = "en",
 ) -> go.Figure:
     """Weights from elsewhere: an array or tensor (queries, keys), or one for each word."""
-    return map_figure(foreign_slice(values, queries, keys, allowed), language, title)
+    drawn = heatmaps.heatmap(foreign_slice(values, queries, keys, allowed), language=language)
+    return finished(drawn, language, title=title)
 
 
 def difference(
@@ -84,13 +83,58 @@ def difference(
     language: Language = "en",
 ) -> go.Figure:
     """The change from `baseline`, which read the same tokens."""
-    one, other = (
-        map_slice(each, *chosen_head(each, name, layer, head), words=words)
-        for each in (trace, read_as(baseline, trace))
-    )
-    change = one.minus(other)
+    one = map_slice(trace, *chosen_head(trace, name, layer, head), words=words)
+    chosen = chosen_head(baseline, name, layer, head)
+    change = one.minus(map_slice(read_as(baseline, trace), *chosen, words=words))
     limit = heatmaps.difference_limit([change])
     return map_figure(change, language, scale="difference", limit=limit, positions=not words)
+
+
+def panels(
+    traces: Sequence[Trace] | Mapping[str, Trace],
+    name: str | None = None,
+    layer: int = -1,
+    head: int | None = None,
+    *,
+    titles: Sequence[str | None] | None = None,
+    words: bool = False,
+    difference: bool = False,
+    columns: int | None = None,
+    language: Language = "en",
+) -> go.Figure:
+    """Several runs as panels (a), (b), (c) on one colour scale. A dict's keys are their titles.
+
+    With `difference`, the later panels show their change from (a).
+    """
+    listed = several(traces.values() if isinstance(traces, Mapping) else traces)
+    most = panel_figures.MOST_PANELS
+    if not 1 <= len(listed) <= most:
+        raise InputError(
+            f"A figure has 1 to {most} panels, not {len(listed)}. Give a list of that many traces.",
+            f"一张图可以有 1 到 {most} 个分图，不能是 {len(listed)} 个。请给出相应数量的记录。",
+        )
+    if titles is None:
+        titles = list(traces) if isinstance(traces, Mapping) else [None] * len(listed)
+    named = [None if each is None else str(each) for each in several(titles)]
+    if len(named) != len(listed):
+        raise InputError(
+            f"There are {len(listed)} traces and {len(named)} titles. Give one for each.",
+            f"记录有 {len(listed)} 份，而标题有 {len(named)} 个。每份记录应各有一个。",
+        )
+    if columns is not None:
+        columns = whole_number("columns", columns, 1, most)
+
+    slices: list[MapSlice] = []
+    for trace in listed:
+        chosen, subtracts = chosen_head(trace, name, layer, head), difference and bool(slices)
+        sentences = bool(trace[chosen[0]].kept) and not words
+        read = read_as(trace, listed[0]) if subtracts else trace
+        shown = map_slice(read, *chosen, words=words, sentences=sentences)
+        slices.append(shown.minus(slices[0]) if subtracts else shown)
+    drawn = panel_figures.panels(
+        slices, named, language=language, columns=columns, positions=not words
+    )
+    return finished(drawn, language)
 
 
 def rollout(
@@ -154,7 +198,7 @@ def heads(trace: Trace, name: str | None = None, *, language: Language = "en") -
     name = chosen_head(trace, name)[0]
     muted = trace.intervention.muted_in(name)
     drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, language)
-    return finished(drawn, language, read=trace)
+    return finished(drawn, language, trace=trace)
 
 
 def received(
@@ -176,5 +220,15 @@ def received(
     if slices[0].keys != slices[-1].keys:
         raise different_tokens(*slices)
     shares = [each.received() for each in slices]
-    drawn = bars.word_bars(slices[0].keys, shares[0], shares[1] if hard else None, language)
-    return finished(drawn, language, read=trace)
+    title = f"{say('received.title', language)} · {heatmaps.title(slices[0], language)}"
+    if hard is None:
+        drawn = bars.word_bars(slices[0].keys, shares[0], None, language)
+        return finished(drawn, language, title=title, trace=trace)
+    hardened = hard.intervention.hard and not trace.intervention.hard
+    names = [say(each, language) for each in ("soft", "hard")] if hardened else ["(a)", "(b)"]
+    above, below = (
+        say("named.run", language, name=label, run=run_of(each, language))
+        for label, each in zip(names, (trace, hard), strict=True)
+    )
+    drawn = bars.word_bars(slices[0].keys, shares[0], shares[1], language, names)
+    return finished(drawn, language, title=title, trace=trace, run=above, subtitle=below)

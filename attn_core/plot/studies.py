@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from ..analysis import corpus
 from ..drawings import curves, dataset
+from ..drawings.sentence import sentence
+from ..drawings.wording import label_name, run_in_words, say
 from ..errors import InputError, one_of, quoted
 from ..text.language import Language
 from .shared import finished
@@ -17,6 +20,22 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from ..models.base import Model
+
+
+def importance(frame: pd.DataFrame, *, language: Language = "en") -> go.Figure:
+    """The result of `ac.importance`, as a text whose words are tinted by their scores."""
+    columns = {"word", "start", "end", "score"}
+    if not isinstance(frame, pd.DataFrame) or frame.empty or columns - set(frame):
+        raise InputError(
+            f"This draws the table that ac.importance returns, not {quoted(frame)}.",
+            f"这里画的是 ac.importance 返回的表格，不能是 {quoted(frame)}。",
+        )
+    if not np.isfinite(pd.to_numeric(frame["score"], errors="coerce")).all():
+        raise InputError(
+            "A score is missing or is no number. Drop that row, or fill it in.",
+            "有得分缺失或不是数字。请删去该行，或补上得分。",
+        )
+    return finished(sentence(frame, language), language)
 
 
 def deletion(
@@ -36,13 +55,19 @@ def deletion(
     drawn = curves.deletion_curve(
         report.deleted, report.curves, report.random_curves, language, score=decision.label is None
     )
-    return finished(drawn, language, read=decision.source.axis)
+    what = decision.label and label_name(decision.label, language)
+    about = say("importance.explained", language, what=what) if what else ""
+    return finished(drawn, language, subtitle=about, trace=decision.trace)
 
 
 def confusion(
-    labels: Iterable[object], predictions: Iterable[object], *, language: Language = "en"
+    labels: Iterable[object],
+    predictions: Iterable[object],
+    *,
+    model: str = "",
+    language: Language = "en",
 ) -> go.Figure:
-    """The confusion matrix of true labels and predicted ones."""
+    """The confusion matrix of true labels and predicted ones. `model` says who predicted."""
     both = [list(map(str, each)) for each in (labels, predictions)]
     if not both[0] or len(both[0]) != len(both[1]):
         raise InputError(
@@ -52,7 +77,7 @@ def confusion(
         )
     names, numbers = np.unique(both, return_inverse=True)
     counts = corpus.confusion(numbers[0], numbers[1], len(names))
-    return finished(dataset.confusion_matrix(counts, names.tolist(), language), language)
+    return finished(dataset.confusion_matrix(counts, names.tolist(), language), language, run=model)
 
 
 def class_words(
@@ -62,11 +87,14 @@ def class_words(
     listed = [texts] if isinstance(texts, str) else list(texts)
     for text in listed:
         model.read(text)
-    survey = corpus.Survey(model, listed, model.intervention(**options))
+    change = model.intervention(**options)
+    survey = corpus.Survey(model, listed, change)
     index = survey.labels.index(one_of("label", label, survey.labels))
     if not (words := survey.finish().drawing_words(index)):
         raise InputError(
             f"None of these texts is predicted as {quoted(label)}.",
             f"这些文本中没有一条被预测为 {quoted(label)}。",
         )
-    return finished(dataset.drawing_words(words, label, language), language)
+    drawn = dataset.drawing_words(words, label_name(label, language), language)
+    run = run_in_words(model.name, change.changes(language), language)
+    return finished(drawn, language, run=run)

@@ -8,26 +8,31 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..drawings import bars, tensors
+from ..drawings.heatmap import heatmap
+from ..drawings.wording import label_name, place, say
 from ..errors import InputError, whole_number
 from ..text.language import Language
 from ..text.tokens import Token
 from ..trace import Step, Trace
 from ..trace.slices import Masked, map_slice
-from .shared import chosen_head, finished, map_figure, recorded
+from .shared import chosen_head, finished, recorded
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-def probabilities(trace: Trace, step: int | None = None) -> go.Figure:
+def probabilities(trace: Trace, step: int | None = None, *, language: Language = "en") -> go.Figure:
     """A bar for each label, or with `step` for that decoder row's best candidates."""
     if step is None and trace.prediction.probabilities:
-        shares = list(trace.prediction.probabilities.items())
+        title, found = say("probabilities.title", language), trace.prediction.probabilities
+        are_tokens = bool(trace.prediction.steps)
+        shares = [(k if are_tokens else label_name(k, language), v) for k, v in found.items()]
     else:
-        found = _steps(trace)
-        shares = list(found[whole_number("step", step, 0, len(found) - 1)].candidates)
+        rows = _steps(trace)
+        step = whole_number("step", step, 0, len(rows) - 1)
+        title, shares = say("step.title", language, number=step), list(rows[step].candidates)
     names, values = zip(*shares, strict=True)
-    return finished(bars.probability_bars(names, values), "en", read=trace)
+    return finished(bars.probability_bars(names, values), language, title=title, trace=trace)
 
 
 def steps(trace: Trace, baseline: Trace | None = None, *, language: Language = "en") -> go.Figure:
@@ -38,14 +43,16 @@ def steps(trace: Trace, baseline: Trace | None = None, *, language: Language = "
             "The two traces wrote different tokens. Run both with the same target.",
             "两份记录写出的词元不同。请用同一个 target 运行两次。",
         )
-    return finished(bars.step_bars(found, first, language), language, read=trace)
+    return finished(
+        bars.step_bars(found, first, language), language, trace=trace, baseline=baseline
+    )
 
 
 def candidates(trace: Trace, *, language: Language = "en") -> go.Figure:
     """For each decoder row, its most probable next tokens."""
     _steps(trace)
     name = "cross" if "cross" in trace else "decoder"
-    return finished(tensors.candidate_grid(trace, language, name), language, read=trace)
+    return finished(tensors.candidate_grid(trace, language, name), language)
 
 
 def tensor(
@@ -61,19 +68,23 @@ def tensor(
     name, layer, _ = chosen_head(trace, name, layer, head)
     values, attention = recorded(trace, name, layer, stage), trace[name]
     values = values[head % len(values)] if values.ndim == 3 else np.atleast_2d(values)
+    of_head = head if recorded(trace, name, layer, stage).ndim == 3 else None
+    title = f"{stage} · {place(trace, name, layer, of_head, language, mean=False)}"
     if stage in ("scores", "softmax", "visible"):
         shown = replace(map_slice(trace, name, layer, head), values=values.astype(np.float32))
         if stage != "scores":
-            return map_figure(shown, language)
+            return finished(heatmap(shown, language=language), language, title=title)
         unmasked = replace(shown, masked=np.full_like(shown.masked, Masked.NO))
-        return map_figure(
-            unmasked, language, scale="scores", limit=float(np.abs(values).max()) or 1.0
-        )
+        limit = float(np.abs(values).max()) or 1.0
+        drawn = heatmap(unmasked, language=language, scale="scores", limit=limit)
+        return finished(drawn, language, title=title)
     of_keys = stage in ("k", "v", "source") or name == "pooling"
     rows = (attention.key_axis if of_keys else attention.query_axis).tokens
     if len(values) != len(rows):  # one vector for the whole sentence
         values, rows = values.reshape(1, -1), (Token(stage),)
-    return finished(tensors.tensor_picture(values, rows, language), language, stage, trace)
+    return finished(
+        tensors.tensor_picture(values, rows, language), language, title=title, trace=trace
+    )
 
 
 def arithmetic(
@@ -93,7 +104,10 @@ def arithmetic(
     rows, columns = trace[name].weights.shape[2:]
     cell = whole_number("query", query, 0, rows - 1), whole_number("key", key, 0, columns - 1)
     vectors = tensors.cell_vectors(trace, name, layer, head, *cell)
-    return finished(bars.dimension_bars(vectors, language), language, read=trace)
+    labels = trace[name].queries[cell[0]], trace[name].keys[cell[1]]
+    pair = say("arithmetic.cell", language, query=labels[0], key=labels[1])
+    about = f"{place(trace, name, layer, head, language)} · {pair}"
+    return finished(bars.dimension_bars(vectors, language), language, subtitle=about, trace=trace)
 
 
 def _steps(trace: Trace) -> tuple[Step, ...]:

@@ -58,6 +58,7 @@ class MapSlice:
     produced: tuple[str, ...] = ()  # by each row of a cross map; see `produced_by`
     boosted: NDArray[np.int8] | None = None  # 1 where a boost raised a cell, -1 where it lowered it
     sparse: bool = False  # top-k or sparsemax made it, so a cell may be allowed and yet exactly 0
+    baseline: Trace | None = None  # the run that `minus` took away
 
     def lines_up_with(self, other: MapSlice) -> bool:
         return (self.queries, self.keys) == (other.queries, other.keys)
@@ -71,7 +72,10 @@ class MapSlice:
         both = zip(self.produced, other.produced, strict=False)
         produced = tuple(one if one == another else "…" for one, another in both)
         change = self.values - other.values
-        return replace(self, values=change, masked=masked, produced=produced, sparse=False)
+        baseline = other.origin.trace if other.origin else None
+        return replace(
+            self, values=change, masked=masked, produced=produced, sparse=False, baseline=baseline
+        )
 
     def crop(self, rows: slice, columns: slice) -> MapSlice:
         top, left = rows.start or 0, columns.start or 0
@@ -100,7 +104,7 @@ class MapSlice:
         share = 1 - float(self.values[cells].sum()) / total if total else 0.0
         rest = MapSlice(self.values[cells], self.masked[cells], queries, keys, self.mask)
         produced = tuple(self.produced[row] for row in rows if self.produced)
-        marks: dict[str, Any] = {"sparse": self.sparse}
+        marks: dict[str, Any] = {"sparse": self.sparse, "baseline": self.baseline}
         marks["boosted"] = None if self.boosted is None else self.boosted[cells]
         return replace(rest, origin=self.origin, produced=produced, **marks), share
 
@@ -261,8 +265,8 @@ def foreign_slice(
     One weight for each label makes one row. Axes of size 1, such as a batch of one, are dropped.
     """
     try:
-        table = _array(values).astype(np.float32)
-        seen = np.broadcast_to(True if allowed is None else _array(allowed), table.shape)
+        table = as_array(values).astype(np.float32)
+        seen = np.broadcast_to(True if allowed is None else as_array(allowed), table.shape)
     except (ValueError, TypeError) as error:
         raise InputError(
             f"The weights and the mask must be arrays of one shape: {error}",
@@ -302,7 +306,7 @@ def foreign_slice(
     return MapSlice(table, np.where(seen, Masked.NO, Masked.RULE).astype(np.int8), rows, columns)
 
 
-def _array(values: Any) -> np.ndarray:
+def as_array(values: Any) -> np.ndarray:
     if hasattr(values, "detach"):  # a tensor, perhaps with gradients, on a GPU or in bfloat16
         values = (values.float() if values.is_floating_point() else values).detach().cpu().numpy()
     return np.asarray(values)
