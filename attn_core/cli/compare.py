@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,9 @@ def _compared(options: Namespace, dataset: Dataset, groups: list[str] | None) ->
 
     names, changes = inputs.compared(options)
     folders = {n: [] if n in BUNDLED else seed_folders(Path(n).expanduser()) for n in names}
-    seeds = {name: found or [name] for name, found in folders.items()}
+    seeds: dict[str, Sequence[str | Path]] = {
+        name: found or [name] for name, found in folders.items()
+    }
     running.check_size(sum(map(len, seeds.values())), len(changes))
 
     plans: dict[str, running.Plan] = {}

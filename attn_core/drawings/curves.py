@@ -66,12 +66,14 @@ def deletion_curve(
             "margin": {"l": 60, "r": 10, "t": 36, "b": 44},
             **_LEGEND_ABOVE,
             "xaxis": {
-                "title": {"text": say("deleted", language)},
+                "title": theme.axis_title(say("deleted", language), 6),
                 "tickvals": list(deleted),
                 "zeroline": False,
             },
             "yaxis": {
-                "title": {"text": say("legend.scores" if score else "probability", language)},
+                "title": theme.axis_title(
+                    say("legend.scores" if score else "probability", language), 6
+                ),
                 "tickformat": form,
             }
             | ({} if score else {"range": [-0.03, 1.03]}),

@@ -70,8 +70,8 @@ def head_grid(
     title, name, form = say("grid.title", language, name=value), value, ".3~g"
     about = []
     if "baseline" in attrs and value == "change":
-        title, name, form = say("changes.title", language), say("changes.scale", language), ".1%"
-        colours = theme.weight_colours(max(limit, 1e-3))  # rounding errors stay pale
+        title, name, form = say("changes.title", language), say("changes.scale", language), ".2~%"
+        colours = theme.weight_colours(max(float(values.max()), 1e-3))  # rounding errors stay pale
         baseline = run_in_words(attrs["baseline"], (), language)
         about = [say("baseline.is", language, run=baseline)]
         about.append(say("changes.texts", language, count=attrs["texts"]))
@@ -151,11 +151,11 @@ def layer_bars(frame: pd.DataFrame, language: Language = "en") -> Drawing:
         "height": 260,
         "margin": {"l": 72, "r": 10, "t": 10, "b": 52},
         "xaxis": {
-            "title": {"text": across},
+            "title": theme.axis_title(across, 8),
             "tickvals": list(range(len(names))),
             "ticktext": names,
         },
-        "yaxis": {"title": {"text": up}} | scale,
+        "yaxis": {"title": theme.axis_title(up, 8)} | scale,
     }
     drawn = Drawing([bars], layout, lambda: {name: frame[name].tolist() for name in frame})
     cut = say("sweep.cut", language, mask=frame.attrs["mask"]) if is_cut else ""

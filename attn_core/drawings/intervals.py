@@ -36,6 +36,7 @@ def intervals(
                 "y": at,
                 "error_x": whiskers | {"symmetric": False, "color": colour, "thickness": 1.5},
                 "marker": {"color": colour, "symbol": symbol, "size": 9},
+                "cliponaxis": False,
                 "text": [f"{a:.1%}–{b:.1%}" for a, b in zip(low, high, strict=True)],
                 "hovertemplate": "%{x:.1%} (%{text})<extra></extra>",
             }

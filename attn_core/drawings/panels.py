@@ -18,8 +18,8 @@ from .wording import caveats, changes_in_words, prediction_in_words, say
 
 MOST_PANELS = len(LETTERS)
 
-_LABEL, _SMALLEST_CELL, _LARGEST_CELL, _NARROWEST, _GAP = 12, 13, 36, 150, 16  # pixels
-_SQUEEZE = 1.25  # rather than lose a column, a figure is scaled down by this much
+_LABEL, _SMALLEST_CELL, _LARGEST_CELL, _NARROWEST, _GAP = 11, 14, 36, 150, 16  # pixels
+_SQUEEZE = 1.35  # rather than lose a column, a figure is scaled down by this much
 _LONGEST_TEXT = 60  # ems of a panel's text or prediction
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import base64
 import io
 import re
+from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
@@ -25,6 +27,10 @@ _PRINT_SCALE = 4  # 480 pixels become 16 cm at 300 dpi
 _DPI = 600  # of a PNG with a given width
 _PATIENCE = 90  # seconds; a Chrome that cannot write may never answer
 _LONGEST_SIDE = 8000  # pixels; browsers refuse much larger canvases
+_SHEET = (
+    "<!doctype html><title>Figure</title>"
+    "<style>svg { position: fixed; top: 0; left: 0; font-variant-ligatures: none }</style>"
+)
 
 
 def page_bytes(figure: go.Figure) -> bytes:
@@ -34,26 +40,64 @@ def page_bytes(figure: go.Figure) -> bytes:
 
 def picture_bytes(drawing: Drawing, suffix: str, width_cm: float | None = None) -> bytes:
     """The whole drawing is scaled to `width_cm`."""
-    across, down = paper.size_cm(drawing, width_cm)
-    if suffix == ".svg":
-        size = f'width="{across:g}cm" height="{down:g}cm"'.encode()
-        svg = _drawn(vectorised(drawing), suffix, 1)
-        return re.sub(rb'width="[^"]*" height="[^"]*"', size, svg, count=1)
     width, height = drawing.layout["width"], drawing.layout["height"]
-    if suffix == ".pdf":
-        pixels = across * paper.PIXELS_PER_CM
-        pdf = _drawn(vectorised(drawing), suffix, pixels / width)
-        return _trimmed(pdf, pixels * paper.POINTS_PER_PIXEL)
+    if suffix in paper.VECTOR_SUFFIXES:
+        work = _vector(vectorised(drawing), suffix, *paper.size_cm(drawing, width_cm))
+        return _by_chrome(work, suffix)
+    wanted = width_cm / 2.54 * _DPI / width if width_cm else _PRINT_SCALE
+    png = _by_chrome(_png(drawing, print_scale(width, height, wanted)), suffix)
     if width_cm is None:
-        return _drawn(drawing, suffix, print_scale(width, height))
-    scale = print_scale(width, height, width_cm / 2.54 * _DPI / width)
-    image, file = Image.open(io.BytesIO(_drawn(drawing, suffix, scale))), io.BytesIO()
+        return png
+    image, file = Image.open(io.BytesIO(png)), io.BytesIO()
     image.save(file, "PNG", dpi=(image.width * 2.54 / width_cm,) * 2)
     return file.getvalue()
 
 
 def print_scale(width: float, height: float, wanted: float = _PRINT_SCALE) -> float:
     return min(wanted, _LONGEST_SIDE / max(width, height))
+
+
+def _browser() -> Any:
+    import kaleido
+
+    # MathJax would come from a CDN, and would read $5$ as a formula.
+    return kaleido.Kaleido(mathjax=False)
+
+
+async def _drawn(browser: Any, drawing: Drawing, **options: Any) -> bytes:
+    layout = {"template": TEMPLATES["light"], **drawing.layout}
+    options |= {"width": layout["width"], "height": layout["height"]}
+    return await browser.calc_fig({"data": drawing.data, "layout": layout}, opts=options)
+
+
+async def _png(drawing: Drawing, scale: float) -> bytes:
+    async with _browser() as browser:
+        return await _drawn(browser, drawing, format="png", scale=scale)
+
+
+async def _vector(drawing: Drawing, suffix: str, across: float, down: float) -> bytes:
+    async with _browser() as browser:
+        svg = await _drawn(browser, drawing, format="svg", scale=1)
+        size = f'width="{across:g}cm" height="{down:g}cm"'.encode()
+        svg = re.sub(rb'width="[^"]*" height="[^"]*"', size, svg, count=1)
+        return svg if suffix == ".svg" else await _printed(browser, svg, across, down)
+
+
+async def _printed(browser: Any, svg: bytes, across: float, down: float) -> bytes:
+    """Kaleido's own PDF has margins that cut the figure off, and text that copies wrongly."""
+    tab = await browser.create_tab("")
+
+    async def ask(command: str, **parameters: Any) -> Any:
+        if "error" in (answer := await tab.send_command(command, parameters)):
+            raise OSError(answer["error"])
+        return answer["result"]
+
+    frame = (await ask("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    await ask("Page.setDocumentContent", frameId=frame, html=_SHEET + svg.decode())
+    margins = {f"margin{side}": 0 for side in ("Top", "Bottom", "Left", "Right")}
+    sheet = {"paperWidth": across / 2.54, "paperHeight": down / 2.54, "pageRanges": "1"}
+    pdf = base64.b64decode((await ask("Page.printToPDF", **sheet, **margins))["data"])
+    return _trimmed(pdf, across * paper.PIXELS_PER_CM * paper.POINTS_PER_PIXEL)
 
 
 def _trimmed(pdf: bytes, points: float) -> bytes:
@@ -66,19 +110,10 @@ def _trimmed(pdf: bytes, points: float) -> bytes:
     return re.sub(rb"\n/MediaBox \[0 0 [\d.]+ ([\d.]+)\]\n", exact, pdf, count=1)
 
 
-def _drawn(drawing: Drawing, suffix: str, scale: float) -> bytes:
-    import kaleido
+def _by_chrome(work: Awaitable[bytes], suffix: str) -> bytes:
     from kaleido import errors
 
-    layout = {"template": TEMPLATES["light"], **drawing.layout}
-    options = {"format": suffix[1:], "width": layout["width"], "height": layout["height"]}
     try:
-        # MathJax would come from a CDN, and would read $5$ as a formula.
-        work = kaleido.calc_fig(
-            {"data": drawing.data, "layout": layout},
-            opts=options | {"scale": scale},
-            kopts={"mathjax": False},
-        )
         with ThreadPoolExecutor() as thread:  # a notebook's own thread already has a loop
             return thread.submit(asyncio.run, asyncio.wait_for(work, _PATIENCE)).result()
     except errors.ChromeNotFoundError as error:

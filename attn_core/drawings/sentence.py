@@ -117,9 +117,10 @@ def _laid_out(frame: pd.DataFrame, colours: Spec, width: int) -> Drawing:
 
 def _boxes(frame: pd.DataFrame, width: int) -> list[_Box]:
     width, boxes = width - 10, list[_Box]()
-    line, spaced = 0, False
+    line, spaced, space = 0, False, (width - 2 * _PADDING) / _SIZE
     for text, row in _stretches(frame):
-        for piece in ticks.unbreakable(text, (width - 2 * _PADDING) / _SIZE):
+        whole = row is not None and text.split() == [text] and ticks.ems(text) < space / 2
+        for piece in [text] if whole else ticks.unbreakable(text, space):
             last = boxes[-1] if boxes and boxes[-1].line == line else None
             if piece.strip():
                 if last and last.row == row:

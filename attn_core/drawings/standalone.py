@@ -34,7 +34,6 @@ def standalone(
     _widen(layout, "l", spare // 2)
     _widen(layout, "r", spare - spare // 2)
 
-    _add_title(layout, drawing.title or title, provenance(drawing, language))
     _widen(layout, "b", 8)
     _add_colour_bars(layout, drawing)
     if drawing.keys:
@@ -42,6 +41,7 @@ def standalone(
         _add_note(layout, "keys", ticks.in_lines(drawing.keys, _space(layout, 12)), theme.QUIET)
     if remark := drawing.remark or (drawing.trace and future_remark(drawing.trace, language)):
         _add_note(layout, "remark", ticks.wrapped(remark, _space(layout, 12)), "#a85200")
+    _add_title(layout, drawing.title or title, provenance(drawing, language))
     return replace(drawing, data=inked(sized.data, layout), layout=layout)
 
 
@@ -81,12 +81,12 @@ def _add_title(layout: Spec, title: str, about: list[str]) -> None:
     above = ticks.wrapped(title, _space(layout, 16)) if title else []
     if not above + below:
         return
-    _widen(layout, "t", 21 * len(above) + theme.LINE * len(below) + 18)
+    _widen(layout, "t", 21 * len(above) + theme.LINE * len(below) + 20)
     small = {"size": 12, "color": theme.QUIET}
     heading: Spec = {"text": "<br>".join(above or below), "font": {"size": 16} if above else small}
     if above and below:
         heading["subtitle"] = {"text": "<br>".join(below), "font": small}
-    layout["title"] = heading | {"x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
+    layout["title"] = heading | {"x": 0.5, "y": 1 - 22 / layout["height"], "yanchor": "bottom"}
 
 
 def _add_colour_bars(layout: Spec, drawing: Drawing) -> None:

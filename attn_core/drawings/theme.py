@@ -8,8 +8,8 @@ import numpy as np
 Spec = dict[str, Any]  # a part of a Plotly figure
 
 FONT = (
-    '"Source Sans", "Source Sans Pro", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", '
-    "sans-serif"
+    '"Source Sans", "Source Sans Pro", Arial, "PingFang SC", "Microsoft YaHei", '
+    '"Noto Sans CJK SC", sans-serif'
 )
 # These read on both backgrounds, and differ for colour-blind readers too.
 BLUE, ORANGE, GREY = "#2b83c6", "#d9730d", "#848e9c"

@@ -105,12 +105,17 @@ def fitted(text: str, space: float) -> str:
 
 
 def wrapped(text: str, space: float) -> list[str]:
-    """In lines of so many ems, and escaped."""
-    lines = [""]
-    for piece in unbreakable(" ".join(text.split()), space):
-        if lines[-1] and ems(lines[-1] + piece.rstrip()) > space:
-            lines.append("")
-        lines[-1] += piece
+    """In lines of so many ems, and escaped. Where it can, it breaks in place of a " · "."""
+    lines: list[str] = []
+    for part in " ".join(text.split()).split(" · "):
+        if lines and ems(longer := f"{lines[-1]} · {part}") <= space:
+            lines[-1] = longer
+            continue
+        lines.append("")
+        for piece in unbreakable(part, space):
+            if lines[-1] and ems(lines[-1] + piece.rstrip()) > space:
+                lines.append("")
+            lines[-1] += piece
     return [as_text(line.rstrip()) for line in lines]
 
 

@@ -37,6 +37,8 @@ def vectorised(drawing: Drawing) -> Drawing:
             shapes += [each | on_axes for each in drawn]
             carriers = _texts(trace), theme.colour_bar_carrier(trace["coloraxis"])
             data += [each | {"xaxis": x, "yaxis": y} for each in carriers]
+        elif trace["type"] == "image" and "tiles" in layout.get("meta", {}):
+            layout["images"] = [_thumbnails(trace["source"], *layout["meta"]["tiles"])]
         elif trace.get("name") != "hatching" and not _is_only_for_hover(trace):
             data.append(trace)
     layout["shapes"] = [*shapes, *layout.get("shapes", ())]
@@ -85,6 +87,12 @@ def _hatching(masked: np.ndarray, cell: float) -> Spec:
                 xs = max(left, total - row - 1), min(right, total - row)
                 path.append("M" + "L".join(f"{x - 0.5:.3f},{total - x - 0.5:.3f}" for x in xs))
     return {"path": "".join(path), "line": {"color": theme.PRINTED_HATCH, "width": 0.8}}
+
+
+def _thumbnails(source: str, rows: int, columns: int) -> Spec:
+    """They stay an image. As a trace, Plotly would reduce it to the screen's resolution."""
+    corner = {"xref": "x", "yref": "y", "x": -0.5, "y": -0.5, "layer": "below"}
+    return corner | {"source": source, "sizex": columns, "sizey": rows, "sizing": "stretch"}
 
 
 def _texts(cells: Spec) -> Spec:

@@ -2,10 +2,14 @@
 
 import csv
 import io
+import re
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -85,8 +89,10 @@ def test_a_map_saves_in_every_format(visit, browser, tmp_path):
 
     picture = Image.open(io.BytesIO(saved(page, "encoder", "PNG")))
     assert picture.width >= 1920 and picture.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
-    svg = ElementTree.fromstring(saved(page, "encoder", "SVG"))
+    svg = ElementTree.fromstring(saved(page, "encoder", "SVG, 8 cm"))
+    assert svg.get("width") == "8cm" and svg.find(".//{*}image") is None
     assert {"但是", "<", "Attention weight"} <= set(svg.itertext())
+    assert b"/MediaBox[0 0 453.54 " in saved(page, "encoder", "PDF, 16 cm")
     numbers = [float(row["weight"]) for row in csv_rows(saved(page, "encoder", "CSV"))]
     np.testing.assert_allclose(numbers, drawn.ravel(), atol=1e-7)
 
@@ -108,12 +114,43 @@ def test_a_map_saves_in_every_format(visit, browser, tmp_path):
     expect(page.locator(".output")).to_have_text(trace.prediction.text)
 
 
-def test_python_saves_png_and_svg(browser, tmp_path):
-    figure = ac.plot.heatmap(model("transformer-classifier").run(CHINESE + AWKWARD[:25]))
-    for name in ("a.png", "a.svg"):
-        ac.plot.save(figure, tmp_path / name)
+def test_small_text_is_remarked_on_and_the_legend_fits_a_phone(visit):
+    page = visit(text=CHINESE * 4 + "𠮷", width=360)
+    legend = keyed(page, "figure-legend-weights")
+    words = legend.get_by_text("unknown to the model").bounding_box()
+    assert 0 <= words["x"] < words["x"] + words["width"] <= 360
+    saved(page, "encoder", "SVG, 8 cm")
+    expect(page.locator(".notices")).to_contain_text("hard to read")
+
+
+def test_python_saves_pictures_of_a_given_width(browser, tmp_path):
+    text, classifier = CHINESE + AWKWARD[:25], model("transformer-classifier")
+    figure = ac.plot.heatmap(classifier.run(text, mask="causal"))
+    ac.plot.save(figure, tmp_path / "a.png")
     assert Image.open(tmp_path / "a.png").width == 4 * figure.layout.width
-    assert "但是" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+    figure.update_layout(title_text="My own title")
+    with pytest.warns(UserWarning, match="At 4 cm, this figure's smallest text is"):
+        ac.plot.save(figure, tmp_path / "a.svg", width_cm=4)
+    svg = ElementTree.parse(tmp_path / "a.svg").getroot()
+    assert {"但是", "My own title"} <= set(svg.itertext()) and svg.get("width") == "4cm"
+    assert svg.find(".//{*}image") is None and svg.find(".//{*}pattern") is None
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler-utils")
+def test_a_pdf_has_vector_cells_and_real_text(browser, tmp_path):
+    def poppler(*command):
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+
+    traces = [model("transformer-classifier").run(CHINESE, mask=each) for each in ("own", "causal")]
+    ac.plot.save(ac.plot.panels(traces, language="zh"), tmp_path / "a.pdf", width_cm=16)
+    assert re.search(rb"Pages: +1\nEnc.*\nPage size: +453.54 x", poppler("pdfinfo", "a.pdf"))
+    assert len(poppler("pdfimages", "-list", "a.pdf").splitlines()) == 2  # only its header
+    text = "".join(poppler("pdftotext", "-raw", "a.pdf", "-").decode().split())
+    for words in ("编码器自注意力·第5层", "transformer-classifier", "但是", "100%", "斜线：被遮住"):
+        assert words in text
+    picture = np.array(Image.open(io.BytesIO(poppler("pdftoppm", "-gray", "a.pdf"))))
+    assert picture.min() < 80 and picture[:3].min() == picture[-3:].min() == 255  # nothing is cut
 
 
 def test_a_folder_goes_in(visit):
