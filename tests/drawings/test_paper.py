@@ -1,5 +1,6 @@
 """Panels, the tinted sentence and the grid of heads, and how figures are prepared for paper."""
 
+import itertools
 import re
 
 import numpy as np
@@ -61,7 +62,7 @@ def test_a_sentence_wraps_and_loses_no_character(unit):
     assert not any("<" in each for each in words["text"])
     assert "".join("".join(map(shown, words["text"])).split()) == "".join(text.split())
     assert narrow.layout["width"] <= 360 and max(words["y"]) > max(drawn.data[0].y) > 1
-    for one, other in zip(boxes, boxes[1:], strict=False):
+    for one, other in itertools.pairwise(boxes):
         assert one["x1"] < other["x0"] or one["y1"] < other["y0"]
 
 
@@ -105,7 +106,7 @@ def test_shapes_have_the_colours_of_the_cells_and_only_masked_ones_are_hatched()
 
 @pytest.mark.parametrize(
     ("tokens", "width", "said"),
-    [(25, 8, []), (40, 8, ["At 8 cm"]), (70, 16, []), (201, 40, ["This figure has 40,401 cells"])],
+    [(25, 8, []), (40, 8, ["At 8 cm"]), (70, 16, []), (201, 50, ["This figure has 40,401 cells"])],
 )
 def test_what_paper_cannot_show_is_said(tokens, width, said):
     whole = plot.weights(np.eye(tokens), ["word"] * tokens)

@@ -59,7 +59,7 @@ COMPARED = ac.compare(
 # What a figure must say in place of CHANGE, or besides it.
 UNCHANGED = {"deletion": ["no intervention"], "confusion": [], "weights": []}
 UNCHANGED |= {"intervals": ["baseline: own"], "head_grid": ["Baseline: transformer-classifier"]}
-SECOND_RUN = {name: "mask encoder: causal" for name in ("difference", "panels", "received")}
+SECOND_RUN = dict.fromkeys(("difference", "panels", "received"), "mask encoder: causal")
 SECOND_RUN |= {"steps": "Baseline: transformer-translator no intervention"}
 IN_CHINESE = {
     "temperature encoder: 2": "编码器温度：2",
