@@ -49,9 +49,8 @@ def head_map(
     """The table of `head_effects`."""
     form = "+.2%" if is_share(frame) else "+.3f"
     colours = theme.signed_colours(largest(frame))
-    drawn = _head_cells(
-        frame, "effect", say("moves", language), form, colours, opened, muted, language
-    )
+    cells, name = frame.assign(change=frame["effect"]), say("moves", language)
+    drawn = _head_cells(cells, "change", name, form, colours, opened, muted, language)
     title = say(f"effects.{frame.attrs.get('method', 'zero')}", language)
     return _described(drawn, frame, title, language)
 
@@ -107,11 +106,10 @@ def _head_cells(
     layout["margin"] |= {"r": 84, "autoexpand": False}
     bar = {"thickness": 10, "outlinewidth": 0, "tickformat": form, "tickfont": {"size": 11}}
     layout["coloraxis"] = colours | {"colorbar": bar}
-    saved = {"change" if column == "effect" and "method" in frame.attrs else column: values}
     return Drawing(
         [cells, crosses(muted)],
         layout,
-        lambda: by_cell({"layer": layers}, {"head": heads}, **saved),
+        lambda: by_cell({"layer": layers}, {"head": heads}, **{column: values}),
         scales={"coloraxis": name},
         keys=crosses_in_words(muted, language),
     )

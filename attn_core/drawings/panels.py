@@ -103,7 +103,7 @@ def _heading(
 ) -> list[str]:
     """Its title, and then smaller paragraphs."""
     said = sliced.origin and prediction_in_words(sliced.origin.trace.prediction, language)
-    prediction = said and say("prediction.is", language, what=ticks.fitted(said, _LONGEST_TEXT))
+    prediction = said and ticks.fitted(said, _LONGEST_TEXT)
     return [f"({letter}) {title or own}".strip(), *filter(None, [title and own, prediction])]
 
 

@@ -65,12 +65,16 @@ def label_name(label: str, language: Language) -> str:
 
 
 def prediction_in_words(prediction: Prediction, language: Language) -> str:
-    """Empty if there is none."""
-    if (label := prediction.label) is not None and not prediction.text:
-        return f"{label_name(label, language)} {prediction.probabilities[label]:.1%}"
-    if prediction.score is not None:
-        return f"{say('metric.score', language)} {prediction.score:.3f}"
-    return "" if prediction.text is None else str(prediction)
+    """Empty if there is none. A text is called an output, since it may be a given target."""
+    if prediction.text is not None:
+        return say("output.is", language, what=str(prediction))
+    if (label := prediction.label) is not None:
+        what = f"{label_name(label, language)} {prediction.probabilities[label]:.1%}"
+    elif prediction.score is not None:
+        what = f"{say('metric.score', language)} {prediction.score:.3f}"
+    else:
+        return ""
+    return say("prediction.is", language, what=what)
 
 
 def map_title(trace: Trace, name: str, language: Language) -> str:

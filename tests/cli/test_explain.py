@@ -83,7 +83,7 @@ def test_out_goes_by_the_extension(command, monkeypatch):
         ("--temperature hot", "takes a number"),
         ("--layer 6", "from -6 to 5"),
         ("--target a", "takes no target"),
-        ("--out a.pdf", "must end in one of"),
+        ("--out a.jpg", "must end in one of"),
         ("--out no/a.csv", "Cannot write"),
         ("--model transformer", "no model"),
     ],
