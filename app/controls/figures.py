@@ -1,9 +1,11 @@
 """Figures and tables on a page, with the means to save them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from attn_core import Trace
 from attn_core.drawings import paper, pictures
 from attn_core.drawings.drawing import Drawing
 from attn_core.tables import spreadsheets
@@ -12,8 +14,8 @@ from attn_core.trace import TRACE_SUFFIX
 from ..state import actions
 from ..state.actions import Action
 from ..strings import t
-from .fields import button
-from .nodes import Download, Figure, Node
+from .fields import button, menu
+from .nodes import Download, Figure, Node, Undrawn
 
 MAX_SAVED_TRACE = 100 * 2**20  # bytes; it travels in one message
 WIDTHS = (16, 8)  # centimetres: a page's text, and one of its two columns
@@ -31,12 +33,21 @@ def figure(
     cell_into: tuple[str, str] | None = None,
     paint: Mapping[str, Any] | None = None,
     saves: bool = True,
+    of: Trace | str | None = None,
+    against: Trace | None = None,
 ) -> Node:
     """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
 
     A click on a cell does `clicked(row, column)`, or puts the two into the values of `cell_into`.
     `also` is what all clicks do besides. pages/compare/painting.py explains `paint`.
+
+    Saved, a figure names the run that it is `of`, and the one that it is set `against`.
+    A map knows those already.
     """
+    if isinstance(of, str):
+        drawing = replace(drawing, run=of)
+    elif of:
+        drawing = replace(drawing, trace=of, baseline=against)
     options: dict[str, Any] = {"height": height, "fill": fill, "cellInto": cell_into, "also": also}
     if clicked:
         meta = drawing.layout["meta"]
@@ -56,6 +67,15 @@ def figure(
         )
     attributes = {"key": f"figure-{key}", "class": "figure"}
     return Node("div", attributes, content=Figure(drawing, description, options))
+
+
+def save_menu(key: str, label: str, draw: Callable[[], Drawing]) -> Node:
+    """For a figure that the page shows in another form. It has numbers, and no one trace."""
+    buttons = [
+        button(t(f"save{suffix}", width=width), actions.command("save", key, name), "item")
+        for name, (suffix, width) in forms(Drawing([], {}, dict)).items()
+    ]
+    return replace(menu(key, label, buttons), content=Undrawn(draw))
 
 
 def forms(drawing: Drawing) -> dict[str, tuple[str, int | None]]:

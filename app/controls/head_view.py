@@ -122,4 +122,4 @@ def _vectors(trace: Trace, name: str, layer_head: LayerHead, shown: MapSlice) ->
         note = t("shape", shape=values.shape) + t("vectors.rows", count=len(rows))
         yield heading(stage.upper(), note)
         drawn = tensor_picture(values[rows], tokens, language(), pitch=16)
-        yield figure(stage, drawn, stage.upper())
+        yield figure(stage, drawn, stage.upper(), of=trace)

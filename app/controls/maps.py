@@ -118,10 +118,20 @@ def positions(models: Models, model: str, suffix: str = "") -> Field[dict[str, b
     return Field({} if on.value else {"positions": False}, on.node)
 
 
-def legend(slices: Sequence[MapSlice], scale: Scale = "weights", limit: float = 1.0) -> Node:
-    found = {name for each in slices for name in marks_of(each, scale)}
+def legend(
+    slices: Sequence[MapSlice],
+    scale: Scale = "weights",
+    limit: float = 1.0,
+    *,
+    also: Sequence[str] = (),
+    of_panels: bool = False,
+) -> Node:
+    """It explains the marks that occur, and `also` these."""
+    found = {name for each in slices for name in marks_of(each, scale)}.union(also)
     marks = [name for name in MARKS if name in found]
-    drawn = legends.legend(language(), scale, limit, any(map(has_unknown, slices)), marks)
+    drawn = legends.legend(
+        language(), scale, limit, any(map(has_unknown, slices)), marks, of_panels
+    )
     return figure(f"legend-{scale}", drawn, t("legend"), saves=False)
 
 

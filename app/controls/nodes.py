@@ -21,6 +21,13 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Undrawn:
+    """A figure that is only for saving, and so is made only on the click."""
+
+    draw: Callable[[], Drawing]
+
+
+@dataclass(frozen=True)
 class Download:
     name: str
     files: Mapping[str, Callable[[], bytes]]  # by suffix. Each is made only on the click
@@ -33,7 +40,7 @@ class Node:
     tag: str
     attributes: Mapping[str, Any]
     children: tuple[Node | str, ...] = ()
-    content: Figure | Download | None = None
+    content: Figure | Undrawn | Download | None = None
 
     def walk(self) -> Iterator[Node]:
         yield self

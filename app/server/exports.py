@@ -18,7 +18,7 @@ from attn_core.text.language import Language
 from attn_core.trace import TRACE_SUFFIX
 
 from ..controls.figures import forms
-from ..controls.nodes import Download, Figure, Node
+from ..controls.nodes import Download, Figure, Node, Undrawn
 from ..strings import LANGUAGES, STRINGS
 from .wire import specs
 
@@ -38,6 +38,8 @@ def saved(node: Node, form: str, language: Language) -> dict[str, Any] | None:
             return _file(file_name(name, None, content) + form, content)
         case Figure(drawing, description) if form in forms(drawing):
             return _figure(drawing, description, *forms(drawing)[form], language)
+        case Undrawn(draw) if form in forms(drawing := draw()):
+            return _figure(drawing, drawing.title, *forms(drawing)[form], language)
         case None if (node.tag, form) == ("svg", ".svg"):
             content = _svg_file(node)
             return _file(file_name(node.attributes["key"], None, content) + form, content)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..text.language import Language
 from ..text.words import group_words, merge
 from ..trace import main_map
 from .summaries import read_rows
@@ -145,6 +146,10 @@ class Survey:
     @cached_property
     def mostly_unknown(self) -> tuple[int, int]:
         return mostly_unknown(*self._job[:2])
+
+    def model_and_changes(self, language: Language) -> tuple[str, list[str]]:
+        model, _, intervention, _ = self._job
+        return model.name, intervention.changes(language)
 
     @property
     def finished(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .importance import Decision
+from .importance import Decision, as_table
 
 TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)  # DeYoung et al. 2020
 CURVE_SHARES = (0, *TOP_SHARES, 0.75, 1)
@@ -29,6 +29,7 @@ class Report:
     measures: pd.DataFrame  # comprehensiveness and sufficiency, by method and for "random"
     failed: dict[str, InputError]  # methods that gave no result
     predicted: bool  # whether it explains the class that the model chose
+    tables: dict[str, pd.DataFrame]  # each method's scores, as `importance` gives them
 
     @property
     def agreement(self) -> pd.DataFrame:
@@ -92,4 +93,5 @@ def examine(decision: Decision, progress: Callable[[float], object] = lambda _: 
         measures.groupby(level=0, sort=False).mean(),
         failed,
         decision.label == decision.trace.prediction.label or decision.model.can_continue,
+        {method: as_table(decision, method, each) for method, each in scores.items()},
     )

@@ -61,9 +61,13 @@ def importance(
             stacklevel=2,
         )
     method = method or ("attention" if isinstance(subject, Answer) else "leave-one-out")
+    return as_table(subject, method, subject.scores(method))
+
+
+def as_table(subject: "Answer | Decision", method: str, scores: np.ndarray) -> pd.DataFrame:
+    """With what its figure needs to know."""
     rows = [(word.label, word.start, word.end) for word in subject.words]
-    frame = pd.DataFrame(rows, columns=["word", "start", "end"])
-    frame["score"] = subject.scores(method)
+    frame = pd.DataFrame(rows, columns=["word", "start", "end"]).assign(score=scores)
     frame.attrs = about_run(subject.trace) | {"method": method, "text": subject.source.axis.text}
     if isinstance(subject, Answer):
         frame.attrs["answer"] = subject.text

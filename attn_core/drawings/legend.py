@@ -20,13 +20,15 @@ def legend(
     limit: float = 1.0,
     unknown: bool = False,
     marks: Iterable[str] = (),
+    of_panels: bool = False,
 ) -> Drawing:
     """The colour scale, the hatching of masked cells and, below those, the marks that occur."""
     low, high = (0.0, 1.0) if scale == "weights" else (-limit, limit)
     values = np.linspace(low, high, _STEPS, dtype=np.float32)
     tickvals = np.linspace(low, high, 3).tolist()  # more would touch on a phone
     note = {"xref": "paper", "yref": "paper", "y": 0.5, "yanchor": "middle", "showarrow": False}
-    name = say("legend.first_panel" if scale == "difference" else f"legend.{scale}", language)
+    short = "legend.first_panel" if of_panels else "legend.change"
+    name = say(short if scale == "difference" else f"legend.{scale}", language)
     keys = ticks.in_lines(marks_in_words(marks, language, unknown=unknown), _PHONE)
     notes = [
         note | {"text": name, "x": 0, "xanchor": "right", "xshift": -6},

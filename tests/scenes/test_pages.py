@@ -1,12 +1,14 @@
 """Every page and setting runs, whatever a link holds. The browser tests cover what is seen."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 from attn_core.assets import BUNDLED
+from attn_core.drawings.wording import provenance
 from attn_core.models.base import Model
-from attn_lab.controls.nodes import el
+from attn_lab.controls.nodes import Figure, Undrawn, el
 from attn_lab.pages import showing
 from attn_lab.pages.compare.comparisons import COMPARISONS
 from attn_lab.pages.navigation import PAGES
@@ -20,7 +22,9 @@ from support import AWKWARD, CHINESE, model
 
 VIEWS = [(name, {}) for name in TYPED]
 VIEWS += [("translate", {"view": view}) for view in ("hard", "local")]
-VIEWS += [("compare", {"lesson": lesson}) for lesson in COMPARISONS if lesson != "masks"]
+VIEWS += [
+    ("compare", {"lesson": lesson}) for lesson in COMPARISONS if lesson not in ("masks", "models")
+]
 VIEWS += [("steps", {"path": path, "stage": "scores"}) for path in PATHS]
 SETTINGS = (
     "lang unit lesson model map layer head panels pad difference fixed direction hard hard2 seed "
@@ -128,3 +132,25 @@ def test_a_part_that_fits_no_slot_is_an_error(monkeypatch, name, part):
 def test_a_page_without_a_slot_for_refusals_is_an_error():
     with pytest.raises(ValueError, match="slot 'problem'"):
         replace(PAGES["hand"], layout=["numbers working"])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        *VIEWS,
+        *(("steps", {"stage": stage}) for stage in ("embeddings", "class")),
+        *(("dataset", {"example": 1, "view": it}) for it in ("predictions", "masks", "words")),
+        ("compare", {"links": 1, "sweep": 2}),
+        ("classify", {"explain": 1}),
+        ("heads", {"vectors": 1, "effects": 1}),
+        ("train", {"steps": 20}),
+    ],
+    ids=str,
+)
+def test_every_figure_that_can_be_saved_names_its_model(name, settings):
+    contents = [node.content for node in Shown(name, text="not good", **settings).nodes]
+    drawings = [it.drawing for it in contents if isinstance(it, Figure) and "save" in it.options]
+    drawings += [each.draw() for each in contents if isinstance(each, Undrawn)]
+    said = [" ".join(provenance(each, "en")) for each in drawings]
+    named = "classifier|translator|Toy decoder"
+    assert said and [each for each in said if not re.search(named, each)] == []

@@ -80,7 +80,7 @@ def _card(request: Request, models: Models, model: str, hardness: Softness) -> N
         model,
         el("div.row.tall", heading(models.title(model)), layer_head),
         line(about),
-        figure(model, bars, about),
+        figure(model, bars, about, of=traces[1], against=traces[0]),
         family == "pooling" and _why_not_the_tallest(traces[0], traces[1], words.value, hardness),
         el("div.columns.narrow", outcomes),
         caption(t(f"classify.{family}.caveat")),

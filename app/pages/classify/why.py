@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from attn_core import Trace
 from attn_core.drawings.curves import deletion_curve
 from attn_core.drawings.markup import tint
+from attn_core.drawings.sentence import sentence
 from attn_core.drawings.wording import say
 from attn_core.text.tokens import visible
 from attn_core.trace import Prediction, main_map
 
 from ...controls import fields, jobs, results
-from ...controls.figures import downloads, figure
+from ...controls.figures import downloads, figure, save_menu
 from ...controls.layout import caption, card, columns, heading, notice, refusal, row, stack
 from ...controls.nodes import Facts, Field, Node, Parts, el
 from ...controls.sentence import text_of
@@ -127,7 +129,8 @@ def _of_another_class(report: Report, prediction: Prediction, label: str) -> str
 
 
 def _tests(models: Models, model: str, text: str, report: Report) -> Node:
-    prediction = models.run(model, text).prediction
+    trace = models.run(model, text)
+    prediction = trace.prediction
     scored = prediction.score is not None
     curve = deletion_curve(
         report.deleted, report.curves, report.random_curves, language(), score=scored
@@ -137,7 +140,7 @@ def _tests(models: Models, model: str, text: str, report: Report) -> Node:
         results.outcome(models.run(model, text, temperature=math.inf).prediction, prediction),
     ]
     title = heading(t("why.curve"), t("why.curve.about"))
-    return stack(title, figure("deletion", curve, t("why.curve")), uniform)
+    return stack(title, figure("deletion", curve, t("why.curve"), of=trace), uniform)
 
 
 def _tables(report: Report) -> Node:
@@ -168,5 +171,8 @@ def _tinted_rows(report: Report) -> Node:
             el("span", visible(word), title=f"{score:+.3f}", style=tint(score / largest))
             for word, score in zip(report.words, scores, strict=True)
         ]
-        rows += [el("b", say(method, language())), el("div", cells)]
+        saving = save_menu(
+            f"save-{method}", t("why.save"), partial(sentence, report.tables[method], language())
+        )
+        rows += [el("header", el("b", say(method, language())), saving), el("div", cells)]
     return el("div.aligned", rows)

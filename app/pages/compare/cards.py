@@ -10,7 +10,7 @@ from attn_core import Trace
 from attn_core.analysis import perplexity
 from attn_core.drawings.bars import step_bars
 from attn_core.drawings.drawing import Drawing
-from attn_core.drawings.heatmap import Scale, heatmap, titles
+from attn_core.drawings.heatmap import Scale, heatmap, title
 from attn_core.text.language import Language
 from attn_core.trace.slices import MapSlice
 
@@ -49,7 +49,7 @@ def card(panel: Panel, settings: Settings, result: Result | None) -> Node:
         elsewhere = (panel.map_name, (layer, head)) != (settings.map_name, settings.layer_head)
         remarks = [
             painting.remarks(panel, outlined),
-            elsewhere and caption(t("panel.elsewhere", shown=titles(result.shown, language())[0])),
+            elsewhere and caption(t("panel.elsewhere", shown=title(result.shown, language()))),
             panel.confines.remarks((layer, head), panel.confinable, panel.unconfinable),
             "target" in settings.run.options and _steps(panel, result.trace, result.first),
             results.cost(panel.shared.model, panel.options),
@@ -96,7 +96,7 @@ def _future(panel: Panel, trace: Trace) -> Node | None:
 
 def _steps(panel: Panel, trace: Trace, first: Trace | None) -> Node:
     bars = step_bars(trace.prediction.steps, first.prediction.steps if first else None, language())
-    drawn = figure(f"steps{panel.number}", replace(bars, trace=trace), t("steps.title"))
+    drawn = figure(f"steps{panel.number}", bars, t("steps.title"), of=trace, against=first)
     return stack(caption(t("steps.title")), drawn, key="steps")
 
 
@@ -122,6 +122,6 @@ def _map(panel: Panel, settings: Settings, result: Result) -> tuple[Node, bool]:
         canvas = painting.Canvas(panel, trace, shown, merged)
         paint, outlines = canvas.setup(), canvas.outlines()
         drawn = replace(drawn, layout=drawn.layout | {"shapes": drawn.layout["shapes"] + outlines})
-    key, title = f"panel{panel.number}", maps.map_title(panel.map_name)
+    key, about = f"panel{panel.number}", maps.map_title(panel.map_name)
     height = IN_A_LESSON if _in_a_lesson(panel) else MAP_HEIGHT
-    return figure(key, drawn, title, height=height, paint=paint), bool(outlines)
+    return figure(key, drawn, about, height=height, paint=paint), bool(outlines)

@@ -11,6 +11,7 @@ from attn_core.analysis.links import agreement, cut, each_link
 from attn_core.analysis.sweep import Trial
 from attn_core.drawings import experiments
 from attn_core.drawings.heatmap import heatmap
+from attn_core.drawings.wording import run_of_table
 from attn_core.text.tokens import Axis, visible
 from attn_core.text.words import group_words, merge
 
@@ -153,6 +154,7 @@ def _maps(
                 drawn,
                 t(f"links.{each}"),
                 height=MAP_HEIGHT,
+                of=run_of_table(frame.attrs, language()),
                 clicked=lambda *cell: actions.put({"mask2": cuts[cell]}) if cell in cuts else None,
                 also=actions.put(values) | actions.reveal("one-cut"),
             ),

@@ -1,22 +1,24 @@
 """Compare masks: one run for each panel, and the experiments that start from them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from attn_core import Trace
 from attn_core.drawings.heatmap import Scale, difference_limit
+from attn_core.drawings.panels import panels as as_one_figure
 from attn_core.masks.positions import Extent
 from attn_core.text.tokens import Axis
 from attn_core.trace.slices import map_slice
 
 from ...controls import experiments, maps, results
+from ...controls.figures import save_menu
 from ...controls.jobs import can_measure
-from ...controls.layout import caption, line, notice, stack
+from ...controls.layout import caption, line, notice, row, stack
 from ...controls.nodes import Facts, Node, Parts, el
 from ...state.models import Models
 from ...state.request import Request
 from ...state.run import Run
-from ...strings import t
+from ...strings import language, t
 from . import cards, comparisons, facts, links, sweep
 from .painting import brush
 from .panel import Panel
@@ -91,11 +93,13 @@ def _compared(
     asked = settings.difference and first is not None and len(slices) > 1
     sizes = {(panel.map_name, panel.model.maps[panel.map_name]) for panel in traces}
     subtracts = asked and len(sizes) == 1 and all(it.lines_up_with(slices[0]) for it in slices)
-    limit, legends = 1.0, [maps.legend(slices)]
+    # The legend is above the maps, and must not grow under a stroke.
+    boosting = brush(panels[0].request).value == "boost" or any(it.boost.cells for it in panels)
+    limit, legends = 1.0, [maps.legend(slices, also=("raised", "lowered") * boosting)]
     if subtracts:
         slices[1:] = [each.minus(slices[0]) for each in slices[1:]]
         limit = difference_limit(slices[1:])
-        legends.append(maps.legend([], "difference", limit))
+        legends.append(maps.legend([], "difference", limit, of_panels=True))
     zoom, found = maps.zoom(panels[0].request, slices), {}
     for (panel, trace), shown in zip(traces.items(), zoom.value, strict=True):
         leads = panel is panels[0]
@@ -103,6 +107,7 @@ def _compared(
         baseline = first if first and not leads and _answer_alike(trace, first) else None
         found[panel] = cards.Result(trace, baseline, shown, scale, limit)
     drawn = [cards.card(panel, settings, found.get(panel)) for panel in panels]
+    together = partial(as_one_figure, zoom.value, language=language(), positions=not settings.words)
     why = "difference.models" if settings.several_models else "difference.impossible"
     return stack(
         el("div.comparison", line(about), el("div.legends", legends)),
@@ -110,6 +115,7 @@ def _compared(
         asked and not subtracts and notice(t(why)),
         zoom,
         el(f"div.columns.of-{len(panels)}", drawn, key="panels"),
+        bool(traces) and row(save_menu("all-panels", t("panels.save"), together), key="save"),
     )
 
 

@@ -10,6 +10,7 @@ from ...controls.figures import figure
 from ...controls.layout import caption, card, columns, heading, line, stack
 from ...controls.nodes import Node
 from ...strings import language, t
+from .surveys import run_of
 
 MOST_CLASSES = 24
 
@@ -20,9 +21,8 @@ def cards(survey: Survey) -> Node:
         if words := survey.drawing_words(label):
             key, name = f"words{label}", results.label_name(survey.labels[label])
             title = heading(name, t("dataset.words.count", count=counts[label]))
-            shown.append(
-                card(key, title, figure(key, drawing_words(words, name, language()), name))
-            )
+            drawn = drawing_words(words, name, language())
+            shown.append(card(key, title, figure(key, drawn, name, of=run_of(survey))))
     more = np.count_nonzero(counts) > MOST_CLASSES
     return stack(
         line(t("dataset.words.about")),

@@ -18,6 +18,7 @@ from ...state.request import Request
 from ...strings import language, t
 from .listing import Cell, Listing, label_of, share_of
 from .opened import opened
+from .surveys import run_of
 
 MATRIX_HEIGHT = 270
 MOST_CLASSES_DRAWN = 40
@@ -35,7 +36,7 @@ def parts(listing: Listing, survey: Survey, truths: np.ndarray | None) -> Parts:
     rows = np.flatnonzero(predicted >= 0 if of_class.value < 0 else predicted == of_class.value)
     if truths is None:
         yield from listing.table("predictions", cells, rows, of_class)
-        summary = _shares(predicted[predicted >= 0], names)
+        summary = _shares(predicted[predicted >= 0], names, run_of(survey))
     else:
         rows = rows if of_label.value < 0 else rows[truths[rows] == of_label.value]
         mistakes = fields.switch(request, "mistakes_first", t("dataset.mistakes_first"), True)
@@ -46,7 +47,7 @@ def parts(listing: Listing, survey: Survey, truths: np.ndarray | None) -> Parts:
         cells["correct"] = lambda at: bool(truths[at] == predicted[at]) if truths[at] >= 0 else None
         yield from listing.table("predictions", cells, rows, of_class, of_label, mistakes)
         counts = confusion(truths, predicted, len(labels))
-        summary = _scores(counts, names, (of_label.value, of_class.value))
+        summary = _scores(counts, names, (of_label.value, of_class.value), run_of(survey))
     yield "summary", stack(card("summary", summary), opened(listing))
 
 
@@ -55,15 +56,17 @@ def _filter(request: Request, name: str, names: Sequence[str]) -> Field[int]:
     return fields.choice(request, name, titles[-1], list(titles), -1, titles.__getitem__)
 
 
-def _shares(predicted: np.ndarray, names: Sequence[str]) -> list[Node]:
+def _shares(predicted: np.ndarray, names: Sequence[str], run: str) -> list[Node]:
     shares = np.bincount(predicted, minlength=len(names)) / len(predicted)
     best = sorted(np.argsort(-shares)[:MOST_CLASSES_DRAWN])
     drawn = probability_bars([names[index] for index in best], shares[best].tolist())
     title = t("dataset.shares")
-    return [heading(title), figure("shares", drawn, title), caption(t("dataset.no_labels"))]
+    return [heading(title), figure("shares", drawn, title, of=run), caption(t("dataset.no_labels"))]
 
 
-def _scores(counts: np.ndarray, names: Sequence[str], chosen: tuple[int, int]) -> list[Node]:
+def _scores(
+    counts: np.ndarray, names: Sequence[str], chosen: tuple[int, int], run: str
+) -> list[Node]:
     right, count = int(np.trace(counts)), int(counts.sum())
     if not count:
         return [caption(t("dataset.no_labels"))]
@@ -81,7 +84,7 @@ def _scores(counts: np.ndarray, names: Sequence[str], chosen: tuple[int, int]) -
         drawn = confusion_matrix(counts, names, language(), chosen if min(chosen) >= 0 else None)
         height, about = MATRIX_HEIGHT * (1 + (len(names) > 4)), t("dataset.confusion")
         shown += [
-            figure("confusion", drawn, about, height=height, clicked=filtering),
+            figure("confusion", drawn, about, height=height, clicked=filtering, of=run),
             caption(about),
         ]
     return shown

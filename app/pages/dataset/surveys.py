@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 
 from attn_core.analysis.corpus import Survey
+from attn_core.drawings.wording import run_in_words
 from attn_core.tables import account
 
 from ...controls import fields
@@ -35,6 +36,11 @@ def advance(listing: Listing, words: bool) -> list[Survey]:
         while running(request, found) and time.monotonic() < deadline:
             min(found, key=lambda survey: survey.done).advance()
     return found
+
+
+def run_of(survey: Survey) -> str:
+    """For a saved figure."""
+    return run_in_words(*survey.model_and_changes(language()), language())
 
 
 def running(request: Request, found: Sequence[Survey]) -> bool:

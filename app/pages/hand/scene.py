@@ -46,7 +46,9 @@ def scene(request: Request, _models: Models) -> Parts:
         "scale": [scale, _square(lambda i, j: _scaled(run, i, j))],
         "mask": [_square(lambda i, j: _mask_cell(run, i, j)), row(ready)],
         "softmax": _softmax(run),
-        "weights": figure("weights", drawn, t("hand.weights"), height=MAP_HEIGHT),
+        "weights": figure(
+            "weights", drawn, t("hand.weights"), height=MAP_HEIGHT, of=t("page.hand")
+        ),
         "mix": _table(_dimensions(), lambda i, j: _mixed(run, i, j)),
     }
     cards = [

@@ -6,6 +6,7 @@ from typing import Any
 
 from attn_core import InputError
 from attn_core.analysis.head_changes import both_runs, head_changes, shared_map
+from attn_core.drawings.experiments import head_grid
 from attn_core.drawings.heatmap import difference_limit, heatmap
 from attn_core.trace import LayerHead
 from attn_core.trace.slices import map_slice
@@ -22,7 +23,7 @@ from ...state.run import Run
 from ...strings import language, t
 from .patterns import sample
 
-RANKED, MAP_HEIGHT = 8, 380
+RANKED, GRID_HEIGHT, MAP_HEIGHT = 8, 300, 380
 NONE = "none"
 _BOTH = "head-in-both"  # the node's key
 
@@ -65,7 +66,10 @@ def parts(request: Request, run: Run, other: str, name: str, layer_head: LayerHe
     if file:
         over = t("changes.file", count=len(texts), all=len(file.texts), name=file.name)
     saving = downloads("head-changes", list(frame), lambda: frame.itertuples(index=False))
-    ranked = stack(_ranking(frame, layer_head), caption(t("changes.about")))
+    layer, head = layer_head
+    drawn = head_grid(frame, opened=None if head is None else (layer, head), language=language())
+    grid = figure("head-changes", drawn, t("changes.title"), height=GRID_HEIGHT, clicked=_opening)
+    ranked = stack(columns(_ranking(frame, layer_head), grid), caption(t("changes.about")))
     both = _in_both(request, run, other, name, layer_head)
     yield "changes", stack(row(top, saving), caption(over), ranked, both)
 

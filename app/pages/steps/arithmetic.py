@@ -49,7 +49,9 @@ def arithmetic(inspection: Inspection, value: Value, yours: bool) -> Node:
         line(t("cell.sum" if pooling else "cell.yours" if yours else "cell.scaled", **numbers)),
         line(then),
         is_zeroed_later and not reason and line(t("cell.zeroed_later")),
-        figure("arithmetic", dimension_bars(vectors, language()), t("cell.click")),
+        figure(
+            "arithmetic", dimension_bars(vectors, language()), t("cell.click"), of=inspection.trace
+        ),
         key="arithmetic",
     )
 

@@ -1,5 +1,7 @@
 """The large pictures of the open stage's values."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from attn_core.drawings import theme
@@ -38,7 +40,10 @@ def picture(
     elif value.form == "class":
         names = [results.label_name(label) for label in prediction.probabilities]
         bars = probability_bars(names, list(prediction.probabilities.values()))
-        shown = [figure(key, bars, note), results.outcome(prediction, large=True)]
+        shown = [
+            figure(key, bars, note, of=inspection.trace),
+            results.outcome(prediction, large=True),
+        ]
     elif value.form == "vocabulary":
         shown = _candidates(inspection, token.row_in(inspection, value) if token else None)
     else:
@@ -48,7 +53,7 @@ def picture(
         table = array.reshape(len(rows), -1)
         drawn = tensor_picture(table, rows, language(), pitch=pitch, parts=heads)
         drawn.layout["shapes"] += _outlines(inspection, value, token, *table.shape)
-        shown = [figure(key, drawn, note)]
+        shown = [figure(key, replace(drawn, title=value.symbol), note, of=inspection.trace)]
     return stack(heading(value.symbol, note), shown, key=key)
 
 

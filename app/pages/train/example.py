@@ -75,9 +75,15 @@ def _card(
         for at, each in enumerate(written)
     ]
     verdict = t("train.right" if written == answer else "train.wrong")
+    after = t("train.after", step=snapshot.step, layer=layer, head=head)
+    run = f"{toy_in_words(training)} · {after}"
     return card(
         name,
-        heading(t(f"train.{name}"), t("train.after", step=snapshot.step, layer=layer, head=head)),
+        heading(t(f"train.{name}"), after),
         el("div.output", t("train.writes"), marked, el("b", verdict)),
-        figure(name, drawn, t(f"train.{name}"), height=MAP_HEIGHT),
+        figure(name, drawn, t(f"train.{name}"), height=MAP_HEIGHT, of=run),
     )
+
+
+def toy_in_words(training: Training) -> str:
+    return t("train.toy", task=t(f"train.{training.task}"), seed=training.seed)

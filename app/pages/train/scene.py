@@ -21,7 +21,7 @@ from ...state.request import Request
 from ...state.trainings import Choice, Trainings, Watched
 from ...strings import t
 from . import earlier
-from .example import NAMES, example
+from .example import NAMES, example, toy_in_words
 
 if TYPE_CHECKING:
     from attn_core.training.toy.training import Snapshot
@@ -60,7 +60,8 @@ def scene(request: Request, models: Models) -> Parts:
     )
     yield "player", row(player, key="training")
     snapshots = [history[steps.index(now)] for history in histories]
-    curves = [_curves(measure, histories, now) for measure in ("loss", "accuracy")]
+    toy = toy_in_words(run.shared[0].training)
+    curves = [_curves(measure, histories, now, toy) for measure in ("loss", "accuracy")]
     yield "curves", columns(curves, key="curves")
     yield "example", example(request, [each.training for each in run.shared], snapshots)
     yield "facts", Facts(lambda: _facts(histories[0], snapshots))
@@ -95,7 +96,7 @@ def _progress(step: int) -> Node:
     return progress(t("train.progress", step=step, steps=STEPS), step / STEPS)
 
 
-def _curves(measure: str, histories: list[list[Snapshot]], now: int) -> Node:
+def _curves(measure: str, histories: list[list[Snapshot]], now: int, toy: str) -> Node:
     steps, title = [each.step for each in histories[0]], t(f"train.{measure}")
     curves = {
         t(f"train.{name}"): [getattr(each, measure) for each in history]
@@ -103,7 +104,10 @@ def _curves(measure: str, histories: list[list[Snapshot]], now: int) -> Node:
     }
     drawn = learning_curves(steps, curves, STEPS, now, t("train.step"), share=measure == "accuracy")
     return card(
-        measure, heading(title), line(t(f"train.{measure}.about")), figure(measure, drawn, title)
+        measure,
+        heading(title),
+        line(t(f"train.{measure}.about")),
+        figure(measure, drawn, title, of=toy),
     )
 
 

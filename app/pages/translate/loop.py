@@ -111,7 +111,12 @@ def _candidates(trace: Trace, now: int, kind: str) -> Node:
     return card(
         "candidates",
         heading(t("loop.candidates")),
-        figure("candidates", probability_bars(names, probabilities, chosen), t("loop.candidates")),
+        figure(
+            "candidates",
+            probability_bars(names, probabilities, chosen),
+            t("loop.candidates"),
+            of=trace,
+        ),
         caption(t(f"loop.candidates.{_WHOSE.get(kind, 'best')}")),
         heading(t("loop.so_far")),
         results.translation(after, before),
