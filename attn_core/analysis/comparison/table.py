@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...tables.labels import label_key, match_labels
+from ...tables.labels import match_labels
 from ..corpus import MOST_GROUPS, Survey, confusion, macro_f1
 from . import statistics
 
@@ -70,13 +70,12 @@ def checked_groups(groups: Sequence[str]) -> list[str]:
 def flipped(one: Entry, change: str | None, other: Entry) -> np.ndarray:
     """(seeds, texts): where a change's class is not that of the `other` model's baseline."""
     ours, theirs = one.predictions(change), other.predictions()
-    if one is not other:  # POSITIVE, pos and 1 are one class
-        matched = match_labels(one.labels, other.labels)
-        keys = list(map(label_key, other.labels))
-        same = [keys.index(label_key(it)) if it else -2 for it in map(matched.get, one.labels)]
-        ours = np.array(same)[ours]
-    # Seeds of two trainings do not belong together, so each is set against the other's first.
-    return ours != (theirs if len(theirs) == len(ours) and one is other else theirs[:1])
+    if one is other:
+        return ours != theirs
+    matched = match_labels(one.labels, other.labels)  # POSITIVE, pos and 1 are one class
+    same = [other.labels.index(it) if it else -2 for it in map(matched.get, one.labels)]
+    # The seeds of two trainings do not belong together, so each meets each.
+    return np.concatenate(np.array(same)[ours][:, None] != theirs)
 
 
 def _row(entries: Mapping[str, Entry], model: str, change: str, chosen: np.ndarray) -> Any:
