@@ -89,11 +89,21 @@ def some_texts(name: str, value: Any) -> list[Any]:
         listed = isinstance(each, list | tuple) and bool(each)
         return isinstance(each, str) or (listed and isinstance(each[0], Mapping))
 
+    if hasattr(value, "columns"):  # it would give its columns' names
+        raise InputError(
+            f'{name} takes one column of a table, such as table["text"].',
+            f'{name} 应是表格中的一列，例如 table["text"]。',
+        )
     found = []
     for each in value if isinstance(value, Iterable) and not is_one(value) else [value]:
         found.append(each)
         if not is_one(each):  # at once, since a range may have no end in sight
             break
+    if len(found) > 1 and not is_one(found[-1]):
+        raise InputError(
+            f"Item {len(found) - 1} of {name} is {quoted(found[-1])}, and no text. Leave it out.",
+            f"{name} 的第 {len(found) - 1} 项是 {quoted(found[-1])}，不是文本。请去掉它。",
+        )
     if not found or not is_one(found[-1]):
         raise InputError(
             f"{name} takes a text or a list of texts, not {quoted(value)}.",

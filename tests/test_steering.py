@@ -184,3 +184,8 @@ def test_an_answers_importance_runs_under_it_too():
         return sum(math.log(step.probability) for step in read.steps[-len(read.ids) - 1 : -1])
 
     assert found["sat"] == pytest.approx(logs(text) - logs("The cat on the mat"), abs=1e-4)
+
+
+def test_deleting_words_refuses_positions_that_would_slide():
+    with pytest.raises(ac.InputError, match="would slide"):
+        ac.importance(CLASSIFIER, TEXT, "leave-one-out", mask="hide(3)")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -55,6 +56,20 @@ def mostly_unknown(model: Model, texts: Sequence[str]) -> tuple[int, int]:
     """How many texts of an even sample the model hardly knows, and the sample's size."""
     sample = texts[:: math.ceil(len(texts) / _SAMPLE)]
     return sum(model.encode(text[:_START]).axis.mostly_unknown for text in sample), len(sample)
+
+
+def check_fit(model: Model, texts: Iterable[str], change: Intervention) -> None:
+    """A short text may lack a position that a mask names. If the longest do too, it is a slip."""
+    refusals = []
+    for text in heapq.nlargest(_SAMPLE, texts, key=len) if change.edits else ():
+        try:
+            model.checked(text, edits=change.edits)
+        except InputError as error:
+            refusals.append(error)
+        else:
+            return
+    if refusals:
+        raise refusals[0]
 
 
 def without_words(model: Model, texts: Sequence[str], change: Intervention) -> int:
@@ -133,6 +148,7 @@ class Survey:
     ) -> None:
         self.has_words = words
         self.labels = as_classifier(model).labels
+        check_fit(model, texts, intervention)
         self.predictions = np.full(len(texts), -1)
         self.probabilities = np.zeros(len(texts), dtype=np.float32)
         self.top_words = [""] * len(texts)
@@ -149,7 +165,7 @@ class Survey:
 
     def model_and_changes(self, language: Language) -> tuple[str, list[str]]:
         model, _, intervention, _ = self._job
-        return model.name, intervention.changes(language)
+        return model.name, [*model.trained_under.changes(language), *intervention.changes(language)]
 
     @property
     def finished(self) -> bool:
@@ -209,7 +225,7 @@ def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def macro_f1(counts: np.ndarray) -> float:
+def macro_f1(counts: np.ndarray, predicted_too: bool = True) -> float:
     """The mean over the classes that occur, as a label or as a prediction."""
-    occurring = (counts.sum(axis=0) + counts.sum(axis=1)) > 0
+    occurring = (counts.sum(axis=0) * predicted_too + counts.sum(axis=1)) > 0
     return float(class_scores(counts)["f1"][occurring].mean())

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, quoted, some_texts
+from ..errors import InputError, RunWarning, quoted, some_texts
 from ..intervention.map_names import known_map
 from ..trace import AttentionMap, Trace, main_map
+from ..trace.future import warn_once
 from ..trace.slices import read_as
 from .sweep import MAX_COST, Budget, Progress
 
@@ -89,6 +90,9 @@ def both_runs(before: Run, after: Run, text: str, name: str) -> tuple[Trace, Tra
 
 def _shared_tokens(before: Model, after: Model, text: str) -> int:
     ours, theirs = (each.read(text).axis for each in (before, after))
+    if ours.cut:
+        english = f"Of some texts, only the first {len(ours)} tokens are read."
+        warn_once(RunWarning(english, f"有些文本只读了前 {len(ours)} 个词元。"))
     if ours.labels != theirs.labels:
         raise _other_tokens(before.name, after.name, text)
     return len(ours)

@@ -61,6 +61,13 @@ def importance(
             stacklevel=2,
         )
     method = method or ("attention" if isinstance(subject, Answer) else "leave-one-out")
+    if method == "leave-one-out" and subject.change.names_positions:
+        raise InputError(
+            "leave-one-out deletes each word in turn, so numbered positions would slide onto other "
+            'words. Name the word, as in hide("not"), or use another method.',
+            "逐词删除会依次去掉每个词，按编号指定的位置就会落到别的词上。"
+            '请直接写出这个词，例如 hide("不")，或改用别的方法。',
+        )
     return as_table(subject, method, subject.scores(method))
 
 

@@ -99,7 +99,7 @@ class Trial:
 def about_run(trace: Trace) -> dict[str, Any]:
     """For a table's `attrs`, so that its figure can name the run in either language."""
     languages: tuple[Language, ...] = ("en", "zh")
-    changes = {each: trace.intervention.changes(each) for each in languages}
+    changes = {each: trace.changes(each) for each in languages}
     about: dict[str, Any] = {"model": trace.model, "intervention": changes}
     if future_remark(trace):
         about["remark"] = {each: future_remark(trace, each) for each in languages}
@@ -126,6 +126,15 @@ def _written(model: Model, text: str, options: dict[str, Any]) -> str:
     return trace.prediction.text or ""
 
 
+def checked_progress(progress: Any) -> Progress | None:
+    if progress and not callable(progress):
+        raise InputError(
+            f"progress takes a function of (done, total), such as print, not {quoted(progress)}.",
+            f"progress 应是参数为 (已完成, 总数) 的函数，例如 print，不能是 {quoted(progress)}。",
+        )
+    return progress or None
+
+
 @dataclass
 class Budget:
     """States a sweep's cost before it starts, refuses too much, and reports what is done."""
@@ -137,6 +146,7 @@ class Budget:
     done: int = 0
 
     def __post_init__(self) -> None:
+        checked_progress(self.progress)
         if not isinstance(self.max_cost, Real) or not self.max_cost >= 0:
             raise InputError(
                 f"max_cost takes a number of tokens, not {quoted(self.max_cost)}.",

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -413,7 +412,13 @@ def _named_flags(value: str) -> tuple[str, argparse.Namespace]:
     name, sign, flags = value.partition("=")
     if not (sign and name.strip() and flags.strip()):
         raise argparse.ArgumentTypeError(f"{value!r} is not a name and flags, as in hard=--hard")
-    return name.strip(), change_flags(shlex.split(flags))
+    # A value runs up to the next flag, so a mask needs no quotes, and its words keep theirs.
+    words = []
+    for piece in re.split(r"\s+(?=--[a-z])", flags.strip()):
+        flag, _, given = piece.partition(" ")
+        unquoted = re.sub(r"""^(["'])(.*)\1$""", r"\2", given.strip())
+        words.append(f"{flag}={unquoted}" if unquoted and "=" not in flag else piece)
+    return name.strip(), change_flags(words)
 
 
 def _label_pair(value: str) -> tuple[str, str]:

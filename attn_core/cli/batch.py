@@ -80,6 +80,7 @@ def _classified(
     model.check(direction=options.direction, max_new_tokens=options.max_new_tokens)
     labels = corpus.as_classifier(model).labels
     intervention = model.intervention(**inputs.intervention(options, model))
+    corpus.check_fit(model, dataset.texts, intervention)
     inputs.remark_on_words(model, dataset.texts, intervention)
     truths = inputs.true_labels(dataset, model, options) if dataset.label_column else None
 

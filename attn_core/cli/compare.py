@@ -33,7 +33,7 @@ def run(options: Namespace) -> None:
         checked_groups(groups := dataset.cells(columns.chosen(dataset.table.columns, options.by)))
     frame = _compared(options, dataset, groups)
     try:
-        said = report.summary(frame, options.language)
+        said = frame.attrs["summary"]
         if options.json:
             rows = json.loads(frame.to_json(orient="records", double_precision=15))
             terminal.show(json.dumps({"summary": said, "rows": rows}))
@@ -50,10 +50,13 @@ def run(options: Namespace) -> None:
 
 def _compared(options: Namespace, dataset: Dataset, groups: list[str] | None) -> pd.DataFrame:
     from ..analysis.comparison import running  # imports torch
-    from ..models.bundled.folder import seed_folders
+    from ..models.bundled.folder import seed_folders, training_of
 
     names, changes = inputs.compared(options)
     folders = {n: [] if n in BUNDLED else seed_folders(Path(n).expanduser()) for n in names}
+    for name, trained in folders.items():
+        if len(set(map(training_of, trained))) > 1:
+            raise InputError(f"The seeds in {name} are not one training. Train them again.")
     seeds: dict[str, Sequence[str | Path]] = {
         name: found or [name] for name, found in folders.items()
     }
@@ -77,4 +80,4 @@ def _compared(options: Namespace, dataset: Dataset, groups: list[str] | None) ->
         truths[name] = np.array([known.index(each) if each else -1 for each in found])
     with terminal.runs() as progress:
         entries = running.predicted(plans, truths, dataset.texts, dataset.pairs, progress)
-    return table(entries, groups)
+    return report.described(table(entries, groups), options.language)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import shlex
 from argparse import Namespace
 from collections import Counter
@@ -31,7 +32,7 @@ def run(options: Namespace) -> None:
         terminal.remark(f"Rows without a label, left out: {unlabelled:,}.")
     terminal.remark(*account.pairing(dataset, used=False))
 
-    from ..models.bundled.folder import SEED, our_files  # imports torch
+    from ..models.bundled.folder import SEED, our_files, seed_folders, training_of  # imports torch
     from ..training.custom import Recipe
 
     under = {name: getattr(options, name) for name in ("mask", "hard", "even")}
@@ -48,8 +49,14 @@ def run(options: Namespace) -> None:
         return
     if our_files(options.out) or options.out.is_file():
         raise InputError(f"{options.out} is taken. Several seeds need a folder of their own.")
-    for seed in range(options.seed, options.seed + options.seeds):
-        folder = options.out / SEED.format(seed)
+    folders = {
+        at: options.out / SEED.format(at)
+        for at in range(options.seed, options.seed + options.seeds)
+    }
+    for other in set(seed_folders(options.out)) - set(folders.values()):
+        if training_of(other) != _stamp(recipe, texts, labels).encode():
+            raise InputError(f"{other} is of another training. Remove it, or give a new folder.")
+    for seed, folder in folders.items():
         figures = _trained(options, folder, replace(recipe, seed=seed), texts, labels)
         terminal.show(f"Seed {seed}, in {folder}", *figures[:2])
     terminal.show(
@@ -62,7 +69,7 @@ def _trained(
     options: Namespace, out: Path, recipe: Recipe, texts: list[str], labels: list[str]
 ) -> list[str]:
     """Trains and saves one model. Returns its figures, in words."""
-    from ..models.bundled.folder import CARD, load_folder, our_files, save_model
+    from ..models.bundled.folder import CARD, load_folder, our_files, save_model, training_of
     from ..training import custom
     from ..training.baselines import BagOfWords
     from ..training.metrics import accuracy, scored
@@ -77,13 +84,12 @@ def _trained(
     if small := [name for index, name in enumerate(splits.labels) if sizes[index] < _FEW]:
         terminal.remark(f"Fewer than {_FEW} texts are seldom enough for a class: {listed(small)}.")
     model, schedule = custom.starting_model(splits, recipe), custom.schedule_for(splits, recipe)
-    identity = custom.identity(model, splits, recipe, schedule)
-    stamp = f"Data and settings: {identity}"
-    if options.seeds > 1 and (out / CARD).is_file() and stamp.encode() in (out / CARD).read_bytes():
+    stamp = _stamp(recipe, texts, labels)
+    if options.seeds > 1 and training_of(out) == stamp.encode():
         return ["It was trained already, on the same data with the same settings."]
     check_replaceable(out, our_files, options.overwrite)
     inputs.remark_on_unknown(model, texts)
-    work = Unfinished(out, identity)
+    work = Unfinished(out, custom.identity(model, splits, recipe, schedule))
     if work.checkpoints() and not work.checkpoint.exists():
         terminal.remark(
             f"The training in {work.folder} had other data or settings, so this one starts from "
@@ -110,6 +116,14 @@ def _trained(
             (folder / CARD).write_text(card, encoding="utf-8", errors="replace")
     work.remove()
     return figures
+
+
+def _stamp(recipe: Recipe, texts: list[str], labels: list[str]) -> str:
+    """The same for every seed."""
+    from ..models.bundled.folder import TRAINING
+
+    settings = replace(recipe, seed=0), recipe.under, texts, labels
+    return TRAINING + hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 
 def _figures(reached: float, baseline: float, texts: int) -> list[str]:

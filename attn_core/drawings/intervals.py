@@ -53,6 +53,7 @@ def intervals(
         "xaxis": {
             "range": [max(0, left - 0.02) - 0.005, min(1, right + 0.02) + 0.005],
             "tickformat": ".0%",
+            "tickangle": 0,
             "zeroline": False,
             "title": theme.axis_title(about, 6),
         },
@@ -65,5 +66,5 @@ def intervals(
         },
     }
     title, models = say("intervals.title", language), ", ".join(dict.fromkeys(frame["model"]))
-    subtitle = say("intervals.subtitle", language, models=models, change=frame["change"].iloc[0])
+    subtitle = say("intervals.subtitle", language, models=models, change=frame.attrs["baseline"])
     return Drawing(data, layout, lambda: frame.to_dict("list"), title, subtitle)

@@ -86,7 +86,7 @@ def _facts(
         if trace := sliced.origin and sliced.origin.trace:
             facts = {
                 "model": trace.model,
-                "changes": changes_in_words(trace.intervention.changes(language), language),
+                "changes": changes_in_words(trace.changes(language), language),
                 "caveats": " · ".join(caveats(trace, language)),
                 **facts,
                 "text": ticks.fitted(trace.text, _LONGEST_TEXT),

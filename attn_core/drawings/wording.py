@@ -27,13 +27,13 @@ def provenance(drawing: Drawing, language: Language) -> list[str]:
 
 def how_made(trace: Trace, language: Language) -> str:
     """For a line on screen, which may be shortened: so what could mislead comes first."""
-    changes = trace.intervention.changes(language)
+    changes = trace.changes(language)
     return " · ".join([*caveats(trace, language), trace.model, *changes])
 
 
 def run_of(trace: Trace, language: Language) -> str:
     """For a figure, which also says so when nothing was changed."""
-    run = run_in_words(trace.model, trace.intervention.changes(language), language)
+    run = run_in_words(trace.model, trace.changes(language), language)
     return " · ".join([run, *caveats(trace, language)])
 
 

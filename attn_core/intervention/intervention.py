@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError, one_of, quoted, several, whole_number
 from ..masks import Mask, causal, own
 from ..masks.positions import Extent, Word
+from ..masks.rules import Cells, Rule
 from ..text.language import Language
 from .edits import Edit, Head, Masking, OnCells, What, Where
 from .map_names import known_map
@@ -86,6 +87,14 @@ class Intervention:
         """Those that its expressions name."""
         return [word for _, mask in self._expressions() for word in mask.words]
 
+    @property
+    def names_positions(self) -> bool:
+        """By number or in an array, so that it means other tokens once one is deleted."""
+        leaves = [leaf for _, mask in self._expressions() for leaf in mask.leaves()]
+        rules = (leaf for leaf in leaves if isinstance(leaf, Rule) and leaf.positions_on)
+        named = (it for rule in rules for it in rule.numbers if not isinstance(it, Word))
+        return any(isinstance(leaf, Cells) for leaf in leaves) or any(it != 0 for it in named)
+
     def check(self, extents: Extents) -> None:
         """Refuse an expression that does not fit its map."""
         for where, mask in self._expressions():
@@ -145,8 +154,8 @@ class Intervention:
 def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
     if unknown := [name for name in given if name not in (*known, "edits")]:
         raise InputError(
-            f"run has no keyword {quoted(unknown[0])}. Use: {', '.join(known)}.",
-            f"run 没有 {quoted(unknown[0])} 这个参数。请使用：{'、'.join(known)}。",
+            f"There is no keyword {quoted(unknown[0])} here. Use: {', '.join(known)}.",
+            f"这里没有 {quoted(unknown[0])} 这个参数。请使用：{'、'.join(known)}。",
         )
 
 

@@ -228,6 +228,7 @@ def checked_heads(
     given: Collection[Any], layers: int, heads: int, within: Collection[int] | None = None
 ) -> frozenset[Head]:
     """Numbers, or else pairs. A pair's layer must be `within` those that were chosen."""
+    given = [each.tolist() if hasattr(each, "tolist") else each for each in given]
     if not any(isinstance(each, tuple | list) for each in given):
         return frozenset(whole_number("heads", each, 0, heads - 1) for each in given)
     found: set[Head] = set()

@@ -266,7 +266,8 @@ class Model(Capabilities, ABC):
             for place, value in state.values.items()
         }
         intervention = state.interventions[row]
-        return Trace(self.name, given.source.axis, intervention, maps, prediction, values)
+        parts = self.name, given.source.axis, intervention, maps, prediction, values
+        return Trace(*parts, trained_under=self.trained_under)
 
     def _encode_pair(self, text: str, pair: str) -> Encoded:
         raise self._not_taken("pair")
@@ -332,13 +333,17 @@ def _listed(changes: Any) -> list[Mapping[str, Any]]:
 
 
 def _saying_what_is_missing(trace: Trace) -> Trace:
-    if not (missing := trace.intervention.missing_words()):
-        return trace
-    remark = RunWarning(
-        f"The model read no whole word {listed(missing)}, so naming it changed nothing.",
-        f"模型读到的文本中没有完整的词 {listed(missing)}，所以指定它没有起作用。",
-    )
-    return replace(trace, remarks=(*trace.remarks, remark))
+    remarks = remarks_on_words(trace.intervention)
+    return replace(trace, remarks=(*trace.remarks, *remarks)) if remarks else trace
+
+
+def remarks_on_words(*located: Intervention) -> list[RunWarning]:
+    """If none of these texts has any of the words."""
+    if not all(missing := [each.missing_words() for each in located]):
+        return []
+    words = listed(missing[0])
+    english = f"The model read no whole word {words}, so that matches no token."
+    return [RunWarning(english, f"模型读到的文本中没有完整的词 {words}，所以它不对应任何词元。")]
 
 
 def extent_of(axis: Axis) -> Extent:

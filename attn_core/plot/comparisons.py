@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -23,11 +23,12 @@ def intervals(frame: pd.DataFrame, *, language: Language = "en") -> go.Figure:
     return finished(drawings.intervals(*charted(comparison(frame), language), language), language)
 
 
-def comparison(frame: object) -> pd.DataFrame:
-    needed = {"model", "change", "texts", "accuracy", "low", "high", "p_adjusted"}
-    if not isinstance(frame, pd.DataFrame) or frame.empty or needed - set(frame):
+def comparison(frame: Any) -> pd.DataFrame:
+    needed = {"model", "change", "texts", "accuracy", "low", "high", "macro_f1", "flips"}
+    is_ours = isinstance(frame, pd.DataFrame) and "captions" in frame.attrs
+    if not is_ours or frame.empty or {*needed, "p", "p_adjusted"} - set(frame):
         raise InputError(
-            f"This takes the table that ac.compare returns, not {quoted(frame)}.",
-            f"这里需要 ac.compare 返回的表格，不能是 {quoted(frame)}。",
+            f"This takes the table that ac.compare returns, with its columns, not {quoted(frame)}.",
+            f"这里需要 ac.compare 返回的表格（列不能缺），不能是 {quoted(frame)}。",
         )
     return frame

@@ -6,6 +6,12 @@ from collections.abc import Sequence
 SUFFIXES = (".md", ".tex")
 
 _NUMBER = re.compile(r"[-–<±\d\s.,%]*")
+_SIGNS = "times leq geq neq rightarrow infty"
+_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΔΣ"
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Delta Sigma"
+)
 _LATEX = {each: "\\" + each for each in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -18,7 +24,8 @@ _LATEX = {each: "\\" + each for each in "&%$#_{}"} | {
     "[": "{[}",  # after \\ or \midrule, [ and * would begin an option
     "*": "{*}",
     "±": r"$\pm$",
-    "×": r"$\times$",
+    **{sign: f"$\\{name}$" for sign, name in zip("×≤≥≠→∞", _SIGNS.split(), strict=True)},
+    **{letter: f"$\\{name}$" for letter, name in zip(_LETTERS, _GREEK.split(), strict=True)},
 }
 
 Cells = Sequence[str]
@@ -52,7 +59,7 @@ def _latex(header: Cells, rows: Sequence[Cells], numeric: list[bool], caption: s
         r"% Needs \usepackage{booktabs,adjustbox}. For Chinese, add ctex and use XeLaTeX.",
         r"\begin{table}",
         r"  \centering",
-        *[rf"  \caption{{{escaped(caption)}}}"] * bool(caption),
+        *[rf"  \caption{{{escaped(caption)}}}", r"  \smallskip"] * bool(caption),
         r"  \begin{adjustbox}{max width=\linewidth}",
         rf"  \begin{{tabular}}{{{''.join('lr'[each] for each in numeric)}}}",
         *(r"    \toprule", head, r"    \midrule", *body, r"    \bottomrule"),

@@ -59,6 +59,7 @@ def find_words(axis: Axis, words: str) -> list[int]:
             break
         borders |= {run.end()} | (set(range(*run.span())) - inside if run["han"] else set())
     pattern = r"\s+".join(map(regex.escape, words.split()))
+    pattern = regex.sub(r"\\?['’＇]", "['’＇]", pattern)
     found = regex.finditer(f"(?fi){pattern}", axis.text, endpos=max(borders), overlapped=True)
     spans = [each.span() for each in found if borders.issuperset(each.span())]
 

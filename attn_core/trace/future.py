@@ -2,7 +2,6 @@
 
 import inspect
 import warnings
-from pathlib import Path
 
 import numpy as np
 
@@ -12,12 +11,9 @@ from ..intervention.edits import Where
 from ..masks import Mask, causal, full, own
 from ..masks.rules import All, Either
 from ..text.language import Language
-from ..text.phrases import Phrases
-from .trace import Trace
+from .trace import Trace, say
 
 _QUOTED = 60  # characters of a mask; a painted one can have thousands
-
-say = Phrases(Path(__file__).with_name("strings.toml")).say
 
 
 def future_remark(trace: Trace, language: Language = "en", *, written: bool = False) -> str:

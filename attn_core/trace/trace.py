@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,11 +11,15 @@ from ..errors import RunWarning, quoted
 from ..intervention import Intervention
 from ..intervention.map_names import known_map
 from ..saving import replacing
+from ..text.language import Language
+from ..text.phrases import Phrases
 from ..text.tokens import Axis
 from . import file
 from .display import Displayed
 from .maps import AttentionMap
 from .prediction import Prediction
+
+say = Phrases(Path(__file__).with_name("strings.toml")).say
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,15 @@ class Trace(Displayed):
     detail: Mapping[tuple[str, int, str], np.ndarray] = field(default_factory=dict)
     # On how it was read or written. A saved trace has none.
     remarks: tuple[RunWarning, ...] = field(default=(), kw_only=True)
+    # The model's own rule, if it was trained under one. A saved trace does not know it.
+    trained_under: Intervention = field(default=Intervention(), kw_only=True)
+
+    def changes(self, language: Language = "en") -> list[str]:
+        """For a caption: all that sets the run apart from plain soft attention."""
+        own = (
+            say("trained_under", language, rule=it) for it in self.trained_under.changes(language)
+        )
+        return [*own, *self.intervention.changes(language)]
 
     @property
     def text(self) -> str:

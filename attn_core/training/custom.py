@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import torch
 
+from ..analysis.corpus import check_fit
 from ..assets import model_folder
 from ..errors import InputError, listed
 from ..models.bundled.classifier import Classifier
@@ -117,6 +118,7 @@ def starting_model(splits: Splits, recipe: Recipe) -> Classifier:
             "those words out of the file.",
             "不能在含有词的掩码下训练模型。请改用位置，或把这些词从文件中去掉。",
         )
+    check_fit(bundled, (row.text for row in splits.train), rule)
     tokenizer, embedding = extended(
         bundled.tokenizer,
         bundled.network.embedding.weight,

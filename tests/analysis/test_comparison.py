@@ -40,7 +40,7 @@ def scored(**models):
         surveys = {name: answers(*seeds.split()) for name, seeds in changes.items()}
         return Entry(surveys, np.zeros(len(next(iter(surveys.values()))[0].predictions), int))
 
-    return table({name: entry(changes) for name, changes in models.items()})
+    return report.described(table({name: entry(changes) for name, changes in models.items()}))
 
 
 @pytest.mark.filterwarnings("ignore:The model read no whole word")
@@ -59,7 +59,8 @@ def test_every_number_equals_a_loop_of_runs_and_scipy():
         interval = stats.binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
         wins, losses = int((right & ~before).sum()), int((before & ~right).sum())
         p = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1
-        expected = right.mean(), *interval, p, f1_score(truths, ours, average="macro")
+        f1 = f1_score(truths, ours, average="macro", labels=np.unique(truths))
+        expected = right.mean(), *interval, p, f1
         assert (row.accuracy, row.low, row.high, row.p, row.macro_f1) == pytest.approx(expected)
         assert row.flips == (ours != first).sum()
     lacking = sum(not re.search(r"(?i)\bnot\b", text) for text in TEXTS[languages == "en"])
@@ -135,6 +136,7 @@ def test_texts_without_a_fitting_label_are_not_scored():
         ({"labels": ["cat"] * 60}, "None of the labels fits m"),
         ({"labels": LABELS[:5]}, "60 texts, and labels has 5"),
         ({"by": range(60)}, "60 different values"),
+        ({"by": ["(all)", "b"] * 30}, "Rename it"),
         ({"models": CLASSIFIER}, "models takes a dict"),
         ({"models": {"m": "bilstm-classifier"}}, "must come from ac.load"),
         ({"models": {"m": [CLASSIFIER, BILSTM]}}, "not one training"),
@@ -143,6 +145,7 @@ def test_texts_without_a_fitting_label_are_not_scored():
         ({"changes": {"own": {}, "x": "causal"}}, "must be a dict of run's keywords"),
         ({"changes": {"own": {}, "x": {"hard": True, "heads": [(9, 9)]}}}, "'x' does not fit m"),
         ({"changes": {"own": {}, "x": {"boost": {"keys(1)": 0}}}}, "positive, finite"),
+        ({"changes": {"own": {}, "x": {"boost": {"keys(100)": 2}}}}, "100"),
         ({"changes": {n: {"top_k": n} for n in range(1, 300)}}, "limit is 200"),
     ],
 )
@@ -151,6 +154,31 @@ def test_bad_input_is_refused_before_any_work(wrong, said):
     with pytest.raises(ac.InputError, match=said):
         ac.compare(texts=TEXTS, progress=lambda *done: started.append(done), **asked | wrong)
     assert started == []
+
+
+@pytest.mark.parametrize(("texts", "said"), [(REVIEWS, "column"), (["good", np.nan], "nan")])
+def test_texts_that_are_none_are_named(texts, said):
+    with pytest.raises(ac.InputError, match=said):
+        ac.compare({"m": BILSTM}, {"own": {}}, texts, ["positive"] * len(texts))
+
+
+def test_a_class_that_no_label_has_is_not_averaged_and_a_tie_is_called_one():
+    frame = scored(m={"own": "1110", "cut": "0111"})
+    assert frame["macro_f1"][0] == pytest.approx(6 / 7)
+    assert report.summary(frame) == "“own” and “cut” both get 3 of 4 texts right."
+    assert "McNemar" in report.notes(frame) and "McNemar" not in report.notes(frame.head(1))
+
+
+def test_a_sorted_or_shortened_table_keeps_its_caption():
+    frame = scored(m={"own": "1" * 20, "same": "1" * 20, "cut": "0" * 9 + "1" * 11})
+    saved = report.table_bytes(frame.sort_values("accuracy").head(2), ".md").decode()
+    assert "“cut” is worse than “own”" in saved and "the baseline, “own”" in saved
+
+
+def test_many_slight_wins_do_not_vouch_for_a_few_large_losses():
+    own = " ".join(["0" * 20 + "1" * 8, "1" * 28, "1" * 28])
+    frame = scored(m={"own": own, "cut": " ".join(["1" * 20 + "0" * 8] * 3)})
+    assert frame["accuracy"][1] < frame["accuracy"][0] and frame["p"][1] == 1
 
 
 def test_progress_counts_the_runs_and_can_end_them():

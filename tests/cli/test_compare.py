@@ -50,7 +50,7 @@ def test_it_prints_and_saves_the_librarys_table(command, reviews):
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
-        (["--mask", "own"], "always the first row"),
+        (["--mask", "own"], "always comes first"),
         (["--by", "nowhere"], "no column 'nowhere'"),
         (["--by", "text"], "60 different values"),
         (["--out", "t.docx"], "must end in one of"),
@@ -67,11 +67,18 @@ def test_bad_input_is_refused_before_any_work(command, reviews, flags, said):
     assert said in remarks and "This takes" not in remarks
 
 
-@pytest.mark.parametrize("change", ["--hard", "x=", "x=--hrad", "x=--seed a", "x=--mask 'a"])
+@pytest.mark.parametrize("change", ["--hard", "x=", "x=--hrad", "x=--seed a"])
 def test_a_change_that_makes_no_sense_is_named(command, reviews, change, capsysbinary):
     with pytest.raises(SystemExit):
         command("compare", "a.csv", f"--change={change}")
     assert b"argument --change" in capsysbinary.readouterr().err
+
+
+def test_a_change_keeps_the_spaces_and_quotes_of_its_mask(command, reviews):
+    mask = 'own & hide("not", "very good")'
+    out, _ = command("compare", "a.csv", "--mask", mask, f"--change=x=--mask {mask}", "--json")
+    _, one, other = json.loads(out)["rows"]
+    assert one | {"change": "x"} == other and other["flips"] > 0
 
 
 def test_head_changes_ranks_the_heads(command):

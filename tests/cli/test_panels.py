@@ -1,11 +1,13 @@
 """attn-lab panels, importance and grid."""
 
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import attn_core as ac
 from attn_core.drawings import pictures
 from support import model
 
@@ -50,4 +52,19 @@ def test_a_figure_gets_its_width_and_language(command, monkeypatch, arguments, t
 
 def test_a_grid_refuses_a_file_that_is_no_table(command):
     Path("a.csv").write_bytes(b"")
-    assert "Cannot read a.csv as CSV" in command("grid", "a.csv", "--out", "a.html", code=2)[1]
+    assert "needs a header with layer" in command("grid", "a.csv", "--out", "a.html", code=2)[1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Layer; Head; gain\n0;0;0,25\n0;1;1\n;;\n", "layer\thead\tgain\t\n0\t0\t0.25\t\n0\t1\t1\t\n"],
+)
+def test_a_grid_reads_a_table_as_people_save_it(command, content, monkeypatch):
+    Path("a.csv").write_text(content)
+    monkeypatch.setattr(ac.plot, "head_grid", drawn := Mock(wraps=ac.plot.head_grid))
+    command("grid", "a.csv", "--out", "a.html")
+    assert drawn.call_args[0][0].to_dict("list") == {
+        "layer": [0, 0],
+        "head": [0, 1],
+        "gain": [0.25, 1],
+    }

@@ -243,8 +243,11 @@ def test_seeds_are_trained_once_each_and_compared_as_one_model(command):
         (3, np.mean(each), np.std(each, ddof=1))
     )
     assert "Open one, such as mine/seed-0" in command("explain", "a", "--model", "mine", code=2)[1]
-    assert "--overwrite" in train(command, flags=f"{QUICK} --seeds 2", code=2)[1]
-    train(command, flags=f"{QUICK} --seeds 2 --overwrite")
+    assert "--overwrite" in train(command, flags=f"{QUICK} --seeds 3", code=2)[1]
+    said = train(command, flags=f"{QUICK} --seeds 2 --overwrite", code=2)[1]
+    assert "seed-2 is of another training" in said
+    card = Path("mine/seed-2/README.md")
+    card.write_text(card.read_text().replace("data and settings: ", "data and settings: 0"))
     assert "not one training" in command("compare", "a.csv", "--model", "mine", code=2)[1]
 
 

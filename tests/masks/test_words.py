@@ -132,3 +132,9 @@ def test_a_saved_trace_keeps_where_its_words_were(tmp_path):
 def test_where_there_is_no_text_a_word_is_refused():
     with pytest.raises(ac.InputError, match="no text here"):
         ac.attend(*torch.ones(3, 4, 2), 'hide("not")')
+
+
+@pytest.mark.parametrize(("text", "word"), [("I don’t care", "don't"), ("I don't care", "don’t")])
+def test_an_apostrophe_matches_however_it_was_typed(text, word):
+    trace = model("transformer-classifier").run(text, mask=masks.hide(word))
+    assert trace.intervention.words[0].found and not trace.remarks

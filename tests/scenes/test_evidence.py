@@ -164,3 +164,30 @@ def test_a_file_without_labels_gets_flips_and_no_claim():
     )
     assert "only the flips are counted" in shown.text and "Accuracy" not in text_of(shown["scores"])
     assert int(rows(shown)[1][1]) == len(shown.parts["table"].columns["text"].cells) > 0
+
+
+def test_labels_that_were_matched_for_one_model_serve_the_other(tmp_path):
+    other = tiny.saved(tmp_path / "m", "bert", id2label={0: "NEG", 1: "POS"})
+    lettered = REVIEWS.replace({"positive": "A", "negative": "B"}).to_csv(index=False).encode()
+    asked = {"view": "masks", "own": other, "model": "transformer-classifier", "model2": "own"}
+    unmatched = with_file("dataset", "a.csv", lettered, **asked)
+    assert "Transformer classifier: " in unmatched.text
+    matched = with_file("dataset", "a.csv", lettered, match0="positive", match1="negative", **asked)
+    assert rows(matched) == rows(compared(**{k: v for k, v in asked.items() if k != "view"}))
+
+
+def test_with_two_models_flips_and_refusals_name_theirs():
+    shown = compared(model2="bilstm-classifier", flips=3)
+    assert "Before: BiLSTM classifier · own." in shown.text and "one row of weights" in shown.text
+    assert (
+        "BiLSTM classifier · own & hide(0)"
+        in compared(model2="bilstm-classifier", single2="3.1").text
+    )
+
+
+def test_what_has_no_effect_or_cannot_be_opened_is_explained():
+    assert "no change to confine" in compared(mask2="own", single2="1.1").text
+    shortest = int(REVIEWS["text"].str.len().argmin())
+    shown = compared(mask2="own", boost2="keys(12)", row=shortest)
+    assert len(rows(shown)) == 2 and "an open range" in shown.text
+    assert "no text has been run" in compared(paused=1).text

@@ -7,7 +7,7 @@ from attn_core import InputError, masks
 from attn_core.trace import main_map
 
 from ...controls import fields, mask_presets
-from ...controls.layout import row
+from ...controls.layout import caption, row
 from ...controls.nodes import Node
 from ...controls.softness import EVERY_KIND, softness
 from ...controls.steering import Boost, SingleHeads
@@ -79,4 +79,5 @@ class Change:
             self._boost.slider(),
             self._single.box(),
         )
-        return row(fields.labelled(label, presets, box), more, key=f"change{self.number}")
+        idle = self._single.pairs and self.title == "own" and caption(t("dataset.single.idle"))
+        return row(fields.labelled(label, presets, box), more, idle, key=f"change{self.number}")

@@ -60,7 +60,7 @@ def parts(
         for model, labels in truths.items()
     }
     titled = {listing.models.title(model): entry for model, entry in entries.items()}
-    frame, variants = table(titled, groups), list(listing.variants)
+    frame, variants = report.described(table(titled, groups), language()), list(listing.variants)
     groups_shown = list(dict.fromkeys(frame["group"])) if groups else [ALL]
     opened = request.number("flips", 1, len(variants) - 1, 1)
     group = request.number("group", 0, len(groups_shown) - 1, 0)
@@ -77,7 +77,7 @@ def parts(
         "comparison",
         card(
             "comparison",
-            el("div.summary", line(report.summary(frame, language()))),
+            el("div.summary", line(frame.attrs["summary"])),
             _table(header, rows, len(variants), (group, opened)),
             len(variants) > 1 and caption(t("dataset.flips.open")),
             row(caption(report.notes(frame, language())), saving),

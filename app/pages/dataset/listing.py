@@ -47,6 +47,7 @@ class Listing:
     models: Models
     upload: Upload
     variants: Sequence[Variant]
+    several_models: bool
 
     @property
     def pairs(self) -> list[str] | None:
@@ -57,8 +58,7 @@ class Listing:
         return replace(self, variants=variants)
 
     def name_of(self, variant: Variant) -> str:
-        several = len({each.model for each in self.variants}) > 1
-        return f"{self.models.title(variant.model)} · {variant.title}" if several else variant.title
+        return f"{self.models.title(variant.model)} · " * self.several_models + variant.title
 
     def runs(self, number: int) -> list[Run]:
         """One text in each variant."""

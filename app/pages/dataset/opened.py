@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from attn_core import InputError
 from attn_core.trace.slices import received_by_words
 
 from ...controls import fields, results
-from ...controls.layout import caption, card, notice, row
+from ...controls.layout import caption, card, notice, refusal, row, stack
 from ...controls.nodes import Node
 from ...shared.store import BILSTM, CLASSIFIER
 from ...state import actions
@@ -20,8 +21,11 @@ def opened(listing: Listing) -> Node:
     if (number := listing.request.number("row", -1, len(texts) - 1, -1)) < 0:
         return notice(t("dataset.click"))
     runs = listing.runs(number)
-    traces, parts = [run.trace() for run in runs], []
-    first = traces[0].prediction
+    try:
+        traces = [run.trace() for run in runs]
+    except InputError as error:  # a survey lets a short text lack a position
+        return stack(refusal(error), caption(t("dataset.too_short")), key="opened")
+    first, parts = traces[0].prediction, []
     for index, (trace, variant) in enumerate(zip(traces, listing.variants, strict=True)):
         parts += [caption(listing.name_of(variant))] * (len(traces) > 1)
         alike = index and trace.prediction.probabilities.keys() == first.probabilities.keys()

@@ -40,7 +40,12 @@ def scene(request: Request, models: Models) -> Parts:
     changed = _changes(request, models, chosen.value, compares)
     groups = comparison.split_by(request, upload)
     labels = {name: as_classifier(models[name]).labels for name in chosen.value}
-    matchings = {n: source.Matching(request, dataset, it) for n, it in labels.items() if dataset}
+    differ = len(set(labels.values())) > 1
+    matchings = {
+        name: source.Matching(request, dataset, known, models.title(name) * differ)
+        for name, known in labels.items()
+        if dataset
+    }
     matching = matchings.get(model)
     overrides = files.overrides(upload, labels=True)
     unsure = dataset is None or len(dataset.table.label_candidates) > 1
@@ -61,7 +66,8 @@ def scene(request: Request, models: Models) -> Parts:
     if not matching:
         return
 
-    listing = Listing(request, models, upload, _variants(models, chosen.value, changed.value))
+    variants = _variants(models, chosen.value, changed.value)
+    listing = Listing(request, models, upload, variants, several_models=len(chosen.value) > 1)
     found = surveys.advance(listing, words=not compares)
     masked = [(run, run.trace()) for run in listing.runs(0) if "mask" in run.options]
     warned = [(results.future(it), results.blind(models[run.model], it)) for run, it in masked]
@@ -113,7 +119,9 @@ def _changes(
         fields.button(t("dataset.change.remove"), remove, "plain", disabled=count == 1),
         key="count",
     )
-    return Field(made, stack(list(map(Change.controls, made, labels)), buttons, key="changes"))
+    shared = len(chosen) > 1 and list(models[model].maps) == ["pooling"]
+    why = shared and caption(t("dataset.pooling_only", model=models.title(model)))
+    return Field(made, stack(list(map(Change.controls, made, labels)), why, buttons, key="changes"))
 
 
 def _variants(models: Models, chosen: list[str], made: list[Change]) -> list[Variant]:

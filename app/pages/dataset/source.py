@@ -46,7 +46,10 @@ def top(request: Request, session: Session, upload: Upload | None) -> Node:
 class Matching:
     """`truths` holds each text's true label as an index of the model's, -1 where it has none."""
 
-    def __init__(self, request: Request, dataset: Dataset, known: Sequence[str]) -> None:
+    def __init__(
+        self, request: Request, dataset: Dataset, known: Sequence[str], model: str = ""
+    ) -> None:
+        """The account begins with the `model`'s title, where there are two."""
         counts = Counter(filter(None, dataset.labels))
         matched, menus = match_labels(counts, known, doubt=dataset.labels_in_doubt), []
         names = {label: results.label_name(label) for label in known}
@@ -54,12 +57,15 @@ class Matching:
         commonest = sorted(counts.most_common(len(MATCHES)))
         for name, (ours, count) in zip(MATCHES, commonest, strict=False):
             found, title = matched[ours] or UNSCORED, f"{ours} ({count:,}) →"
+            if chosen := request.get(name):  # perhaps in another model's spelling
+                found = match_labels([chosen], known)[chosen] or found
             menu = fields.choice(request, name, title, list(names), found, names.__getitem__)
             matched[ours] = None if menu.value == UNSCORED else menu.value
             menus.append(fields.labelled(title, menu))
         self.menu = fields.menu("labels", t("dataset.labels"), stack(menus)) if menus else None
 
         said = " ".join(account.matching(dataset, matched, language())) if counts else ""
+        said = f"{model}{t('dataset.colon')}{said}" if model else said
         self.account: Node | None = None
         if None in matched.values():
             self.account = notice(f"{said} {t('dataset.labels.cure')}", "warning")

@@ -4,8 +4,10 @@ import json
 import time
 from collections.abc import Sequence
 
+from attn_core import InputError
 from attn_core.analysis.corpus import Survey
 from attn_core.drawings.wording import run_in_words
+from attn_core.intervention import Intervention
 from attn_core.tables import account
 
 from ...controls import fields
@@ -16,7 +18,7 @@ from ...state import actions
 from ...state.request import Request
 from ...state.upload import Upload
 from ...strings import language, t
-from .listing import Listing
+from .listing import Listing, Variant
 
 SLICE_SECONDS = 0.5
 
@@ -29,13 +31,23 @@ def advance(listing: Listing, words: bool) -> list[Survey]:
             loaded = models.ready(variant.model, long=True)
             key = models.identity(variant.model), json.dumps(variant.options, sort_keys=True)
             if key not in upload.surveys or words > upload.surveys[key].has_words:
-                change, pairs = loaded.intervention(**variant.options), upload.pairs_for(loaded)
+                change, pairs = _intervention(listing, variant), upload.pairs_for(loaded)
                 upload.surveys[key] = Survey(loaded, upload.texts, change, pairs, words)
             found.append(upload.surveys[key])
         deadline = time.monotonic() + SLICE_SECONDS
         while running(request, found) and time.monotonic() < deadline:
             min(found, key=lambda survey: survey.done).advance()
     return found
+
+
+def _intervention(listing: Listing, variant: Variant) -> Intervention:
+    try:
+        return listing.models[variant.model].intervention(**variant.options)
+    except InputError as error:
+        if not listing.several_models:
+            raise
+        name = listing.name_of(variant)
+        raise InputError(f"{name}: {error}", f"{name}：{error.zh}") from None
 
 
 def run_of(survey: Survey) -> str:
@@ -53,7 +65,8 @@ def status(request: Request, upload: Upload, found: Sequence[Survey], max_tokens
         bar = progress(t("dataset.progress", done=done, count=count), done / count)
         return row(bar, fields.button(t("cancel"), actions.put({"paused": 1})))
     if done < count:
-        warning = notice(t("dataset.cancelled", done=done, count=count), "warning")
+        said = t("dataset.cancelled", done=done, count=count) if done else t("dataset.not_begun")
+        warning = notice(said, "warning")
         return row(warning, fields.button(t("dataset.resume"), actions.forget("paused")))
     cut, unknown = found[0].cut, account.unknown(*found[0].mostly_unknown, count, language())
     lacking = int(found[0].lacks_words.sum())  # a comparison has a column for them

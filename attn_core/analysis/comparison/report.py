@@ -17,11 +17,19 @@ SUFFIXES = (*spreadsheets.SUFFIXES, *markup.SUFFIXES)
 _NAMED = 3  # differences, in one sentence
 
 
+def described(frame: pd.DataFrame, language: Language = "en") -> pd.DataFrame:
+    """With its words, which must come from all its rows: a user may sort them, or drop some."""
+    languages: tuple[Language, ...] = ("en", "zh")
+    frame.attrs["summary"], frame.attrs["baseline"] = summary(frame, language), frame["change"][0]
+    frame.attrs["captions"] = {it: f"{summary(frame, it)} {notes(frame, it)}" for it in languages}
+    return frame
+
+
 def summary(frame: pd.DataFrame, language: Language = "en") -> str:
     """About all the texts, whichever groups the table has too."""
     rows = frame[frame["group"] == ALL] if "group" in frame else frame
     if "accuracy" not in rows or rows["accuracy"].isna().all():
-        return say("no_labels", language)
+        return say("no_shared_labels" if rows["model"].nunique() > 1 else "no_labels", language)
     top, tests = rows.iloc[0], rows.dropna(subset="p_adjusted").sort_values("p_adjusted")
     if tests.empty:
         return say("alone", language, name=_name(rows, top, language), **_numbers(top))
@@ -30,8 +38,9 @@ def summary(frame: pd.DataFrame, language: Language = "en") -> str:
     if clear.empty:
         unadjusted = tests["model_p"].fillna(tests["p"]) if "model_p" in tests else tests["p"]
         best = tests.loc[unadjusted.idxmin()]
-        key = "chance" if len(tests) == 1 else "all_chance"
         facts = _difference(rows, best, language) | {"p": _p(best["p_adjusted"], "= ")}
+        tie = facts["ours"] == facts["theirs"]
+        key = "all_chance" if len(tests) > 1 else "tie" if tie else "chance"
         return say(key, language, allowing=allowing, texts=top["texts"], **facts)
     named = (_difference(rows, row, language) for _, row in clear.head(_NAMED).iterrows())
     found = [say("worse" if each["lower"] else "better", language, **each) for each in named]
@@ -69,10 +78,12 @@ def charted(frame: pd.DataFrame, language: Language) -> tuple[pd.DataFrame, list
 
 def notes(frame: pd.DataFrame, language: Language = "en") -> str:
     """What the columns of `readable` mean."""
-    keys = ["note.flips", *["note.p"] * ("p" in frame)]
+    tested = "p" in frame and bool(frame["p_adjusted"].notna().any())
+    keys = ["note.flips", *["note.interval"] * ("p" in frame), *["note.p"] * tested]
     keys += ["note.models"] * ("model_flips" in frame) + ["note.seeds"] * ("spread" in frame)
-    keys += ["note.groups"] * ("group" in frame and "p" in frame)
-    return (" " * (language == "en")).join(say(key, language) for key in keys)
+    keys += ["note.groups"] * ("group" in frame and tested)
+    first = frame.iloc[0][["model", "change"]]
+    return (" " * (language == "en")).join(say(key, language, **first) for key in keys)
 
 
 def _cells(row: pd.Series, language: Language) -> dict[str, str]:
@@ -109,7 +120,7 @@ def _difference(rows: pd.DataFrame, row: pd.Series, language: Language) -> dict[
 
 def _name(rows: pd.DataFrame, row: pd.Series, language: Language) -> str:
     varying = [name for name in ("model", "change") if rows[name].nunique() > 1] or ["model"]
-    return say("name", language, name=", ".join(row[name] for name in varying))
+    return say("name", language, name=say("comma", language).join(row[name] for name in varying))
 
 
 def _numbers(row: pd.Series) -> dict[str, Any]:
@@ -132,5 +143,4 @@ def table_bytes(frame: pd.DataFrame, suffix: str, language: Language = "en") -> 
     """A spreadsheet gets the numbers as they are, and a paper the table as it reads."""
     if suffix in spreadsheets.SUFFIXES:
         return spreadsheets.table_bytes(suffix, list(frame), frame.itertuples(index=False))
-    caption = f"{summary(frame, language)} {notes(frame, language)}"
-    return markup.table_bytes(suffix, *readable(frame, language), caption)
+    return markup.table_bytes(suffix, *readable(frame, language), frame.attrs["captions"][language])

@@ -16,8 +16,8 @@ from ...tables.labels import match_labels
 from ...text.language import Language
 from ...trace.future import warn_once
 from ..corpus import Survey, as_classifier
-from ..sweep import Progress
-from .report import summary
+from ..sweep import Progress, checked_progress
+from .report import described
 from .table import Entry, checked_groups, table
 
 MOST_RUNS = 200  # over the whole file: models, with each of their seeds, × changes
@@ -49,9 +49,11 @@ def compare(
         checked_groups(groups)
     plans = planned(models, changes)
     truths = {name: _truths(name, seeds[0], names) for name, (seeds, _) in plans.items()}
-    frame = table(predicted(plans, truths, texts, seconds, progress), groups)
-    frame.attrs["summary"] = summary(frame, language)
-    return frame
+    for name in (name for name, (seeds, _) in plans.items() if not seeds[0].can_judge_pairs):
+        if seconds and any(seconds):
+            english = f"{name} takes no second sentence, so it reads only the first."
+            warn_once(RunWarning(english, f"{name} 不接受第二句，所以只读了第一句。"))
+    return described(table(predicted(plans, truths, texts, seconds, progress), groups), language)
 
 
 Plan = tuple[Sequence[Model], Mapping[str, Intervention]]  # a model's seeds, and its changes
@@ -112,7 +114,7 @@ def predicted(
         }
         entries[name] = Entry(surveys, truths[name])
     waiting = [it for entry in entries.values() for each in entry.surveys.values() for it in each]
-    report = progress or (lambda *_: None)
+    report = checked_progress(progress) or (lambda *_: None)
     report(0, total := len(waiting) * len(texts))
     for before, survey in enumerate(waiting):
         while not survey.finished:

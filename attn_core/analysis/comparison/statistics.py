@@ -24,7 +24,10 @@ def paired(one: np.ndarray, other: np.ndarray) -> float:
     """
     lead = one.mean(axis=0) - other.mean(axis=0)
     wins, losses = int((lead > 1e-9).sum()), int((lead < -1e-9).sum())
-    return float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    # With seeds, many slight wins may stand against a few large losses. That shows no lead.
+    if (wins - losses) * lead.sum() <= 1e-9:
+        return 1.0
+    return float(stats.binomtest(wins, wins + losses).pvalue)
 
 
 def between_models(one: np.ndarray, other: np.ndarray) -> float:

@@ -57,7 +57,10 @@ def table(entries: Mapping[str, Entry], groups: Sequence[str] | None = None) -> 
 
 
 def checked_groups(groups: Sequence[str]) -> list[str]:
-    if len(names := sorted(set(groups) - {ALL})) > MOST_GROUPS:
+    if ALL in groups:
+        english = f"A group is called {ALL}, which is the name of all texts together. Rename it."
+        raise InputError(english, f"有一个分组名为 {ALL}，而这是全部文本的名字。请给它改名。")
+    if len(names := sorted(set(groups))) > MOST_GROUPS:
         raise InputError(
             f"That column has {len(names):,} different values, and the limit is {MOST_GROUPS}. "
             "Split by one with a few, such as a language.",
@@ -100,7 +103,9 @@ def _row(entries: Mapping[str, Entry], model: str, change: str, chosen: np.ndarr
     matrices = (confusion(truths, each[scored], len(entry.labels)) for each in predicted)
     row |= {"texts": texts, "right": _mean(ours.sum(axis=1)), "accuracy": accuracy}
     row["spread"] = float(ours.mean(axis=1).std(ddof=1)) if len(ours) > 1 else np.nan
-    row |= {"low": low, "high": high, "macro_f1": float(np.mean(list(map(macro_f1, matrices))))}
+    # Every row averages over the same classes, or one stray prediction would reverse a ranking.
+    scores = [macro_f1(each, predicted_too=False) for each in matrices]
+    row |= {"low": low, "high": high, "macro_f1": float(np.mean(scores))}
     row["p"] = statistics.paired(ours, right(entry))
     row["tested"], row["p_adjusted"] = np.nan if is_baseline else row["p"], np.nan
     if between:

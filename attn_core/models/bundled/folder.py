@@ -31,6 +31,7 @@ VERSION = 5
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
 CARD = "README.md"  # for people; loading does not need it
 SEED = "seed-{}"  # the folder of each model, in a training with several seeds
+TRAINING = "Checksum of the data and settings: "  # in a card
 
 _NETWORKS: dict[str, tuple[Any, Any]] = {
     TransformerClassifier.kind: (TransformerClassifier, TransformerSizes),
@@ -87,6 +88,12 @@ def seed_folders(folder: Path) -> list[Path]:
     """The models of one training with several seeds, if that is what the folder holds."""
     numbered = (each for each in folder.glob(SEED.format("*")) if our_files(each))
     return sorted(numbered, key=lambda each: (len(each.name), each.name))
+
+
+def training_of(folder: Path) -> bytes | None:
+    """What its card says of the data and settings, which the seeds of one training share."""
+    lines = (folder / CARD).read_bytes().splitlines() if (folder / CARD).is_file() else []
+    return next((line for line in lines if line.startswith(TRAINING.encode())), None)
 
 
 def is_bundled_format(folder: Path) -> bool:
