@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from .analysis.heads import head_statistics
     from .analysis.importance import importance
     from .analysis.links import knockout, link_effects
-    from .analysis.mask_check.check import check_masks
     from .analysis.patching import head_effects
     from .analysis.perplexity import perplexity
     from .attention import attend
+    from .checks.masks.check import check_masks
     from .models.catalogue import load
     from .models.recording.recording import record
     from .trace import Trace, load_trace
@@ -52,7 +52,7 @@ __all__ = [
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
     "alignment": ".analysis.alignment",
-    "check_masks": ".analysis.mask_check.check",
+    "check_masks": ".checks.masks.check",
     "compare": ".analysis.comparison.running",
     "head_changes": ".analysis.head_changes",
     "record": ".models.recording.recording",

@@ -24,7 +24,7 @@ LAYERS = [
     "attn_core",
     "attn_core.cli  attn_core.annotated",
     "attn_core.plot  attn_core.training",
-    "attn_core.drawings  attn_core.analysis",
+    "attn_core.drawings  attn_core.analysis  attn_core.checks",
     "attn_core.tables",
     "attn_core.models.catalogue",
     "attn_core.models.bundled  attn_core.models.hf  attn_core.models.recording",

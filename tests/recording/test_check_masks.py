@@ -8,7 +8,7 @@ from torch import nn
 import attn_core as ac
 import planted
 import tiny
-from attn_core.analysis.mask_check.report import say
+from attn_core.checks.report import say
 from planted import IDS, PLANTED, TARGET, D
 
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from ...models.recording.watcher import Watcher, within
+from ..report import Cells, Problem
 from .causes import Evidence, cause_of_leak, checksum
-from .report import Cells, Problem
 from .subject import Subject, tensors_in
 from .trials import Trial, difference, magnitude
 

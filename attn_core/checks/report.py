@@ -5,14 +5,16 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from ...errors import one_of
-from ...text.language import Language
-from ...text.phrases import Phrases
+from ..errors import one_of
+from ..text.language import Language
+from ..text.phrases import Phrases
+
+UNKNOWN = "unknown"  # a cause
 
 _SHOWN = 16  # rows and columns of a drawn map
 _LEAK, _SEEN, _MASKED = "X", "o", "."  # ASCII, which every terminal sets at one width
 
-say = Phrases(Path(__file__).with_name("strings.toml")).say
+say = Phrases(*sorted(Path(__file__).parent.rglob("strings.toml"))).say
 
 
 class Cells(NamedTuple):
@@ -40,7 +42,9 @@ class Cells(NamedTuple):
 
 
 class Problem(NamedTuple):
-    kind: str  # future, padding, batch or nan
+    """Its sentences are kind.KIND, cause.CAUSE and cure.CAUSE, in a strings.toml nearby."""
+
+    kind: str
     cause: str
     path: str  # of the module. Empty for the one that was checked
     layer: int | None = None  # None beside attention
@@ -50,23 +54,30 @@ class Problem(NamedTuple):
     key: int | None = None  # a position that it should not depend on
     also: tuple[str, ...] = ()  # later modules with the same mistake
     cells: Cells | None = None
+    step: int | None = None  # of a cache's, where the prompt is step 0
+    example: str = ""  # the sentence example.EXAMPLE shows it. By default, its item's does
+    facts: tuple[tuple[str, object], ...] = ()  # further values for its sentences
 
     def lines(self, language: Language) -> Iterator[str]:
         def said(key: str, **values: object) -> str:
-            return say(key, language, **self._asdict() | values)
+            return say(key, language, **self._asdict() | dict(self.facts) | values)
 
         module = self.path or said("itself")
         yield said(f"kind.{self.kind}")
-        yield said("where", module=module + (said("layer") if self.layer is not None else ""))
+        if self.path or self.kind != "formula":  # that check has only the one function
+            yield said("where", module=module + (said("layer") if self.layer is not None else ""))
         if self.line:
             yield said("line")
         if self.also:
             yield said("also", paths=", ".join(self.also))
-        if self.item is not None:
+        if self.example or self.item is not None:
             subject = said("output" if self.query is None else "position")
-            yield said(f"example.{self._example}", subject=subject)
-        yield said("cause", text=said(f"cause.{self.cause}"))
-        yield said("cure", text=said(f"cure.{self.cause}"))
+            yield said(f"example.{self.example or self._example}", subject=subject)
+        if self.cause == UNKNOWN:  # better than a wrong cure
+            yield said("unknown")
+        else:
+            yield said("cause", text=said(f"cause.{self.cause}"))
+            yield said("cure", text=said(f"cure.{self.cause}"))
         if self.cells:
             yield ""
             yield from self.cells.lines()

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from ...errors import InputError, one_of, quoted
 from ...models.recording.stock import checked_module
 from ...models.recording.watcher import Watcher
+from ..report import Problem, Report
 from . import locating, trials, unpadded
 from .causes import Evidence, cause_of_leak, numbered
-from .report import Problem, Report
 from .subject import Disturbance, Key, Subject
 from .trials import Trial
 

@@ -1,0 +1,1 @@
+"""Checks of users' own attention code. Each gives a `Report`."""
