@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .analysis.patching import head_effects
     from .analysis.perplexity import perplexity
     from .attention import attend
+    from .checks.cache.check import check_cache
     from .checks.masks.check import check_masks
     from .models.catalogue import load
     from .models.recording.recording import record
@@ -33,6 +34,7 @@ __all__ = [
     "Trace",
     "alignment",
     "attend",
+    "check_cache",
     "check_masks",
     "compare",
     "head_changes",
@@ -52,6 +54,7 @@ __all__ = [
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
     "alignment": ".analysis.alignment",
+    "check_cache": ".checks.cache.check",
     "check_masks": ".checks.masks.check",
     "compare": ".analysis.comparison.running",
     "head_changes": ".analysis.head_changes",

@@ -85,9 +85,7 @@ class Problem(NamedTuple):
 
     @property
     def _example(self) -> str:
-        if self.kind != "nan" and self.layer is not None:
-            return "pair"
-        return "length" if self.cause == "length" else self.kind
+        return "pair" if self.kind != "nan" and self.layer is not None else self.kind
 
 
 class Report(str):

@@ -159,7 +159,8 @@ class Stateful(nn.Module):
 @pytest.mark.parametrize(
     ("module", "inputs", "asked", "cause"),
     [
-        (print, [IDS], {}, "takes a torch.nn.Module"),
+        ("model", [IDS], {}, "takes a torch.nn.Module or a function"),
+        (Stateful, [IDS], {}, "Make one first"),
         (None, [IDS[0]], {"causal": True}, "pass x.None."),
         (None, [IDS[:, :1]], {"causal": True}, "two or more positions"),
         (None, [IDS], {"causal": "target"}, "no input 'target'"),

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 import attn_core as ac
 import planted
 import tiny
-from attn_core.analysis.mask_check.subject import tensors_in
+from attn_core.checks.running import tensors_in
 from attn_lab.state.session import Session
 from planted import IDS, PLANTED, TARGET, D, H
 from reading import Shown
@@ -247,7 +247,6 @@ class ScaledLate(planted.Attention):
     [
         (lambda _: Classifier(), {}, "No attention was seen in Classifier"),
         (lambda module: torch.jit.trace(module, IDS), {}, "TorchScript"),
-        (torch.compile, {}, "_orig_mod"),
         (lambda module: Foreign(*module.blocks), {}, "flash_attention"),
         (lambda _: planted.twice(ScaledLate)(False), {"mask": "full"}, "Begin the mask with own"),
         (

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ...models.recording.attending import Attending, GivenMask
-from ...models.recording.watcher import Spot
+from ...models.recording.filing import Spot
 from .trials import Trial
 
 
@@ -41,7 +41,7 @@ def numbered(calls: Sequence[Evidence]) -> list[Evidence]:
 
 
 def checksum(step: Attending) -> float:
-    return float(step.values.cpu().double().nan_to_num(0, 0, 0).abs().sum())
+    return float(step.values.detach().cpu().double().nan_to_num(0, 0, 0).abs().sum())
 
 
 def cause_of_leak(call: Evidence, trial: Trial) -> str | None:
@@ -54,14 +54,20 @@ def cause_of_leak(call: Evidence, trial: Trial) -> str | None:
     if not weights[forbidden].any():
         short = (weights.sum(dim=-1) < 0.98) & (call.seen & forbidden).any(dim=-1)
         return "after_softmax" if short.any() else None
+    if (spilled := (forbidden & ~call.seen & (call.weights > 0)).any(dim=-1)).any():
+        filled = (marks for given, marks in call.masks if given == "blocks")
+        whole_rows = any(marks.all(dim=-1)[spilled].all() for marks in filled)
+        return "masked_row" if whole_rows else "finite_fill"
     rows = forbidden.any(dim=-1, keepdim=True)
-    for given, marks in call.masks:
+    for given, marks in (each for each in call.masks if each.kind != "finite"):
         covers = marks[forbidden].all()
         spares = not marks[forbidden].any() and marks[rows.expand_as(marks)].any()
         if given == "blocks" and covers and call.seen[forbidden].all():
             return "result_unused"
         if given != "blocks" and (covers or (given == "zero_one" and spares)):
             return given
+    if trial.kind == "documents":
+        return "documents"
     if trial.kind == "future":
         return _of_the_future(call, forbidden, rows)
     return _of_padding(call, forbidden)

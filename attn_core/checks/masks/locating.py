@@ -9,11 +9,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ...models.recording.watcher import Watcher, within
-from ..report import Cells, Problem
+from ...models.recording.filing import within
+from ...models.recording.watcher import Watcher
+from ..report import UNKNOWN, Cells, Problem
+from ..running import difference, magnitude, tensors_in
 from .causes import Evidence, cause_of_leak, checksum
-from .subject import Subject, tensors_in
-from .trials import Trial, difference, magnitude
+from .subject import Disturbance, Key, Subject
+from .trials import Trial
 
 _CAUSES_OF_NAN = ("inverted", "queries_masked", "wrong_axis")
 _MIXERS = {  # modules that mix positions, by the cause that a report names
@@ -28,6 +30,7 @@ class _Passing(NamedTuple):
 
     maker: str
     tensor: Tensor
+    leaves: bool
 
 
 def in_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) -> Problem | None:
@@ -40,7 +43,7 @@ def in_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) -> P
         turned = (
             call for call in reached if call.weights.shape[::3] == trial.disturbed.shape[::-1]
         )
-        return next((_at(call, "batch", "batch_first") for call in turned), None)
+        return next((at_call(call, "batch", "batch_first") for call in turned), None)
     return in_any_call(trial, reached)
 
 
@@ -54,7 +57,7 @@ def in_any_call(trial: Trial, reached: Sequence[Evidence]) -> Problem | None:
     sound = (each for each in reached if not cause_of_leak(each, trial))
     if cause.startswith("missing") and any(_alike(each, call) for each in sound):
         cause = "missing_here"
-    return _with_cells(_at(call, trial.kind, cause)._replace(also=also), call, trial)
+    return _with_cells(at_call(call, trial.kind, cause)._replace(also=also), call, trial)
 
 
 def of_nan(subject: Subject, trials: Sequence[Trial], calls: Sequence[Evidence]) -> Problem:
@@ -66,8 +69,8 @@ def of_nan(subject: Subject, trials: Sequence[Trial], calls: Sequence[Evidence])
         item, head, query = empty.nonzero()[0].tolist()
         marked = empty[item, head, :, None].expand(call.seen.shape[2:])
         cells = Cells.around(query, 0, call.seen[item, head], marked)
-        return _at(call, "nan", cause)._replace(item=item, query=query, cells=cells)
-    with _passing(subject.module) as passed:
+        return at_call(call, "nan", cause)._replace(item=item, query=query, cells=cells)
+    with passing(subject.module) as passed:
         subject.run()
     maker = next((each.maker for each in passed if each.tensor.isnan().any()), "")
     return Problem("nan", "not_finite", maker)
@@ -77,19 +80,78 @@ def beside_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) 
     """The cause and the path: whose code first moves a protected position."""
     runs = []
     for disturbance in (None, trial.disturbance):
-        with _passing(subject.module) as passed:
+        with passing(subject.module) as passed:
             subject.run(disturbance)
         runs.append(passed)
     modules = dict(subject.module.named_modules())
     attending = [call.spot.name for call in calls]
-    for (maker, before), (_, after) in zip(*runs, strict=False):
+    for (maker, before, _), (_, after, _) in zip(*runs, strict=False):
         square = before.ndim > 2 and before.shape[-2:] == (trial.disturbed.shape[1],) * 2
         if square and any(not each or within(maker, [each]) for each in attending):
             continue  # scores, which rightly change in their masked cells
         if before.shape == after.shape and _is_tainted(trial, before, after):
             causes = (name for name, kind in _MIXERS.items() if isinstance(modules[maker], kind))
-            return next(causes, "beside"), maker
-    return "beside", ""
+            # In a module that attends, a call that could not be judged may be to blame.
+            unjudged = (it for it in calls if trial.forbidden(it.weights.shape) is None)
+            doubt = trial.kind != "batch" and any(call.spot.name == maker for call in unjudged)
+            return next(causes, UNKNOWN if doubt or not calls else "beside"), maker
+    return "beside" if calls else UNKNOWN, ""
+
+
+def attending_inputs(subject: Subject, source: Key) -> Iterator[Key]:
+    """Those whose positions are the queries of a call with the `source` as its values."""
+    others = [
+        key
+        for key, each in subject.inputs.items()
+        if key != source and isinstance(each, Tensor)
+        if key in subject.embedded
+        or (each.ndim == 3 and each.is_floating_point() and _varied(each))
+    ]
+
+    def calls(key: Key | None) -> list[tuple[float, Tensor]]:
+        found: list[tuple[float, Tensor]] = []
+        watcher = Watcher(
+            subject.module, lambda _, it: found.append((checksum(it), it.weights())), {}, False
+        )
+        all_of_it = None if key is None else Disturbance(key, torch.ones(subject.size(key)).bool())
+        subject.run(all_of_it, watcher)
+        return found
+
+    plain, read = (calls(None), calls(source)) if others else ([], [])
+    for key in others:
+        triples = list(zip(plain, read, calls(key), strict=False))
+        has_own_values = any(usual[0] == a[0] != b[0] for usual, a, b in triples)
+        crosses = (
+            a[0] != usual[0] == b[0] and not torch.equal(usual[1], b[1]) for usual, a, b in triples
+        )
+        if has_own_values and any(crosses):
+            yield key
+
+
+def _varied(values: Tensor) -> bool:
+    """Unlike a mask."""
+    return len(values.unique()) > 3
+
+
+def first_difference(subject: Subject, one: int, other: int) -> str:
+    """The path of the module whose code first gives other values under the other seed."""
+    runs = []
+    for seed in (one, other):
+        with passing(subject.module) as passed:
+            subject.run(seed=seed)
+        runs.append(passed)
+    pairs = zip(*runs, strict=False)
+    return next((a.maker for a, b in pairs if not torch.equal(a.tensor, b.tensor)), "")
+
+
+def last_states(subject: Subject, size: tuple[int, int]) -> str | None:
+    """The path of the last module to give a vector for each position."""
+    with passing(subject.module) as passed:
+        subject.run()
+    outputs = (each for each in passed[::-1] if each.leaves and each.tensor.ndim == 3)
+    return next(
+        (it.maker for it in outputs if subject.batch_major(it.tensor).shape[:2] == size), None
+    )
 
 
 def _alike(one: Evidence, other: Evidence) -> bool:
@@ -97,7 +159,7 @@ def _alike(one: Evidence, other: Evidence) -> bool:
     return same_kind and one.weights.shape == other.weights.shape
 
 
-def _at(call: Evidence, kind: str, cause: str) -> Problem:
+def at_call(call: Evidence, kind: str, cause: str) -> Problem:
     return Problem(kind, cause, call.spot.name, call.spot.layer, call.spot.line)
 
 
@@ -133,24 +195,24 @@ def _is_tainted(trial: Trial, before: Tensor, after: Tensor) -> bool:
 
 
 @contextmanager
-def _passing(module: nn.Module) -> Iterator[list[_Passing]]:
+def passing(module: nn.Module) -> Iterator[list[_Passing]]:
     passed, stack, thread = list[_Passing](), list[str](), threading.get_ident()
 
-    def note(value: object) -> None:
+    def note(value: object, leaves: bool) -> None:
         if stack and (tensor := next(tensors_in(value), None)) is not None and tensor.numel():
-            passed.append(_Passing(stack[-1], tensor))
+            passed.append(_Passing(stack[-1], tensor, leaves))
 
     with ExitStack() as hooks:
         for path, each in module.named_modules():
 
             def enters(_: nn.Module, inputs: object, path: str = path) -> None:
                 if threading.get_ident() == thread:
-                    note(inputs)
+                    note(inputs, False)
                     stack.append(path)
 
             def leaves(_: nn.Module, inputs: object, output: object) -> None:
                 if threading.get_ident() == thread:
-                    note(output)
+                    note(output, True)
                     stack.pop()
 
             if not isinstance(each, torch.jit.ScriptModule):

@@ -1,18 +1,18 @@
 """The module under test. Every pass starts from the same state, and leaves none behind."""
 
 import dataclasses
-import random
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
-from torch.overrides import TorchFunctionMode
+from torch.overrides import BaseTorchFunctionMode
 
-Key = int | str  # an input's index or keyword
+from ..running import repeatably, tensors_in
+
+Key = int | str | tuple[int | str, int | str]  # an input's index or keyword, and its part's
 
 
 class Disturbance(NamedTuple):
@@ -23,10 +23,23 @@ class Disturbance(NamedTuple):
 @dataclasses.dataclass
 class Subject:
     module: nn.Module
-    inputs: Mapping[Key, Any]
+    given: Mapping[int | str, Any]
     batch_first: bool
     output: Callable[[Any], Any] | None  # picks the part of the result to check
+    # Torch's own layers have a second implementation, which they take in eval mode without
+    # gradients, and only while nothing watches.
+    fast_path: bool = True
+    inner: str | None = None  # the path of a module whose output stands in for the result
     embedded: set[Key] = dataclasses.field(default_factory=set)  # inputs seen to be looked up
+
+    @property
+    def inputs(self) -> dict[Key, Any]:
+        """With each part of a tuple, list or dict of tensors as an input of its own."""
+        found: dict[Key, Any] = {}
+        for key, value in self.given.items():
+            parts = _parts(value)
+            found |= {(key, at): each for at, each in parts.items()} if parts else {key: value}
+        return found
 
     def batch_major(self, x: Tensor) -> Tensor:
         """Either way, since it is its own inverse."""
@@ -44,11 +57,12 @@ class Subject:
         seed: int = 0,
     ) -> list[Tensor]:
         """The floating-point tensors of its output, with the batch first."""
+        original = self.inputs
         given = {
             key: each.clone(memory_format=torch.contiguous_format)
             if isinstance(each, Tensor)
             else each
-            for key, each in (inputs or self.inputs).items()
+            for key, each in (inputs or original).items()
         }
         noise = None
         if disturbance:
@@ -58,65 +72,73 @@ class Subject:
                 noise = key, where
             else:
                 given[key] = _other(given[key], where)
-        if self.inputs.get(0) is self.inputs.get(1) is self.inputs.get(2) is not None:
+        if original.get(0) is original.get(1) is original.get(2) is not None:
             given[1] = given[2] = given[0]  # self-attention, as in attention(x, x, x)
-        with _repeatably(self.module, seed), torch.no_grad(), ExitStack() as stack:
-            for each in (_Embeddings(given, self.embedded, noise), *watchers):
+        with repeatably(self.module, seed), torch.no_grad(), ExitStack() as stack:
+            stack.enter_context(self._embeddings(given, noise))
+            inside = stack.enter_context(self._inner_outputs())
+            for each in (*[BaseTorchFunctionMode()] * (not self.fast_path), *watchers):
                 stack.enter_context(each)
-            keywords = {key: each for key, each in given.items() if isinstance(key, str)}
-            result = self.module(*(given[key] for key in given if key not in keywords), **keywords)
-        found = tensors_in(self.output(result) if self.output else result)
+            whole = {key: _rebuilt(key, each, given) for key, each in self.given.items()}
+            keywords = {key: each for key, each in whole.items() if isinstance(key, str)}
+            result = self.module(*(whole[key] for key in whole if key not in keywords), **keywords)
+        found = inside[-1:] or tensors_in(self.output(result) if self.output else result)
         return [self.batch_major(each) if each.ndim > 2 else each for each in found]
 
     @contextmanager
-    def in_eval_mode(self) -> Iterator[None]:
-        modes = {each: each.training for each in self.module.modules()}
-        try:
-            for each in modes:
-                each.training = False
-            yield
-        finally:
-            for each, training in modes.items():
-                each.training = training
+    def _inner_outputs(self) -> Iterator[list[Tensor]]:
+        found: list[Tensor] = []
+        with ExitStack() as hooks:
+            if self.inner is not None:
+                part = self.module.get_submodule(self.inner)
+                hooks.enter_context(
+                    part.register_forward_hook(lambda _, __, y: found.append(next(tensors_in(y))))
+                )
+            yield found
 
-
-def tensors_in(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, Tensor):
-        yield from [value.clone()] * (value.is_floating_point() and value.ndim > 0)
-    elif isinstance(value, Mapping | list | tuple):
-        for each in value.values() if isinstance(value, Mapping) else value:
-            yield from tensors_in(each)
-    elif dataclasses.is_dataclass(value):
-        yield from tensors_in([getattr(value, each.name) for each in dataclasses.fields(value)])
-
-
-class _Embeddings(TorchFunctionMode):
-    """Disturbs a token's vector and not its id, from which a module may tell what is padding."""
-
-    def __init__(
-        self, given: Mapping[Key, Any], seen: set[Key], noise: tuple[Key, Tensor] | None
-    ) -> None:
-        super().__init__()
-        self._seen, self._noise = seen, noise
-        self._inputs = {
+    @contextmanager
+    def _embeddings(
+        self, given: Mapping[Key, Any], noise: tuple[Key, Tensor] | None
+    ) -> Iterator[None]:
+        """Disturbs a token's vector and not its id, by which a module may know its padding."""
+        thread = threading.get_ident()
+        keys = {
             each.data_ptr(): key
             for key, each in given.items()
             if isinstance(each, Tensor) and each.ndim == 2
         }
 
-    def __torch_function__(
-        self, function: Any, types: Any, arguments: Any = (), keywords: Any = None
-    ) -> Any:
-        result = function(*arguments, **keywords or {})
-        if function is not F.embedding:
-            return result
-        ids = arguments[0]
-        if (key := self._inputs.get(ids.untyped_storage().data_ptr())) is not None:
-            self._seen.add(key)
-            if self._noise and self._noise[0] == key:  # the ids may be any view of the input
-                where = self._noise[1].as_strided(ids.shape, ids.stride(), ids.storage_offset())
-                return _other(result, where)
-        return result
+        def looked_up(_: nn.Module, arguments: tuple[Any, ...], vectors: Any) -> Tensor | None:
+            ids = arguments[0] if arguments and threading.get_ident() == thread else None
+            if not isinstance(ids, Tensor) or getattr(vectors, "shape", ())[:-1] != ids.shape:
+                return None
+            if (key := keys.get(ids.untyped_storage().data_ptr())) is not None:
+                self.embedded.add(key)
+                if noise and noise[0] == key:  # the ids may be any view of the input
+                    where = noise[1].as_strided(ids.shape, ids.stride(), ids.storage_offset())
+                    return _other(vectors, where)
+            return None
+
+        with ExitStack() as hooks:
+            for each in self.module.modules():
+                if isinstance(each, nn.Embedding):
+                    hooks.enter_context(each.register_forward_hook(looked_up))
+            yield
+
+
+def _parts(value: Any) -> dict[Any, Any]:
+    """Empty unless it is a container with a tensor in it."""
+    parts = dict(enumerate(value)) if isinstance(value, list | tuple) else value
+    holds = isinstance(parts, Mapping) and any(isinstance(it, Tensor) for it in parts.values())
+    return dict(parts) if holds else {}
+
+
+def _rebuilt(key: int | str, value: Any, inputs: Mapping[Key, Any]) -> Any:
+    if not (parts := {at: inputs[key, at] for at in _parts(value)}):
+        return inputs[key]
+    if isinstance(value, Mapping):
+        return parts
+    return getattr(value, "_make", type(value))(parts.values())  # a named tuple has _make
 
 
 def _other(values: Tensor, where: Tensor) -> Tensor:
@@ -128,29 +150,3 @@ def _other(values: Tensor, where: Tensor) -> Tensor:
     size = float(values.float().nan_to_num(0, 0, 0).square().mean().sqrt()) or 1.0
     noise = torch.randn(values.shape, generator=torch.Generator().manual_seed(0))
     return (values + 2 * size * noise.to(values)).where(where, values)
-
-
-@contextmanager
-def _repeatably(module: nn.Module, seed: int) -> Iterator[None]:
-    """Dropout draws the same each time, and a BatchNorm learns nothing."""
-    buffers = [
-        (owner, name, each, each.clone())
-        for owner in module.modules()
-        for name, each in owner.named_buffers(recurse=False)
-    ]
-    states = random.getstate(), np.random.get_state()
-    devices = {each.device for each in module.parameters() if each.device.type != "cpu"}
-    kind = next((each.type for each in devices), "cpu")
-    try:
-        with torch.random.fork_rng(list(devices), device_type=kind):
-            torch.default_generator.manual_seed(seed)
-            if devices:
-                torch.get_device_module(kind).manual_seed(seed)
-            yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
-        for owner, name, buffer, before in buffers:
-            setattr(owner, name, buffer)
-            if not torch.equal(buffer, before):
-                buffer.data = before if buffer.shape != before.shape else buffer.data.copy_(before)

@@ -6,13 +6,14 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor
 
+from ..running import difference
 from .subject import Disturbance, Key
 
 MOST_CUTS = 10
 
 
 class Trial(NamedTuple):
-    kind: Literal["future", "padding", "batch"]
+    kind: Literal["future", "padding", "documents", "batch"]
     input: Key
     disturbed: Tensor  # (B, T)
     real: Mapping[Key, Tensor]
@@ -32,6 +33,12 @@ class Trial(NamedTuple):
             return None
         real = self.real.get(self.input, torch.ones(batch, length, dtype=torch.bool))
         rows = real[:, None, :, None] if queries == length else real.new_ones(1, 1, queries, 1)
+        if self.kind == "documents":
+            return (
+                self.protected[:, None, :, None] & self.disturbed[:, None, None, :]
+                if queries == length
+                else None
+            )
         if self.kind == "padding":
             return rows & ~real[:, None, None, :]
         return rows & torch.ones(keys, keys, dtype=torch.bool).triu(1) if queries == keys else None
@@ -52,19 +59,9 @@ class Trial(NamedTuple):
                 moved = moved.movedim(axis, 1) * real[(..., *[None] * (moved.ndim - 2))]
         if (axis := _time_axis(moved, length)) is not None:
             return moved.movedim(axis, 1).reshape(batch, length, -1).amax(dim=-1) * self.protected
-        if self.kind == "future":
+        if self.kind in ("future", "documents"):
             return None
         return (moved.reshape(batch, -1).amax(dim=1) * self.protected.any(dim=1))[:, None]
-
-
-def difference(before: Tensor, after: Tensor) -> Tensor:
-    """NaN is reported on its own, so here it counts as no change."""
-    return (after.float() - before.float()).abs().nan_to_num(0.0).cpu()
-
-
-def magnitude(values: Tensor) -> float:
-    """Of the largest finite one, against which rounding is measured."""
-    return float(values.float().nan_to_num(0, 0, 0).abs().max())
 
 
 def _time_axis(output: Tensor, length: int) -> int | None:
@@ -80,6 +77,16 @@ def of_the_future(
     cuts = range(1, length) if length <= MOST_CUTS + 1 else [1, 2, *spread, length - 2, length - 1]
     for cut in dict.fromkeys([*suspected, *cuts]):
         yield Trial("future", key, (torch.arange(length) >= cut).expand(batch, length), real)
+
+
+def of_documents(key: Key, documents: Tensor, real: Mapping[Key, Tensor]) -> Iterator[Trial]:
+    """Every other document is disturbed, and then the rest. So each border is tried both ways."""
+    begins = (documents != documents.roll(1, dims=1)).index_fill(1, torch.tensor([0]), True)
+    ranks = begins.cumsum(dim=1)
+    # A number that comes back later in the row is still the same document.
+    ranks = ranks.gather(1, (documents[:, :, None] == documents[:, None]).byte().argmax(dim=-1))
+    for chosen in (ranks % 2 == 1, ranks % 2 == 0, *[ranks == 1] * int(ranks.max() > 2)):
+        yield Trial("documents", key, chosen, real)
 
 
 def of_the_batch(key: Key, size: tuple[int, int], real: Mapping[Key, Tensor]) -> Iterator[Trial]:

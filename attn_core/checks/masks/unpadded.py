@@ -7,43 +7,48 @@ import torch
 from torch import Tensor
 
 from ...models.recording.attending import BLOCKED
+from ...models.recording.watcher import Watcher
+from ..report import UNKNOWN
+from ..running import WithoutDropout, difference, magnitude
 from .subject import Key, Subject
-from .trials import difference, magnitude
 
 
 class Shortening(NamedTuple):
     item: int
     length: int
-    moved: bool  # whether an output changed by more than rounding
+    cause: str | None  # None if no output changed by more than rounding
 
 
-def shortened(subject: Subject, key: Key, real: Tensor) -> Shortening | None:
-    """For the item with most padding. None if we cannot tell how to cut its inputs."""
+def shortened(subject: Subject, key: Key, real: Tensor, left: bool) -> Shortening | None:
+    """For the item with most padding on that side. None if we cannot tell how to cut its inputs."""
     batch, whole = real.shape
-    lengths = real.sum(dim=1)
-    padded_at_the_end = (real == (torch.arange(whole) < lengths[:, None])).all(dim=1)
-    usable = (lengths > 0) & (lengths < whole) & padded_at_the_end
+    lengths, at = real.sum(dim=1), torch.arange(whole)
+    on_that_side = (real == ((at.flip(0) if left else at) < lengths[:, None])).all(dim=1)
+    usable = (lengths > 0) & (lengths < whole) & on_that_side
     if not usable.any() or (batch == whole and len(subject.inputs) > 1):
         return None
     item = int(lengths.masked_fill(~usable, whole).argmin())
-    length = int(lengths[item])
-    if (inputs := _cut(subject, key, item, length)) is None:
+    kept = at[real[item]]
+    if (inputs := _cut(subject, key, item, kept)) is None:
         return None
-    with subject.in_eval_mode():
-        padded = subject.run()
-        if not all(map(torch.equal, padded, subject.run(seed=1))):  # it is random even so
-            return None
-        try:
-            alone = subject.run(inputs=inputs)
-        except Exception:  # it needs that very shape, as with a fixed mask or a flatten
-            return None
-    moved = False
-    for long, short in zip(padded, alone, strict=False):
-        if long.ndim == short.ndim and (len(long), len(short)) == (batch, 1):
-            long = long[item : item + 1][tuple(map(slice, short.shape))]
-            rounding = max(1e-3, 16 * torch.finfo(long.dtype).eps) * magnitude(long)
-            moved |= float(difference(long, short).max()) > rounding
-    return Shortening(item, length, moved)
+    steady = [WithoutDropout()] * any(each.training for each in subject.module.modules())
+    padded = subject.run(None, *steady)
+    if steady and not all(map(torch.equal, padded, subject.run(None, *steady, seed=1))):
+        return None  # it is random even so
+    try:
+        alone = subject.run(None, *steady, inputs=inputs)
+    except Exception:  # it needs that very shape, as with a fixed mask or a flatten
+        return None
+    if not _differ(padded, alone, item, kept):
+        return Shortening(item, len(kept), None)
+
+    if left:  # then the positions are to blame, if padding on the right does no harm
+        turned = subject.run(None, *steady, inputs=_cut(subject, key, item, at.roll(len(kept))))
+        cause = UNKNOWN if _differ(turned, alone, 0, at[: len(kept)]) else "left_positions"
+    else:  # then something counts the padding, if attention itself is the same
+        weights = [_first_weights(subject, each) for each in (None, inputs)]
+        cause = UNKNOWN if _differ(weights[0], weights[1], item, kept) else "length"
+    return Shortening(item, len(kept), cause)
 
 
 def knows_padding_by_value(subject: Subject, key: Key, real: Tensor) -> bool:
@@ -54,20 +59,50 @@ def knows_padding_by_value(subject: Subject, key: Key, real: Tensor) -> bool:
     return len(subject.batch_major(subject.inputs[key]).cpu()[~real].unique()) == 1
 
 
-def _cut(subject: Subject, key: Key, item: int, length: int) -> Mapping[Key, Any] | None:
+def _differ(padded: list[Tensor], alone: list[Tensor], item: int, kept: Tensor) -> bool:
+    for long, short in zip(padded, alone, strict=False):
+        if long.ndim == short.ndim and len(short) == 1 and item < len(long):
+            long = long[item : item + 1]
+            for axis in range(1, long.ndim):
+                if long.shape[axis] > short.shape[axis] == len(kept):
+                    long = long.index_select(axis, kept.to(long.device))
+            rounding = max(1e-3, 16 * torch.finfo(long.dtype).eps) * magnitude(long)
+            if long.shape == short.shape and float(difference(long, short).max()) > rounding:
+                return True
+    return False
+
+
+def _first_weights(subject: Subject, inputs: Mapping[Key, Any] | None) -> list[Tensor]:
+    found: list[Tensor] = []
+    watcher = Watcher(subject.module, lambda _, step: found.append(step.weights()), {}, masks=False)
+    subject.run(None, WithoutDropout(), watcher, inputs=inputs)
+    return found[:1]
+
+
+def _cut(subject: Subject, key: Key, item: int, kept: Tensor) -> Mapping[Key, Any] | None:
+    """The inputs of one item, with these of its positions."""
     (batch, whole), cut = subject.size(key), {}
     for name, each in subject.inputs.items():
         if name == key:
-            each = subject.batch_major(subject.batch_major(each)[item : item + 1, :length])
+            each = subject.batch_major(subject.batch_major(each)[item : item + 1, kept])
         elif isinstance(each, Tensor) and each.ndim:
             is_mask = each.dtype == torch.bool or bool(
                 ((each == 0) | (each == 1) | (each <= BLOCKED)).all()
             )
-            if (whole in each.shape and not is_mask) or not (is_mask or subject.batch_first):
+            fits = is_mask or _counts_positions(each, (batch, whole))
+            if (whole in each.shape and not fits) or not (is_mask or subject.batch_first):
                 return None  # perhaps another sequence that happens to be as long
-            times = [slice(length if size == whole else None) for size in each.shape]
-            each = each[slice(item, item + 1) if len(each) == batch else times[0], *times[1:]]
+            each = each[item : item + 1] if len(each) == batch else each
+            for axis in (axis for axis, size in enumerate(each.shape) if size == whole):
+                each = each.index_select(axis, kept.to(each.device))
         elif isinstance(each, list | tuple | Mapping):
             return None
         cut[name] = each
     return cut
+
+
+def _counts_positions(given: Tensor, size: tuple[int, int]) -> bool:
+    """As `position_ids` do: each is one more than the last, or is 0 or 1 at padding."""
+    if given.shape != size or given.is_floating_point():
+        return False
+    return bool(((given.diff(dim=1) == 1) | (given[:, 1:] <= 1)).all())

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
+import torch
 from torch import Tensor
 
 # A score this low counts as masked. Code writes −∞ as -1e4, -1e9 or its type's least number too.
@@ -13,7 +14,7 @@ BLOCKED = -1000.0
 class GivenMask(NamedTuple):
     """Something that was done to the scores, and may have been meant as a mask."""
 
-    kind: Literal["blocks", "small_fill", "zero_one", "multiplied"]
+    kind: Literal["blocks", "small_fill", "zero_one", "multiplied", "finite"]
     marks: Tensor  # bool: the cells that were filled, added to, or multiplied by 0
 
 
@@ -28,11 +29,27 @@ class Attending(NamedTuple):
     values: Tensor
     over_keys: bool = True  # whether the softmax ran along the axis that is then summed over
     rescaled: bool = False  # whether the weights were changed after the softmax
+    edited: bool = False  # whether a recording changed them
+
+    def after_edit(self, weights: Tensor, allowed: Tensor) -> "Attending":
+        used = self._replace(seen=allowed, rescaled=True, edited=True)
+        return used._replace(weights=lambda: weights, scores=lambda: as_scores(weights))
 
 
 # Is called with each step. If it returns weights, the module goes on with those.
 Listener = Callable[[Attending], Tensor | None]
 Heads = Callable[[int], int]  # how many heads are folded into a batch of this size
+
+
+def as_scores(weights: Tensor) -> Tensor:
+    """Those whose softmax gives these weights, but for each row's sum."""
+    return weights.float().clamp(min=1e-37).log().masked_fill(weights <= 0, BLOCKED)
+
+
+def finite_fill(scores: Tensor) -> list[GivenMask]:
+    """The cells that are masked by a number which trained scores might reach."""
+    marks = (scores <= BLOCKED) & (scores.float() > -1e8) & (scores > torch.finfo(scores.dtype).min)
+    return [GivenMask("finite", marks)] * bool(marks.any())
 
 
 def four_axes(shape: Sequence[int], heads: Heads) -> tuple[int, ...]:
@@ -45,7 +62,7 @@ def four_axes(shape: Sequence[int], heads: Heads) -> tuple[int, ...]:
 
 def added_mask(mask: Tensor) -> list[GivenMask]:
     """Two masks of 0 and 1 that were merged add up to 2."""
-    mask = mask.float()
+    finite, mask = finite_fill(mask), mask.float()
     blocks, ones = mask <= BLOCKED, (mask == 1) | (mask == 2)
     plain = bool((blocks | ones | (mask == 0)).all())
-    return [GivenMask("zero_one", ones)] * (plain and bool(ones.any()))
+    return [GivenMask("zero_one", ones)] * (plain and bool(ones.any())) + finite

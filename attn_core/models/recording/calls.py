@@ -1,7 +1,7 @@
 """A recorded attention call, and the trace that some of them make."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
@@ -21,6 +21,7 @@ class Call:
     weights: np.ndarray = field(repr=False)  # (batch, heads, queries, keys)
     allowed: np.ndarray = field(repr=False)  # the same shape
     run: int = field(repr=False)  # counts the forward passes
+    start: int = field(repr=False, default=0)  # the position of its first query
 
     def __repr__(self) -> str:
         return f"<Call of {self.name!r}: {self.map} layer {self.layer}, {self.weights.shape}>"
@@ -29,15 +30,20 @@ class Call:
 def trace_of(
     model: str, calls: Sequence[Call], change: Intervention, queries: Any, keys: Any, item: int
 ) -> Trace:
-    """Each map comes from the last forward pass that had it."""
+    """Each map comes from the last forward pass that had it, and the cached steps before that."""
     written = labelled_axis("queries", queries)
     read = written if keys is None else labelled_axis("keys", keys)
     last = {call.map: call.run for call in calls}
     groups = {name: [c for c in calls if (c.map, c.run) == (name, last[name])] for name in last}
+    end = groups.get("decoder", calls)[0]
+    if end.run > calls[0].run and end.start + end.weights.shape[2] + 1 == len(written):
+        written = replace(written, tokens=written.tokens[:-1])  # written last, and never read
+        read = written if keys is None else read
     maps = {}
     for name, group in groups.items():
-        weights, allowed = (_layers(name, group, part, item) for part in ("weights", "allowed"))
-        if name == "pooling" and keys is not None and "cross" not in groups:
+        weights, allowed = (_joined(name, calls, group, it, item) for it in ("weights", "allowed"))
+        alone = keys is not None and "decoder" not in groups and weights.shape[2] == 1
+        if alone and name == ("cross" if "cross" in groups else "pooling"):
             # A recurrent decoder attends once for each token that it writes.
             steps = [call for call in calls if call.name == group[0].name][-len(written) :]
             weights, allowed = (
@@ -62,6 +68,29 @@ def trace_of(
         maps[name] = AttentionMap(name, np.nan_to_num(weights), allowed, rows, columns)
     ordered = {name: maps[name] for name in MAP_NAMES if name in maps}
     return Trace(model, read, change, ordered, Prediction())
+
+
+def _joined(
+    name: str, calls: Sequence[Call], group: Sequence[Call], part: str, item: int
+) -> np.ndarray:
+    """The rows of a cached step, under those of the steps that filled its cache."""
+    blocks, run, start = [_layers(name, group, part, item)], group[0].run, group[0].start
+    while start:
+        earlier = [call for call in calls if call.map == name and call.run < run]
+        step = [call for call in earlier if call.run == earlier[-1].run]
+        if len(step) != len(group) or step[0].start + step[0].weights.shape[2] != start:
+            raise InputError(
+                f"The last pass goes on from a cache of {start} positions, whose steps were not "
+                "all kept. Record from the prompt on, without last=.",
+                f"最后一次运行接续了 {start} 个位置的缓存，但此前的各步没有全部保留。"
+                "请从提示开始记录，并去掉 last=。",
+            )
+        block, run, start = _layers(name, step, part, item), step[0].run, step[0].start
+        later_keys = blocks[-1].shape[-1] - block.shape[-1]
+        blocks.insert(0, np.pad(block, [(0, 0)] * 3 + [(0, max(0, later_keys))]))
+    if len({block.shape[-1] for block in blocks}) > 1:
+        return blocks[-1]  # the labels will not fit, and that is said
+    return np.concatenate(blocks, axis=2)
 
 
 def _layers(name: str, calls: Sequence[Call], part: str, item: int) -> np.ndarray:

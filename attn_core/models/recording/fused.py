@@ -39,7 +39,10 @@ def replaced_output(
 
     seen, bias = query.new_ones(whole[-2:], dtype=torch.bool), None
     seen = ours(seen.tril() if is_causal else seen)
-    if attn_mask is not None and attn_mask.dtype == torch.bool:
+    if corner := getattr(attn_mask, "variant", None):  # torch's CausalBias, which holds no cells
+        queries, keys = whole[-2:]
+        seen = seen.tril((keys - queries) * (corner.name == "LOWER_RIGHT"))
+    elif attn_mask is not None and attn_mask.dtype == torch.bool:
         seen = seen & ours(attn_mask)
     elif attn_mask is not None:
         bias = ours(attn_mask).to(precise)

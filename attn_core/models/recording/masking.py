@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from .attending import BLOCKED, GivenMask, added_mask
+from .attending import BLOCKED, GivenMask, added_mask, finite_fill
 
 NAMES = {"masked_fill", "where", "add", "sub", "mul", "baddbmm", "__setitem__"}
 NAMES |= {f"{name}_" for name in NAMES}
@@ -58,6 +58,7 @@ class History(NamedTuple):
         return min([self.scores, *same], key=lambda each: int((each <= BLOCKED).sum()))
 
     def masks(self) -> Iterator[GivenMask]:
+        yield from finite_fill(self.scores)
         for name, operands in self.operations:
             if name == "setitem":
                 continue

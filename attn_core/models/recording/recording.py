@@ -21,8 +21,9 @@ from ..networks.interfaces import MapSize
 from . import stock
 from .attending import BLOCKED, Attending
 from .calls import Call, trace_of
+from .filing import Spot, within
 from .labels import Labels
-from .watcher import Spot, Watcher, within
+from .watcher import Watcher
 
 MAX_MEGABYTES = 1024
 _PADDING = ("keys", "pooling")
@@ -119,9 +120,12 @@ class Recording:
                 "This recording is running already. Call ac.record again for another.",
                 "这次记录已经在进行。要另做一次记录，请再调用 ac.record。",
             )
-        stock.refuse_compiled(self._module)
-        watcher = Watcher(self._module, self._on_call, self._maps, masks=bool(self._change.masks))
+        stock.refuse_scripted(self._module)
+        named = {where.map for where, _ in self._change.edits if where.map}
+        masks = bool(self._change.masks)
+        watcher = Watcher(self._module, self._keep, self._maps, masks, self._edit, named)
         with ExitStack() as exits:
+            exits.enter_context(stock.uncompiled(self._module))
             exits.enter_context(stock.padding_as_on_the_fast_path(self._module))
             exits.enter_context(watcher)
             self._exits, self._kernels = exits.pop_all(), watcher.kernels
@@ -155,7 +159,7 @@ class Recording:
         shape = Shape(sizes, MODES, next(iter(self._sizes or sizes)))
         return Intervention.checked(shape, **self._changes)
 
-    def _on_call(self, spot: Spot, step: Attending) -> Tensor | None:
+    def _edit(self, spot: Spot, step: Attending) -> Attending:
         first, size = not self._sizes, self._sizes.get(spot.map, MapSize(0, 0))
         self._sizes[spot.map] = MapSize(
             max(size.layers, spot.layer + 1), max(size.heads, step.shape[1])
@@ -163,17 +167,18 @@ class Recording:
         if first:
             self._change = self._intervention(_ANY_SIZE)
         edits = (edit for edit in self._change.edits if edit.what.stage)
-        changed, allowed = None, step.seen
         if any(edit.where.reaches(spot.map, spot.layer) for edit in edits):
-            changed, allowed = self._at_the_site(spot, step)
+            return step.after_edit(*self._at_the_site(spot, step))
+        return step
+
+    def _keep(self, spot: Spot, step: Attending) -> None:
         if self._only is None or within(spot.name, self._only):
             self._make_space(4 * math.prod(step.shape))
-            weights = step.weights() if changed is None else changed.detach()
-            if changed is None and (step.rescaled or not allowed.any(dim=-1).all()):
+            weights, allowed = step.weights().detach(), step.seen
+            if not step.edited and (step.rescaled or not allowed.any(dim=-1).all()):
                 allowed = _as_used(weights, allowed, step.rescaled)
             cells = np.broadcast_to(allowed.cpu().numpy(), step.shape)
-            self.calls.append(Call(*spot[:3], weights.float().cpu().numpy(), cells, spot.run))
-        return changed
+            self.calls.append(Call(*spot[:3], weights.float().cpu().numpy(), cells, *spot[4:]))
 
     def _at_the_site(self, spot: Spot, step: Attending) -> tuple[Tensor, Tensor]:
         """A key that no query may see is taken for padding, which stays masked whatever we open."""
@@ -186,7 +191,7 @@ class Recording:
                 "ac.check_masks 查看修正办法。",
             )
         own = (scores > BLOCKED if step.rescaled else step.seen).expand(batch, -1, queries, keys)
-        real_keys, start = own.any(dim=(1, 2)), max(0, keys - queries) * (spot.map == "decoder")
+        real_keys, start = own.any(dim=(1, 2)), spot.start
         itself = spot.map in ("encoder", "decoder") and start + queries == keys
         real_queries = real_keys if itself else real_keys.new_ones(batch, start + queries)
         down, across = (Extent(n, n, find=lambda _: ()) for n in (start + queries, keys))

@@ -4,7 +4,7 @@ import inspect
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -23,16 +23,17 @@ def checked_module(module: object) -> nn.Module:
     return module
 
 
-def refuse_compiled(module: nn.Module) -> None:
+def uncompiled(module: nn.Module) -> AbstractContextManager[object]:
+    """In this block, what `torch.compile` made runs as its plain Python, which can be watched."""
+    marks = ("_orig_mod", "_compiled_call_impl")
+    if any(getattr(each, mark, None) is not None for each in module.modules() for mark in marks):
+        return torch.compiler.set_stance("force_eager")
+    return nullcontext()
+
+
+def refuse_scripted(module: nn.Module) -> None:
     for path, each in module.named_modules():
         name = path or type(each).__name__
-        if hasattr(each, "_orig_mod") or getattr(each, "_compiled_call_impl", None):
-            raise InputError(
-                f"{name} is compiled, so its attention cannot be seen. Use the module from before "
-                "torch.compile, which is its ._orig_mod.",
-                f"{name} 已被编译，看不到其中的注意力。请使用 torch.compile 之前的模块，即它的 "
-                "._orig_mod。",
-            )
         scripted = isinstance(each, torch.jit.ScriptModule)
         if scripted and re.search("softmax|attention", str(getattr(each, "inlined_graph", ""))):
             raise InputError(

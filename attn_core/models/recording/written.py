@@ -4,7 +4,7 @@ Only the mixing tells it from a classifier's softmax. So each softmax's result i
 what is done to it, and when it mixes, those operations are played again on what we need.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
 from . import mixing
-from .attending import BLOCKED, Attending, GivenMask, Heads, Listener
+from .attending import BLOCKED, Attending, GivenMask, Heads, Listener, as_scores
 from .masking import History
 from .mixing import Layout
 
@@ -86,9 +86,8 @@ class _Weighted(NamedTuple):
 
 
 class Following:
-    def __init__(self, listen: Listener, heads: Heads, stored: Collection[int]) -> None:
-        """`stored` holds the addresses of the module's parameters and buffers."""
-        self._listen, self._heads, self._stored = listen, heads, stored
+    def __init__(self, listen: Listener, heads: Heads, is_table: Callable[[Tensor], bool]) -> None:
+        self._listen, self._heads, self._is_table = listen, heads, is_table
         self.followed = WeakIdKeyDictionary()
 
     def softmax(self, operation: Operation, history: History) -> Tensor:
@@ -145,9 +144,9 @@ class Following:
     def _mix(
         self, trail: _Trail, layout: Layout | None, used: Tensor, values: Tensor
     ) -> Tensor | None:
-        """The weights to use instead, if any. A product with a parameter is no mixing."""
+        """The weights to use instead, if any. A product with a stored table is no mixing."""
         softmax, history = trail.softmax, trail.softmax.history
-        if not layout or softmax.has_mixed or values.untyped_storage().data_ptr() in self._stored:
+        if not layout or softmax.has_mixed or self._is_table(values):
             return None
         softmax.has_mixed, rescaled = True, any(kind == "changes" for kind, *_ in trail.steps)
 
@@ -163,8 +162,7 @@ class Following:
         def scores() -> Tensor:
             if not rescaled:
                 return ours(history.unmasked())
-            final = ours(softmax.operation(), "keeps", "changes").float()
-            return final.clamp(min=1e-37).log().masked_fill(final <= 0, BLOCKED)
+            return as_scores(ours(softmax.operation(), "keeps", "changes"))
 
         @torch.no_grad()
         def weights() -> Tensor:

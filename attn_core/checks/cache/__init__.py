@@ -1,0 +1,1 @@
+"""Whether writing with a cache gives what one full pass does."""
