@@ -85,17 +85,21 @@ def beside_attention(subject: Subject, trial: Trial, calls: Sequence[Evidence]) 
         runs.append(passed)
     modules = dict(subject.module.named_modules())
     attending = [call.spot.name for call in calls]
+
+    def otherwise(maker: str) -> str:
+        """A call in that module which could not be judged may be to blame."""
+        unjudged = (it.spot.name for it in calls if trial.forbidden(it.weights.shape) is None)
+        doubt = trial.kind != "batch" and any(not maker or within(it, [maker]) for it in unjudged)
+        return UNKNOWN if doubt or not calls else "beside"
+
     for (maker, before, _), (_, after, _) in zip(*runs, strict=False):
         square = before.ndim > 2 and before.shape[-2:] == (trial.disturbed.shape[1],) * 2
         if square and any(not each or within(maker, [each]) for each in attending):
             continue  # scores, which rightly change in their masked cells
         if before.shape == after.shape and _is_tainted(trial, before, after):
             causes = (name for name, kind in _MIXERS.items() if isinstance(modules[maker], kind))
-            # In a module that attends, a call that could not be judged may be to blame.
-            unjudged = (it for it in calls if trial.forbidden(it.weights.shape) is None)
-            doubt = trial.kind != "batch" and any(call.spot.name == maker for call in unjudged)
-            return next(causes, UNKNOWN if doubt or not calls else "beside"), maker
-    return "beside" if calls else UNKNOWN, ""
+            return next(causes, otherwise(maker)), maker
+    return otherwise(""), ""
 
 
 def attending_inputs(subject: Subject, source: Key) -> Iterator[Key]:

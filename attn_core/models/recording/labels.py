@@ -5,8 +5,7 @@ from typing import Any
 
 from ...errors import InputError, several
 from ...intervention import Intervention
-from ...masks.positions import Extent
-from ...text.tokens import SENTENCE
+from ...text.tokens import SENTENCE, Axis
 from ..base import axes_of, extent_of
 from .calls import labelled_axis
 
@@ -27,25 +26,40 @@ class Labels:
                 "请用 tokens=[…] 给出每个位置的标签，或改用位置。",
             )
 
-    def located(self, change: Intervention, batch: int) -> list[Intervention]:
+    def check_count(self, map_name: str, keys: int, batch: int) -> None:
+        """Or a word would stand for another token. Further labels may be for tokens to come."""
+        from_source = map_name != "decoder" and self.source is not None
+        name, labels = ("source_tokens", self.source) if from_source else ("tokens", self.tokens)
+        for count in map(len, _axes(name, labels, batch)):
+            if count < keys or (count > keys and map_name != "decoder"):
+                raise InputError(
+                    f"{name} has {count} labels, and the {map_name} map has {keys} keys. Give a "
+                    "label for every position, padding included.",
+                    f"{name} 有 {count} 个标签，而 {map_name} 图有 {keys} 个键。"
+                    "每个位置（包括填充）都要有标签。",
+                )
+
+    def located(self, change: Intervention, batch: int | None = None) -> list[Intervention]:
         """One for each item, or just one if it names no word."""
         if not change.words:
             return [change]
-        written = _extents("tokens", self.tokens, batch)
-        read = written if self.source is None else _extents("source_tokens", self.source, batch)
+        source = self.tokens if self.source is None else self.source
+        batch = batch or max(len(_axes("tokens", each)) for each in (self.tokens, source))
+        written = map(extent_of, _axes("tokens", self.tokens, batch))
+        read = map(extent_of, _axes("source_tokens", source, batch))
         return [
             change.located(axes_of(source, target) | {"pooling": (extent_of(SENTENCE), source)})
             for source, target in zip(read, written, strict=True)
         ]
 
 
-def _extents(name: str, labels: Any, batch: int) -> list[Extent]:
-    items = several(labels)
+def _axes(name: str, labels: Any, batch: int | None = None) -> list[Axis]:
+    items = labels.tolist() if hasattr(labels, "tolist") else several(labels)
     if not items or not all(isinstance(each, list | tuple) for each in items):
-        return [extent_of(labelled_axis(name, labels))] * batch
-    if len(items) != batch:
+        return [labelled_axis(name, labels)] * (batch or 1)
+    if batch and len(items) != batch:
         raise InputError(
             f"{name} has {len(items)} lists, and the batch {batch} items. Give one for each.",
             f"{name} 有 {len(items)} 个列表，而批次有 {batch} 项。请为每一项各给一个。",
         )
-    return [extent_of(labelled_axis(name, each)) for each in items]
+    return [labelled_axis(name, each) for each in items]

@@ -16,7 +16,8 @@ from ...intervention.options import CONFINED
 from ...masks import Mask
 from ...masks.positions import Extent
 from ...trace import MAP_NAMES, Trace
-from ...trace.future import warn_of
+from ...trace.future import warn_of, warn_once
+from ..base import remarks_on_words
 from ..networks.interfaces import MapSize
 from . import stock
 from .attending import BLOCKED, Attending
@@ -150,6 +151,9 @@ class Recording:
         self._intervention(self._sizes)  # refuses a map, layer or head that never came
         opening, self._opening = self._opening, None
         warn_of(opening)
+        if self._change.words:
+            for remark in remarks_on_words(*self._labels.located(self._change)):
+                warn_once(remark)
 
     def __repr__(self) -> str:
         return f"<Recording of {type(self._module).__name__}: {len(self.calls)} calls>"
@@ -198,6 +202,8 @@ class Recording:
         self._change.check({spot.map: (down, across)})
         # The module did not zero its padding's rows, so we do not either.
         changes = self._labels.located(self._change, batch)
+        if self._change.words and not start:
+            self._labels.check_count(spot.map, keys, batch)
         state = RunState(*(Intervention(padding=_PADDING, edits=each.edits) for each in changes))
         state.start = start
         site = Site(state, spot.map, spot.layer, real_queries, real_keys)
@@ -236,10 +242,10 @@ class Recording:
             )
         return InputError(
             f"No attention was seen in {name}. Call it inside the with block, in the same thread. "
-            "Compiled or scripted code, foreign kernels, and a softmax written out as exp and sum "
-            "cannot be seen.",
-            f"在 {name} 中没有看到注意力。请在 with 块内、同一线程中调用它。编译或脚本化的代码、"
-            "外部内核，以及用 exp 和求和写出的 softmax，都是看不到的。",
+            "Scripted code, foreign kernels, a softmax written out as exp and sum, and weights "
+            "that are mixed across heads after the softmax cannot be seen.",
+            f"在 {name} 中没有看到注意力。请在 with 块内、同一线程中调用它。脚本化的代码、"
+            "外部内核、用 exp 和求和写出的 softmax，以及在 softmax 后跨头混合的权重，都看不到。",
         )
 
 
