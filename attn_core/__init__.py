@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .analysis.perplexity import perplexity
     from .attention import attend
     from .checks.cache.check import check_cache
+    from .checks.formula.check import check_attention
     from .checks.masks.check import check_masks
     from .models.catalogue import load
     from .models.recording.recording import record
@@ -34,6 +35,7 @@ __all__ = [
     "Trace",
     "alignment",
     "attend",
+    "check_attention",
     "check_cache",
     "check_masks",
     "compare",
@@ -54,6 +56,7 @@ __all__ = [
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
     "alignment": ".analysis.alignment",
+    "check_attention": ".checks.formula.check",
     "check_cache": ".checks.cache.check",
     "check_masks": ".checks.masks.check",
     "compare": ".analysis.comparison.running",

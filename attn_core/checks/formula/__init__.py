@@ -1,0 +1,1 @@
+"""A function against its formula. `check_attention` and the homework both judge by this."""
