@@ -58,6 +58,8 @@ def parser() -> argparse.ArgumentParser:
         ("head-changes", "rank the heads by how they differ in two models", _HEAD_CHANGES),
         ("align", "pair a translation's words with the source's", _ALIGN),
         ("grid", "draw your own number for each layer and head", (_grid,)),
+        ("exercises", "write the homework's starter files", (_exercises,)),
+        ("grade", "mark homework. This runs the students' code, and is no sandbox", (_grade,)),
     ):
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         for add in groups:
@@ -142,6 +144,23 @@ def _grid(command: argparse.ArgumentParser) -> None:
     add("--value", metavar="COLUMN", help="the column to draw, if there are several")
     add("--title", default="", metavar="TEXT")
     _out(add, "the figure as .pdf, .svg, .png or .html", required=True)
+
+
+def _exercises(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("folder", type=Path, metavar="FOLDER", help="files that are already there are kept")
+    add("--language", choices=("en", "zh"), default="en")
+
+
+def _grade(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("path", type=Path, metavar="PATH", help="a .py file, a notebook, or a folder")
+    add("--out", type=Path, metavar="FILE", help="the marks and hints as .xlsx or .csv")
+    add("--language", choices=("en", "zh"), default="en")
+    add("--as", dest="kind", choices=("student", "class"), help="whose work a folder holds")
+    add = command.add_argument_group("limits for each exercise").add_argument
+    add("--seconds", type=between(1, 3600), default=10, metavar="N", help="default: 10")
+    add("--megabytes", type=between(100, 10**6), default=1000, metavar="N", help="default: 1000")
 
 
 def _sources(command: argparse.ArgumentParser) -> None:
