@@ -9,6 +9,7 @@ NAMES = (
     "reruns",
     "recording",
     "own_code",
+    "grading",
     "toy_training",
     "all_heads",
     "sweeps",

@@ -34,7 +34,7 @@ def _unknown(q: Tensor, k: Tensor, v: Tensor, *rest: Any) -> None:
 
 
 class Caller:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], mask_stated: bool) -> None:
         if not callable(function) or isinstance(function, type):
             raise InputError(
                 f"check_attention takes a function or a module's instance, not {quoted(function)}.",
@@ -46,12 +46,14 @@ class Caller:
         others = list(self._signature.parameters.values())[3:]
         self._names = [each.name for each in others]
         self._mask = next(filter(_is_mask, others), None)
-        self.takes_mask = self._mask is not None
+        if mask_stated and not self._mask and others and others[0].kind in _BY_POSITION:
+            self._mask = others[0]
+        self.takes_mask = mask_stated or self._mask is not None
         self.needs_mask = self._mask is not None and self._mask.default is Parameter.empty
         self.causal_switch = next((it for it in self._names if it in ("causal", "is_causal")), "")
+        self._refuse_other_arguments(self.takes_mask)
 
-    def require(self, *, mask: bool) -> None:
-        """Refuse a function that cannot be called as the check will call it."""
+    def _refuse_other_arguments(self, mask: bool) -> None:
         try:
             arguments, keywords = self._arguments(torch.ones(1) if mask else None, False, False)
             self._signature.bind(None, None, None, *arguments, **keywords)

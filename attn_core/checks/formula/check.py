@@ -49,8 +49,7 @@ def check_attention(
     whole_number("width", width, 2, 1024)
     if mask is not None:
         one_of("mask", mask, CONVENTIONS)
-    caller = Caller(function)
-    caller.require(mask=caller.takes_mask or mask is not None)
+    caller = Caller(function, mask_stated=mask is not None)
 
     examination = _Examination(caller, causal, heads, width)
     with caller.in_eval_mode(), torch.random.fork_rng([]), torch.inference_mode(False):
@@ -72,10 +71,12 @@ class _Examination:
         self.batch, self.fewer, self.length = islice(free, 3)
 
     def first_problem(self, mask: str | None, grouped: bool) -> Problem | None:
-        masked = self._masks(mask)  # first, since a function may need a mask in every call
+        # A function that needs a mask in every call must show its convention first.
+        masks = partial(self._masks, mask)
+        first, second = (masks, self._plain) if self.caller.needs_mask else (self._plain, masks)
         return (
-            self._plain()
-            or masked()
+            first()
+            or second()
             or self._lengths()
             or self._groups(grouped)
             or self._large_scores()
@@ -109,10 +110,9 @@ class _Examination:
             return problem._replace(cause="causal_unasked")
         return problem
 
-    def _masks(self, stated: str | None) -> Callable[[], Problem | None]:
-        """Finds the convention now. The result gives the verdict when its turn comes."""
-        if not (stated or self.caller.takes_mask):
-            return partial(self._noted, "mask_none")
+    def _masks(self, stated: str | None) -> Problem | None:
+        if not self.caller.takes_mask:
+            return self._noted("mask_none")
         shape = self.batch, 1, self.length, self.length
         allowed = torch.rand(shape, generator=self.random) < 0.6
         allowed |= torch.eye(self.length, dtype=torch.bool)
@@ -131,8 +131,8 @@ class _Examination:
         self.convention = min(found, key=lambda each: _distance(found[each]))
         problem = found[self.convention]
         if problem and problem.example in _REFUSALS and not stated:
-            return partial(self._noted, "mask_refused")
-        return partial(self._noted, _MASK_NOTES[self.convention], problem)
+            return self._noted("mask_refused")
+        return self._noted(_MASK_NOTES[self.convention], problem)
 
     def _lengths(self) -> Problem | None:
         problem = self._judged(trial := self._trial(queries=self.fewer))

@@ -36,7 +36,7 @@ def untouched(source: Source, exercise: Exercise) -> bool:
 
 
 def students(path: Path, kind: str | None = None) -> tuple[list[Student], bool]:
-    """And whether they are a class. `kind` is "student" or "class", or None to tell by the files."""
+    """And whether they are a class. `kind` is "student" or "class", or None to tell by files."""
     if not path.exists():
         raise InputError(
             f"{path} does not exist. Give a .py file, a notebook or a folder.",
