@@ -79,6 +79,7 @@ def _row(student: Student, marks: Sequence[Mark], language: Language) -> list[ob
 def _overview(
     found: Sequence[Student], marks: Sequence[Sequence[Mark]], language: Language
 ) -> Iterator[str]:
-    rows = [_header(language), *(_row(*each, language) for each in zip(found, marks, strict=True))]
+    rows: list[Sequence[object]] = [_header(language)]
+    rows += [_row(*each, language) for each in zip(found, marks, strict=True)]
     cells = [["?" if cell is None else str(cell) for cell in row[:-1]] for row in rows]
     return (line.rstrip() for line in terminal.aligned(cells))

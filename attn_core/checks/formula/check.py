@@ -22,7 +22,10 @@ _MISTAKES = (
     *reference.HEAD_MISTAKES,
     "group_order",
 )
-_REFUSALS = ("raises", "shape_differs")  # examples which show that such inputs are not supported
+_REFUSALS = (
+    "call_raises",
+    "shape_differs",
+)  # examples which show that such inputs are not supported
 _MASK_NOTES = {"allowed": "mask_allowed", "blocked": "mask_blocked", "added": "mask_added"}
 
 
@@ -136,7 +139,7 @@ class _Examination:
 
     def _lengths(self) -> Problem | None:
         problem = self._judged(trial := self._trial(queries=self.fewer))
-        if problem and problem.example == "raises":
+        if problem and problem.example == "call_raises":
             return self._noted("lengths_refused")
         if not self.causal:
             return self._noted("lengths_differ", problem)

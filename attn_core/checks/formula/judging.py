@@ -38,7 +38,7 @@ def judge(formula: Formula, trial: Trial, outcome: Outcome) -> Problem | None:
     if outcome.returned:
         return problem("no_tensor", "returns_no_tensor", type=outcome.returned)
     if not outcome.outputs:
-        return problem("raises", error=outcome.error)
+        return problem("call_raises", error=outcome.error)
 
     right = observe(formula.compute, trial)
     got = outcome.outputs[: len(right.outputs)]  # weights may follow
@@ -113,4 +113,8 @@ def _shows(cause: str, got: Tensors, wrong: Tensors, right: Tensors) -> bool:
         return False
     if cause in _SEEN_BY_NAN:
         return all(a.isnan().equal(b.isnan()) for a, b in zip(got, wrong, strict=True))
-    return not _equal(right, wrong, but_nan=True)
+    if not _equal(right, wrong, but_nan=True):
+        return True
+    # The mistake does nothing but empty some rows, so exactly those must be empty.
+    emptied = wrong[0].isnan()
+    return bool(emptied.any() and not emptied.all() and not got[0][emptied].nan_to_num().any())
