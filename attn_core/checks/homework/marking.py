@@ -19,6 +19,8 @@ _ACCIDENTS = {
     "MemoryError": "stopped.allocation",
     "can't allocate memory": "stopped.allocation",
 }
+# The usual cures for these offer ways that an exercise rules out.
+_OWN_CURES = ("missing_causal", "missing_padding", "empty_row")
 
 
 class Remark(NamedTuple):
@@ -36,6 +38,8 @@ class Mark(NamedTuple):
         lines = [say(key, language, detail=detail) for key, detail in self.remarks]
         if self.problem:
             _, example, *why = self.problem.lines(language)
+            if self.problem.cause in _OWN_CURES:
+                why[-1] = say("cure", language, text=say(f"hint.{self.problem.cause}", language))
             # An error's own message says more than that we cannot tell why.
             lines += [example] if "error" in dict(self.problem.facts) else [example, *why]
         return lines + [say("mark.borrowed", language)] * self.borrowed

@@ -54,7 +54,7 @@ def _context() -> Any:
         return multiprocessing.get_context("spawn")
     # The server imports torch once. Its copies hold no answer and no other student's work.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([child.__name__])
+    context.set_forkserver_preload([f"{__package__}.preload", child.__name__])
     return context
 
 
