@@ -55,7 +55,7 @@ def test_a_mistake_gets_its_hint(marked, name, cause, old, new):
     found = marked({"work.py": IMPORTS + FIRST[name].replace(old, new)}, name)
     assert (found.verdict, found.problem.cause) == ("wrong", cause)
     assert found.hints("zh") != found.hints("en")
-    assert "scaled_dot_product" not in "".join(found.hints("en"))  # which the exercises rule out
+    assert "scaled_dot_product" not in found.hints("en")[-1]  # as a cure, it is ruled out
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
