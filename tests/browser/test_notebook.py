@@ -77,6 +77,7 @@ def test_the_tutorial_runs_and_keeps_its_viewer_through_nbconvert(offline, tmp_p
     faulty, mended = map(int, re.findall(r"writes alone: (\d+)%", text))
     assert faulty < 30 and mended >= 95
     assert "The triangle is flipped" in text and "GPT: no problem was found" in text
+    assert "not divided by √D" in text and "begins at the top left" in text
     assert re.search(r"predicted: \[5, 0, 6, 1, 8, [^3]", text)
     expect(offline.frame_locator("iframe").locator("#one .hm image").first).to_be_attached()
 
