@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import attn_core as ac
+import tiny
 from attn_core.assets import ASSETS
 from attn_core.cli import main
 from attn_core.cli.arguments import parser
@@ -117,9 +118,23 @@ def test_the_experiments_find_what_their_page_says(tmp_path, monkeypatch):
     assert sorted(looking_ahead[["layer", "head"]].to_numpy().tolist()) == [[2, 0], [2, 9]]
 
 
-def test_the_fragment_on_padding_runs():
-    (lines,) = blocks(PAGES["docs/own-code.md"], "py")
-    exec(lines, {"ac": ac, "module": PLANTED["left padding"].module(False), "x": IDS})
+def test_the_fragments_on_padding_and_on_a_modules_own_cache_run():
+    padding, glue = blocks(PAGES["docs/own-code.md"], "py")
+    exec(padding, {"ac": ac, "module": PLANTED["left padding"].module(False), "x": IDS})
+
+    class Keeping:
+        network = tiny.network("gpt2").eval()
+
+        def reset_cache(self):
+            self.cache = None
+
+        def __call__(self, chunk, use_cache):
+            result = self.network(chunk, past_key_values=self.cache, use_cache=use_cache)
+            self.cache = result.past_key_values
+            return result.logits
+
+    exec(glue, names := {"model": Keeping()})
+    assert ac.check_cache(names["step"], IDS).ok
 
 
 @pytest.mark.parametrize(
