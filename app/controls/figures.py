@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from attn_core import Trace
-from attn_core.drawings import paper, pictures
+from attn_core.drawings import paper, pictures, theme
 from attn_core.drawings.drawing import Drawing
 from attn_core.tables import spreadsheets
 from attn_core.trace import TRACE_SUFFIX
@@ -48,6 +48,9 @@ def figure(
         drawing = replace(drawing, run=of)
     elif of:
         drawing = replace(drawing, trace=of, baseline=against)
+    if "tiles" in drawing.layout.get("meta", ()) and drawing.layout.get("shapes"):
+        outlined = theme.key("□", theme.ORANGE, t("figure.opened"))
+        drawing = replace(drawing, keys=(*drawing.keys, outlined))
     options: dict[str, Any] = {"height": height, "fill": fill, "cellInto": cell_into, "also": also}
     if clicked:
         meta = drawing.layout["meta"]
