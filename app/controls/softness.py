@@ -1,14 +1,19 @@
 """Controls for how a row's scores become its weights, from even through soft to hard."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from attn_core.intervention import Intervention
+from attn_core.intervention.edits import Even
+
 from ..state import actions
+from ..state.models import Models
 from ..state.request import Request
 from ..strings import t
 from . import fields
-from .layout import row
-from .nodes import Field
+from .layout import caption, row, stack
+from .nodes import Field, Node
 
 TEMPERATURES = (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10)
 HARD = ("argmax", "draw")
@@ -44,11 +49,35 @@ class Softness:
         return words + [t("temperature.value", value=self.temperature)] * (self.temperature != 1)
 
 
-def softness(request: Request, suffix: str = "", kinds: tuple[str, ...] = HARD) -> Field[Softness]:
+def trained_kind(rule: Intervention | None) -> str:
+    """Whether a model that was trained under this rule is "hard", "even" or "soft"."""
+    if rule and rule.hard:
+        return "hard"
+    return "even" if rule and any(isinstance(what, Even) for _, what in rule.edits) else "soft"
+
+
+def hardening_caveat(models: Models, names: Iterable[str]) -> Node:
+    """For the models on a page, of which some are made hard."""
+    kinds = {name: trained_kind(models[name].trained_under) for name in names}
+    if set(kinds.values()) == {"soft"}:
+        return caption(t("hard.caveat"))
+    others = [models.title(name) for name, kind in kinds.items() if kind != "hard"]
+    return caption(t("hard.caveat.some", models=t("comma").join(others)))
+
+
+def softness(
+    request: Request,
+    suffix: str = "",
+    kinds: tuple[str, ...] = HARD,
+    trained_under: Intervention | None = None,
+) -> Field[Softness]:
+    trained = trained_kind(trained_under)
+
+    def title(kind: str) -> str:
+        return t("hard.as_trained" if kind == "soft" != trained else f"hard.{kind}")
+
     default, style = ("soft", "pills") if "soft" in kinds else (kinds[0], "segments")
-    kind = fields.segments(
-        request, f"hard{suffix}", t("hard"), kinds, default, lambda it: t(f"hard.{it}"), style=style
-    )
+    kind = fields.segments(request, f"hard{suffix}", t("hard"), kinds, default, title, style=style)
     draws = kind.value == "draw"
     seed = fields.whole_number_box(request, f"seed{suffix}", t("seed"), _SEEDS, 0)
     count = fields.number(request, f"top{suffix}", t("top_k"), _COUNTS, 3)
@@ -60,6 +89,7 @@ def softness(request: Request, suffix: str = "", kinds: tuple[str, ...] = HARD) 
         kind.value == "top_k" and count,
         fields.slider(name, t("temperature"), TEMPERATURES, temperature, actions.into(name)),
         fields.hint(t("temperature.help")),
+        trained != "soft" and stack(caption(t(f"hard.trained.{trained}"))),  # on a line of its own
         key=f"softness{suffix}",
     )
     chosen = Softness(kind.value, seed.value if draws else None, temperature, count.value)

@@ -127,8 +127,8 @@ def download(request: Request) -> None:
 def opening(
     request: Request, session: Session, uses_bundled: bool
 ) -> Generator[tuple[str, Part], None, dict[str, Opened]]:
-    """Opens the visitor's models, or says why not, and that the bundled ones go on meanwhile."""
-    opened, said = {}, list[Any]()
+    """Opens the visitor's models, or says why not, and that the page goes on without them."""
+    opened, said, absent = {}, list[Any](), []
     stand_in = uses_bundled and request.get("experiment") not in experiments.EXPERIMENTS
     for name in OWN_MODELS:
         source = None
@@ -154,15 +154,18 @@ def opening(
         except InputError as error:
             session.refused[name] = source, error.detached()
             said.append(refusal(error))
-        meanwhile = t("yours.meanwhile", name=request.get(name).strip()[:200])
-        said.append(stand_in and notice(meanwhile, "warning"))
-        yield "opening", stack(said, key="opening")
+        absent.append(request.get(name).strip()[:200])
+    if absent:
+        meanwhile = "yours.without" if opened else "yours.meanwhile"
+        notices = stand_in and [notice(t(meanwhile, name=each), "warning") for each in absent]
+        yield "opening", stack(said, notices, key="opening")
     return opened
 
 
 def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
     """What each model is and its limits, and the box for a second text."""
     second_text = None
+    unfit = "yours.unfit.other" if models.yours(fits) else "yours.unfit"
     for name, (_, model) in models.opened.items():
         heads = sum(size.layers * size.heads for size in model.maps.values())
         said = t(
@@ -178,11 +181,12 @@ def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
         said += f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else ""
         if rule := model.trained_under.changes(language()):
             said += f" {t('yours.trained_under', rule=' · '.join(rule))}"
+            said += f" {t('yours.own_mask')}" * bool(model.trained_under.masks)
         if model.can_judge_pairs or models.inputs(name):  # a link may give any model a pair
             second_text = t("yours.passage" if model.needs_passage else "yours.pair")
         yield stack(
             caption(said),
-            not fits(model) and notice(t("yours.unfit", name=model.name), "warning"),
+            not fits(model) and notice(t(unfit, name=model.name), "warning"),
             results.read_only(model),
             model.untrained_head and notice(t("yours.untrained_head"), "warning"),
             bool(model.without_attention) and caption(t("yours.hybrid")),

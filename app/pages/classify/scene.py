@@ -14,7 +14,7 @@ from ...controls.figures import figure
 from ...controls.layout import caption, card, columns, heading, line, notice, row, stack
 from ...controls.nodes import Facts, Node, Parts, el
 from ...controls.sentence import text_of
-from ...controls.softness import Softness, softness
+from ...controls.softness import Softness, hardening_caveat, softness, trained_kind
 from ...shared.store import BILSTM, CLASSIFIER
 from ...state import actions
 from ...state.models import Models
@@ -33,7 +33,10 @@ def scene(request: Request, models: Models) -> Parts:
     unread = results.unread(
         models, *(_soft_and_hard(request, models, m, hardness.value)[0] for m in pair)
     )
-    yield "models", stack(unread, cards, caption(t("hard.caveat")), caption(t("classify.caveat")))
+    yield (
+        "models",
+        stack(unread, cards, hardening_caveat(models, pair), caption(t("classify.caveat"))),
+    )
 
     continuing = models.yours(lambda model: model.can_continue and model.can_predict)
     offered = [*models.yours(lambda model: model.can_explain), CLASSIFIER, BILSTM, *continuing]
@@ -66,22 +69,32 @@ def _card(request: Request, models: Models, model: str, hardness: Softness) -> N
         maps.by_words(request, "words"),
     )
     soft, hard = (map_slice(trace, name, *layer_head.value, words=words.value) for trace in traces)
+    trained = trained_kind(models[model].trained_under)
+    runs = {trained: traces[0], "hard": traces[1]}  # a model that was trained hard has only one
+    before = None if trained == "hard" else traces[0]
     outcomes = [
         stack(
             line(t(f"classify.{kind}")),
-            results.outcome(trace.prediction, traces[0].prediction if kind == "hard" else None),
-            results.cost(model, hardness.options(name, soft=kind == "soft")),
+            results.outcome(
+                trace.prediction, before.prediction if before and kind == "hard" else None
+            ),
+            results.cost(model, hardness.options(name, soft=kind != "hard")),
         )
-        for kind, trace in zip(("soft", "hard"), traces, strict=True)
+        for kind, trace in runs.items()
     ]
-    bars = word_bars(soft.keys, soft.received(), hard.received(), language())
+    names = [t("hard.even")] if trained == "even" else None
+    bars = word_bars(
+        soft.keys, soft.received(), hard.received() if before else None, language(), names
+    )
     about = t(f"classify.{family}" + ".words" * words.value)
     return card(
         model,
         el("div.row.tall", heading(models.title(model)), layer_head),
         line(about),
-        figure(model, bars, about, of=traces[1], against=traces[0]),
-        family == "pooling" and _why_not_the_tallest(traces[0], traces[1], words.value, hardness),
+        figure(model, bars, about, of=traces[1], against=before),
+        trained != "soft" and notice(t(f"classify.trained.{trained}")),
+        (family, trained) == ("pooling", "soft")
+        and _why_not_the_tallest(traces[0], traces[1], words.value, hardness),
         el("div.columns.narrow", outcomes),
         caption(t(f"classify.{family}.caveat")),
     )

@@ -137,7 +137,9 @@ def _tests(models: Models, model: str, text: str, report: Report) -> Node:
     )
     uniform = models[model].can_intervene and [
         heading(t("why.uniform"), t("why.uniform.about")),
-        results.outcome(models.run(model, text, temperature=math.inf).prediction, prediction),
+        caption(t("why.uniform.hard"))
+        if trace.trained_under.hard
+        else results.outcome(models.run(model, text, temperature=math.inf).prediction, prediction),
     ]
     title = heading(t("why.curve"), t("why.curve.about"))
     return stack(title, figure("deletion", curve, t("why.curve"), of=trace), uniform)

@@ -12,6 +12,7 @@ from ...controls.figures import figure
 from ...controls.layout import heading, line, stack
 from ...controls.nodes import Node
 from ...controls.results import times_ten
+from ...controls.softness import trained_kind
 from ...strings import language, t
 from .inspection import Inspection
 from .stages import Value
@@ -37,17 +38,21 @@ def arithmetic(inspection: Inspection, value: Value, yours: bool) -> Node:
     score, weight = inspection.of_head("scores")[row, column], weights.values[row, column]
 
     numbers = {"width": len(products), "total": products.sum(), "score": score}
+    trained = trained_kind(inspection.trace.trained_under)
+    scored = "cell.sum" if pooling else "cell.yours" if yours else "cell.scaled"
     if reason := Masked(weights.masked[row, column]):
         then = t("cell.masked", reason=say(reason.name, language()))
     else:
         powers = np.exp(inspection.of_head("scores")[row].astype(float))
         total = powers[weights.masked[row] == Masked.NO].sum()
-        then = t("cell.softmax", power=_number(powers[column]), total=_number(total), weight=weight)
+        soft = powers[column] / total if trained == "hard" else weight
+        then = t("cell.softmax", power=_number(powers[column]), total=_number(total), weight=soft)
     title = "cell.word" if pooling else "cell.produces" if produced else "cell.pair"
     return stack(
         heading(t(title, query=query, key=key, produced=produced), t("cell.click")),
-        line(t("cell.sum" if pooling else "cell.yours" if yours else "cell.scaled", **numbers)),
+        line(t("cell.even" if trained == "even" else scored, **numbers)),
         line(then),
+        trained == "hard" and not reason and line(t("cell.hard", weight=weight)),
         is_zeroed_later and not reason and line(t("cell.zeroed_later")),
         figure(
             "arithmetic", dimension_bars(vectors, language()), t("cell.click"), of=inspection.trace

@@ -39,7 +39,9 @@ def offered(models: Models) -> dict[str, Path]:
     } | PATHS
 
 
-def title(name: str) -> str:
+def title(models: Models, name: str) -> str:
     if name in PATHS:
         return t(f"path.{name}")
-    return t("path.yours", map=t(f"map.{name.partition('-')[2]}"))
+    model, _, map_name = name.partition("-")
+    said = "path.named" if len(models.opened) > 1 else "path.yours"
+    return t(said, model=models.title(model), map=t(f"map.{map_name}"))

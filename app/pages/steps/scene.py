@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from attn_core.trace import Prediction
 
@@ -50,8 +51,9 @@ def scene(request: Request, models: Models) -> Parts:
         dropped = dict.fromkeys(("stage", "layer", "head", "row", "column"))
         return actions.put(dropped | {"follow": there})
 
+    titles = partial(paths.title, models)
     chosen = fields.segments(
-        request, "path", t("path"), list(offered), path_name, paths.title, leaving_for, "pills"
+        request, "path", t("path"), list(offered), path_name, titles, leaving_for, "pills"
     )
     neutral, direction = (
         maps.neutral_switch(models, model),
