@@ -5,8 +5,16 @@
 export function expressionOf(base, before, now, keys) {
   const everything = now.map(() => all(keys));
   const ways = [over(base, before, now, keys)];
-  if (base && now.some((row, q) => row & ~before[q])) ways.push(over("full", everything, now, keys));
+  // A word follows the text, so it stays while any cell that it masks is still masked.
+  const keepsWord = base.includes('"') && now.some((row, q) => all(keys) & ~row & ~before[q]);
+  if (base && !keepsWord && now.some((row, q) => row & ~before[q])) ways.push(over("full", everything, now, keys));
   return shortest(ways);
+}
+
+// The same for boosted cells. `base` may be empty, and stays until strokes have taken all of it back.
+export function boostOf(base, before, now, keys) {
+  const isGone = before.some(Boolean) && !now.some((row, q) => row & before[q]);
+  return isGone ? over("", now.map(() => 0n), now, keys) : over(base, before, now, keys);
 }
 
 function over(base, before, now, keys) {
@@ -65,7 +73,7 @@ function listed(bits) {
 
 function isEither(expression) {
   let depth = 0;
-  return [...expression].some((each) => (depth += (each === "(") - (each === ")")) === 0 && each === "|");
+  return [...expression.replace(/"(\\.|[^"])*"/g, "")].some((each) => (depth += (each === "(") - (each === ")")) === 0 && each === "|");
 }
 
 function turned(grid, keys) {

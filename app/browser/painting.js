@@ -1,9 +1,9 @@
 // Cuts and restores a map's cells by pointer and keyboard. pages/compare/painting.py sets it up.
-// A boost is painted in the same way, over an empty `base`: there, to restore a cell is to boost it.
+// A boost is painted in the same way: there, to restore a cell is to boost it.
 // A spot is [row, column] as shown; -1 stands for the labels, and so for a whole row or column.
 import { act, address } from "./address.js";
 import { ARROWS } from "./cursor.js";
-import { all, expressionOf } from "./expression.js";
+import { all, boostOf, expressionOf } from "./expression.js";
 import { MAX_LINKED } from "./facts.js";
 
 const SLOP = 6; // px that a finger moves sideways before it paints. Up and down it scrolls
@@ -55,7 +55,7 @@ export function listen(host, spotAt, point) {
 
 // Paints the first spot, which decides whether the stroke cuts or restores. Returns how it goes on.
 function begin(host, first) {
-  const { name, shown, rows, columns, also, hidden, ...given } = host.options.paint;
+  const { name, shown, rows, columns, also, hidden, boosts, ...given } = host.options.paint;
   // While an answer is on its way, the earlier strokes know better than the screen does.
   const [context, known] = [JSON.stringify([also, given.before]), host.known];
   if (known?.context !== context) host.known = { context, grids: new Map() };
@@ -81,17 +81,17 @@ function begin(host, first) {
   now = without(now, taken);
   // A row that crosses a boosted column is still to be boosted.
   const isFull = now.every((row, q) => !(cellsOf(first)(q) & ~row));
-  const [cuts, backToBase] = [base ? touches(without(now, words)) : isFull, touches(before)];
+  const [cuts, backToBase] = boosts ? [isFull, false] : [touches(without(now, words)), touches(before)];
   // A row that is restored leaves the columns that are cut whole, and a column the rows.
   const [seen, crossing] = [now.reduce((a, b) => a | b), now];
-  const spared = (q) => (!seen || !base ? 0n : first[1] < 0 ? ~seen : first[0] < 0 && !crossing[q] ? -1n : 0n);
+  const spared = (q) => (!seen || boosts ? 0n : first[1] < 0 ? ~seen : first[0] < 0 && !crossing[q] ? -1n : 0n);
   const restored = (q) => (backToBase ? before[q] : -1n) & ~spared(q);
 
   function paint(spots) {
     let next = now;
     for (const cells of spots.map(cellsOf)) next = next.map((row, q) => (cuts ? row & ~cells(q) : row | (cells(q) & restored(q))));
     if (next.every((row, q) => row === now[q]) && (continues || !taken.length)) return;
-    const expression = expressionOf(base, before, next, keys);
+    const expression = (boosts ? boostOf : expressionOf)(base, before, next, keys);
     if (expression.length > MAX_LINKED && expression.length > stored.length) return; // the panel says so
     grids.set(expression, (now = next));
     act({ put: { ...also, ...freed, [name]: expression } }, undefined, continues);

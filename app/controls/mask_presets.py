@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from attn_core import masks
-from attn_core.masks.positions import Position, Span
+from attn_core import InputError, masks
+from attn_core.masks.positions import Extent, Position, Span, Word
 from attn_core.masks.rules import All, Either, Rule
 
 from ..state import actions
@@ -66,13 +67,42 @@ def recognise(base: masks.Mask, map_name: str) -> tuple[str, int | None] | None:
 def split_hidden(mask: masks.Mask) -> tuple[masks.Mask, frozenset[int]]:
     """`own & causal & hide(3)` gives (`own & causal`, {3})."""
     rest, hidden = [], set[int]()
-    for part in mask.parts if isinstance(mask, All) else (mask,):
-        listed = part.numbers if isinstance(part, Rule) and part.name == "hide" else ()
-        if listed and all(spans := list(map(_as_range, listed))):
+    for part in _joined(mask):
+        if (listed := _hides(part)) and all(spans := list(map(_as_range, listed))):
             hidden.update(*spans)
         else:
             rest.append(part)
     return reduce(and_, rest or [masks.full]), frozenset(hidden)
+
+
+def hidden_by(mask: masks.Mask, keys: Extent) -> dict[Position, set[int]]:
+    """`own & hide("not", -1)` gives the keys that "not" and -1 stand for in this text."""
+    found = {}
+    for position in (each for part in _joined(mask) for each in _hides(part)):
+        with suppress(InputError):  # the text has no such key
+            found[position] = set(keys.resolved([position], ""))
+    return found
+
+
+def without_hidden(mask: masks.Mask, shown: Collection[int], keys: Extent) -> masks.Mask:
+    """A word is taken out wherever the text has it. The rest of a span stays hidden."""
+    base, hidden = split_hidden(mask)
+    freed = {each: at for each, at in hidden_by(base, keys).items() if not at.isdisjoint(shown)}
+    hidden = hidden.union(*(at for each, at in freed.items() if not isinstance(each, Word)))
+    rest = []
+    for part in _joined(base):
+        left = [each for each in _hides(part) if each not in freed]
+        rest += [masks.hide(*left)] if left else [] if _hides(part) else [part]
+    return with_hidden(reduce(and_, rest or [masks.full]), hidden.difference(shown))
+
+
+def _joined(mask: masks.Mask) -> tuple[masks.Mask, ...]:
+    """The parts that & joins."""
+    return mask.parts if isinstance(mask, All) else (mask,)
+
+
+def _hides(part: masks.Mask) -> tuple[Position, ...]:
+    return part.numbers if isinstance(part, Rule) and part.name == "hide" else ()
 
 
 def _as_range(position: Position) -> range:
@@ -93,7 +123,7 @@ class Painting(NamedTuple):
 
 def split_painted(mask: masks.Mask) -> Painting:
     """`(causal | keys(5)) & ~queries(1)` gives `causal`, `~queries(1)` and `keys(5)`."""
-    parts = mask.parts if isinstance(mask, All) else (mask,)
+    parts = _joined(mask)
     rest, restored = [part for part in parts if not _names_cells(part)], []
     if len(rest) == 1 and isinstance(either := rest[0], Either):
         restored = list(filter(_names_cells, either.parts))

@@ -1,9 +1,10 @@
 """Controls for a boost, and for single heads. Their values end in a number: boost2, single2."""
 
 from argparse import ArgumentTypeError
+from contextlib import suppress
 from typing import Any
 
-from attn_core import InputError
+from attn_core import InputError, masks
 from attn_core.errors import quoted
 from attn_core.intervention import flags
 
@@ -12,19 +13,29 @@ from ..state.actions import Action
 from ..state.request import Request
 from ..strings import t
 from . import fields
+from .mask_presets import split_painted
 from .nodes import Node, el
 
 STRENGTHS = (0.01, 0.1, 0.25, 0.5, 2, 4, 8, 16, 100)
 
 
 class Boost:
+    """Its `rule` is the part that follows the text. `painted` is the whole, if it holds more."""
+
     def __init__(self, request: Request, number: int) -> None:
         self.name, self._number = f"boost{number}", number
         self.cells = request.get(self.name).strip()
         self.strength = request.choice(f"strength{number}", STRENGTHS, 4)
+        self.rule: masks.Mask | None = None
+        self.painted: masks.Mask | None = None
+        with suppress(InputError):  # it is empty, or the run refuses it
+            rule = split_painted(whole := masks.parse(self.cells)).rule
+            self.rule = None if rule == masks.full != whole else rule
+            self.painted = None if rule == whole else whole
 
-    def options(self, map_name: str) -> dict[str, Any]:
-        return {"boost": {map_name: {self.cells: self.strength}}} if self.cells else {}
+    def options(self, map_name: str, *, painted: bool = True) -> dict[str, Any]:
+        cells = self.cells if painted else "" if self.rule is None else str(self.rule)
+        return {"boost": {map_name: {cells: self.strength}}} if cells else {}
 
     def box(self, also: Action | None = None) -> Node:
         box = fields.text_box(self.name, t("boost.cells"), also=also, style="code")

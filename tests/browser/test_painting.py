@@ -257,3 +257,19 @@ def test_the_second_brush_boosts_and_leaves_the_cuts_alone(page):
     assert figure(page, "panel2")["layout"]["meta"]["marks"] == ["lowered"]
     press(page, "Clear boosts")
     boosts("")
+
+
+def test_a_stroke_keeps_a_boosted_word(visit):
+    word = 'keys("not")'
+    page = visit("compare", text=TEXT, panels=2, mask2="full", brush="boost", boost2=word)
+    for spot, cells_after in [
+        ((-0.8, 2), f"{word} | keys(2)"),
+        ((1, -0.8), f"{word} | keys(2) | queries(1)"),
+    ]:
+        click_cell(page, "panel2", *spot)
+        expect(box(page, "boost2")).to_have_value(cells_after)
+        shows(page, "full", boost={cells_after: 4})
+    box(page, "text").fill(f"well {TEXT}")
+    shows(page, "full", f"well {TEXT}", boost={word: 4})
+    click_cell(page, "panel2", -0.8, 5)
+    expect(box(page, "boost2")).to_have_value("")

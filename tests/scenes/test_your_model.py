@@ -141,7 +141,7 @@ def test_its_label_can_be_explained(folders, family):
         lang="zh",
         explain=1,
     )
-    assert "逐词删除agoodfilmthecat" in shown.text
+    assert "逐词删除" in shown.text and "agoodfilmthecat" in text_of(shown["why"])
 
 
 def test_a_folder_that_was_trained_again_shows_its_new_weights(tmp_path):
@@ -202,3 +202,36 @@ def test_two_models_of_a_visitor_are_offered_and_kept_apart(folders):
             assert offered[:2] == ["own", "other"]
             traces = {n.content.drawing.trace for n in shown.nodes if isinstance(n.content, Figure)}
             assert {each.model for each in traces if each} == {str(both[name])}
+
+
+@pytest.mark.parametrize("names", [("own", "other"), ("other", "own")])
+def test_one_open_model_is_not_called_a_bundled_one(folders, tmp_path, names):
+    def said(page, *two):
+        return Shown(page, **dict(zip(names, two, strict=True))).text
+
+    missing = said("compare", folders["bert"], tmp_path)
+    unfit = said("translate", folders["gpt2"], folders["bert"])
+    assert f"do not include {tmp_path}" in missing and f"cannot use {folders['bert']}" in unfit
+    assert "come from the bundled" not in missing + unfit
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "fit"),
+    [("gpt2", "bert", False), ("bert", "gpt2", False), ("bert", "bert-mlm", True)],
+)
+def test_two_models_are_offered_side_by_side_just_if_they_can_be(folders, own, other, fit):
+    shown = Shown("compare", own=folders[own], other=folders[other], text="good food")
+    assert ("Two models" in text_of(shown["lesson"])) == fit
+    assert ("cannot stand side by side" in shown.text) != fit
+
+
+def test_step_by_step_tells_two_models_apart(folders):
+    shown = Shown("steps", own=folders["bert"], other=folders["bert-mlm"], text="good food")
+    first, second, *_ = map(text_of, shown["path"].children)
+    assert str(folders["bert"]) in first and str(folders["bert-mlm"]) in second
+
+
+@pytest.mark.parametrize("key", ["thumbnails", "head-changes"])
+def test_a_saved_grid_of_heads_explains_its_outline(folders, key):
+    shown = Shown("heads", own=folders["bert"], other=folders["bert-mlm"], text="good", head=0)
+    assert "the selected head" in shown[f"figure-{key}"].content.drawing.keys[-1]

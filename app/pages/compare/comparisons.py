@@ -14,6 +14,7 @@ from ...state.models import Models
 from ...state.request import Request
 from ...strings import t
 from .hidden_words import Word, words_of
+from .settings import write_alike
 
 _UNMASKED = {f"mask{number}": "full" for number in (1, 2, 3, 4)}
 COMPARISONS: dict[str, dict[str, object]] = {
@@ -31,7 +32,8 @@ _CANDIDATES = 4
 
 def comparison(request: Request, models: Models) -> Field[str]:
     """It is "none" once the visitor has picked a model or a map. A click starts one afresh."""
-    picked, two = request.get("model") or request.get("map"), len(models.opened) > 1
+    picked = request.get("model") or request.get("map")
+    two = len(models.opened) > 1 and write_alike(*(models[name] for name in models.opened))
     default = "models" if two else "none" if models.opened else "masks"
     return fields.segments(
         request,

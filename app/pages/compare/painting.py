@@ -64,15 +64,17 @@ class Canvas:
         }
 
     def _for_boosts(self) -> dict[str, Any]:
-        """The same strokes, on a grid that starts empty and whose true cells are the boosted."""
-        panel, nothing = self.panel, np.zeros(self.shape, dtype=bool)
-        now = self._grid(masks.parse(panel.boost.cells), True) if "boost" in panel.options else None
+        """The same strokes, on a grid whose true cells are the boosted."""
+        panel, boost = self.panel, self.panel.boost
+        before = ~masks.full if boost.rule is None else boost.rule
+        now = None if panel.boost_suspended else boost.painted
         return {
-            "name": panel.boost.name,
-            "shown": panel.request.get(panel.boost.name),
-            "base": "",
-            "before": _packed(nothing),
-            "now": None if now is None else _packed(now),
+            "name": boost.name,
+            "shown": panel.request.get(boost.name),
+            "boosts": True,
+            "base": "" if boost.rule is None else str(boost.rule),
+            "before": _packed(self._grid(before, True)),
+            "now": None if now is None else _packed(self._grid(now, True)),
             "hidden": {"name": "", "shown": "", "words": {}},
             "also": {f"boosted{panel.number}": panel.text_stamp},
         }
@@ -117,7 +119,11 @@ def brushes(panel: Panel) -> Node | None:
         return None
     cleared = actions.forget(boost.name, f"boosted{panel.number}")
     clearing = bool(boost.cells) and fields.button(t("boost.clear"), cleared, "plain")
-    aside = panel.boost_suspended and notice(t("boost.set_aside"), "warning")
+    again = actions.put({f"boosted{panel.number}": panel.text_stamp})
+    aside = panel.boost_suspended and [
+        notice(t("boost.set_aside"), "warning"),
+        panel.boosts_fit and fields.button(t("boost.apply"), again, "plain"),
+    ]
     return row(
         el("small", t("brush")), chosen, boosts and boost.slider(), clearing, aside, key="brush"
     )

@@ -43,6 +43,7 @@ class Panel:
     """`options` are its changes to the `shared` run. The words of `keys` can be hidden.
 
     `chooser` is the control by which it got its model, if it may have another than the page's.
+    It has `other_tokens` if that model cuts the text otherwise than the page's does.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Panel:
         keys: Axis,
         extents: tuple[Extent, Extent],
         chooser: Node | None = None,
+        other_tokens: bool = False,
     ) -> None:
         self.chooser = chooser
         models, model = shared.models, shared.model
@@ -70,29 +72,27 @@ class Panel:
         except InputError as error:
             self.mask, self.problem = masks.own, error
         self.painting = mask_presets.split_painted(self.mask)
-        self.unpainted, self.text_stamp = self.painting.rule, _stamp(keys, request.get("target"))
-        if chosen := number > 1 and request.get(
-            f"model{number}"
-        ):  # whose tokens may stand in other places
-            self.text_stamp += _checksum(" ".join(keys.labels[: extents[1].real]), "")
-        self.painted = bool(stamp := request.get(f"painted{number}"))
-        self.cuts_fit = not self.painted or _fits(self.mask, extents)
+        self.asked, self.unpainted = self.mask, self.painting.rule
         # Positions that were painted on another text would now be other words, or none.
-        released = not chosen and _checksum(keys.text, request.get("target"))
-        same = stamp in ("", self.text_stamp, released)
-        self.suspended = self.mask != self.unpainted and not (same and self.cuts_fit)
+        self.text_stamp, *also = _stamps(keys, extents[1], request.get("target"), other_tokens)
+        same = ("", self.text_stamp, *also)
+        self.painted = bool(stamp := request.get(f"painted{number}"))
+        self.cuts_fit = not self.painted or self._fits(self.mask)
+        self.suspended = self.mask != self.unpainted and not (stamp in same and self.cuts_fit)
         self.expressed = self.unpainted if self.suspended else self.mask  # without clicked words
-        self.base, self.written = mask_presets.split_hidden(self.expressed)
+        self.base, numbered = mask_presets.split_hidden(self.expressed)
+        self.written = numbered.union(*mask_presets.hidden_by(self.base, extents[1]).values())
         self.hidden, self.mask = self.written.union(*self.clicked.values()), self.expressed
         if self.hidden != self.written:
-            self.mask = mask_presets.with_hidden(self.base, self.hidden)
+            self.mask = mask_presets.with_hidden(self.base, numbered | (self.hidden - self.written))
 
         modes = self.model.modes
         self.mode = fields.segments(request, f"mode{number}", t("mode"), modes, modes[0])
-        self.softness = softness(request, str(number), EVERY_KIND)
+        self.softness = softness(request, str(number), EVERY_KIND, self.model.trained_under)
         self.boost = Boost(request, number)
-        stamp = request.get(f"boosted{number}")
-        self.boost_suspended = bool(self.boost.cells) and stamp not in ("", self.text_stamp)
+        stamp, painted = request.get(f"boosted{number}"), self.boost.painted
+        self.boosts_fit = not stamp or painted is None or self._fits(painted)
+        self.boost_suspended = painted is not None and not (stamp in same and self.boosts_fit)
         self.unpooled, self.padding = self._unpooled(), self._padding_masks()
         self.positions = maps.positions(models, model, str(number))
         layers, heads = self.model.layers_of(map_name), self.model.maps[map_name].heads
@@ -117,10 +117,11 @@ class Panel:
     def toggle(self, word: Word) -> Action:
         name = f"hide{self.number}"
         items = [item for item, at in self.clicked.items() if not at.isdisjoint(word.positions)]
-        if not self.written.isdisjoint(word.positions):
-            rest = mask_presets.with_hidden(self.base, self.written.difference(word.positions))
-            return actions.put({f"mask{self.number}": rest})
-        return actions.toggle(name, items or [word.item], self.request.get(name))
+        toggling = actions.toggle(name, items or [word.item], self.request.get(name))
+        if self.written.isdisjoint(word.positions):
+            return toggling
+        rest = mask_presets.without_hidden(self.asked, word.positions, self.extents[1])
+        return actions.put({f"mask{self.number}": rest}) | (toggling if items else {})
 
     def presets(self) -> Node:
         rule, cuts, restored = self.painting
@@ -194,6 +195,13 @@ class Panel:
         said += [self.mode.value] * ("mode" in self.options)
         return " · ".join(said + [t("positions.none")] * bool(self.positions.value))
 
+    def _fits(self, painted: masks.Mask) -> bool:
+        try:
+            painted.check(*self.extents)
+        except InputError:
+            return False
+        return not (self.map_name == "pooling" and painted.uses_query)
+
     def _missing(self) -> Node | None:
         if not (gone := [item for item, positions in self.clicked.items() if not positions]):
             return None
@@ -203,7 +211,7 @@ class Panel:
 
     def _options(self) -> dict[str, Any]:
         options = self.softness.value.options(self.map_name)
-        options |= {} if self.boost_suspended else self.boost.options(self.map_name)
+        options |= self.boost.options(self.map_name, painted=not self.boost_suspended)
         if self.mask != masks.own and (self.mask, self.menu) != (masks.full, "encoder"):
             options["mask"] = {self.map_name: str(self.mask)}
         if options:
@@ -241,18 +249,15 @@ def _how_hidden(word: Word, hidden: frozenset[int]) -> str:
     return "true" if hidden.issuperset(word.positions) else "mixed"
 
 
-def _fits(mask: masks.Mask, extents: tuple[Extent, Extent]) -> bool:
-    try:
-        mask.check(*extents)
-    except InputError:
-        return False
-    return True
+def _stamps(keys: Axis, extent: Extent, target: str, other_tokens: bool) -> list[str]:
+    """The text's name, then those that links may have for it.
 
-
-def _stamp(keys: Axis, target: str) -> str:
-    """Names the text. Spaces around it count only where they move its tokens."""
+    Spaces around it count only where they move its tokens.
+    """
     start = next((token.start for token in keys.tokens if token.typed), 0)
-    return _checksum(keys.text[start:].rstrip(), target.rstrip())
+    text = _checksum(keys.text[start:].rstrip(), target.rstrip())
+    with_tokens = text + _checksum(" ".join(keys.labels[: extent.real]), "")
+    return [with_tokens] if other_tokens else [text, with_tokens, _checksum(keys.text, target)]
 
 
 def _checksum(text: str, target: str) -> str:

@@ -15,6 +15,7 @@ from ...controls.figures import save_menu
 from ...controls.jobs import can_measure
 from ...controls.layout import caption, line, notice, row, stack
 from ...controls.nodes import Facts, Node, Parts, el
+from ...controls.softness import hardening_caveat
 from ...state.models import Models
 from ...state.request import Request
 from ...state.run import Run
@@ -67,8 +68,13 @@ def _panels(request: Request, settings: Settings) -> list[Panel]:
         keys = run.trace()[name].key_axis if written else given.source.axis
         return run, name, keys, loaded.extents(given)[name]
 
+    def tokens(model: str) -> Sequence[str]:
+        *_, keys, (_, across) = read_by(model)
+        return keys.labels[: across.real]
+
+    usual = tokens(settings.model)
     return [
-        Panel(request, number, *read_by(chosen.value), chosen.node)
+        Panel(request, number, *read_by(chosen.value), chosen.node, tokens(chosen.value) != usual)
         for number, chosen in enumerate(settings.choosers, start=1)
     ]
 
@@ -111,6 +117,7 @@ def _compared(
     why = "difference.models" if settings.several_models else "difference.impossible"
     return stack(
         el("div.comparison", line(about), el("div.legends", legends)),
+        settings.left_out(),
         results.unread(settings.run.models, *traces.values()),
         asked and not subtracts and notice(t(why)),
         zoom,
@@ -136,6 +143,6 @@ def _notes(panels: Sequence[Panel], map_names: list[str]) -> Node:
         brush(panels[0].request).value == "boost" and caption(t("boost.about")),
         caption(t("compare.caveat")),
         any("hard" in it.options and not it.model.trained_under.hard for it in panels)
-        and caption(t("hard.caveat")),
+        and hardening_caveat(panels[0].shared.models, [it.shared.model for it in panels]),
         map_names == ["pooling"] and caption(t("recurrent.caveat")),
     )

@@ -9,11 +9,11 @@ from attn_core.assets import BUNDLED
 from attn_core.trace import LayerHead, main_map
 
 from ...controls import fields, maps, writing
-from ...controls.layout import fold, row
+from ...controls.layout import fold, notice, row
 from ...controls.nodes import Field, Node, el
 from ...controls.sentence import text_of
 from ...state import actions
-from ...state.models import Models
+from ...state.models import Models, is_yours
 from ...state.request import Request
 from ...state.run import Run
 from ...strings import t
@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from attn_core.models.base import Model
 
 MAX_PADDING = 24
+
+
+def write_alike(one: Model, other: Model) -> bool:
+    """Only such models can stand side by side, since the panels share one run's settings."""
+    return (one.can_rewrite, one.can_continue) == (other.can_rewrite, other.can_continue)
 
 
 class Settings:
@@ -66,18 +71,31 @@ class Settings:
         fits = layer in model.layers_of(map_name) and (head or 0) < model.maps[map_name].heads
         return self.layer_head if fits else model.focus.get(map_name, (0, 0))
 
-    def _chooser(self, number: int) -> Field[str]:
-        """Of the models that can make the page's run. The first panel has the page's own."""
+    def left_out(self) -> Node | None:
+        """Says so if no panel can have the visitor's other model."""
+        models = self._models
+        unfit = [name for name in models.yours() if name not in (self.model, *self._offered())]
+        if not unfit or not is_yours(self.model):
+            return None
+        return notice(
+            t("panel.unfit", other=models.title(unfit[0]), model=models.title(self.model))
+        )
+
+    def _offered(self) -> list[str]:
+        """The models that can make the page's run."""
         models, first = self._models, self._models[self.model]
         needed = self.run.options.keys() - {"pad_to"}
 
         def fits(model: Model) -> bool:
-            writes = (model.can_rewrite, model.can_continue)
-            return writes == (first.can_rewrite, first.can_continue) and needed <= {*model.takes}
+            return write_alike(model, first) and needed <= {*model.takes}
 
         task = "translation" if first.can_rewrite else "classification"
         takes = not first.can_continue and needed <= {"target", "direction"}
-        offered = [*models.yours(fits), *(n for n in BUNDLED if takes and BUNDLED[n] == task)]
+        return [*models.yours(fits), *(n for n in BUNDLED if takes and BUNDLED[n] == task)]
+
+    def _chooser(self, number: int) -> Field[str]:
+        """The first panel has the page's own model."""
+        models, offered = self._models, self._offered()
         if number == 1 or len(offered) < 2:
             return Field(self.model, None)
         name, label = f"model{number}", t("panel.model")
