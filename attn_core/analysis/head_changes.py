@@ -50,6 +50,11 @@ def head_changes(
     frame = pd.DataFrame(columns | {"change": np.ravel(total) / len(listed)})
     frame = frame.sort_values("change", ascending=False, kind="stable", ignore_index=True)
     frame.attrs = {"model": after.name, "baseline": before.name, "map": name, "texts": len(listed)}
+    for key, model in (("intervention", after), ("baseline_intervention", before)):
+        frame.attrs[key] = {
+            "en": model.trained_under.changes(),
+            "zh": model.trained_under.changes("zh"),
+        }
     return frame
 
 

@@ -71,7 +71,8 @@ def head_grid(
     if "baseline" in attrs and value == "change":
         title, name, form = say("changes.title", language), say("changes.scale", language), ".2~%"
         colours = theme.weight_colours(max(float(values.max()), 1e-3))  # rounding errors stay pale
-        baseline = run_in_words(attrs["baseline"], (), language)
+        rule = attrs.get("baseline_intervention", {}).get(language, ())
+        baseline = run_in_words(attrs["baseline"], rule, language)
         about = [say("baseline.is", language, run=baseline)]
         about.append(say("changes.texts", language, count=attrs["texts"]))
     drawn = _head_cells(frame, value, name, form, colours, opened, muted, language)

@@ -151,7 +151,7 @@ class Model(Capabilities, ABC):
 
     @property
     def trained_under(self) -> Intervention:
-        """A mask or the like that is part of the model, and holds in every run."""
+        """A mask or the like that is part of the model. It acts before a run's own edits."""
         return Intervention()
 
     def with_neutral(self) -> "Model":

@@ -130,7 +130,7 @@ def test_typing_redraws_the_panels_and_leaves_the_controls_working(visit):
 
 def test_a_hidden_word_stays_hidden_through_an_edit(visit):
     page = visit("compare", text="bad food and bad wine", mask2="full")
-    hidden = panel(page, 2).locator(".words [aria-pressed=true]")
+    hidden = panel(page, 2).locator(".words > [aria-pressed=true]")
     panel(page, 2).get_by_role("button", name="bad").last.click()
     box(page).press("Control+Home")
     page.keyboard.type("such very very ")

@@ -64,8 +64,8 @@ def card(panel: Panel, settings: Settings, result: Result | None) -> Node:
     folds = panel.more(), panel.confines.controls(bool(panel.confinable))
     tools = el("div.tools", painting.clear(panel), folds, key="controls")
     # The remarks come last, so that the controls stay put while those come and go.
-    under = panel.words(words_of(panel.keys)), painting.suspended(panel)
-    below = stack(painting.brushes(panel), *under, ahead, tools, remarks, key="below")
+    under = panel.words(words_of(panel.keys), painting.brushes(panel)), painting.suspended(panel)
+    below = stack(*under, painting.boosting(panel), ahead, tools, remarks, key="below")
     rows = top, prediction, drawn, below
     return el("section.card.panel", rows, key=f"panel{panel.number}")
 

@@ -112,11 +112,20 @@ def brush(request: Request) -> Field[str]:
 
 
 def brushes(panel: Panel) -> Node | None:
-    """With the strength of this panel's boost, once that matters."""
-    chosen, boost = brush(panel.request), panel.boost
-    boosts = chosen.value == "boost" or bool(boost.cells)
-    if not panel.model.can_intervene or ("learn" in panel.request.values and not boosts):
+    """A lesson shows them only if it boosts."""
+    shown = panel.model.can_intervene and ("learn" not in panel.request.values or _boosts(panel))
+    return el("div.brush", el("small", t("brush")), brush(panel.request)) if shown else None
+
+
+def _boosts(panel: Panel) -> bool:
+    return brush(panel.request).value == "boost" or bool(panel.boost.cells)
+
+
+def boosting(panel: Panel) -> Node | None:
+    """This panel's boost and its strength, once they matter."""
+    if not (panel.model.can_intervene and _boosts(panel)):
         return None
+    boost = panel.boost
     cleared = actions.forget(boost.name, f"boosted{panel.number}")
     clearing = bool(boost.cells) and fields.button(t("boost.clear"), cleared, "plain")
     again = actions.put({f"boosted{panel.number}": panel.text_stamp})
@@ -124,9 +133,9 @@ def brushes(panel: Panel) -> Node | None:
         notice(t("boost.set_aside"), "warning"),
         panel.boosts_fit and fields.button(t("boost.apply"), again, "plain"),
     ]
-    return row(
-        el("small", t("brush")), chosen, boosts and boost.slider(), clearing, aside, key="brush"
-    )
+    # With the brush chosen, the box stays while it is emptied.
+    typed = actions.put({f"boosted{panel.number}": None, "brush": "boost"})
+    return row(boost.box(typed), boost.slider(), clearing, aside, key="boosting")
 
 
 def clear(panel: Panel) -> Node | None:

@@ -42,7 +42,6 @@ _PADDED_MAPS = {
 class Panel:
     """`options` are its changes to the `shared` run. The words of `keys` can be hidden.
 
-    `chooser` is the control by which it got its model, if it may have another than the page's.
     It has `other_tokens` if that model cuts the text otherwise than the page's does.
     """
 
@@ -54,10 +53,8 @@ class Panel:
         map_name: str,
         keys: Axis,
         extents: tuple[Extent, Extent],
-        chooser: Node | None = None,
         other_tokens: bool = False,
     ) -> None:
-        self.chooser = chooser
         models, model = shared.models, shared.model
         self.request, self.shared = request, shared
         self.model, self.map_name = models[model], map_name
@@ -128,7 +125,7 @@ class Panel:
         base = None if self.problem and self.expressed == masks.own else rule
         return mask_presets.chooser(f"mask{self.number}", base, cuts, self.menu, restored)
 
-    def words(self, words: Sequence[Word]) -> Node:
+    def words(self, words: Sequence[Word], brushes: Node | None) -> Node:
         buttons = [
             fields.button(
                 visible(word.token.label),
@@ -142,7 +139,7 @@ class Panel:
         ]
         residual = self.hidden and self.map_name in ("encoder", "decoder")
         caveat = residual and not self.unpooled.value and caption(t("hidden.residual"))
-        chips = el("div.words", el("small", t("hidden.click")), buttons)
+        chips = el("div.words", brushes, el("small", t("hidden.click")), buttons)
         # All that a click adds comes below the words, so that they stay under the pointer.
         return stack(chips, self.unpooled, self._missing(), caveat, key="words")
 
@@ -154,8 +151,6 @@ class Panel:
             "more",
             t("more"),
             el("div.labelled.wide", el("span", t("expression")), box),
-            self.boost.box(actions.forget(f"boosted{self.number}")),
-            self.chooser,
             several and self.mode,
             self.softness,
             self.positions,

@@ -74,7 +74,7 @@ def _panels(request: Request, settings: Settings) -> list[Panel]:
 
     usual = tokens(settings.model)
     return [
-        Panel(request, number, *read_by(chosen.value), chosen.node, tokens(chosen.value) != usual)
+        Panel(request, number, *read_by(chosen.value), tokens(chosen.value) != usual)
         for number, chosen in enumerate(settings.choosers, start=1)
     ]
 

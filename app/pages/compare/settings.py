@@ -49,11 +49,12 @@ class Settings:
         self.run = Run(models, model, text_of(request), options)
         padding = el("div.labelled", self._pad, fields.hint(t("padding.help")))
         neutral = maps.neutral_switch(models, model)
-        self._controls = row(
-            chosen, layer_head, words, count, difference, neutral, padding, written
-        )
         self.choosers = [self._chooser(number) for number in range(1, self.count + 1)]
         self.several_models = len({each.value for each in self.choosers}) > 1
+        others = ("learn" not in request.values or self.several_models) and self.choosers
+        self._controls = row(
+            chosen, layer_head, words, count, difference, neutral, padding, written, others
+        )
 
     def run_of(self, model: str) -> Run:
         options = dict(self.run.options)
@@ -98,7 +99,7 @@ class Settings:
         models, offered = self._models, self._offered()
         if number == 1 or len(offered) < 2:
             return Field(self.model, None)
-        name, label = f"model{number}", t("panel.model")
+        name, label = f"model{number}", t("panel.model", number=number)
         outdated = actions.forget(*(f"{each}{number}" for each in ("layers", "heads", "single")))
         chosen = fields.choice(
             self._request, name, label, offered, self.model, models.title, outdated

@@ -36,7 +36,7 @@ class Change:
             self._default = f"own & hide({number - 2})"
         self.mask = request.get(f"mask{number}").strip() or self._default
         more = request if number > 1 else Request(request.page)
-        self._softness = softness(more, str(number), EVERY_KIND)
+        self._softness = softness(more, str(number), EVERY_KIND, models[model].trained_under)
         self._boost, self._single = Boost(more, number), SingleHeads(more, number)
 
     def options(self, map_name: str) -> dict[str, Any]:
