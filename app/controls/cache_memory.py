@@ -39,7 +39,7 @@ def calculator(request: Request, start: CacheSize, tokens: int) -> Field[int]:
     working = t("memory.bytes", product=" × ".join(map(str, factors)), total=total)
     changed = [f"cache_{name}" for name in boxes if f"cache_{name}" in request.values]
     shown = stack(
-        row(list(boxes.values())),
+        el("div.sizes", list(boxes.values())),
         el("div.prose", working, el("b", in_units(total)), role="status"),
         caption(t("memory.formula")),
         _sharing(size, count),

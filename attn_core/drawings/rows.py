@@ -27,7 +27,7 @@ def tile_bars(scores: np.ndarray, held: range, size: int, across: str, up: str) 
     ends, edges = [0.5, len(scores) + 0.5], np.arange(size, len(scores), size) + 0.5
     borders = _line(np.repeat(edges, 3).tolist(), [0, top, None] * len(edges), theme.GREY, "dot")
     largest = _line(ends, [seen.max()] * 2, theme.BLUE, "dash")
-    layout = _frame(top) | {"xaxis": {"title": theme.axis_title(across, 6), "range": ends}}
+    layout: Spec = _frame(top) | {"xaxis": {"title": theme.axis_title(across, 6), "range": ends}}
     layout["xaxis"] |= {"dtick": 1, **theme.NO_GRID}
     layout["yaxis"] |= {"title": theme.axis_title(up, 6), "dtick": 1}
     return Drawing([bars, borders, largest], layout, lambda: {"key": bars["x"], "score": seen})
@@ -37,15 +37,15 @@ def weight_bars(
     tokens: Sequence[str], weights: np.ndarray, plain: np.ndarray, texts: Sequence[str]
 ) -> Drawing:
     """The `plain` weights are outlines behind the bars. `texts` stand over both."""
-    common = {"x": list(tokens), "hoverinfo": "skip"}
+    common: Spec = {"x": list(tokens), "hoverinfo": "skip"}
     outline = {"color": theme.CLEAR, "line": {"color": theme.GREY, "width": 1.5}}
-    above = {"y": np.maximum(weights, plain) + 0.02, "textposition": "top center"}
+    above: Spec = {"y": np.maximum(weights, plain) + 0.02, "textposition": "top center"}
     data: list[Spec] = [
         common | {"type": "bar", "y": plain, "width": 0.8, "marker": outline},
         common | {"type": "bar", "y": weights, "width": 0.56, "marker": {"color": theme.BLUE}},
-        common | {"type": "scatter", "mode": "text", "text": [escape(it) for it in texts]} | above,
+        common | above | {"type": "scatter", "mode": "text", "text": list(map(escape, texts))},
     ]
-    layout = _frame(1.14) | {"barmode": "overlay"}
+    layout: Spec = _frame(1.14) | {"barmode": "overlay"}
     layout["xaxis"] = {"type": "category", "range": [-0.5, len(tokens) - 0.5], "tickangle": 0}
     layout["yaxis"] |= {"tickformat": ".0%", "dtick": 0.25}
     return Drawing(data, layout, lambda: {"key": tokens, "weight": weights, "plain": plain})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import theme
-from .drawing import Drawing
+from .drawing import Columns, Drawing
 from .theme import Spec
 
 _COLOURS = {"q": theme.ORANGE, "k": theme.BLUE}
@@ -28,7 +28,7 @@ def turned_pairs(before: np.ndarray, after: np.ndarray, titles: Sequence[str]) -
         across = {"domain": domain, "anchor": f"y{suffix}", "title": theme.axis_title(title, 4)}
         layout[f"xaxis{suffix}"] = hidden | across
         layout[f"yaxis{suffix}"] = hidden | {"anchor": f"x{suffix}", "scaleanchor": f"x{suffix}"}
-    columns = {
+    columns: Columns = {
         "vector": [name for name in _COLOURS for _ in titles],
         "pair": list(range(1, len(titles) + 1)) * len(_COLOURS),
         "x": after[..., 0].ravel(),
@@ -66,7 +66,8 @@ def score_by_distance(
 
 def _arrow(name: str, was: np.ndarray, now: np.ndarray) -> list[Spec]:
     colour = _COLOURS[name]
-    label = now * (1 + _LABEL_GAP / np.linalg.norm(now))
+    x, y = _LABEL_GAP * now / np.linalg.norm(now)
+    label = now + ((x, y) if name == "q" else (y, -x))  # k's stands aside, as q may run through it
     plain = {"type": "scatter", "hoverinfo": "skip"}
 
     def to(tip: np.ndarray, **line: object) -> Spec:

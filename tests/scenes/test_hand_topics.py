@@ -15,26 +15,11 @@ from attn_lab.pages.hand.topics import TOPICS
 from attn_lab.state.request import Request
 from reading import Shown, text_of
 
-NAMES = [
-    "query_at",
-    "key_at",
-    "both",
-    "step",
-    "cached",
-    "key_heads",
-    "tile",
-    "tile_size",
-    "hard",
-    "top",
-    "temperature",
-    "slope",
-    "cache_layers",
-    "cache_heads",
-    "cache_key_heads",
-    "cache_head_width",
-    "cache_tokens",
-    "cache_number_bytes",
-]
+NAMES = (
+    *("query_at", "key_at", "both", "step", "cached", "key_heads", "tile", "tile_size"),
+    *("hard", "top", "temperature", "slope"),
+    *(f"cache_{name}" for name in (*CacheSize._fields, "tokens")),
+)
 
 
 def asked(**values):

@@ -113,12 +113,12 @@ def _update(before: Running, now: Running, held: range) -> list[Node]:
         t("tiles.total"): summed(before.total, powers, now.total),
         t("tiles.output"): summed(before.output, mixed, now.output),
     }
-    steps = [el("div.prose", el("b", name), " · ", text) for name, text in lines.items()]
-    return [heading(t("tiles.running")), *steps]
+    steps = [el("div.prose", el("b", t("tiles.line", name=name)), it) for name, it in lines.items()]
+    return [heading(t("tiles.running")), caption(t("tiles.running.about")), *steps]
 
 
 def _history(found: Sequence[Running]) -> Node:
-    titles = [t("tiles.tile"), "m", "l", "o", t("tiles.answer")]
+    titles = [t(f"tiles.{name}") for name in ("tile", "maximum", "total", "output", "answer")]
     rows = [
         [str(at + 1), f"{top:g}", *(fixed(each, 3) for each in (total, output, output / total))]
         for at, (top, total, output) in enumerate(found)
