@@ -13,6 +13,7 @@ from .trace.display import Displayed
 if TYPE_CHECKING:
     from . import masks, plot
     from .analysis.alignment import alignment
+    from .analysis.caching import cache_steps
     from .analysis.comparison.running import compare
     from .analysis.head_changes import head_changes
     from .analysis.heads import head_statistics
@@ -35,6 +36,7 @@ __all__ = [
     "Trace",
     "alignment",
     "attend",
+    "cache_steps",
     "check_attention",
     "check_cache",
     "check_masks",
@@ -56,6 +58,7 @@ __all__ = [
 # Imported on first use: torch takes seconds, and `attn-lab --help` should not wait for it.
 _HOMES = {
     "alignment": ".analysis.alignment",
+    "cache_steps": ".analysis.caching",
     "check_attention": ".checks.formula.check",
     "check_cache": ".checks.cache.check",
     "check_masks": ".checks.masks.check",

@@ -16,6 +16,7 @@ BUNDLED = {
     "bilstm-classifier": "classification",
     "transformer-translator": "translation",
     "luong-translator": "translation",
+    "rotary-decoder": "language-model",
 }
 
 

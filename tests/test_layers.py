@@ -22,7 +22,7 @@ LAYERS = [
     "attn_lab.state  attn_lab.course",
     "attn_lab.shared  attn_lab.strings",
     "attn_core",
-    "attn_core.cli  attn_core.annotated",
+    "attn_core.cli  attn_core.annotated  attn_core.annotated_decoder",
     "attn_core.plot  attn_core.training",
     "attn_core.drawings  attn_core.analysis  attn_core.checks",
     "attn_core.tables",
@@ -33,7 +33,7 @@ LAYERS = [
     "attn_core.attention",
     "attn_core.intervention",
     "attn_core.masks  attn_core.text  attn_core.saving",
-    "attn_core.errors  attn_core.assets  attn_core.pacing",
+    "attn_core.errors  attn_core.assets  attn_core.pacing  attn_core.cache_size",
 ]
 # These must not reach torch, even through other modules.
 WITHOUT_TORCH = ["drawings", "tables", "trace", "intervention", "masks", "text", "errors", "pacing"]

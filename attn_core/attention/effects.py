@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from ..errors import InputError
 from ..intervention.edits import (
     Boost,
     Edit,
     Even,
+    Evict,
     Hard,
     Local,
     Masking,
@@ -20,13 +22,16 @@ from ..intervention.edits import (
     PaddingOff,
     PositionsOff,
     Replace,
+    Shift,
     Sparsemax,
+    Stretch,
     Temperature,
     TopK,
     Unchanged,
     What,
     Where,
 )
+from . import eviction
 from .sparse import harden, keep_best, sparsemax
 
 
@@ -35,6 +40,7 @@ class SiteInfo(NamedTuple):
     layer: int
     start: int  # the position of the value's first query
     lengths: tuple[Tensor, Tensor]  # (B,) each: the queries and keys that -1 is the last of
+    group: int = 1  # how many query heads share a key head
 
     @property
     def counting(self) -> dict[str, Any]:
@@ -106,6 +112,33 @@ def _replaced(what: Replace, mixed: Tensor, site: SiteInfo) -> Tensor:
     if outputs.shape[1] > 1:
         outputs = outputs[:, site.start : site.start + mixed.shape[2]]
     return outputs.expand_as(mixed)
+
+
+@effect.register
+def _stretched(what: Stretch, places: Tensor, site: SiteInfo) -> Tensor:
+    return places * what.factor
+
+
+@effect.register
+def _shifted(what: Shift, places: Tensor, site: SiteInfo) -> Tensor:
+    return places + what.steps
+
+
+@effect.register
+def _evicted(what: Evict, scores: Tensor, site: SiteInfo) -> Tensor:
+    if what.keep != "attended":
+        first = eviction.first_kept(what.budget) if what.keep == "first" else 0
+        held = eviction.by_position(scores, site.start, what.budget, first)
+    elif site.start:  # a long text goes a block of rows at a time
+        raise InputError(
+            "keep='attended' needs the whole map at once, and this text is too long for that. "
+            "Shorten it, or keep 'first' or 'newest'.",
+            "keep='attended' 需要一次算出整张图，而这段文本太长了。"
+            "请缩短文本，或改用 'first' 或 'newest'。",
+        )
+    else:
+        held = eviction.by_attention(scores, what.budget, site.group)
+    return scores.masked_fill(~held, -math.inf)
 
 
 @effect.register

@@ -59,7 +59,7 @@ def attend_in_blocks(site: Site, scoring: Scoring, v: Tensor) -> Tensor:
     # Torch's fused kernel is several times as fast, but takes nothing except a mask.
     fused = (
         all(each is None for each in (scoring.softcap, scoring.bias, scoring.sinks))
-        and not any(state.edits(*key, stage) for stage in ("scores", "weights"))
+        and not any(state.edits(*key, stage) for stage in ("scores", "kept", "weights"))
         and bool(site.real_queries.all())
     )
     blocks = []

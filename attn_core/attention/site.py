@@ -10,6 +10,7 @@ from ..intervention.edits import key_padding
 from ..pacing import pause
 from .effects import SiteInfo, edited
 from .formula import attend, masked_softmax
+from .rotary import Rotary
 from .state import RunState
 
 
@@ -21,6 +22,23 @@ class Site(NamedTuple):
     layer: int
     real_queries: Tensor  # (B, T) from position 0, False at padding
     real_keys: Tensor  # (B, Tk)
+    group: int = 1  # how many query heads share a key head
+
+    def turned(self, q: Tensor, k: Tensor, rotary: Rotary) -> tuple[Tensor, Tensor]:
+        """The model has turned q and k to their positions. An edit turns them on to others."""
+        moved = self.state.edits(self.name, self.layer, "places")
+        if not moved and not self.state.detail:
+            return q, k
+        rows, each_head = self.state.positions(q.shape[2]), k.repeat_interleave(self.group, dim=1)
+        places = torch.arange(k.shape[2], dtype=torch.float64)[:, None].expand(*q.shape[:2], -1, 1)
+        if self.state.detail:
+            before = rotary.turned(q, -places[:, :, rows]), rotary.turned(each_head, -places)
+            self.note(q_unturned=before[0], k_unturned=before[1])
+        if not moved:
+            return q, k
+        from_zero = self._replace(state=self.state.further(-self.state.start))
+        further = from_zero._edited("places", places) - places
+        return rotary.turned(q, further[:, :, rows]), rotary.turned(each_head, further)
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, own: Tensor | None) -> Tensor:
         """The whole step, from Q, K and V to the mixed values (B, H, Tq, D)."""
@@ -43,6 +61,9 @@ class Site(NamedTuple):
         pause(scores)
         allowed = self.allowed(own, scores)
         scores = self.hook("scores", scores)  # a temperature, here
+        if self.state.edits(self.name, self.layer, "kept"):  # a full cache drops keys, here
+            seen = scores.masked_fill(~_spread(allowed, scores), -math.inf)
+            allowed = self._edited("kept", seen) > -math.inf
         weights = masked_softmax(scores, allowed)
         if self.state.detail:
             self.note(visible=_spread(allowed, scores), softmax=weights)
@@ -85,7 +106,8 @@ class Site(NamedTuple):
         if edits := self.state.edits(self.name, self.layer, stage):
             prompt = self.state.prompt_length
             lengths = self.real_queries[:, :prompt].sum(1), self.real_keys[:, :prompt].sum(1)
-            return edited(value, edits, SiteInfo(self.name, self.layer, self.state.start, lengths))
+            here = SiteInfo(self.name, self.layer, self.state.start, lengths, self.group)
+            return edited(value, edits, here)
         return value
 
     def _rule(self, own: Tensor | None, scores: Tensor) -> Tensor | None:

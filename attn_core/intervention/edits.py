@@ -13,16 +13,20 @@ from ..masks.positions import MAX_NUMBER
 
 PADDING_MASKS = ("keys", "queries", "pooling")
 MODES = ("global", "local-m", "local-p")
+KEEPS = ("newest", "first", "attended")
 MIN_TEMPERATURE = 1e-6  # below this, scores overflow
+MAX_STRETCH, MAX_SHIFT = 1000, 10**6
 
 # The values that pass through a site, in their order. Each is shaped (B, H, Tq, ·).
 STAGES = (
     "positions",  # the position vectors, before the first layer. These have no axis for heads
+    "places",  # each token's position as a number, by which a rotary model turns its q and k
     "q",
     "rule",  # True where a query may see a key
     "padding",  # True where a token is real
     "scores",  # before the softmax
-    "weights",  # after it
+    "kept",  # the same scores, with -inf wherever a query does not see a key
+    "weights",  # after the softmax
     "mixed",  # each head's output
 )
 KINDS: dict[str, type["What"]] = {}  # by their names in a trace file
@@ -199,6 +203,44 @@ class PaddingOff(What, acts_on="padding", stored_as="padding-off"):
 @dataclass(frozen=True)
 class PositionsOff(What, acts_on="positions", stored_as="positions-off"):
     """Adds no position vectors to the embeddings."""
+
+
+@dataclass(frozen=True)
+class Stretch(What, acts_on="places", stored_as="stretch"):
+    """Multiplies the rotary positions. 0 takes them away."""
+
+    factor: float
+
+    def __post_init__(self) -> None:
+        if not 0 <= (number := _number(self.factor)) <= MAX_STRETCH:
+            raise InputError(
+                f"stretch must be a number from 0 to {MAX_STRETCH}, not {quoted(self.factor)}.",
+                f"stretch 应是 0 到 {MAX_STRETCH} 之间的数，不能是 {quoted(self.factor)}。",
+            )
+        object.__setattr__(self, "factor", number)
+
+
+@dataclass(frozen=True)
+class Shift(What, acts_on="places", stored_as="shift"):
+    """Adds to the rotary positions."""
+
+    steps: int
+
+    def __post_init__(self) -> None:
+        steps = whole_number("shift", self.steps, -MAX_SHIFT, MAX_SHIFT)
+        object.__setattr__(self, "steps", steps)
+
+
+@dataclass(frozen=True)
+class Evict(What, acts_on="kept", stored_as="evict"):
+    """A query sees only the keys that a cache of this size would still hold, its own included."""
+
+    budget: int
+    keep: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "budget", whole_number("budget", self.budget, 2, MAX_NUMBER))
+        one_of("keep", self.keep, KEEPS)
 
 
 @dataclass(frozen=True)

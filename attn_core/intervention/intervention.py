@@ -12,7 +12,7 @@ from ..masks import Mask, causal, own
 from ..masks.positions import Extent, Word
 from ..masks.rules import Cells, Rule
 from ..text.language import Language
-from .edits import Edit, Head, Masking, OnCells, What, Where
+from .edits import Edit, Evict, Head, Masking, OnCells, What, Where
 from .map_names import known_map
 from .option import Shape
 from .options import OPTIONS, checked_heads
@@ -137,7 +137,16 @@ class Intervention:
 
     def masks_by_head(self, name: str) -> bool:
         """Whether the heads of that map may differ in what they are allowed."""
-        return any(where.heads is not None for where, _ in self.maskings(name))
+        confined = any(where.heads is not None for where, _ in self.maskings(name))
+        return confined or (name == "decoder" and self.evicts_by_attention)
+
+    @property
+    def evicts_by_attention(self) -> bool:
+        """Then what a row may see follows from all earlier rows, so every pass reads them all."""
+        return any(isinstance(it, Evict) and it.keep == "attended" for _, it in self.edits)
+
+    def acts_on(self, stage: str) -> bool:
+        return any(what.stage == stage for _, what in self.edits)
 
     def sees_ahead(self, given: int, length: int) -> bool:
         """Whether a decoder's row may see a token that is written after it.

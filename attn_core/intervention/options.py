@@ -111,6 +111,31 @@ class SeedOption(Option):
         return next((what.seed for _, what in edits_of(edits.Hard, made)), None)
 
 
+class BudgetOption(Option):
+    def edits(self, value: Any, values: Values) -> Iterable[Edit]:
+        return [Edit(Where("decoder"), edits.Evict(value, values.get("keep") or edits.KEEPS[0]))]
+
+    def read(self, made: Sequence[Edit]) -> Any:
+        return next((what.budget for _, what in edits_of(edits.Evict, made)), None)
+
+
+class KeepOption(Option):
+    def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
+        if value is not None and earlier["budget"] is None:
+            raise InputError(
+                "keep says which keys stay in a full cache, so it needs a size. Add budget=16.",
+                "keep 决定缓存满了以后留下哪些键，所以还需要缓存的大小。请加上 budget=16。",
+            )
+        return value if value is None else one_of("keep", value, edits.KEEPS)
+
+    def read(self, made: Sequence[Edit]) -> Any:
+        return next((what.keep for _, what in edits_of(edits.Evict, made)), None)
+
+    def words(self, value: Any, language: Language) -> list[str]:
+        chinese = {"newest": "最新的", "first": "最早的和最新的", "attended": "最受关注的"}
+        return [self._worded(language, chinese[value] if language == "zh" else value)]
+
+
 class Confinement(Option):
     """`layers` or `heads`."""
 
@@ -278,14 +303,22 @@ OPTIONS: dict[str, Option] = {
         Switch("sparsemax", "sparsemax", "MAP,…", "in place of the softmax", kind=edits.Sparsemax),
         Switch("hard", "硬注意力", "MAP,…", "give each row to one key", kind=edits.Hard),
         SeedOption("seed", "随机种子", "SEED", "draw that key instead of taking the largest", int),
+        PerMap("stretch", "位置倍数", "X", "multiply rotary positions", float, kind=edits.Stretch),
+        PerMap("shift", "位置平移", "N", "add to rotary positions", int, kind=edits.Shift),
         Confinement("layers", "层", "N,…", "confine the above to these layers", flags.numbers),
         Confinement("heads", "头", "N,…", "and to heads: 0,3 or 4.1,5.3", flags.numbers_or_pairs),
         MuteOption("mute", "屏蔽的头", "[MAP:]LAYER.HEAD,…", "zero heads"),
+        BudgetOption(
+            "budget", "缓存上限", "N", "how many keys a language model's cache holds", int
+        ),
+        KeepOption("keep", "保留的键", "WHICH", "in that cache: newest, first or attended"),
         PaddingOption(
             "padding", "填充掩码", "A,…", "on: keys,queries,pooling, or none", flags.names
         ),
         ModeOption("mode", "模式", "MODE", "global, local-m or local-p, for luong-translator"),
-        PositionsOption("positions", "位置向量", "", "no position vectors in a bundled encoder"),
+        PositionsOption(
+            "positions", "位置向量", "", "none, in a bundled encoder or a rotary model"
+        ),
     )
 }
 CONFINED = [keyword for keyword, option in OPTIONS.items() if option.confined]

@@ -12,6 +12,8 @@ import torch
 from torch import Tensor
 
 from ..attention import RunState
+from ..attention.rotary import Rotary
+from ..cache_size import CacheSize
 from ..errors import InputError, RunWarning, listed, one_of, quoted, several, whole_number
 from ..intervention import Intervention
 from ..intervention.intervention import check_keywords
@@ -66,6 +68,7 @@ class Model(Capabilities, ABC):
     untrained_head: bool = False  # so it gives no prediction
     reads_first_token: bool = False  # a classifier that looks at nothing else
     unsure_below: float | None = None  # a Step less likely than this is more often wrong than right
+    cache_size: CacheSize | None = None  # a language model's, where the usual formula holds
 
     def run(self, text: Prompt, **keywords: Any) -> Trace:
         """Run a text or a chat, changed as asked. docs/reference/python.md explains how."""
@@ -123,7 +126,22 @@ class Model(Capabilities, ABC):
     def intervention(self, **options: Any) -> Intervention:
         """The checked form of `run`'s arguments that change the forward pass."""
         shape = Shape(self.maps, self.modes, main_map(self.maps))
+        if self.can_turn and options.get("positions") is False:
+            options |= {"positions": True, "stretch": 0}
         intervention = Intervention.checked(shape, **options)
+        if intervention.acts_on("places") and not self.can_turn and not self.read_only:
+            raise InputError(
+                f"{self.name} has no rotary positions that can be moved. Leave shift and stretch "
+                "out, or use rotary-decoder or a model like Llama.",
+                f"{self.name} 没有可以移动的旋转位置。"
+                "请去掉 shift 和 stretch，或改用 rotary-decoder 或 Llama 一类的模型。",
+            )
+        if intervention.acts_on("kept") and not self.can_continue:
+            raise InputError(
+                f"A budget is for a language model's cache, and {self.name} is none. Leave it "
+                "out, or use rotary-decoder.",
+                f"缓存上限只适用于语言模型，而 {self.name} 不是。请去掉它，或改用 rotary-decoder。",
+            )
         if not intervention.positions and not self.can_drop_positions:
             raise InputError(
                 f"{self.name} has no position vectors that can be left out. Leave positions out, "
@@ -148,6 +166,10 @@ class Model(Capabilities, ABC):
     def layers_of(self, name: str) -> list[int]:
         """Those that have that map."""
         return [at for at in range(self.maps[name].layers) if at not in self.without_attention]
+
+    def rotary(self, name: str, layer: int) -> Rotary | None:
+        """How that layer turns its q and k, if it does."""
+        return None
 
     @property
     def trained_under(self) -> Intervention:

@@ -35,6 +35,11 @@ class Capabilities:
         return False
 
     @property
+    def can_turn(self) -> bool:
+        """It has rotary positions, which `shift`, `stretch` and `positions=False` change."""
+        return False
+
+    @property
     def can_predict(self) -> bool:
         """It gives an answer beside its maps."""
         return self.task != "encoding" and not self.untrained_head

@@ -73,4 +73,6 @@ def load(
     from .hf.loading import open_model  # imports transformers, which takes seconds
 
     source = name if isinstance(name, nn.Module) else str(folder or name)
-    return open_model(source, tokenizer, labels, progress, max_tokens)
+    model = open_model(source, tokenizer, labels, progress, max_tokens)
+    model.name = str(name) if bundled else model.name  # the decoder is stored as a Llama is
+    return model

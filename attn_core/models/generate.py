@@ -44,7 +44,9 @@ def generate(
     `goes_on` is told what the first row has written so far, and may end the writing.
     """
     given, longest = start.shape[1], start.shape[1] + max(limits)
-    caches = caches and not any(each.sees_ahead(given, longest) for each in state.interventions)
+    caches = caches and not any(
+        each.evicts_by_attention or each.sees_ahead(given, longest) for each in state.interventions
+    )
     draft = draft if caches and len(start) == 1 else ()
     rows: list[list[int]] = start.tolist()
     state.cache = {}

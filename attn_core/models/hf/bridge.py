@@ -8,6 +8,7 @@ import inspect
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,7 @@ from ...attention.scoring import Scoring, attend_in_blocks
 from ...errors import InputError
 from ...trace.long_maps import MAX_MAP_BYTES
 from ..networks.interfaces import MapSize
+from . import turning
 from .blocks import LINEAR, Call, block_of, norm_kind
 from .stock import Reals, Stock, main_output, twin
 
@@ -39,6 +41,7 @@ _HARMLESS |= {"encoder_hidden_states", "encoder_attention_mask", "token_type_ids
 class _Pass:
     site_of: Callable[[nn.Module, Scoring, dict[str, Any]], Site]
     gated: bool
+    turnings: dict[tuple[str, int], turning.Turning]
     rules: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)  # layers share masks
     ungated: tuple[Site, Tensor] | None = None  # αV, on its way to the gate
 
@@ -66,9 +69,13 @@ def _attention(
     now, scaling = _pass.get(), query.shape[-1] ** -0.5 if scaling is None else scaling
     scoring = Scoring(query, key, now.own(attention_mask), scaling, softcap, position_bias, s_aux)
     site, weights = now.site_of(module, scoring, others), None
+    site = site._replace(group=query.shape[1] // key.shape[1])
+    if found := now.turnings.get((site.name, site.layer)):
+        query, key = site.turned(query, key, found.rotary)
+        value = value if value.shape[1] == key.shape[1] else scoring.for_each_head(value)
     if site.state.detail:
         site.note(k=scoring.for_each_head(key), v=scoring.for_each_head(value))
-    scoring = scoring._replace(q=site.hook("q", query))
+    scoring = scoring._replace(q=site.hook("q", query), k=key)
     if site.state.scorings is None:
         weights = scoring.weights(site)
         mixed = weights @ scoring.for_each_head(value)
@@ -125,6 +132,7 @@ class Live:
         self.names: dict[nn.Module, str] = {}
         self.projections: dict[tuple[str, int], Tensor] = {}  # W_O, as (in, out)
         self.gated, self.sample_output = False, stock.sample_output
+        self.turnings: dict[tuple[str, int], turning.Turning] = {}
         state, output, calls, projected = self._survey(sample)
         self.blocks = {name: block_of(calls, name) for name in self.maps}
         if state.weights.keys() != stock.sample_weights.keys():
@@ -142,6 +150,22 @@ class Live:
         taken = (given for _, given in projected.values())
         if not all(agree(a.flatten(), b.flatten()) for a, b in zip(mixed, taken, strict=True)):
             self._follow_gates({module for module, _ in projected.values()}, stock, sample)
+        attended = [call for call in calls if call.kind in self.maps]
+        self.shapes = {(q.shape[1], *k.shape[1::2]) for _, q, k in attended}  # H, key heads, D
+        if len(self.maps) == 1 and (among := turning.candidates(self.network)):
+            self._find_turnings(among, dict(zip(state.weights, attended, strict=True)), sample)
+
+    def _find_turnings(
+        self, among: list[turning.Turning], plain: dict[Any, Call], sample: dict[str, Tensor]
+    ) -> None:
+        ids = sample["input_ids"]
+        places = torch.arange(ids.shape[1], device=ids.device)[None] + turning.SHIFT
+        with suppress(TypeError, ValueError, RuntimeError):  # it takes its positions otherwise
+            calls = self._survey(sample | {"position_ids": places})[2]
+            moved = (call.given for call in calls if call.kind in self.maps)
+            before = {layer: call.given for layer, call in plain.items()}
+            after = dict(zip(plain, moved, strict=True))
+            self.turnings = turning.turnings(among, before, after, agree)
 
     def __call__(self, state: RunState, reals: Reals, **inputs: Any) -> Any:
         calls = Counter[str]()  # ALBERT runs one module many times, so layers go by their order
@@ -157,7 +181,7 @@ class Live:
         return self._run(site_of, inputs)
 
     def _run(self, site_of: Callable[..., Site], inputs: dict[str, Any]) -> Any:
-        token = _pass.set(_Pass(site_of, self.gated))
+        token = _pass.set(_Pass(site_of, self.gated, self.turnings))
         try:
             return self.network(**inputs)
         finally:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ...attention import RunState
+from ...cache_size import CacheSize
 from ...errors import InputError
 from ...masks.positions import Extent
 from ...text.chat import checked_messages
@@ -19,6 +20,7 @@ from ...trace import Prediction, Trace
 from ..base import RunInput, as_text, axes_of, extent_of
 from ..explainable import Explainable
 from ..generate import Read, of_equal_length
+from .bridge import Live
 from .next_token import NextToken
 from .readers import token_prediction
 from .writer import Writer
@@ -30,6 +32,26 @@ class LanguageModel(Writer):
 
     task = "language-model"
     takes = ("target", "max_new_tokens")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.caches and isinstance(self.runner, Live) and len(self.runner.shapes) == 1:
+            size = CacheSize(len(self.layers_of("decoder")), *next(iter(self.runner.shapes)))
+            ids = self.encode("a good film, a bad day").ids[:3]
+            if next(self.stepwise(ids, len(ids)))[1] == size.bytes(len(ids)):
+                self.cache_size = size
+
+    def stepwise(self, ids: Sequence[int], prompt: int) -> Iterator[tuple[Tensor, int]]:
+        """After the prompt, and after each further token: the logits, and the cache's bytes."""
+        state = RunState()
+        state.cache, read = {}, self._reader(Encoded((), Axis("", ())), state)
+        for end in range(prompt, len(ids) + 1):
+            real = torch.ones_like(self._batch(ids[:end]), dtype=torch.bool)
+            with torch.inference_mode():
+                logits = read(self._batch(ids[state.start : end]), real, 1)[0, 0]
+            state.start, layers = end, state.cache["decoder"].layers
+            kept = (getattr(it, part, None) for it in layers for part in ("keys", "values"))
+            yield logits, sum(each.nbytes for each in kept if each is not None)
 
     @property
     def can_chat(self) -> bool:

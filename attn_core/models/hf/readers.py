@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ...attention import RunState
+from ...attention.rotary import Rotary
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
 from ...trace import CANDIDATES, AttentionMap, Candidate, Prediction, Step, Trace, main_map
@@ -58,6 +59,14 @@ class Encoder(Model):
         self.positions = positions
         self.max_tokens = min(positions, self.limit or self.short_tokens)
         self.max_chat_tokens = min(positions, self.limit or CHAT_TOKENS)
+
+    @property
+    def can_turn(self) -> bool:
+        return isinstance(self.runner, Live) and bool(self.runner.turnings)
+
+    def rotary(self, name: str, layer: int) -> Rotary | None:
+        found = self.runner.turnings.get((name, layer)) if isinstance(self.runner, Live) else None
+        return found.rotary if found else None
 
     def encode(self, text: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens)

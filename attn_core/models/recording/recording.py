@@ -30,6 +30,8 @@ MAX_MEGABYTES = 1024
 _PADDING = ("keys", "pooling")
 _ANY_SIZE = dict.fromkeys(MAP_NAMES, MapSize(10_000, 10_000))  # until the module has run
 
+_OPTIONS = {*CONFINED, "seed"} - {"shift", "stretch"}  # a recording does not see q and k turn
+
 
 def record(
     module: nn.Module,
@@ -53,7 +55,7 @@ def record(
     `source_tokens`. `maps` names the map of the calls under a module path. `only` keeps just the
     calls under some paths, and `last` the newest few.
     """
-    if unknown := options.keys() - {*CONFINED, "seed"}:
+    if unknown := options.keys() - _OPTIONS:
         raise InputError(
             f"record has no keyword {quoted(min(unknown))}. See help(ac.record).",
             f"record 没有 {quoted(min(unknown))} 这个参数。请查看 help(ac.record)。",
