@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 CLASSIFIER, BILSTM = "transformer-classifier", "bilstm-classifier"
 TRANSLATOR, LUONG = "transformer-translator", "luong-translator"
+DECODER = "rotary-decoder"
 
 KEPT_MODELS = 2  # besides the bundled ones
 _MOST_RESULTS = 256
