@@ -64,6 +64,7 @@ class Site(NamedTuple):
         if self.state.edits(self.name, self.layer, "kept"):  # a full cache drops keys, here
             seen = scores.masked_fill(~_spread(allowed, scores), -math.inf)
             allowed = self._edited("kept", seen) > -math.inf
+            allowed = allowed[:, :1] if (allowed == allowed[:, :1]).all() else allowed
         weights = masked_softmax(scores, allowed)
         if self.state.detail:
             self.note(visible=_spread(allowed, scores), softmax=weights)

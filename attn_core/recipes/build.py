@@ -13,6 +13,7 @@ from ..training import focus
 from ..training.metrics import best_calibration, scored
 from . import corpora
 from .classifiers import stages
+from .decoder import rotary_decoder
 from .translators.aligned_words import aligning_head
 from .translators.confidence import unsure_below
 from .translators.luong import luong_translator
@@ -33,6 +34,9 @@ def build(name: str, data: Path, work: Path, **options: Any) -> Path:
     work.mkdir(parents=True, exist_ok=True)
     folder = work / name
     torch.manual_seed(0)  # for the starting weights
+    if name == "rotary-decoder":  # it is stored as a Llama is, and has nothing to fit on dev
+        rotary_decoder(data, work, folder, **options)
+        return folder
     save_model(RECIPES[name](data, work, **options), folder)
     finish(folder, data)
     return folder

@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import tokenizers
 import torch
@@ -13,6 +14,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .. import annotated_decoder as net
+from ..analysis.perplexity import perplexity
+from ..assets import model_folder
+from ..models.catalogue import load
 from ..saving import write_whole
 from ..text.tokenizer import SPACE, splitter
 from ..training.loop import Objective, Schedule, fit
@@ -22,6 +26,7 @@ START = "<s>"  # id 0. It begins every text
 CHARACTERS = 3000  # rarer ones are spelled as bytes
 REVIEW_CHARACTERS = 40  # longer Chinese reviews would outweigh all the English
 REPEATED = 0.1  # the share of sentences that repeat an earlier one, which teaches it to look back
+TEST_TEXTS, TEST_SENTENCES = 50, 10  # for each language, and in each text
 
 Row = list[int]
 
@@ -142,3 +147,26 @@ def save_as_llama(network: net.Decoder, pieces: tokenizers.Tokenizer, folder: Pa
     write_whole(folder / "tokenizer.json", pieces.to_str().encode())  # without the indentation
     weights = {f"model.{name}": each.half() for name, each in network.state_dict().items()}
     write_whole(folder / "model.safetensors", save(weights, {"format": "pt"}))
+
+
+def figures(name: str, data: Path, restrictions: Mapping[str, Any]) -> dict[str, Any]:
+    """Perplexities on texts of test sentences, in a random order and without repeats."""
+    model, (train, test) = load(name), (sentences(data, split) for split in ("train", "test"))
+    pieces = tokenizers.Tokenizer.from_file(str(model_folder(name) / "tokenizer.json"))
+    texts, baseline = {}, {}
+    for language in ("en", "zh"):
+        drawn = random.Random(0).sample(test[language], TEST_TEXTS * TEST_SENTENCES)
+        runs = (drawn[at::TEST_TEXTS] for at in range(TEST_TEXTS))
+        texts[language] = ["".join(run).lstrip() for run in runs]
+        seen, asked = (
+            torch.tensor([id_ for row in pieces.encode_batch(each) for id_ in row.ids[1:]])
+            for each in (train[language], texts[language])
+        )
+        counts = seen.bincount(minlength=net.VOCABULARY) + 1
+        baseline[language] = round(math.exp(-(counts / counts.sum())[asked].log().mean()), 1)
+
+    def scores(options: Any) -> dict[str, float]:
+        return {key: round(perplexity(model, each, **options), 1) for key, each in texts.items()}
+
+    costs = {key: {"options": each, "scores": scores(each)} for key, each in restrictions.items()}
+    return {"costs": costs, "baseline": baseline}

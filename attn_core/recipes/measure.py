@@ -6,14 +6,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..assets import model_folder
+from ..assets import BUNDLED, model_folder
+from ..intervention.edits import KEEPS
 from ..models.bundled.classifier import Classifier
-from ..models.bundled.folder import WEIGHTS, load_folder
+from ..models.bundled.folder import load_folder
 from ..models.bundled.translator import Translator
 from ..text.language import DIRECTIONS
 from ..training.baselines import BagOfWords
 from ..training.metrics import accuracy, scored
-from . import corpora
+from . import corpora, decoder
 from .metrics import bleu, calibration_error, chrf, nearest_sentence_bleu
 from .translators.aligned_words import peaks
 from .translators.transformer import ALIGNING_HEAD, ALIGNING_LAYER
@@ -38,18 +39,24 @@ RESTRICTIONS = {
     "transformer-translator": _softness("cross") | _ENCODER_MASKS,
     "luong-translator": _softness("cross")
     | {mode: {"mode": mode} for mode in ("local-m", "local-p")},
+    "rotary-decoder": {"soft": {}, "shifted": {"shift": 1000}, "stretched": {"stretch": 2}}
+    | {"unturned": {"stretch": 0}}
+    | {keep: {"budget": 16, "keep": keep} for keep in KEEPS},
 }
 TAUGHT_TO_ALIGN = {"transformer-translator": (ALIGNING_LAYER, ALIGNING_HEAD)}
 
 
 def weights_digest(name: str) -> str:
-    return hashlib.sha256((model_folder(name) / WEIGHTS).read_bytes()).hexdigest()
+    (weights,) = model_folder(name).glob("*.safetensors")
+    return hashlib.sha256(weights.read_bytes()).hexdigest()
 
 
 def measure(name: str, data: Path) -> dict[str, Any]:
     """One model's entry in measurements.json."""
-    model = load_folder(model_folder(name))
     entry: dict[str, Any] = {"weights_sha256": weights_digest(name), "costs": {}}
+    if BUNDLED[name] == "language-model":
+        return entry | decoder.figures(name, data, RESTRICTIONS[name])
+    model = load_folder(model_folder(name))
     if isinstance(model, Classifier):
         sentiment = corpora.sentiment(data)
         entry["baseline"] = _baselines(sentiment)

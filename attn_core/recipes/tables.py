@@ -29,10 +29,22 @@ _ROWS = {
     "window": "Encoder under `window(2)`",
     "local-m": "Local-m",
     "local-p": "Local-p",
+    "shifted": "`shift=1000`",
+    "stretched": "`stretch=2`",
+    "unturned": "No positions",
+    "newest": "`budget=16`, the newest",
+    "first": "`budget=16`, the first and the newest",
+    "attended": "`budget=16`, the most attended and the newest",
 }
 _BASELINES = {
     "classification": "Baseline: TF-IDF 1-2-grams, linear SVM",
     "translation": "Baseline: the nearest training sentence's translation",
+    "language-model": "Baseline: each token's frequency in training",
+}
+_HEADLINES = {
+    "classification": "{:.1f} % on {}",
+    "translation": "BLEU {:.1f} {}",
+    "language-model": "perplexity {:.1f} in {}",
 }
 
 
@@ -57,11 +69,18 @@ def _table(name: str, figures: Figures) -> str:
     return _costs({model: figures[model] for model, task in BUNDLED.items() if task == name})
 
 
+def _column(model: str, name: str) -> str:
+    languages = {"en": "English", "zh": "Chinese"}
+    return (languages if BUNDLED[model] == "language-model" else _COLUMNS)[name]
+
+
 def _headline(model: str, entry: Figures) -> str:
-    form = "{:.1f} % on {}" if BUNDLED[model] == "classification" else "BLEU {:.1f} {}"
+    form = _HEADLINES[BUNDLED[model]]
     parts = filter(None, [entry["costs"]["soft"], entry.get("neutral")])
     return ". With neutral, ".join(
-        ", ".join(form.format(score, _COLUMNS[name]) for name, score in part["scores"].items())
+        ", ".join(
+            form.format(score, _column(model, name)) for name, score in part["scores"].items()
+        )
         for part in parts
     )
 
@@ -72,6 +91,8 @@ def _card(model: str, entry: Figures) -> str:
         tables = {"Tatoeba test, sacreBLEU": first}
         tables["STS-B test, chrF"] = {"scores": entry["chrf"]}
         tables["Model-written opinions, chrF"] = {"scores": entry["opinions"]}
+    elif BUNDLED[model] == "language-model":
+        tables = {"Test perplexity: lower is better": first}
     else:
         tables = {"Two classes: test accuracy, %": first}
         if "neutral" in entry:
@@ -83,7 +104,7 @@ def _card(model: str, entry: Figures) -> str:
     }
     return "\n".join(
         _markdown(
-            [heading, *(_COLUMNS[name] for name in table["scores"])],
+            [heading, *(_column(model, name) for name in table["scores"])],
             (
                 [title, *(f"{score:.1f}" for score in table[line].values())]
                 for line, title in titles.items()
@@ -126,7 +147,7 @@ def _costs(entries: Figures) -> str:
         ]
         if any(score is not None for score in found):
             rows.append([title, *("" if score is None else f"{score:.1f}" for score in found)])
-    return _markdown(["", *(f"`{model}`, {_COLUMNS[name]}" for model, name in columns)], rows)
+    return _markdown(["", *(f"`{model}`, {_column(model, name)}" for model, name in columns)], rows)
 
 
 def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:

@@ -63,7 +63,7 @@ def test_the_docs_tables_are_the_measured_figures():
 
 def test_assets_keep_their_budget():
     sizes = [path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()]
-    assert sum(sizes) < 80e6 and max(sizes) < 50e6
+    assert sum(sizes) < 88e6 and max(sizes) < 50e6
 
 
 @pytest.mark.parametrize(
