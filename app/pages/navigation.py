@@ -5,6 +5,7 @@ from . import (
     classify,
     compare,
     dataset,
+    decoder,
     hand,
     heads,
     lessons,
@@ -18,7 +19,7 @@ from . import (
 # In groups, each titled by the string group.NAME. The first page is the one at /.
 NAVIGATION = {
     "": [overview.PAGE],
-    "learn": [lessons.PAGE, steps.PAGE, hand.PAGE, train.PAGE],
+    "learn": [lessons.PAGE, steps.PAGE, hand.PAGE, train.PAGE, decoder.PAGE],
     "investigate": [
         compare.PAGE,
         classify.PAGE,
