@@ -1,6 +1,9 @@
 """The controls and the legend that heatmaps share."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from attn_core.assets import measured
 from attn_core.drawings import legend as legends
@@ -14,8 +17,11 @@ from ..state.request import Request
 from ..strings import language, t
 from . import fields
 from .figures import figure
-from .layout import caption, row
+from .layout import caption, notice, row
 from .nodes import Field, Node
+
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
 
 ZOOM_FROM = 30  # tokens; below this every label fits
 
@@ -110,12 +116,32 @@ def neutral_switch(models: Models, model: str, *, barred: bool = False) -> Node 
 
 def positions(models: Models, model: str, suffix: str = "") -> Field[dict[str, bool]]:
     """Its value is for `run`."""
-    if not models[model].can_drop_positions:
+    if not (models[model].can_drop_positions or models[model].can_turn):
         return Field({}, None)
-    on = fields.switch(
-        models.request, f"positions{suffix}", t("positions"), True, t("positions.help")
-    )
+    label, about = t("positions"), t("positions.help")
+    if models[model].can_turn:
+        label, about = t("positions.rotary"), t("positions.rotary.help")
+    on = fields.switch(models.request, f"positions{suffix}", label, True, about)
     return Field({} if on.value else {"positions": False}, on.node)
+
+
+def no_positions(model: Model) -> str:
+    return t("positions.rotary.none" if model.can_turn else "positions.none")
+
+
+def without_positions(model: Model) -> Node:
+    return notice(t("positions.rotary.off" if model.can_turn else "positions.off"))
+
+
+def group_of(model: Model) -> int:
+    """How many query heads share a key head."""
+    return model.cache_size.group if model.cache_size else 1
+
+
+def sharing(head: int, group: int) -> dict[str, int]:
+    """The key head that a query head reads, and the first and the last of those that do."""
+    first = head - head % group
+    return {"key_head": head // group, "first": first, "last": first + group - 1}
 
 
 def legend(

@@ -212,3 +212,9 @@ def test_no_tick_of_a_sweep_reads_like_its_neighbour(size):
     ticks = np.arange(np.ceil(low / axis["dtick"]), high / axis["dtick"]) * axis["dtick"]
     assert 2 <= len({format(tick, axis["tickformat"]) for tick in ticks}) == len(ticks) <= 7
     assert low < -size <= size / 9 < high
+
+
+def test_the_bundled_decoder_writes_on_and_can_lose_its_rotary_positions():
+    shown = Shown("compare", model="rotary-decoder", text="The soup was", new=3, positions2=0)
+    assert "No rotary positions" in text_of(shown["panel2"])
+    assert "osition vectors" not in text_of(shown["panel2"])

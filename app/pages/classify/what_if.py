@@ -10,7 +10,7 @@ from attn_core.trace.slices import map_slice
 
 from ...controls import fields, maps, results
 from ...controls.figures import figure
-from ...controls.layout import card, columns, heading, notice, row, stack
+from ...controls.layout import card, columns, heading, row, stack
 from ...controls.nodes import Facts, Parts
 from ...controls.sentence import is_blank, text_of
 from ...state import actions
@@ -43,7 +43,7 @@ def what_if(request: Request, models: Models, model: str) -> Parts:
         outcome = results.outcome(trace.prediction, first, t("baseline"))
         cards.append(card(key, outcome, figure(key, drawn, t(f"map.{name}"), height=MAP_HEIGHT)))
     unread = results.unread(models, traces[1])
-    notes = unread, positions.value and notice(t("positions.off"))
+    notes = unread, positions.value and maps.without_positions(models[model])
     body = row(layer_head, positions), notes, columns(cards), maps.legend(slices)
     yield "what-if", stack(title, box, body, key="what-if")
     yield "facts", Facts(lambda: _facts(*traces))

@@ -175,7 +175,7 @@ class Panel:
         off = [name for name in PADDING_MASKS if name not in self.padding.value]
         return [
             *[self.mode.value] * ("mode" in self.options),
-            *[t("positions.none")] * bool(self.positions.value),
+            *[maps.no_positions(self.model)] * bool(self.positions.value),
             *(t(f"padding.{name}.off") for name in off),
             *[t("unpool.on")] * self.unpooled.value,
         ]
@@ -188,7 +188,7 @@ class Panel:
             changes = t("comma").join(self.confinable)
             said = [t("confine", changes=changes, where=self.confines.in_words())]
         said += [self.mode.value] * ("mode" in self.options)
-        return " · ".join(said + [t("positions.none")] * bool(self.positions.value))
+        return " · ".join(said + [maps.no_positions(self.model)] * bool(self.positions.value))
 
     def _fits(self, painted: masks.Mask) -> bool:
         try:

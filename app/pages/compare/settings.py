@@ -91,7 +91,9 @@ class Settings:
             return write_alike(model, first) and needed <= {*model.takes}
 
         task = "translation" if first.can_rewrite else "classification"
-        takes = not first.can_continue and needed <= {"target", "direction"}
+        takes = needed <= {"target", "direction"}
+        if first.can_continue:
+            task, takes = first.task, True
         return [*models.yours(fits), *(n for n in BUNDLED if takes and BUNDLED[n] == task)]
 
     def _chooser(self, number: int) -> Field[str]:
