@@ -8,6 +8,8 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from attn_core import annotated_decoder
+from attn_lab.pages.steps.decoder import around_attention
 from attn_lab.pages.steps.paths import PATHS
 from attn_lab.server import exports
 from attn_lab.state.models import Models
@@ -179,3 +181,44 @@ def test_the_next_token_table_holds_each_rows_candidates():
     _, *rows = Shown("steps", text=ENGLISH, path="cross", stage="vocabulary")["candidates"].children
     shown = [[text_of(cell.children[0]) for cell in row.children[1:]] for row in rows]
     assert shown == [[each.token for each in step.candidates] for step in steps]
+
+
+ROTARY = {"path": "rotary", "text": SOUP, "layer": 2, "head": 4}
+
+
+def test_the_decoders_block_is_drawn_in_its_true_order():
+    order = "embeddings norm qkv turn share scores causal_mask softmax mix join add second_norm"
+    order += " feed_forward second_add last_norm vocabulary"
+    assert [stage.name for stage in STAGES["rotary"]] == order.split()
+    assert not any("b_" in stage.formula or "GELU" in stage.formula for stage in STAGES["rotary"])
+
+
+@pytest.mark.parametrize("positions", [True, False])
+def test_the_values_around_the_decoders_attention_lead_to_the_runs_own(positions):
+    decoder = model("rotary-decoder")
+    trace = decoder.run(SOUP, detail=True, positions=positions)
+    seen, network = around_attention(trace, decoder.read(SOUP).ids), annotated_decoder.load()[0]
+    logits = seen["decoder", 5, "last_normed"] @ network.embed_tokens.weight.detach().numpy().T
+    np.testing.assert_allclose(logits, trace.detail["output", 0, "logits"], atol=2e-3)
+    q = seen["decoder", 3, "input"] @ network.layers[3].self_attn.q_proj.weight.detach().numpy().T
+    recorded = np.concatenate(trace.detail["decoder", 3, "q_unturned"], axis=-1)
+    np.testing.assert_allclose(q, recorded, atol=2e-3)
+
+
+def test_the_turn_is_shown_before_and_after():
+    detail = model("rotary-decoder").run(SOUP, detail=True).detail
+    shown = Shown("steps", **ROTARY, stage="turn")
+    for at, name in enumerate(("q_unturned", "k_unturned", "q", "k")):
+        z = drawn(shown, f"value{at}").data[0]["z"]
+        np.testing.assert_allclose(z, detail["decoder", 2, name][4], atol=1e-4)
+    assert "in key head 1, which query heads 3–5 read" in shown.text
+    assert "are now not turned" in Shown("steps", **ROTARY, positions=0).text
+
+
+def test_shared_keys_and_values_are_shown_once_for_each_key_head():
+    detail = model("rotary-decoder").run(SOUP, detail=True).detail
+    shown = Shown("steps", **ROTARY, stage="share")
+    assert len(shown.parts["values"].children) == 4 and "reads key head 1" in shown.text
+    for at, (name, head) in enumerate([("k", 2), ("v", 2), ("k", 5), ("v", 5)]):
+        z = drawn(shown, f"value{at}").data[0]["z"]
+        np.testing.assert_allclose(z, detail["decoder", 2, name][head], atol=1e-4)

@@ -1,8 +1,9 @@
-"""One layer and head's values, all taken from the run's own record."""
+"""One layer and head's values, taken from the run's own record or derived from it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,8 @@ class Inspection:
     layer: int
     head: int
     block: Block | None = None
+    group: int = 1  # how many query heads share a key head
+    derived: Mapping[tuple[str, int, str], np.ndarray] = field(default_factory=dict)  # as detail
 
     def title(self, stage: Stage) -> str:
         return t(f"stage.{stage.text}", norm=self.block and self.block.norm)
@@ -38,8 +41,13 @@ class Inspection:
 
     def recorded(self, value: Value) -> np.ndarray | None:
         name = value.map_name or self.map_name
-        layer = self.layer if value.layer is None else value.layer % len(self.trace[name].weights)
-        return self.trace.detail.get((name, layer, value.recorded_as))
+        layer = self.layer if value.layer is None else value.layer
+        key = name, layer + len(self.trace[name].weights) if layer < 0 else layer, value.recorded_as
+        return self.trace.detail.get(key, self.derived.get(key))
+
+    def head_for(self, value: Value) -> int:
+        """A trace repeats a shared key head for each of its query heads."""
+        return self.head if value.key_head is None else value.key_head * self.group
 
     def of_head(self, name: str) -> np.ndarray:
         return self.trace.detail[self.map_name, self.layer, name][self.head]

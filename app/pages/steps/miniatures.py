@@ -25,7 +25,7 @@ def miniature(inspection: Inspection, value: Value) -> str | None:
         grid = inspection.grid(value)
         cells, masked = grid.values, grid.masked > 0
     else:
-        array = array[inspection.head] if array.ndim == 3 else array
+        array = array[inspection.head_for(value)] if array.ndim == 3 else array
         cells = array.reshape(len(inspection.tokens(value)), -1)[:, :DIMENSIONS]
         masked = np.zeros(cells.shape, bool)
     if value.form in ("softmax", "weights"):

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ...shared.store import BILSTM, CLASSIFIER, TRANSLATOR
+from ...shared.store import BILSTM, CLASSIFIER, DECODER, TRANSLATOR
 from ...state.models import Models, is_yours
 from ...strings import t
+from .decoder import RotaryDecoder
 from .stages import BILSTM_STAGES, Stage
 from .transformer import Transformer
 
@@ -13,11 +14,18 @@ class Path(NamedTuple):
     model: str
     map_name: str
 
-    def stages(self, models: Models) -> list[Stage]:
+    def stages(self, models: Models, layer: int = 0) -> list[Stage]:
         if self.model == BILSTM:
             return list(BILSTM_STAGES)
         model = models[self.model]
-        network = Transformer(self.map_name, model.block(self.map_name), is_yours(self.model))
+        kind, size = RotaryDecoder if self.model == DECODER else Transformer, model.cache_size
+        network = kind(
+            self.map_name,
+            model.block(self.map_name),
+            is_yours(self.model),
+            turns=model.rotary(self.map_name, layer) is not None,
+            key_heads=size.key_heads if size and size.group > 1 else 0,
+        )
         return list(network.stages(pools="pooling" in model.maps))
 
 
@@ -27,6 +35,7 @@ PATHS = {
     "decoder": Path(TRANSLATOR, "decoder"),
     "cross": Path(TRANSLATOR, "cross"),
     "bilstm": Path(BILSTM, "pooling"),
+    "rotary": Path(DECODER, "decoder"),
 }
 
 

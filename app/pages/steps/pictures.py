@@ -8,13 +8,14 @@ from attn_core.drawings import theme
 from attn_core.drawings.bars import probability_bars
 from attn_core.drawings.heatmap import Scale, heatmap
 from attn_core.drawings.markup import tint
+from attn_core.drawings.sharing import shared_heads
 from attn_core.drawings.tensors import candidate_grid, tensor_picture
 from attn_core.drawings.theme import Spec
 from attn_core.text.tokens import visible
 
 from ...controls import maps, results
 from ...controls.figures import downloads, figure
-from ...controls.layout import caption, heading, stack
+from ...controls.layout import caption, heading, line, stack
 from ...controls.nodes import Node, el
 from ...strings import language, t
 from .following import Followed
@@ -33,7 +34,12 @@ def picture(
     if array is None:
         return stack(heading(value.symbol, note), caption(t("stage.unrecorded")), key=key)
     if array.ndim == 3 and inspection.map_name != "pooling":
-        array, note = array[inspection.head], note + t("shape.head", head=inspection.head)
+        head, group = inspection.head_for(value), inspection.group
+        array = array[head]
+        if group > 1 and value.form == "keys":
+            note += t("shape.key_head", **maps.sharing(head, group))
+        else:
+            note += t("shape.head", head=head)
 
     if value.form in GRIDS:
         key, shown = "grid", _grid(inspection, value, token)
@@ -55,6 +61,17 @@ def picture(
         drawn.layout["shapes"] += _outlines(inspection, value, token, *table.shape)
         shown = [figure(key, replace(drawn, title=value.symbol), note, of=inspection.trace)]
     return stack(heading(value.symbol, note), shown, key=key)
+
+
+def readers(inspection: Inspection) -> Node:
+    """Which key head each query head reads."""
+    heads = range(inspection.trace[inspection.map_name].weights.shape[1])
+    reads = [head // inspection.group for head in heads]
+    keys = [t("share.key", number=key) for key in range(reads[-1] + 1)]
+    drawn = shared_heads(reads, [f"h = {h}" if len(heads) <= 6 else str(h) for h in heads], keys)
+    sizes = {"heads": len(heads), "key_heads": len(keys), "head": inspection.head}
+    said = t("share.sizes", **sizes, key_head=reads[inspection.head])
+    return stack(line(said), figure("readers", drawn, t("stage.share")), key="readers")
 
 
 def _grid(inspection: Inspection, value: Value, token: Followed | None) -> list[Node]:
@@ -84,7 +101,7 @@ def _outlines(
 
 def _candidates(inspection: Inspection, followed: int | None) -> list[Node]:
     """A table and no heatmap, since only a table's cells grow to hold their words."""
-    drawn, rows = candidate_grid(inspection.trace, language()), []
+    drawn, rows = candidate_grid(inspection.trace, language(), inspection.map_name), []
     ranks = [el("th", name) for name in drawn.layout["xaxis"]["ticktext"]]
     for row, step in enumerate(inspection.trace.prediction.steps):
         cells = [

@@ -1,15 +1,20 @@
 """The diagram of the chosen network, and the stage of it that is open."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from attn_core.trace import Prediction
 
 from ...controls import fields, maps, results, writing
-from ...controls.layout import caption, heading, notice, row, stack
+from ...controls.layout import caption, heading, line, row, stack
 from ...controls.nodes import Facts, Node, Parts, el
 from ...controls.sentence import text_of
+from ...shared.store import DECODER
 from ...state import actions
 from ...state.actions import Action
 from ...state.models import Models, is_yours
@@ -17,15 +22,19 @@ from ...state.request import Request
 from ...strings import STRINGS, language, t
 from . import paths
 from .arithmetic import arithmetic
+from .decoder import around_attention
 from .diagram import Box, diagram
 from .following import Followed, followed
 from .inspection import Inspection
 from .paths import Path
-from .pictures import picture
+from .pictures import picture, readers
 from .stages import GRIDS, Stage
 
+if TYPE_CHECKING:
+    from attn_core.models.base import Model
+
 PADDING = 2  # tokens added, so that the padding masks have something to do
-_YOUR_DETAIL = ["k", "mixed", "q", "scores", "softmax", "v"]
+_YOUR_DETAIL = ["k", "k_unturned", "mixed", "q", "q_unturned", "scores", "softmax", "v"]
 _ADD_PADDING = ("embeddings", "lookup")
 _USE_PADDING = ("key_mask", "query_mask", "pooled", "states", "alpha")
 
@@ -37,7 +46,7 @@ def scene(request: Request, models: Models) -> Parts:
     layer_head = maps.layer_head_of(request, models, model, map_name, mean=False)
     target, positions = writing.target(request, models, model), maps.positions(models, model)
     options = target.value | positions.value | {"detail": _YOUR_DETAIL if is_yours(model) else True}
-    if not is_yours(model):
+    if not is_yours(model) and model != DECODER:
         length = len(models[model].read(text).ids)
         options["pad_to"] = min(models[model].max_tokens, length + PADDING)
     trace = models.run(model, text, **options)
@@ -46,7 +55,9 @@ def scene(request: Request, models: Models) -> Parts:
     def leaving_for(name: str) -> Action:
         """Another model cuts the sentence differently, so the followed token is found anew."""
         other, there = offered[name].model, token
-        if token and other != model:
+        if other == DECODER != model:
+            there = None  # finding it would load that model, which takes seconds
+        elif token and other != model:
             there = token.in_another(trace, models[other].read(text).axis)
         dropped = dict.fromkeys(("stage", "layer", "head", "row", "column"))
         return actions.put(dropped | {"follow": there})
@@ -60,16 +71,16 @@ def scene(request: Request, models: Models) -> Parts:
         writing.direction(request, models, model),
     )
     settings = row(chosen, layer_head, neutral, positions, direction, target)
-    unordered = positions.value and notice(t("positions.off"))
+    unordered = positions.value and maps.without_positions(models[model])
     yield "settings", stack(settings, results.unread(models, trace), unordered)
 
-    stages = {each.name: each for each in path.stages(models)}
+    layer, head = layer_head.value
+    stages = {each.name: each for each in path.stages(models, layer)}
     name = request.choice("stage", stages, "own_qkv" if is_yours(model) else "embeddings")
     stage = stages.get(name) or next(iter(stages.values()))
-    layer, head = layer_head.value
-    inspection = Inspection(
-        request, trace, map_name, layer, head or 0, models[model].block(map_name)
-    )
+    block, group = models[model].block(map_name), maps.group_of(models[model])
+    derived = around_attention(trace, models[model].read(text).ids) if model == DECODER else {}
+    inspection = Inspection(request, trace, map_name, layer, head or 0, block, group, derived)
     yield "diagram", _whole(inspection, models, offered, path, stage, token)
 
     title = f"{list(stages).index(stage.name) + 1} · {inspection.title(stage)}"
@@ -84,7 +95,7 @@ def scene(request: Request, models: Models) -> Parts:
         if value.form in GRIDS
     ]
     told = el("div.prose.large", t(about), _padding(inspection, stage))
-    yield "explanation", stack(told, cells)
+    yield "explanation", stack(told, cells, _particulars(inspection, stage, models[model]))
     pictures = [
         picture(inspection, value, token, f"value{number}", crowded=len(stage.values) > 2)
         for number, value in enumerate(stage.values)
@@ -94,6 +105,16 @@ def scene(request: Request, models: Models) -> Parts:
     yield "values", stack(pictures, aligns)
     shape = dict(zip(("rows", "columns"), inspection.shape(stage.values[-1]), strict=False))
     yield "facts", Facts(lambda: {"path": path_name, "stage": stage.name, **shape})
+
+
+def _particulars(inspection: Inspection, stage: Stage, model: Model) -> Node | None:
+    """How this model pairs its numbers for the turn, or shares its keys."""
+    if stage.name == "turn" and (rotary := model.rotary(inspection.map_name, inspection.layer)):
+        pairs = len(rotary.speeds)
+        partner = 1 if rotary.neighbours else pairs
+        fastest, slowest = (math.degrees(rotary.speeds[at]) for at in (0, -1))
+        return line(t("turn.pairs", pairs=pairs, partner=partner, fast=fastest, slow=slowest))
+    return readers(inspection) if stage.name == "share" else None
 
 
 def _padding(inspection: Inspection, stage: Stage) -> str:
@@ -132,7 +153,7 @@ def _whole(
                     if each == path
                     else {"path": name, **layer_head, "row": None, "column": None}
                 )
-                for stage in each.stages(models):
+                for stage in each.stages(models, there.layer):
                     opens = actions.put(moves | {"stage": stage.name})
                     yield Box(there, stage, opens, (each, stage) == (path, now))
 

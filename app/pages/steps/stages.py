@@ -16,6 +16,7 @@ class Value(NamedTuple):
     form: Form = "queries"
     map_name: str | None = None  # if not the path's own map
     layer: int | None = None  # if not the chosen layer; -1 is the last
+    key_head: int | None = None  # if not the one that the chosen head reads
 
 
 class Stage(NamedTuple):
