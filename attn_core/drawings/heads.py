@@ -27,8 +27,12 @@ def thumbnails(
     opened: Head | None,
     muted: Collection[Head],
     language: Language = "en",
+    group: int = 1,
 ) -> Drawing:
-    """One image of bounded size, however many tokens: a subplot for each head takes seconds."""
+    """One image of bounded size, however many tokens: a subplot for each head takes seconds.
+
+    So many heads in a `group` share a key head.
+    """
     layers, heads = attention.weights.shape[:2]
     tile = min(160, IMAGE_PIXELS // max(layers, heads))
     image = {
@@ -48,12 +52,31 @@ def thumbnails(
     }
     ahead = attention.name == "decoder" and np.triu(attention.allowed, 1).any()
     title = say(f"map.{attention.name}" + ".open" * bool(ahead), language)
+    layout = grid(layers, heads, opened, language)
     return Drawing(
         [cells, image, crosses(muted)],
-        grid(layers, heads, opened, language),
+        _grouped(layout, group, language) if group > 1 else layout,
         title=title,
         keys=crosses_in_words(muted, language),
     )
+
+
+def _grouped(layout: Spec, group: int, language: Language) -> Spec:
+    """With a line between the groups, and each one's key head under it."""
+    layers, heads = layout["meta"]["tiles"]
+    starts = np.arange(0, heads, group) - 0.5
+    line = {"type": "line", "y0": -0.5, "y1": layers - 0.5, "line": {"width": 2.5}}
+    under = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
+    has_space = len(starts) <= 4
+    names = [say("key_head", language, number=n) if has_space else n for n in range(len(starts))]
+    return layout | {
+        "margin": layout["margin"] | {"b": 22},
+        "shapes": [line | {"x0": x, "x1": x} for x in starts[1:].tolist()] + layout["shapes"],
+        "annotations": [
+            under | {"x": x + group / 2, "text": str(name)}
+            for x, name in zip(starts.tolist(), names, strict=True)
+        ],
+    }
 
 
 def _tiled(attention: AttentionMap, tile: int) -> str:

@@ -83,3 +83,12 @@ def test_each_experiments_link_leads_to_just_one_node(tmp_path):
         shown = Shown(url.path, **values | {"method": "zero", "metric": "", "window": 1})
         _, result, *_ = link.attributes["action"]["reveal"].split(", ")
         assert [node.attributes.get("key") for node in shown.nodes].count(result) == 1, result
+
+
+def test_heads_that_share_keys_are_marked():
+    shown = Shown("heads", model="rotary-decoder", layer=1, head=4)
+    layout = shown["figure-thumbnails"].content.drawing.layout
+    assert [each["x0"] for each in layout["shapes"] if each["type"] == "line"] == [2.5]
+    assert [each["text"] for each in layout["annotations"]] == ["key head 0", "key head 1"]
+    assert "Head 4 reads key head 1. In this layer, heads 3–5 share" in shown.text
+    assert "key head" not in Shown("heads", head=1).text

@@ -13,10 +13,10 @@ from ...controls import experiments, fields, maps, results, writing
 from ...controls.figures import figure
 from ...controls.head_view import head_view, opening
 from ...controls.jobs import can_measure
-from ...controls.layout import caption, heading, row, stack
+from ...controls.layout import caption, heading, line, row, stack
 from ...controls.nodes import Facts, Parts
 from ...controls.sentence import text_of
-from ...shared.store import CLASSIFIER, TRANSLATOR
+from ...shared.store import CLASSIFIER, DECODER, TRANSLATOR
 from ...state import actions
 from ...state.actions import Action
 from ...state.models import Models
@@ -26,7 +26,7 @@ from ...strings import language, t
 from . import changes, effects, pair
 from .patterns import patterns
 
-BUNDLED = [CLASSIFIER, TRANSLATOR]
+BUNDLED = [CLASSIFIER, TRANSLATOR, DECODER]
 THUMBNAILS_HEIGHT = 640
 _VECTORS = {"detail": ["q", "k", "v"]}
 _PREDICTION = "prediction"  # the node's key
@@ -61,21 +61,26 @@ def scene(request: Request, models: Models) -> Parts:
     kinds = ("open", "mute") if loaded.can_intervene else ("open",)
     click = fields.segments(request, "click", t("click"), kinds, "open", lambda k: t(f"click.{k}"))
     clicked = _clicking(mutes=click.value == "mute")
-    tiles = replace(thumbnails(trace[name], opened, muted, language()), trace=trace)
+    group = maps.group_of(loaded)
+    tiles = replace(thumbnails(trace[name], opened, muted, language(), group), trace=trace)
     unmuted = whole.prediction if muted else None
     all_heads = stack(
         stack(results.outcome(prediction, unmuted, fixed="target" in options), key=_PREDICTION),
         row(click, muted and fields.button(t("unmute", count=len(muted)), _UNMUTE, "plain")),
         figure("thumbnails", tiles, t("thumbnails"), height=THUMBNAILS_HEIGHT, clicked=clicked),
         caption(t("thumbnails.about")),
+        group > 1 and caption(t("groups.about", group=group)),
     )
     yield "all", all_heads
     view = head_view(request, trace, name, layer_head.value, loaded.output_projection(name, layer))
     aligns = not muted and maps.alignment_note(models, model, name, layer_head.value)
-    yield "one", stack(view, aligns)
+    shares = None
+    if group > 1 and head is not None:
+        shares = line(t("groups.head", head=head, **maps.sharing(head, group)))
+    yield "one", stack(view, shares, aligns)
     yield "pair", pair.ranking(request, trace[name], opened)
     yield "experiments", stack(experiments.links(request))
-    yield "facts", Facts(lambda: _facts(trace[name], layer, head))
+    yield "facts", Facts(lambda: _facts(trace[name], layer, head, group))
     run = Run(models, model, text, options)
     if versus.value != changes.NONE:
         yield from changes.parts(request, run, versus.value, name, layer_head.value)
@@ -86,13 +91,13 @@ def scene(request: Request, models: Models) -> Parts:
         yield "effects", stack(heading(t("effects.title")), caption(t("effects.impossible")))
 
 
-def _facts(attention: AttentionMap, layer: int, head: int | None) -> dict[str, Any]:
+def _facts(attention: AttentionMap, layer: int, head: int | None, group: int) -> dict[str, Any]:
     table = head_table(attention)
     chosen = table.query(f"layer == {layer}" + (f" and head == {head}" * (head is not None)))
     shares = 100 * chosen.filter(["previous", "next", "self"]).mean()
-    return {"layer": layer, "heads": len(table), "one_head": head is not None, **shares} | (
-        {} if head is None else {"head": head}
-    )
+    facts = {"layer": layer, "heads": len(table), "one_head": head is not None, **shares}
+    facts |= {"group": group, "key_heads": attention.weights.shape[1] // group}
+    return facts | ({} if head is None else {"head": head, "key_head": head // group})
 
 
 def _muted(request: Request, layers: list[int], heads: int) -> set[Head]:
