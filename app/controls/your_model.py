@@ -179,6 +179,10 @@ def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
             f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
         )
         said += f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else ""
+        said += f" {t('yours.turns')}" * model.can_turn
+        if size := model.cache_size:
+            said += f" {t('yours.groups', group=size.group, **size._asdict())}" * (size.group > 1)
+            said += f" {t('yours.cache', count=size.bytes(1))}"
         if rule := model.trained_under.changes(language()):
             said += f" {t('yours.trained_under', rule=' · '.join(rule))}"
             said += f" {t('yours.own_mask')}" * bool(model.trained_under.masks)

@@ -43,6 +43,7 @@ def parser() -> argparse.ArgumentParser:
     _serving(main)
     commands = main.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for name, about, groups in (
+        ("model", "describe a model: its heads, its positions and its cache", (_named, _models)),
         ("explain", "show one text's prediction and attention", (_explain, _model, _change, _run)),
         ("panels", "draw one text under several masks or models, as one figure", _PANELS),
         ("importance", "score each word of a text, and draw the tinted sentence", _IMPORTANCE),
@@ -351,6 +352,10 @@ def _model(command: argparse.ArgumentParser) -> None:
         help="a bundled name, a folder or a Hugging Face id (default: %(default)s)",
     )
     _opening(add)
+
+
+def _named(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", help="a bundled name, a folder or a Hugging Face id")
 
 
 def _models(command: argparse.ArgumentParser) -> None:

@@ -235,3 +235,12 @@ def test_step_by_step_tells_two_models_apart(folders):
 def test_a_saved_grid_of_heads_explains_its_outline(folders, key):
     shown = Shown("heads", own=folders["bert"], other=folders["bert-mlm"], text="good", head=0)
     assert "the selected head" in shown[f"figure-{key}"].content.drawing.keys[-1]
+
+
+def test_a_llama_is_described_and_drawn_with_its_turn_and_its_groups(folders, tmp_path):
+    shown = Shown("steps", own=tiny.saved(tmp_path, "llama"), text="good food", stage="share")
+    assert shown["box-decoder-turn"] and shown["readers"]
+    for said in ("It has rotary positions", "share keys in groups of", "bytes for each token"):
+        assert said in shown.text
+    plain = Shown("steps", own=folders["gpt2"], text="good food")
+    assert "Turn Q and K" not in plain.text and "Shared K" not in plain.text
