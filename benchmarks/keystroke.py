@@ -11,6 +11,7 @@ import torch
 from playwright.sync_api import Page
 
 import attn_core as ac
+from attn_lab.pages.decoder.positions import NEW_TOKENS
 
 from .harness import BOX, COMMAND, chromium, lap, milliseconds, new_page, report, serving, settle
 from .sentences import sentences
@@ -75,6 +76,24 @@ def _rows() -> Iterator[list[str]]:
             changed = partial(classifier.run, boost={"queries(9) & keys(3..8)": 4})
             yield row(f"Compare masks, {name}: boosting", texts, _painted, changed)
 
+        decoder = ac.load("rotary-decoder")
+        texts = (t for t in sentences("en") if len(decoder.read(t).ids) == TOKENS)
+        page.goto(f"{app.url}/decoder?view=cache")
+        yield row("Decoder: a step", texts, _stepped, decoder.run)
+        page.goto(f"{app.url}/decoder")
+        changed = partial(decoder.run, shift=150, max_new_tokens=NEW_TOKENS)
+        yield row("Decoder: a drag", texts, partial(_dragged, slider="[data-key=shift]"), changed)
+
+
+def _stepped(page: Page, text: str) -> float:
+    """From the prompt to the first written token."""
+    page.fill(BOX, text)
+    settle(page)
+    back, forth = page.locator("[data-key=decoder-sliders] button").all()
+    taken = lap(page, forth.click, WATCHED).milliseconds
+    back.click()
+    return taken
+
 
 def _last_key(page: Page, text: str) -> float:
     page.fill(BOX, text[:-1])
@@ -89,10 +108,10 @@ def _pasted(page: Page, text: str) -> float:
     return lap(page, lambda: page.keyboard.insert_text(text), WATCHED).milliseconds
 
 
-def _dragged(page: Page, text: str) -> float:
-    """The window's slider, while the button stays down."""
+def _dragged(page: Page, text: str, slider: str = "[data-key=panel3] [data-key=size]") -> float:
+    """While the button stays down."""
     page.fill(BOX, text)
-    area = page.locator("[data-key=panel3] [data-key=size] input").bounding_box()
+    area = page.locator(f"{slider} input").bounding_box()
     assert area is not None
     near, far = ((area["x"] + share * area["width"], area["y"] + 15) for share in (0.2, 0.75))
     page.mouse.move(*near)
