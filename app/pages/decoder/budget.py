@@ -39,6 +39,7 @@ def view(request: Request, run: Run, layer: int, head: int) -> Parts:
         said = [
             t("budget.drops", tokens=tokens, budget=budget, dropped=dropped),
             t("budget.best" if best else "budget.tie", full=scores["full"], **lowest),
+            t("budget.luck") if best and scores[best] < scores["full"] else "",
         ]
     cards = [_policy(name, budget, traces[name], slices[name], scores) for name in traces]
     working = stack(
