@@ -65,7 +65,8 @@ def _grouped(layout: Spec, group: int, language: Language) -> Spec:
     """With a line between the groups, and each one's key head under it."""
     layers, heads = layout["meta"]["tiles"]
     starts = np.arange(0, heads, group) - 0.5
-    line = {"type": "line", "y0": -0.5, "y1": layers - 0.5, "line": {"width": 2.5}}
+    ink = {"color": theme.GREY, "width": 2.5}
+    line = {"type": "line", "y0": -0.5, "y1": layers - 0.5, "line": ink}
     under = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
     has_space = len(starts) <= 4
     names = [say("key_head", language, number=n) if has_space else n for n in range(len(starts))]

@@ -34,7 +34,7 @@ SETTINGS = (
 
 
 @pytest.mark.parametrize(("name", "settings"), VIEWS, ids=str)
-@pytest.mark.parametrize("text", ["好", AWKWARD, CHINESE * 30], ids=["short", "awkward", "long"])
+@pytest.mark.parametrize("text", ["好", AWKWARD, CHINESE * 60], ids=["short", "awkward", "long"])
 def test_every_view_draws_any_text(name, settings, text):
     shown = Shown(name, text=text, lang="zh" if text == "好" else "en", **settings)
     assert shown.figures >= 2
@@ -152,5 +152,5 @@ def test_every_figure_that_can_be_saved_names_its_model(name, settings):
     drawings = [it.drawing for it in contents if isinstance(it, Figure) and "save" in it.options]
     drawings += [each.draw() for each in contents if isinstance(each, Undrawn)]
     said = [" ".join(provenance(each, "en")) for each in drawings]
-    named = "classifier|translator|Toy decoder"
+    named = "classifier|translator|Toy decoder|rotary-decoder"
     assert said and [each for each in said if not re.search(named, each)] == []
