@@ -30,8 +30,8 @@ _STAGES = "q_unturned", "q", "k_unturned", "k"
 def view(request: Request, run: Run, layer: int, head: int) -> Parts:
     if not run.models[run.model].can_turn:
         bundled = actions.put({"model": DECODER, "layer": None, "head": None})
-        said = notice(t("turn.none", model=run.models.title(run.model)))
-        yield "controls", stack(said, row(fields.button(t("turn.bundled"), bundled)), key="no-turn")
+        none = notice(t("turn.none", model=run.models.title(run.model)))
+        yield "controls", stack(none, row(fields.button(t("turn.bundled"), bundled)), key="no-turn")
         return
     shift = fields.number(request, "shift", t("turn.shift"), SHIFTS, 0)
     stretch = request.choice("stretch", STRETCHES, 1)
