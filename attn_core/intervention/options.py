@@ -120,6 +120,13 @@ class BudgetOption(Option):
 
 
 class KeepOption(Option):
+    @property
+    def flag(self) -> str:
+        return "--cache-keeps"  # batch has --keep, for columns
+
+    def from_flags(self, given: Namespace, main: str) -> Any:
+        return given.cache_keeps
+
     def checked(self, value: Any, shape: Shape, earlier: Values) -> Any:
         if value is not None and earlier["budget"] is None:
             raise InputError(

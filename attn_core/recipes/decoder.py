@@ -95,7 +95,7 @@ def trained(
     dev: Sequence[Sequence[tuple[Row, Row]]],
     checkpoint: Path,
     epochs: int,
-    dropout: float = 0.1,
+    dropout: float = 0.0,
 ) -> net.Decoder:
     network = net.Decoder(dropout)
     nn.init.normal_(network.embed_tokens.weight, std=0.02)
@@ -110,11 +110,12 @@ def trained(
         return -math.exp(sum(float(surprise(network, rows)) for rows in held_out) / len(held_out))
 
     objective = Objective(network, examples, len, lambda rows: surprise(network, rows), dev_score)
-    fit(objective, Schedule(epochs, rate=3e-3, batch_size=32, weight_decay=0.1), checkpoint)
+    schedule = Schedule(epochs, 6e-3, 8, 0.02, weight_decay=0.1, batches_per_step=2, muon=True)
+    fit(objective, schedule, checkpoint)
     return network.cpu()
 
 
-def rotary_decoder(data: Path, work: Path, folder: Path, epochs: int = 12) -> None:
+def rotary_decoder(data: Path, work: Path, folder: Path, epochs: int = 2) -> None:
     train, dev = (sentences(data, split) for split in ("train", "dev"))
     # Ties between merges are broken at random, so a resumed run must reuse its vocabulary.
     if not (path := work / "tokenizer.json").exists():

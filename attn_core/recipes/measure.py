@@ -33,7 +33,7 @@ _ENCODER_MASKS = {
     "window": {"mask": {"encoder": "own & window(2)"}},
 }
 # Spelled as the pages spell them, since a page quotes the row whose options equal its own.
-RESTRICTIONS = {
+RESTRICTIONS: dict[str, dict[str, dict[str, Any]]] = {
     "transformer-classifier": _softness("encoder") | _ENCODER_MASKS,
     "bilstm-classifier": _softness("pooling"),
     "transformer-translator": _softness("cross") | _ENCODER_MASKS,

@@ -75,7 +75,8 @@ class KeptMap:
         state = RunState(self.intervention)
         state.start, state.prompt_length = rows.start, self.prompt_length
         real = ([[token.kind != "padding" for token in axis.tokens]] for axis in self.axes)
-        site = Site(state, self.name, layer, *map(torch.tensor, real))
+        real_queries, real_keys = map(torch.tensor, real)
+        site = Site(state, self.name, layer, real_queries, real_keys)
         with torch.inference_mode():
             weights = Scoring(*tensors).as_a_batch().of_rows(rows).weights(site)
         return weights[0].numpy(), state.allowed[self.name, layer][0].numpy()

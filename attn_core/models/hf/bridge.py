@@ -217,8 +217,8 @@ class Live:
             name = self.names[module] = name if own is None or own.triu(1).any() else "decoder"
             calls.append(Call(name, q, k))
             layer = self.layers[name][sum(each == name for each, _ in state.weights)]
-            reals = (q.new_ones(1, each.shape[2], dtype=torch.bool) for each in (q, k))
-            return Site(state, name, layer, *reals)
+            queries, keys = (q.new_ones(1, each.shape[2], dtype=torch.bool) for each in (q, k))
+            return Site(state, name, layer, queries, keys)
 
         def called(module: nn.Module, inputs: tuple[Tensor, ...], result: Tensor) -> None:
             linear = isinstance(module, nn.Linear | Conv1D)
