@@ -30,7 +30,7 @@ def count(page: str) -> tuple[int, int]:
 def main() -> None:
     counts = [count(name) for name, page in PAGES.items() if page.has_sentence]
     totals = [str(sum(column)) for column in zip(*counts, strict=True)]
-    report(["Another layer or head", "Changes", "Model runs"], [["Six pages", *totals]])
+    report(["Another layer or head", "Changes", "Model runs"], [["All pages", *totals]])
 
 
 if __name__ == "__main__":
