@@ -40,6 +40,30 @@ def widen(page, _):
     keyed(page, "size").locator("input").fill("2")
 
 
+def slide(**places):
+    """Each slider to one of its places, from 0."""
+
+    def does(page, _):
+        for name, place in places.items():
+            keyed(page, name).locator("input").fill(str(place))
+
+    return does
+
+
+def press_next(within, times):
+    def does(page, _):
+        for _ in range(times):
+            keyed(page, within).locator("button").nth(1).click()
+
+    return does
+
+
+def tile_by_tile(page, zh):
+    keyed(page, "tile_size").locator("button").first.click()
+    settle(page)
+    press_next("tile-stepper", 7)(page, zh)
+
+
 def step_on(page, _):
     for _ in range(12):
         keyed(page, "player").locator("button").nth(2).click()
@@ -78,4 +102,21 @@ TASKS = {
     "positions.2": lambda page, _: click_cell(page, "thumbnails", 0, 2),
     "explanation.1": hide("beautiful", "美"),
     "explanation.2": click("@why .primary"),
+    "rotary.1": slide(query_at=2, both=5),
+    "rotary.2": slide(shift=120),
+    "rotary.3": slide(stretch=0),
+    "cache.1": press_next("step-stepper", 5),
+    "cache.2": click("label@cached input"),
+    "cache.3": press_next("decoder-sliders", 4),
+    "groups.1": slide(key_heads=2),
+    "groups.2": number("cache_key_heads", "8"),
+    "groups.3": lambda page, _: click_cell(page, "thumbnails", 0, 3),
+    "windows.1": slide(budget=6),
+    "windows.2": slide(budget=2),
+    "windows.3": slide(budget=14),
+    "flash.1": press_next("tile-stepper", 2),
+    "flash.2": tile_by_tile,
+    "sparse.1": click("@hard [value=sparsemax]"),
+    "sparse.2": slide(slope=3),
+    "sparse.3": lambda page, _: more(page).locator("[value=sparsemax]").click(),
 }

@@ -37,6 +37,7 @@ TITLES = {
     "lessons": "Lessons|课程",
     "hand": "By hand|手算",
     "train": "Train|训练",
+    "decoder": "Decoder|解码器",
     "compare": "Compare masks|对比掩码",
     "steps": "Step by step|逐步拆解",
     "classify": "Classify|分类",
@@ -62,16 +63,19 @@ CHOICES = {
     },
     "compare": {"lesson": "all", "layer": (), "head": (), "panels": (), "unit": ()},
     "steps": {"path": ["stage", "layer", "head", "row", "column"], "head": ()},
+    "hand": {"topic": (), "tile_size": ["tile"], "hard": ()},
     "train": {"task": (), "head": ()},
+    "decoder": {"view": (), "layer": (), "head": ()},
     "classify": {"hard": (), "head": (), "unit": (), "model": ["class", "explain"]},
     "translate": {"view": (), "direction": ["target", "step"]},
     "heads": {"layer": (), "click": (), "form": (), "summary": (), "at": (), "row": ()},
     "dataset": {"view": (), "model": ["mask1", "mask2"], "match0": (), "label": ()},
 }
-REBUILD_THE_PAGE = {"lesson", "panels", "path", "view", "model", "click"}
+REBUILD_THE_PAGE = {"lesson", "panels", "path", "view", "model", "click", "topic"}
 BOXES = {"overview": "target", "compare": "mask1", "classify": "edit", "translate": "target"}
-BOXES |= {"dataset": "find", "hand": "q11", "train": "digits"}
+BOXES |= {"dataset": "find", "hand": "q11", "train": "digits", "decoder": "cache_tokens"}
 SLIDERS = {"compare": "size", "classify": "temperature", "translate": "step"}
+SLIDERS |= {"hand": "both", "decoder": "shift"}
 UNDONE = {"choose": 1, "drag": 1, "paint": 1, "navigate": 1, "switch": 1, "click": 2, "type": 12}
 TEMPERATURES = ("0.1", "0.25", "0.5", "0.75", "1", "1.5", "2", "4", "10")
 
@@ -179,6 +183,7 @@ class Walk(CheckedTab):
             self.page.wait_for_timeout(self.chance.uniform(0, 250))
         self.page.mouse.up()
         values = {"size": f"own & window({end})", "step": str(end + 1)}
+        values |= dict.fromkeys(("both", "shift"), str(end))
         self.expected.put(name.replace("size", "mask3"), values.get(name) or TEMPERATURES[end])
 
     def click(self):

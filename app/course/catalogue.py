@@ -11,6 +11,8 @@ from attn_core import InputError
 from .lesson import Lesson, Step
 from .reading import read_lesson
 
+PART_ONE = 10  # so many of the bundled lessons; the others are part two
+
 _added: list[Lesson] = []
 
 
@@ -33,8 +35,11 @@ def configure(folders: Sequence[Path]) -> None:
     found: list[Lesson] = []
     for path in (path for folder in folders for path in _files(folder)):
         lesson = read_lesson(path)
-        if any(lesson.name == other.name for other in (*bundled(), *found)):
+        if any(lesson.name == other.name for other in (*bundled()[:PART_ONE], *found)):
             raise InputError(f"{path}: there is a lesson named {lesson.name} already. Rename it.")
+        if any(lesson.name == other.name for other in bundled()):  # it may be older than part two
+            said = f"it replaces the bundled lesson {lesson.name}. Rename it to have both."
+            print(f"Warning: {path}: {said}", file=sys.stderr)
         for doubt in (doubt for step in lesson.steps for doubt in step.doubts):
             print(f"Warning: {path}, {doubt}", file=sys.stderr)
         found.append(lesson)
@@ -47,7 +52,12 @@ def bundled() -> tuple[Lesson, ...]:
 
 
 def lessons() -> list[Lesson]:
-    return [*bundled(), *_added]
+    return list({each.name: each for each in (*bundled(), *_added)}.values())
+
+
+def parts() -> dict[str, list[Lesson]]:
+    every, ours = lessons(), len(bundled())
+    return {"one": every[:PART_ONE], "two": every[PART_ONE:ours], "added": every[ours:]}
 
 
 def stops(*among: Lesson) -> list[Stop]:

@@ -39,7 +39,8 @@ def of_checks(
     possible: list[Check] = []
     for node, check in checks:
         fact, kind = check.fact, FACTS[page][check.fact]
-        known = "own" not in settings and (LABELS if kind == "label" else CHOICES.get(fact))
+        listed = LABELS if kind == "label" else CHOICES.get(page, {}).get(fact)
+        known = "own" not in settings and listed
         before = [each for each in possible if each.fact == fact]
         if task and OF_A_TASK.get(fact, task) != task:
             yield _doubt(node, "other_model", fact=fact)

@@ -3,6 +3,7 @@
 import math
 from typing import Any, Literal
 
+from attn_core.intervention.edits import KEEPS
 from attn_core.training.toy.tasks import STEPS
 
 Kind = Literal["share", "points", "number", "flag", "word", "label"]  # a share is from 0 to 100
@@ -29,6 +30,24 @@ FACTS: dict[str, dict[str, Kind]] = {
         number=" ".join(f"output_{row}{column}" for row in "123" for column in "12"),
         flag="scaled masked sees_future sees_past q_changed k_changed v_changed",
         word="looks_ahead seen_ahead",
+    )
+    | _named(  # in its later topics
+        share="top_share",
+        number="query_position key_position distance score moved_by "
+        "step step_keys step_scores keys_with keys_without "
+        "key_heads group bytes different_maps calculator_bytes calculator_mib "
+        "tile tiles tile_size maximum output plain_output "
+        "temperature slope zeros kept top_distance",
+        flag="both_moved cached finished same rescaled",
+        word="topic rule top_word",
+    ),
+    "decoder": _named(
+        share="first_share even_share",
+        number="shift stretch perplexity plain_perplexity perplexity_ratio "
+        "step keys bytes token_bytes keys_with keys_without typed_bytes budget tokens dropped "
+        "full_perplexity newest_perplexity first_perplexity attended_perplexity",
+        flag="same_as_unchanged same_continuation finished same sink",
+        word="view best_keep",
     ),
     "train": _named(
         number="steps loss twin_loss", share="accuracy best_accuracy twin_accuracy", flag="twin"
@@ -47,19 +66,31 @@ FACTS: dict[str, dict[str, Kind]] = {
         share="agreement",
         flag="local_differs one_head taught",
     ),
-    "heads": _named(number="layer head heads", share="previous next self", flag="one_head"),
+    "heads": _named(
+        number="layer head heads key_head key_heads group",
+        share="previous next self",
+        flag="one_head",
+    ),
 }
 
 # What the facts can be with the bundled models, so that a check that can never pass is reported.
 LABELS = ("negative", "neutral", "positive")
 _STAGES = (
     "embeddings norm qkv scores key_mask softmax query_mask mix join add_norm feed_forward "
-    "second_add pooled class causal_mask add two_inputs vocabulary states tanh alpha sum squash"
+    "second_add pooled class causal_mask add two_inputs vocabulary states tanh alpha sum squash "
+    "turn share second_norm last_norm"
 )
-CHOICES = {
-    "view": ("loop", "hard", "local"),
-    "path": ("encoder", "source", "decoder", "cross", "bilstm"),
-    "stage": tuple(_STAGES.split()),
+CHOICES: dict[str, dict[str, tuple[str, ...]]] = {  # by the page and the fact
+    "steps": {
+        "path": ("encoder", "source", "decoder", "cross", "bilstm", "rotary"),
+        "stage": tuple(_STAGES.split()),
+    },
+    "hand": {
+        "topic": ("rotary", "cache", "groups", "tiles", "sharpness"),
+        "rule": ("soft", "top_k", "sparsemax"),
+    },
+    "decoder": {"view": ("positions", "cache", "budget"), "best_keep": (*KEEPS, "none")},
+    "translate": {"view": ("loop", "hard", "local")},
 }
 RANGES: dict[str, tuple[float, float]] = {  # by the fact's name, or else by its kind
     "share": (0, 100),

@@ -56,6 +56,11 @@ _OF_A_SENTENCE = {
 }
 _HARDNESS = {"hard": "argmax|draw", "seed": NUMBER, "temperature": _TEMPERATURE}
 _EXPERIMENT = {"experiment": "fact|names|sinks"}
+_CALCULATOR = _all(
+    "cache_layers cache_heads cache_key_heads cache_head_width cache_tokens cache_number_bytes",
+    NUMBER,
+)
+_WITH_HEADS = "transformer-classifier|transformer-translator|rotary-decoder|own|other"
 
 SETTINGS: dict[str, dict[str, str]] = {
     "overview": {
@@ -79,16 +84,32 @@ SETTINGS: dict[str, dict[str, str]] = {
     "steps": {
         **_OF_A_SENTENCE,
         **_all("layer head row column", NUMBER),
-        "path": "|".join([*CHOICES["path"], "own-encoder", "own-decoder", "own-cross"]),
-        "stage": "|".join([*CHOICES["stage"], "own_qkv", "own_scores", "own_mask"]),
+        "path": "|".join([*CHOICES["steps"]["path"], "own-encoder", "own-decoder", "own-cross"]),
+        "stage": "|".join([*CHOICES["steps"]["stage"], "own_qkv", "own_scores", "own_mask"]),
         "follow": ANY,
         "positions": SWITCH,
     },
     "hand": {
         **_EVERYWHERE,
         **{f"{name}{row}{at}": _DECIMAL for name in "qkv" for row in "123" for at in "12"},
-        "scale": SWITCH,
+        **_CALCULATOR,
+        **_all("scale cached", SWITCH),
+        **_all("query_at key_at both step tile top", NUMBER),
         "cut": ANY,
+        "topic": "|".join(["basics", *CHOICES["hand"]["topic"]]),
+        "key_heads": "4|2|1",
+        "tile_size": "1|2|4|8",
+        "hard": "|".join(CHOICES["hand"]["rule"]),
+        "temperature": _TEMPERATURE,
+        "slope": "0|0.125|0.25|0.5|1|2",
+    },
+    "decoder": {
+        **_OF_A_SENTENCE,
+        **_CALCULATOR,
+        **_all("layer head shift row step budget", NUMBER),
+        "view": "|".join(CHOICES["decoder"]["view"]),
+        "model": "rotary-decoder|own|other",
+        "stretch": "0|0.25|0.5|0.75|1|1.5|2|3|4|8",
     },
     "train": {
         **_EVERYWHERE,
@@ -109,7 +130,7 @@ SETTINGS: dict[str, dict[str, str]] = {
         **_OF_A_SENTENCE,
         **_HARDNESS,
         **_places("decoder_", "cross_"),
-        "view": "|".join(CHOICES["view"]),
+        "view": "|".join(CHOICES["translate"]["view"]),
         "step": NUMBER,
         "model": _models("translation"),
     },
@@ -120,8 +141,8 @@ SETTINGS: dict[str, dict[str, str]] = {
         **_all("hide_special vectors effects average", SWITCH),
         **_all("mute method against metric", ANY),
         **_all("row column", NUMBER),
-        "model": "transformer-classifier|transformer-translator|own|other",
-        "versus": "transformer-classifier|transformer-translator|own|other|none",
+        "model": _WITH_HEADS,
+        "versus": f"{_WITH_HEADS}|none",
         "map": "encoder|decoder|cross",
         "click": "open|mute",
         "summary": "weights|rollout|norms",

@@ -14,7 +14,7 @@ from attn_lab.course.settings import SETTINGS
 from attn_lab.pages.steps.paths import PATHS
 from attn_lab.state.models import Models
 from attn_lab.state.request import Request
-from reading import Shown
+from reading import Shown, text_of
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tests/samples/lesson-v1/irony.yaml"
@@ -41,7 +41,7 @@ def test_version_1_opens_whole_and_joins_the_course():
         "sentence",
         True,
     )
-    assert "11 · Irony" in Shown("lessons").text
+    assert "17 · Irony" in Shown("lessons").text
     assert "It still says Positive" in Shown("overview", learn="irony.1", text="I love it!").text
     assert (
         "模型现在有"
@@ -172,8 +172,8 @@ def test_a_lesson_may_set_all_that_a_link_holds(page):
 
 def test_the_stages_that_a_lesson_may_name_are_the_pages():
     stages = (each.stages(Models(Request("steps"))) for each in PATHS.values())
-    assert {stage.name for each in stages for stage in each} == set(CHOICES["stage"])
-    assert set(PATHS) == set(CHOICES["path"])
+    assert {stage.name for each in stages for stage in each} == set(CHOICES["steps"]["stage"])
+    assert set(PATHS) == set(CHOICES["steps"]["path"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -206,10 +206,28 @@ def test_files_come_in_the_order_of_their_numbers_and_need_new_names(tmp_path):
     for name in ("10-b.yaml", "2-c.YML", "._2-c.yml", "notes.txt"):
         (tmp_path / name).write_text(TEXT, encoding="utf-8")
     catalogue.configure([tmp_path])
-    assert [each.name for each in catalogue.lessons()[10:]] == ["c", "b"]
+    assert [each.name for each in catalogue.lessons()[16:]] == ["c", "b"]
     (tmp_path / "causal.yaml").write_text(TEXT, encoding="utf-8")
     with pytest.raises(InputError, match="named causal already"):
         catalogue.configure([tmp_path])
+
+
+def test_a_teachers_lesson_keeps_a_name_that_part_two_has_too(tmp_path, capsys):
+    (tmp_path / "cache.yaml").write_text(TEXT, encoding="utf-8")
+    catalogue.configure([tmp_path])
+    assert "replaces the bundled lesson cache" in capsys.readouterr().err
+    assert "12 · Irony" in Shown("lessons").text and len(catalogue.lessons()) == 16
+
+
+def test_the_contents_come_in_parts():
+    assert "Added by your teacher" not in Shown("lessons").text
+    catalogue.configure([SAMPLE.parent])
+    shown = Shown("lessons")
+    numbers = {
+        name: [int(each) for each in re.findall(r"(\d+) · ", text_of(shown[f"part-{name}"]))]
+        for name in ("one", "two", "added")
+    }
+    assert numbers == {"one": [*range(1, 11)], "two": [*range(11, 17)], "added": [17]}
 
 
 def test_the_manual_shows_the_sample_and_names_every_fact():

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from attn_core.checks.homework.exercises import EXERCISES
 from attn_lab.controls.nodes import Facts
 from attn_lab.course import catalogue
-from attn_lab.course.facts import FACTS
+from attn_lab.course.facts import CHOICES, FACTS
 from attn_lab.pages.navigation import PAGES
 from attn_lab.state.models import Models
 from attn_lab.state.request import Request
@@ -40,7 +41,8 @@ def facts(page, **values):
         ("overview", [{}]),
         ("compare", [{"hide2": "boring"}, {"model": "transformer-translator", "map": "cross"}]),
         ("steps", [{}]),
-        ("hand", [{}]),
+        ("hand", [{}, *({"topic": each} for each in CHOICES["hand"]["topic"])]),
+        ("decoder", [{"view": each} for each in CHOICES["decoder"]["view"]]),
         ("train", [{"twin": 1}]),
         ("classify", [{"edit": "Fine.", "explain": 1}]),
         ("translate", [{}, {"view": "local"}]),
@@ -130,6 +132,14 @@ def test_the_teachers_page_links_every_step_beside_its_right_choice(name, lang):
         question = stop.step.question
         right = getattr(question.choices[question.right - 1], lang)
         assert any(f"learn={key}" in line and right in line for line in page.splitlines()), key
+
+
+@pytest.mark.parametrize(
+    "exercise", [each for each in EXERCISES if not each.nearest_lesson], ids=lambda it: it.name
+)
+def test_a_lesson_ends_by_naming_its_exercise(exercise):
+    last = STOPS[exercise.lesson].lesson.steps[-1]
+    assert all(f" {exercise.name}.py" in each for each in last.answer)
 
 
 def test_overview_invites_only_those_who_are_in_no_lesson():

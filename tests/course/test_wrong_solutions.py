@@ -90,6 +90,43 @@ STEPS = {
         lambda f: only_hides(f) and f["hidden_rank"] <= 2 and f["change"] < 5,
     ),
     "explanation.2": ({"explain": "1"}, lambda f: f["explained"]),
+    "rotary.1": (
+        {"query_at": "2", "both": "5"},
+        lambda f: f["both_moved"] and round(f["score"], 2) == 2.38,
+    ),
+    "rotary.2": (
+        {"shift": "100"},
+        lambda f: f["shift"] and f["same_as_unchanged"] and abs(f["perplexity_ratio"] - 1) < 1e-3,
+    ),
+    "rotary.3": ({"stretch": "0"}, lambda f: f["perplexity"] >= 2 * f["plain_perplexity"]),
+    "cache.1": ({"step": "6"}, lambda f: (f["step_keys"], f["step_scores"]) == (1, 6)),
+    "cache.2": (
+        {"cached": "0"},
+        lambda f: not f["cached"] and f["same"] and (f["keys_without"], f["keys_with"]) == (21, 6),
+    ),
+    "cache.3": ({"step": "4"}, lambda f: f["same"] and f["bytes"] == f["keys"] * 3072),
+    "groups.1": ({"key_heads": "1"}, lambda f: f["group"] == f["different_maps"] == 4),
+    "groups.2": ({"cache_key_heads": "8"}, lambda f: f["calculator_bytes"] == 2**29),
+    "groups.3": (
+        {"head": "3"},
+        lambda f: (
+            f["layer"] == 0 and f["head"] in (3, 4) and (f["key_heads"], f["group"]) == (2, 3)
+        ),
+    ),
+    "windows.1": (
+        {"budget": "8"},
+        lambda f: f["tokens"] - f["dropped"] == f["budget"] < f["tokens"],
+    ),
+    "windows.2": ({"budget": "4"}, lambda f: f["budget"] == 4 and f["dropped"]),
+    "windows.3": ({"budget": "16"}, lambda f: 16 <= f["budget"] < f["tokens"]),
+    "flash.1": ({"tile": "3"}, lambda f: f["rescaled"] and f["maximum"] == 4),
+    "flash.2": ({"tile_size": "1", "tile": "8"}, lambda f: f["same"] and f["tile_size"] == 1),
+    "sparse.1": ({"hard": "sparsemax"}, lambda f: f["zeros"] and f["kept"] > 1),
+    "sparse.2": ({"slope": "0.5"}, lambda f: f["slope"] and not f["top_distance"] + f["zeros"]),
+    "sparse.3": (
+        {"hard2": "sparsemax"},
+        lambda f: f["first_largest_weight"] + 10 < f["largest_weight"] < 99.9 and not f["flipped"],
+    ),
 }
 
 
@@ -180,7 +217,7 @@ def test_no_control_leads_to_a_false_done(name):
             assert claims(facts), (request.values, text_of(parts["check"]))
             if not any(each in ways or each.rstrip("123") in ways for each in names):
                 assert start is student.solved, (request.values, text_of(parts["check"]))
-    assert tried > 20
+    assert tried > (10 if "topic" in student.begun.values else 20)
 
 
 @pytest.mark.parametrize("name", [name for name in STOPS if name != "causal.2"])
@@ -208,6 +245,55 @@ def test_a_wrong_solution_gets_a_hint(name, solved, changes, hint):
     student = Student(name)
     request = changing(student.solved if solved else student.begun, **changes)
     assert not student.is_done(request) and hint in student.says(request)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize(
+    ("name", "changes", "hints"),
+    [
+        ("rotary.1", {"both": "5"}, ("At distance 4", "距离是 4")),
+        ("rotary.1", {"key_at": "4"}, ("2.38 is the highest", "2.38 就是最高")),
+        ("rotary.1", {"topic": "cache"}, ("another topic", "不是当前打开的主题")),
+        ("rotary.2", {"shift": "20"}, ("The shift is 20", "后移了 20")),
+        ("rotary.2", {"shift": "100", "stretch": "2"}, ("back to 1", "调回 1")),
+        ("rotary.2", {"view": "cache"}, ("another topic or view", "主题或视图")),
+        ("rotary.3", {"shift": "200"}, ("still as the model learned", "仍和模型学到的一样")),
+        ("rotary.3", {"stretch": "0.75"}, ("further from 1", "离 1 更远")),
+        ("cache.1", {"step": "5"}, ("step 5 of 6", "现在是第 5 步")),
+        ("cache.1", {"step": "6", "cached": "0"}, ("on again", "重新打开")),
+        ("cache.2", {"step": "1", "cached": "0"}, ("Go to step 6", "回到第 6 步")),
+        ("cache.3", {"step": "1"}, ("Go on to step 4", "继续到第 4 步")),
+        ("groups.1", {"key_heads": "2"}, ("still 2 key heads", "还有 2 个键头")),
+        ("groups.1", {"cache_key_heads": "1"}, ("Drag the slider", "滑块拖到")),
+        ("groups.2", {"cache_key_heads": "16"}, ("It takes 1024 MiB", "现在占 1024 MiB")),
+        ("groups.2", {"key_heads": "1"}, ("Type into the box", "里输入")),
+        ("groups.2", {"cache_tokens": "1024"}, ("does not ask for", "任务以外的设置")),
+        ("groups.3", {"head": "2"}, ("other side of the line", "竖线的另一边")),
+        ("groups.3", {"layer": "1", "head": "4"}, ("keys of its own", "都有自己的键")),
+        ("windows.1", {"budget": "20"}, ("still hold 20", "还能存 20")),
+        ("windows.1", {"budget": "8", "text": "Hi."}, ("nothing is dropped", "什么也没有丢")),
+        ("windows.2", {"budget": "5"}, ("The budget is 5", "上限是 5")),
+        ("windows.3", {"budget": "8"}, ("further right", "再往右拖")),
+        ("windows.3", {"budget": "64"}, ("nothing is dropped", "什么也没有丢")),
+        ("flash.1", {"tile": "2"}, ("so far is 2", "目前的最大值是 2")),
+        ("flash.1", {"tile": "4"}, ("Go back", "往回退")),
+        ("flash.1", {"tile_size": "8"}, ("smaller tiles", "选小一些")),
+        ("flash.2", {"tile": "4"}, ("A tile has 2 keys", "每块有 2 个键")),
+        ("flash.2", {"tile_size": "1", "tile": "7"}, ("tile 7 of 8", "算到第 7 块")),
+        ("sparse.1", {"temperature": "0.1"}, ("no weight is exactly 0", "再小也不是 0")),
+        ("sparse.1", {"hard": "top_k", "top": "6"}, ("All six keys", "六个键都")),
+        ("sparse.1", {"hard": "sparsemax", "temperature": "0.1"}, ("Only one key", "只剩一个键")),
+        ("sparse.2", {"slope": "0.125"}, ("at distance 5", "距离为 5")),
+        ("sparse.2", {"slope": "2", "hard": "top_k"}, ("not come from ALiBi", "不是 ALiBi")),
+        ("sparse.3", {"hard2": "top_k", "top2": "1"}, ("is hard attention", "这是硬注意力")),
+        ("sparse.3", {"hard2": "top_k", "top2": "8"}, ("a smaller k", "把 k 调小")),
+        ("sparse.3", {"temperature2": "0.25"}, ("does not ask for", "任务以外的设置")),
+    ],
+)
+def test_a_wrong_solution_in_part_two_gets_a_hint(name, changes, hints, lang):
+    student = Student(name, lang)
+    parts, _ = student.sees(changing(student.begun, **changes))
+    assert not is_done(parts) and hints[lang == "zh"] in text_of(parts["check"])
 
 
 def test_one_click_puts_the_other_settings_back_and_keeps_the_solution():

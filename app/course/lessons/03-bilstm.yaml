@@ -76,5 +76,5 @@ steps:
           en: “{hidden}” is only number {hidden_rank} by α. Look for the strongest cell in the first map.
           zh: “{hidden}”的 α 只排第 {hidden_rank}。请在第一张图里找颜色最浓的格子。
     answer:
-      en: With α = 0 for “{hidden}”, the class is {label} at {probability}. Before, it was {first_label} at {first_probability}. The word is not deleted, since all the other states have read it.
-      zh: “{hidden}”的 α 变成 0 以后，结果是“{label}”（{probability}），原来是“{first_label}”（{first_probability}）。这个词并没有被删掉，因为其他隐状态都已经读过它了。
+      en: With α = 0 for “{hidden}”, the class is {label} at {probability}. Before, it was {first_label} at {first_probability}. The word is not deleted, since all the other states have read it. To code this pooling, do pooling.py from “attn-lab exercises”.
+      zh: “{hidden}”的 α 变成 0 以后，结果是“{label}”（{probability}），原来是“{first_label}”（{first_probability}）。这个词并没有被删掉，因为其他隐状态都已经读过它了。想用代码实现这种池化，可以做 attn-lab exercises 里的 pooling.py。

@@ -123,5 +123,5 @@ steps:
           en: That is another step. You want the one that was card 6, where the weights α meet V.
           zh: 这是别的步骤。要找的是刚才第 6 张卡片做的事，也就是用权重 α 去乘 V。
     answer:
-      en: The result has {rows} rows, one for each token, and {columns} numbers in each, where yours had 2. This is the only place in a layer where tokens mix. So a mask on the weights controls all that passes between them.
-      zh: 结果有 {rows} 行，每个词元一行；每行 {columns} 个数，而你手算时只有 2 个。一层之中，只有这一步会混合不同的词元，所以给权重加掩码，就管住了词元之间的全部往来。
+      en: The result has {rows} rows, one for each token, and {columns} numbers in each, where yours had 2. This is the only place in a layer where tokens mix. So a mask on the weights controls all that passes between them. To code this calculation, do dot_product.py from “attn-lab exercises”.
+      zh: 结果有 {rows} 行，每个词元一行；每行 {columns} 个数，而你手算时只有 2 个。一层之中，只有这一步会混合不同的词元，所以给权重加掩码，就管住了词元之间的全部往来。想用代码实现这套计算，可以做 attn-lab exercises 里的 dot_product.py。

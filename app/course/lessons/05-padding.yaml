@@ -83,5 +83,5 @@ steps:
           en: They still differ by {change}. Masking the queries does not help, since the padding's rows still enter the average. Keep the keys masked, and keep those rows out of it.
           zh: 两栏还相差 {change}。查询掩码解决不了问题，因为填充所在的行仍会进入平均值。请保持键掩码打开，再把这些行排除在外。
     answer:
-      en: Both panels say {label} at {probability}. You can use this test on your own code. If padding changes a prediction, a mask is missing somewhere.
-      zh: 两栏的结果都是“{label}”，概率 {probability}。自己写代码时也可以这样检验：只要填充改变了预测，就一定有地方漏了掩码。
+      en: Both panels say {label} at {probability}. You can use this test on your own code. If padding changes a prediction, a mask is missing somewhere. To code a softmax with a mask, do softmax.py from “attn-lab exercises”.
+      zh: 两栏的结果都是“{label}”，概率 {probability}。自己写代码时也可以这样检验：只要填充改变了预测，就一定有地方漏了掩码。想用代码实现带掩码的 softmax，可以做 attn-lab exercises 里的 softmax.py。

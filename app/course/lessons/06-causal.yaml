@@ -71,5 +71,5 @@ steps:
           en: This twin gets {twin_accuracy} right alone, which is rare. Train with another seed.
           zh: 这个对照模型独立作答的准确率有 {twin_accuracy}，这很少见。请换一个种子再训练。
     answer:
-      en: The twin's loss is {twin_loss}, yet alone it gets {twin_accuracy} right, against {accuracy}. Its map shows why. It learned to copy the next token from the future, and when it writes, there is no future to copy.
-      zh: 对照模型的损失已降到 {twin_loss}，独立作答的准确率却是 {twin_accuracy}，而带掩码的模型是 {accuracy}。看看它的注意力图就明白了：它学会的是照抄后面的词元，可真正生成时，后面还什么都没有。
+      en: The twin's loss is {twin_loss}, yet alone it gets {twin_accuracy} right, against {accuracy}. Its map shows why. It learned to copy the next token from the future, and when it writes, there is no future to copy. To code the causal mask, do causal.py from “attn-lab exercises”.
+      zh: 对照模型的损失已降到 {twin_loss}，独立作答的准确率却是 {twin_accuracy}，而带掩码的模型是 {accuracy}。看看它的注意力图就明白了：它学会的是照抄后面的词元，可真正生成时，后面还什么都没有。想用代码实现因果掩码，可以做 attn-lab exercises 里的 causal.py。

@@ -14,7 +14,7 @@ ANNOTATED_URL = "attn-lab/annotated.py"
 
 
 def scene(request: Request, _models: Models) -> Parts:
-    cards = [_card(request, at + 1, lesson) for at, lesson in enumerate(catalogue.lessons())]
+    parts = [_part(request, name, each) for name, each in catalogue.parts().items() if each]
     answers = row(
         el("button.item.forget-progress", t("course.forget.yes"), type="button"),
         el("button.item", t("course.forget.no"), type="button"),
@@ -31,7 +31,7 @@ def scene(request: Request, _models: Models) -> Parts:
                 t("course.closing"),
                 data_steps=_listed(*catalogue.stops()),
             ),
-            el("div.columns.contents-of-course", cards),
+            parts,
             row(caption(t("course.progress")), forget),
             heading(t("course.code")),
             el("div.prose", t("course.code.about"), " ", source),
@@ -41,8 +41,14 @@ def scene(request: Request, _models: Models) -> Parts:
     )
 
 
-def _card(request: Request, number: int, lesson: Lesson) -> Node:
-    stops = catalogue.stops(lesson)
+def _part(request: Request, name: str, lessons: list[Lesson]) -> Node:
+    cards = el("div.columns.contents-of-course", [_card(request, each) for each in lessons])
+    about = name == "two" and line(t("course.two.about"))
+    return stack(heading(t(f"course.part.{name}")), about, cards, key=f"part-{name}")
+
+
+def _card(request: Request, lesson: Lesson) -> Node:
+    number, stops = catalogue.lessons().index(lesson) + 1, catalogue.stops(lesson)
     steps = [
         el("li", to_step(request, stop, str(stop.step.task)), data_steps=_listed(stop))
         for stop in stops

@@ -23,6 +23,7 @@ from ...strings import t
 Scene = Callable[[Request], Parts]
 
 _OF_THE_LESSON = {"learn", "guess", "lang"}
+_VIEWS = {"topic", "view"}
 
 
 class Verdict(NamedTuple):
@@ -35,6 +36,8 @@ def judged(request: Request, step: Step, facts: Mapping[str, Any], scene: Scene)
     verdict, strays = _checked(step, facts), _strays(request, step)
     if not strays:
         return verdict
+    if _VIEWS & strays.keys() & step.settings.keys():  # another one has other facts
+        return Verdict(False, t("course.other_view"), strays)
     values = {name: each for name, each in {**request.values, **strays}.items() if each is not None}
     if _checked(step, read(scene(replace(request, values=values)))) == verdict:
         return verdict
@@ -84,7 +87,7 @@ def _quoting(text: Text, step: Step, facts: Mapping[str, Any]) -> str:
             case "points":
                 return t("change.points", points=f"{value:.1f}")
             case "number":
-                return f"{round(value, 2):g}"
+                return f"{round(value, 2):.15g}"
             case "label":
                 return results.label_name(value)
             case "flag":
