@@ -108,25 +108,22 @@ EXERCISES = (
     Exercise(
         "rotary",
         "rotary_positions",
-        "positions.1",
+        "rotary.1",
         Drawing.rotary,
         Formula(answers.rotary, _ROTARY),
-        nearest_lesson=True,
     ),
     Exercise(
         "cache",
         "cached_attention",
-        "causal.1",
+        "cache.1",
         Drawing.cache,
         Formula(answers.cached, _CACHE, answers.cached_sizes),
-        nearest_lesson=True,
     ),
     Exercise(
         "tiled",
         "add_tile",
-        "qkv.3",
+        "flash.1",
         Drawing.tiled,
         Formula(answers.tiled, _TILED),
-        nearest_lesson=True,
     ),
 )
