@@ -104,7 +104,7 @@ TASKS = {
     "explanation.2": click("@why .primary"),
     "rotary.1": slide(query_at=2, both=5),
     "rotary.2": slide(shift=120),
-    "rotary.3": slide(stretch=0),
+    "rotary.3": slide(stretch=9),
     "cache.1": press_next("step-stepper", 5),
     "cache.2": click("label@cached input"),
     "cache.3": press_next("decoder-sliders", 4),

@@ -98,7 +98,7 @@ STEPS = {
         {"shift": "100"},
         lambda f: f["shift"] and f["same_as_unchanged"] and abs(f["perplexity_ratio"] - 1) < 1e-3,
     ),
-    "rotary.3": ({"stretch": "0"}, lambda f: f["perplexity"] >= 2 * f["plain_perplexity"]),
+    "rotary.3": ({"stretch": "8"}, lambda f: f["perplexity"] >= 1.5 * f["plain_perplexity"]),
     "cache.1": ({"step": "6"}, lambda f: (f["step_keys"], f["step_scores"]) == (1, 6)),
     "cache.2": (
         {"cached": "0"},

@@ -37,7 +37,9 @@ steps:
 
   - page: decoder
     settings: &decoder
-      text: {en: "I want to go to the park with my friends.", zh: 我想和朋友一起去公园。}
+      text:
+        en: Tom said that he would go to the park with Mary after he finished his homework.
+        zh: 你知道他什么时候回来吗？
       model: rotary-decoder
       view: positions
     text:
@@ -90,8 +92,8 @@ steps:
         - {en: It rises, zh: 上升}
       right: 3
     task:
-      en: Move “Stretch by” until the two perplexities differ by a factor of 2 or more.
-      zh: 调节“位置倍数”，让两边的困惑度相差一倍以上。
+      en: Move “Stretch by” until the two perplexities differ by a factor of 1.5 or more.
+      zh: 调节“位置倍数”，让一边的困惑度达到另一边的 1.5 倍以上。
     where: stretch
     uses: stretch shift
     checks:
@@ -99,10 +101,10 @@ steps:
         hint:
           en: The distances are still as the model learned them. Use the slider “Stretch by”.
           zh: 距离仍和模型学到的一样。请拖动“位置倍数”。
-      - that: perplexity_ratio >= 2
+      - that: perplexity_ratio >= 1.5
         hint:
-          en: It went from {plain_perplexity} to {perplexity}. Go further from 1, in either direction.
-          zh: 困惑度从 {plain_perplexity} 变成了 {perplexity}。请让倍数离 1 更远一些，两个方向都可以试试。
+          en: It went from {plain_perplexity} to {perplexity}. Go further from 1. Try a large stretch too.
+          zh: 困惑度从 {plain_perplexity} 变成了 {perplexity}。请让倍数离 1 更远一些，也试试很大的倍数。
     answer:
       en: With a stretch of {stretch}, the perplexity rose from {plain_perplexity} to {perplexity}. So the model does use positions, and it relies on the distances that it saw in training. To code the turn, do rotary.py from “attn-lab exercises”.
       zh: 倍数是 {stretch} 时，困惑度从 {plain_perplexity} 升到了 {perplexity}。可见模型确实在用位置，而且依赖训练时见过的距离。想用代码实现旋转，可以做 attn-lab exercises 里的 rotary.py。

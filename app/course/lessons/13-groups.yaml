@@ -66,7 +66,7 @@ steps:
 
   - page: heads
     settings:
-      text: {en: "I want to go to the park with my friends.", zh: 我想和朋友一起去公园。}
+      text: {en: "I want to go to the park with my friends.", zh: 你知道他什么时候回来吗？}
       model: rotary-decoder
       map: decoder
       layer: 0

@@ -70,7 +70,7 @@ steps:
           zh: 现在的上限是 {budget}。用方向键可以一格一格地移动滑块。
       - *drops
     answer:
-      en: "The perplexity is {newest_perplexity} with the newest four, and {first_perplexity} with the first two and the newest two. The first token gets {first_share} of the weight, where an even spread would give {even_share}. Is that a clear sink: {sink}. Measure before you trust a rule that was made for another model."
+      en: "The perplexity is {newest_perplexity} with the newest four, and {first_perplexity} with the first two and the newest two. The first token gets {first_share} of the weight, where an even spread would give {even_share}. Is it a clear sink? The card says {sink}. Measure before you trust a rule that was made for another model."
       zh: 只留最新的四个，困惑度是 {newest_perplexity}；最早和最新的各留两个，是 {first_perplexity}。第一个词元得到 {first_share} 的权重，平均分配则是 {even_share}。是否算明显的注意力汇：{sink}。为别的模型设计的规则，要先测一测再用。
 
   - page: decoder
