@@ -76,24 +76,23 @@ class FeedForward(nn.Module):
 
 
 class Block(nn.Module):
-    def __init__(self, dropout: float) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.input_layernorm = nn.RMSNorm(WIDTH, EPSILON)  # scales a vector, and does not shift it
         self.self_attn = Attention()
         self.post_attention_layernorm = nn.RMSNorm(WIDTH, EPSILON)
         self.mlp = FeedForward()
-        self.dropout = nn.Dropout(dropout)
 
     def forward(self, x: Tensor, cache: Cache) -> Tensor:
-        x = x + self.dropout(self.self_attn(self.input_layernorm(x), cache))
-        return x + self.dropout(self.mlp(self.post_attention_layernorm(x)))
+        x = x + self.self_attn(self.input_layernorm(x), cache)
+        return x + self.mlp(self.post_attention_layernorm(x))
 
 
 class Decoder(nn.Module):
-    def __init__(self, dropout: float = 0.0) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.embed_tokens = nn.Embedding(VOCABULARY, WIDTH)  # no position vectors are added
-        self.layers = nn.ModuleList(Block(dropout) for _ in range(LAYERS))
+        self.layers = nn.ModuleList(Block() for _ in range(LAYERS))
         self.norm = nn.RMSNorm(WIDTH, EPSILON)
 
     def forward(self, ids: Tensor, caches: list[Cache] | None = None) -> tuple[Tensor, list[Cache]]:

@@ -95,9 +95,8 @@ def trained(
     dev: Sequence[Sequence[tuple[Row, Row]]],
     checkpoint: Path,
     epochs: int,
-    dropout: float = 0.0,
 ) -> net.Decoder:
-    network = net.Decoder(dropout)
+    network = net.Decoder()
     nn.init.normal_(network.embed_tokens.weight, std=0.02)
     network.to("cuda" if torch.cuda.is_available() else "cpu")
     held_out = [list(packed(forms, random.Random(0))) for forms in dev]

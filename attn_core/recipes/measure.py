@@ -39,9 +39,13 @@ RESTRICTIONS: dict[str, dict[str, dict[str, Any]]] = {
     "transformer-translator": _softness("cross") | _ENCODER_MASKS,
     "luong-translator": _softness("cross")
     | {mode: {"mode": mode} for mode in ("local-m", "local-p")},
-    "rotary-decoder": {"soft": {}, "shifted": {"shift": 1000}, "stretched": {"stretch": 2}}
-    | {"unturned": {"stretch": 0}}
-    | {keep: {"budget": 16, "keep": keep} for keep in KEEPS},
+    "rotary-decoder": {
+        "soft": {},
+        "shifted": {"shift": 1000},
+        "stretched": {"stretch": 2},
+        "unturned": {"stretch": 0},
+        **{keep: {"budget": 16, "keep": keep} for keep in KEEPS},
+    },
 }
 TAUGHT_TO_ALIGN = {"transformer-translator": (ALIGNING_LAYER, ALIGNING_HEAD)}
 
