@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import random
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -46,6 +47,11 @@ def as_module(code: object) -> nn.Module:
 def name_of(module: nn.Module) -> str:
     code = module.call if isinstance(module, Function) else getattr(module, "_orig_mod", module)
     return getattr(code, "__name__", type(code).__name__)
+
+
+def family(path: str) -> str:
+    """What the paths of a stack's layers have in common."""
+    return re.sub(r"\d+", "", path)
 
 
 def _modules_of(function: Any, depth: int) -> dict[str, nn.Module]:

@@ -232,3 +232,57 @@ def test_labels_for_a_word_may_be_an_array_and_must_fit():
         ac.record(module, mask='hide("q")', tokens=labels),
     ):
         module(X, X)
+
+
+class Buffered(nn.Module):
+    """Its state is a position. With fewer slots than tokens it is a ring, and has a window."""
+
+    def __init__(self, slots, mistake=None):
+        torch.manual_seed(0)
+        super().__init__()
+        self.slots, self.mistake, self.qkv = slots, mistake, nn.Linear(D, 3 * D)
+
+    def forward(self, x, start):
+        if start is None:
+            start, self.held = 0, torch.full((self.slots,), 99)
+            self.kv = torch.zeros(2, len(x), H, self.slots, D // H)
+        own = torch.arange(x.shape[1])
+        at, slots = own + start, self.slots
+        x = x + (own if self.mistake == "positions_restart" else at).sin()[:, None]
+        qkv = self.qkv(x).unflatten(-1, (3, H, -1)).permute(2, 0, 3, 1, 4)
+        joined = torch.cat([self.kv, qkv[1:]], dim=3), torch.cat([self.held, at])
+        self.kv[:, :, :, at[-slots:] % slots] = qkv[1:, :, :, -slots:]
+        self.held[at[-slots:] % slots] = at[-slots:]
+        kv, held = joined if len(at) > 1 and at[-1] >= slots else (self.kv, self.held)
+        back = (own if self.mistake == "corner" else at)[:, None] - held
+        allowed = (back >= 0) & (back < slots)
+        if len(at) == 1:
+            allowed = {"empty_slots": None, "unknown": back > 0}.get(self.mistake, allowed)
+        y = F.scaled_dot_product_attention(qkv[0], *kv, allowed)
+        return y.transpose(1, 2).flatten(2), start + len(at)
+
+
+@pytest.mark.parametrize("slots", [4, 9, 16])
+def test_a_buffer_or_a_ring_passes(slots):
+    assert ac.check_cache(Buffered(slots), X).problems == ()
+
+
+@pytest.mark.parametrize("mistake", ["corner", "positions_restart", "empty_slots", "unknown"])
+def test_a_mistake_in_a_buffer_is_named(mistake):
+    (problem,) = ac.check_cache(Buffered(16, mistake), X).problems
+    assert (problem.cause, problem.step, problem.layer) == (mistake, 1, 0)
+
+
+@pytest.mark.parametrize("source", [3, 7, 9])
+@pytest.mark.parametrize("mistake", [None, "corner"])
+def test_an_encoder_may_run_in_the_first_step(source, mistake):
+    decoder, given = Stack(mistake), torch.randn(3, source, D)
+    encoder, cross = (nn.MultiheadAttention(D, H, batch_first=True) for _ in range(2))
+
+    def step(chunk, state):
+        memory, past = state or (encoder(given, given, given)[0], None)
+        y, past = decoder(chunk, past)
+        return y + cross(y, memory, memory)[0], (memory, past)
+
+    found = [(it.cause, it.path, it.layer) for it in ac.check_cache(step, X).problems]
+    assert found == [("corner", "decoder.layers.1", 1)] * bool(mistake)

@@ -76,11 +76,11 @@ def _problem(stepper: Stepper, x: Tensor, fed: Fed, expected: Tensor, whole: Fed
     ours, theirs = fed.output[:, -count:], expected[:, -count:]
     gap = float(difference(theirs, ours).max()) if ours.shape == theirs.shape else torch.inf
     gap = torch.inf if ours.isnan().any() else gap
-    call = causes.first_differing(fed, whole, eps)
-    if call is None and gap <= max(1e-3, 16 * eps) * magnitude(theirs):
+    pair = causes.first_differing(fed, whole, eps)
+    if pair is None and gap <= max(1e-3, 16 * eps) * magnitude(theirs):
         return None
-    cause = causes.of_a_difference(stepper, x, fed, call, whole) if call else UNKNOWN
-    path, _, layer, line, *_ = call.spot if call else ("", "", None, "")
+    cause = causes.of_a_difference(stepper, x, fed, *pair) if pair else UNKNOWN
+    path, _, layer, line, *_ = pair[0].spot if pair else ("", "", None, "")
     found = tuple((facts | {"gap": gap}).items())
     return Problem("cache", cause, path, layer, line, example="differs", facts=found)
 

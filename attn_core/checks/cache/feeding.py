@@ -11,7 +11,7 @@ from ...errors import InputError, quoted
 from ...models.recording.attending import Attending
 from ...models.recording.filing import Spot
 from ...models.recording.watcher import Watcher
-from ..running import WithoutDropout, tensors_in
+from ..running import WithoutDropout, family, tensors_in
 
 
 class Seen(NamedTuple):
@@ -56,7 +56,8 @@ class Stepper:
         def keep(spot: Spot, step: Attending) -> None:
             weights = step.weights().float().cpu()
             allowed = weights > 0 if step.rescaled else step.seen.cpu().expand(step.shape)
-            calls.append(Seen(spot._replace(layer=len(calls)), weights, allowed))
+            layer = sum(family(each.spot.name) == family(spot.name) for each in calls)
+            calls.append(Seen(spot._replace(layer=layer), weights, allowed))
 
         with torch.no_grad(), WithoutDropout(), Watcher(self.step, keep, {}, masks=False):
             return self.step(chunk.clone(), state)

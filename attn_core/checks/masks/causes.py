@@ -1,6 +1,5 @@
 """From the cells that one attention call used, to the likely mistake."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from torch import Tensor
 
 from ...models.recording.attending import Attending, GivenMask
 from ...models.recording.filing import Spot
+from ..running import family
 from .trials import Trial
 
 
@@ -34,9 +34,9 @@ def numbered(calls: Sequence[Evidence]) -> list[Evidence]:
     """A faulty mask misleads the guess at a map, so layers count among paths that look alike."""
     counts, found = Counter[str](), []
     for call in calls:
-        family = re.sub(r"\d+", "", call.spot.name)
-        found.append(call._replace(spot=call.spot._replace(layer=counts[family])))
-        counts[family] += 1
+        stack = family(call.spot.name)
+        found.append(call._replace(spot=call.spot._replace(layer=counts[stack])))
+        counts[stack] += 1
     return found
 
 
