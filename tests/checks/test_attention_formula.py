@@ -149,3 +149,21 @@ def test_the_callers_modes_neither_matter_nor_change(mode):
 def test_a_refusal_shows_what_would_work(function, keywords, said):
     with pytest.raises(ac.InputError, match=said):
         ac.check_attention(function, **keywords)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_half_precision_is_refused_and_not_blamed(dtype):
+    with pytest.raises(ac.InputError, match="half precision"):
+        ac.check_attention(lambda *qkv: plain(*(each.to(dtype) for each in qkv)).float())
+
+
+def test_a_mask_may_be_read_as_numbers():
+    report = ac.check_attention(masking(lambda s, mask: (s - 1e4 * (1.0 - mask)).softmax(-1)))
+    assert report.ok and "True means allowed" in report, report
+
+
+def test_a_function_that_fails_on_every_mask_does_not_pass():
+    def attention(q, k, v, mask=None):
+        return F.scaled_dot_product_attention(q, k, v, mask) if mask else plain(q, k, v)
+
+    assert "Boolean value" in ac.check_attention(attention)

@@ -69,12 +69,20 @@ class Caller:
     def bound(self, convention: str, causal: bool) -> Callable[..., Any]:
         """It takes the reference's arguments."""
 
+        def given(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Any:
+            arguments, keywords = self._arguments(mask, causal, q.shape[1] != k.shape[1])
+            return self.function(q, k, v, *arguments, **keywords)
+
         def call(q: Tensor, k: Tensor, v: Tensor, allowed: Tensor | None = None) -> Any:
             if allowed is None and self.needs_mask:
                 allowed = torch.ones(len(q), 1, q.shape[2], k.shape[2], dtype=torch.bool)
             mask = None if allowed is None else _written(allowed, convention)
-            arguments, keywords = self._arguments(mask, causal, q.shape[1] != k.shape[1])
-            return self.function(q, k, v, *arguments, **keywords)
+            try:
+                return given(q.clone(), k.clone(), v.clone(), mask)
+            except RuntimeError as error:
+                if mask is None or "with a bool tensor" not in str(error):
+                    raise
+                return given(q, k, v, mask.float())  # it computes 1 - mask, as BERT does
 
         return call
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ...errors import one_of, true_or_false, whole_number
+from ...errors import InputError, one_of, true_or_false, whole_number
 from ..report import UNKNOWN, Problem, Report
 from . import reference
 from .calling import CONVENTIONS, Caller
@@ -26,6 +26,7 @@ _REFUSALS = (
     "call_raises",
     "shape_differs",
 )  # examples which show that such inputs are not supported
+_IF_MASK = "Boolean value of Tensor"  # the error of `if mask:`, whatever the shape
 _MASK_NOTES = {"allowed": "mask_allowed", "blocked": "mask_blocked", "added": "mask_added"}
 
 
@@ -74,6 +75,7 @@ class _Examination:
         self.batch, self.fewer, self.length = islice(free, 3)
 
     def first_problem(self, mask: str | None, grouped: bool) -> Problem | None:
+        self._refuse_half_precision()
         # A function that needs a mask in every call must show its convention first.
         masks = partial(self._masks, mask)
         first, second = (masks, self._plain) if self.caller.needs_mask else (self._plain, masks)
@@ -85,6 +87,20 @@ class _Examination:
             or self._large_scores()
             or self._gradients()
         )
+
+    def _refuse_half_precision(self) -> None:
+        """Even if it is widened at the end, no number of such an output has further digits."""
+        state = self.random.get_state()
+        outputs = observe(self.caller.bound(self.convention, self.causal), self._trial()).outputs
+        self.random.set_state(state)
+        for y in (each[each.isfinite()] for each in outputs[:1]):
+            if len(y.unique()) > 20 and (y.equal(y.half()) or y.equal(y.bfloat16())):
+                raise InputError(
+                    f"{self.caller.name} computes in half precision, whose rounding cannot be told "
+                    "from a small mistake. For this check, let it keep the float32 of q, k and v.",
+                    f"{self.caller.name} 用半精度计算，它的舍入误差与较小的错误无法区分。"
+                    "检查时请让它保持 q、k、v 的 float32。",
+                )
 
     def _trial(self, queries: int = 0, groups: int = 0, size: float = 1.0) -> Trial:
         def drawn(heads: int, length: int) -> torch.Tensor:
@@ -133,7 +149,8 @@ class _Examination:
         }
         self.convention = min(found, key=lambda each: _distance(found[each]))
         problem = found[self.convention]
-        if problem and problem.example in _REFUSALS and not stated:
+        takes_none = problem and _IF_MASK in str(dict(problem.facts).get("error"))
+        if problem and problem.example in _REFUSALS and not stated and not takes_none:
             return self._noted("mask_refused")
         return self._noted(_MASK_NOTES[self.convention], problem)
 
