@@ -162,3 +162,23 @@ def test_a_class_is_told_from_one_student(tmp_path, files, names):
     write(tmp_path, files)
     found, is_class = students(tmp_path)
     assert ([each.name for each in found] if is_class else None) == names
+
+
+@pytest.mark.parametrize("line", ["! pip install torch", "% cd work", "!pip install \\\n  a b"])
+def test_a_magic_beside_the_imports_costs_nothing(marked, line):
+    cells = notebook(f"{line}\n{IMPORTS}", FIRST["softmax"])
+    assert marked({"work.ipynb": cells}).verdict == "right"
+
+
+def test_a_broken_cell_that_the_answer_needs_is_named(marked):
+    answer = "def masked_softmax(scores, allowed):\n    return torch.softmax(scores, -1)"
+    found = marked({"work.ipynb": notebook("import torch\nprint('hi)", answer)})
+    assert found.verdict == "unmarked" and "work.ipynb [2]:2" in found.hints("en")[0]
+
+
+@pytest.mark.parametrize("name", ["dot_product", "pooling", "causal", "cache"])
+def test_sizes_that_are_written_into_an_answer_fail(marked, name):
+    function = NAMED[name].function
+    fixed = f"\ndef {function}(x, *rest):\n    return free(x[..., :8], *rest)"
+    found = marked({"work.py": IMPORTS + FIRST[name].replace(function, "free") + fixed}, name)
+    assert found.verdict == "wrong" and "sizes change" in found.hints("en")[0]

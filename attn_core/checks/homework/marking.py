@@ -1,5 +1,6 @@
 """From students' files to marks with hints."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from .attempting import Attempt, Job
 from .exercises import EXERCISES, Exercise
 from .finding import Student, untouched
 from .processes import Limits, attempts
+from .reading import Cell, Source
 from .trials import Drawing
 
 _ACCIDENTS = {
@@ -88,6 +90,8 @@ def mark(student: Student, exercise: Exercise, job: Job, attempt: Attempt) -> Ma
         return Mark("wrong", (*remarks, Remark(attempt.stopped, attempt.detail)))
     for trial, outcome in zip(job.trials, attempt.outcomes, strict=True):
         if problem := judge(exercise.formula, trial, outcome):
+            if broken := _broken_definition(student.answers(exercise)[0], outcome.error):
+                return Mark("unmarked", (Remark(broken.fault, broken.detail),))
             if trial.name != "usual":
                 remarks += (Remark(f"trial.{trial.name}"),)
             remarks += tuple(Remark(it) for sign, it in _ACCIDENTS.items() if sign in outcome.error)
@@ -95,6 +99,14 @@ def mark(student: Student, exercise: Exercise, job: Job, attempt: Attempt) -> Ma
                 remarks += (Remark("mark.earlier", attempt.earlier_error),)
             return Mark("wrong", remarks, problem, attempt.borrowed)
     return Mark("right", remarks, None, attempt.borrowed)
+
+
+def _broken_definition(source: Source, error: str) -> Cell | None:
+    """A cell that could not be parsed, and has the name that the answer lacks."""
+    if not (lacking := re.match(r"NameError: name '(\w+)'", error)):
+        return None
+    word = re.compile(rf"\b{lacking[1]}\b")
+    return next((cell for cell in source.cells if cell.fault and word.search(cell.text)), None)
 
 
 def _missing(student: Student, exercise: Exercise) -> Mark:

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 SUFFIXES = (".py", ".ipynb")
 _MOST_BYTES = 50_000_000  # a notebook holds its pictures
-_MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!][%\w./].*|[\w.]+\?\??|\?.*)$", re.MULTILINE)
+_MAGIC = r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:{})[%\w./](?:.*\\\n)*.*|[\w.]+\?\??|\?.*)$"
+# A line of Python may begin with % too, so each try removes more than the last.
+_MAGICS = [re.compile(_MAGIC.format(sign)) for sign in ("%|! *", "[%!] *")]
 
 
 class Cell(NamedTuple):
@@ -72,8 +74,7 @@ def _code_cells(content: bytes) -> dict[int, str]:
 
 def _parsed(place: str, text: str) -> Cell:
     text = text.replace("\r\n", "\n")
-    # Magics are removed only at the second try, since a line of Python may begin with % too.
-    for attempt in (text, _MAGIC.sub(r"\1pass", text)):
+    for attempt in (text, *(each.sub(_passed, text) for each in _MAGICS)):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return Cell(place, attempt, tuple(ast.parse(attempt).body))
@@ -82,6 +83,10 @@ def _parsed(place: str, text: str) -> Cell:
         except (ValueError, RecursionError, MemoryError) as error:
             detail = f"{place}: {type(error).__name__}"
     return Cell(place, text, (), "fault.syntax", detail)
+
+
+def _passed(magic: re.Match[str]) -> str:
+    return f"{magic[1]}pass" + "\n" * magic[0].count("\n")  # later lines keep their numbers
 
 
 def _defined(statement: ast.stmt) -> list[str]:

@@ -9,6 +9,8 @@ from torch import Tensor
 from ..formula.observing import Trial
 
 _BATCH, _HEADS, _GROUPS, _WIDTH = 3, 6, 2, 8
+_USUAL = _BATCH, _HEADS, _WIDTH
+_OTHER = 2, 12, 16  # so that an answer cannot have the sizes written into it
 
 
 class Drawing:
@@ -29,11 +31,19 @@ class Drawing:
         ]
 
     def dot_product(self) -> list[Trial]:
-        return [Trial("usual", self._qkv(self._keys)), Trial("fewer", self._qkv(self._queries))]
+        return [
+            Trial("usual", self._qkv(self._keys)),
+            Trial("fewer", self._qkv(self._queries)),
+            Trial("sizes", self._qkv(self._keys, _OTHER)),
+        ]
 
     def pooling(self) -> list[Trial]:
         h, w = self._normal(_BATCH, self._keys, _WIDTH), self._normal(_WIDTH) / 2
-        return [Trial("usual", {"h": h, "w": w, "real": self._real()})]
+        other = {"h": self._normal(2, self._keys, 12), "w": self._normal(12) / 2}
+        return [
+            Trial("usual", {"h": h, "w": w, "real": self._real()}),
+            Trial("sizes", other | {"real": self._real()[1:]}),
+        ]
 
     def heads(self) -> list[Trial]:
         def trial(heads: int, width: int) -> Trial:
@@ -51,6 +61,7 @@ class Drawing:
             Trial("unpadded", qkv | {"real": torch.ones_like(real)}),
             Trial("right", qkv | {"real": real}),
             Trial("left", qkv | {"real": real.flip(1)}, gradients=False),
+            Trial("sizes", self._qkv(self._keys, _OTHER) | {"real": real[1:]}),
         ]
 
     def rotary(self) -> list[Trial]:
@@ -62,15 +73,18 @@ class Drawing:
         ]
 
     def cache(self) -> list[Trial]:
-        def trial(name: str, new: int, past: int) -> Trial:
+        def trial(name: str, new: int, past: int, sizes: tuple[int, ...] = _USUAL) -> Trial:
+            batch, heads, width = sizes
+            groups = 3 if sizes == _OTHER else _GROUPS
             lengths = {"k": new, "v": new, "past_k": past, "past_v": past}
-            grouped = {it: self._normal(_BATCH, _GROUPS, n, _WIDTH) for it, n in lengths.items()}
-            return Trial(name, {"q": self._normal(_BATCH, _HEADS, new, _WIDTH), **grouped})
+            grouped = {it: self._normal(batch, groups, n, width) for it, n in lengths.items()}
+            return Trial(name, {"q": self._normal(batch, heads, new, width), **grouped})
 
         return [
             trial("usual", self._queries, self._keys),
             trial("usual", 1, self._keys),
             trial("prompt", self._queries, 0),
+            trial("sizes", self._queries, self._keys, _OTHER),
         ]
 
     def tiled(self) -> list[Trial]:
@@ -93,9 +107,9 @@ class Drawing:
     def _normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self._random)
 
-    def _qkv(self, queries: int) -> dict[str, Tensor]:
+    def _qkv(self, queries: int, sizes: tuple[int, ...] = _USUAL) -> dict[str, Tensor]:
         lengths = {"q": queries, "k": self._keys, "v": self._keys}
-        return {name: self._normal(_BATCH, _HEADS, n, _WIDTH) for name, n in lengths.items()}
+        return {name: self._normal(*sizes[:2], n, sizes[2]) for name, n in lengths.items()}
 
     def _real(self) -> Tensor:
         lengths = [self._keys, self._one_of(5, 6), self._one_of(2, 3, 4)]
