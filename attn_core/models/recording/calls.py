@@ -81,9 +81,11 @@ def _joined(
         if len(step) != len(group) or step[0].start + step[0].weights.shape[2] != start:
             raise InputError(
                 f"The last pass goes on from a cache of {start} positions, whose steps were not "
-                "all kept. Record from the prompt on, without last=.",
+                "all kept. Record from the prompt on, without last=. If the cache drops old keys, "
+                "record one full pass over the text instead.",
                 f"最后一次运行接续了 {start} 个位置的缓存，但此前的各步没有全部保留。"
-                "请从提示开始记录，并去掉 last=。",
+                "请从提示开始记录，并去掉 last=。"
+                "如果缓存会丢弃旧的键，请改为记录对整段文本的一次完整运行。",
             )
         block, run, start = _layers(name, step, part, item), step[0].run, step[0].start
         later_keys = blocks[-1].shape[-1] - block.shape[-1]
