@@ -286,3 +286,8 @@ def test_an_encoder_may_run_in_the_first_step(source, mistake):
 
     found = [(it.cause, it.path, it.layer) for it in ac.check_cache(step, X).problems]
     assert found == [("corner", "decoder.layers.1", 1)] * bool(mistake)
+
+
+def test_a_model_in_place_of_a_step_is_shown_the_glue():
+    with pytest.raises(ac.InputError, match=r"step\(chunk, state\)"):
+        ac.check_cache(nn.Linear(D, D), X)

@@ -12,7 +12,7 @@ from ...models.recording.stock import uncompiled
 from ..report import UNKNOWN, Problem, Report
 from ..running import as_module, difference, magnitude, name_of, repeatably
 from . import causes
-from .feeding import Fed, Stepper
+from .feeding import Fed, Stepper, refuse_other_arguments
 
 FEWEST_POSITIONS = 5
 
@@ -26,6 +26,7 @@ def check_cache(
     """
     one_of("language", language, ("en", "zh"))
     module = as_module(step)
+    refuse_other_arguments(module)
     if not isinstance(x, Tensor) or x.ndim < 2 or not len(x) or x.shape[1] < FEWEST_POSITIONS:
         found = tuple(x.shape) if isinstance(x, Tensor) else quoted(x)
         raise InputError(

@@ -1,5 +1,6 @@
 """Feeding a user's `step` a sequence in chunks, and keeping what each chunk gave."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from ...errors import InputError, quoted
 from ...models.recording.attending import Attending
 from ...models.recording.filing import Spot
 from ...models.recording.watcher import Watcher
-from ..running import WithoutDropout, family, tensors_in
+from ..running import Function, WithoutDropout, family, tensors_in
 
 
 class Seen(NamedTuple):
@@ -61,6 +62,22 @@ class Stepper:
 
         with torch.no_grad(), WithoutDropout(), Watcher(self.step, keep, {}, masks=False):
             return self.step(chunk.clone(), state)
+
+
+def refuse_other_arguments(step: nn.Module) -> None:
+    try:
+        signature = inspect.signature(step.call if isinstance(step, Function) else step.forward)
+    except (TypeError, ValueError):  # it has none to read
+        return
+    try:
+        signature.bind(None, None)
+    except TypeError as error:
+        raise InputError(
+            f"This cannot be called as step(chunk, state): {error}. Write such a function, which "
+            f"returns (output, state). For transformers, its body is: {_GLUE}",
+            f"无法按 step(chunk, state) 调用它：{error}。请写一个这样的函数，返回 (output, state)。"
+            f"对于 transformers 的模型，函数体是：{_GLUE}",
+        ) from error
 
 
 def _parts(result: Any, chunk: Tensor) -> tuple[Tensor, Any]:
