@@ -42,7 +42,7 @@ def test_an_accident_costs_only_its_exercise(tmp_path, capfd):
 
 def test_a_class_gives_a_spreadsheet(tmp_path):
     reusing = "from softmax import *\ndef dot_product_attention(q, k, v):\n"
-    reusing += "    return masked_softmax(q @ k.mT / 8**0.5, torch.tensor(True)) @ v"
+    reusing += "    return masked_softmax(q @ k.mT / q.shape[-1]**0.5, torch.tensor(True)) @ v"
     files = {
         "=1+1/softmax.py": IMPORTS + FIRST["softmax"],
         "=1+1/dot_product.py": reusing,
