@@ -16,6 +16,9 @@ from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
 from ..errors import InputError, quoted
+from ..models.recording.attending import BLOCKED
+
+SINGLE = torch.finfo(torch.float32).eps
 
 
 class Function(nn.Module):
@@ -137,5 +140,11 @@ def difference(before: Tensor, after: Tensor) -> Tensor:
 
 
 def magnitude(values: Tensor) -> float:
-    """Of the largest finite one, against which rounding is measured."""
-    return float(values.float().nan_to_num(0, 0, 0).abs().max())
+    """Of the largest one, against which rounding is measured. A banned token's logit is none."""
+    finite = values.float().nan_to_num(0, 0, 0)
+    return float(finite.masked_fill(finite <= BLOCKED, 0).abs().max() or finite.abs().max())
+
+
+def coarsest(*tensors: Tensor, eps: float = 0.0) -> float:
+    """The largest rounding step among their types and `eps`."""
+    return max(eps, *(torch.finfo(each.dtype).eps for each in tensors))

@@ -291,3 +291,29 @@ def test_an_encoder_may_run_in_the_first_step(source, mistake):
 def test_a_model_in_place_of_a_step_is_shown_the_glue():
     with pytest.raises(ac.InputError, match=r"step\(chunk, state\)"):
         ac.check_cache(nn.Linear(D, D), X)
+
+
+def test_half_precision_is_allowed_for_when_the_output_is_widened():
+    model = Stack()
+
+    def step(chunk, state):
+        with torch.autocast("cpu", torch.bfloat16):
+            output, state = model(chunk, state)
+        return output + 2e-3 * output.abs().max() * (chunk.shape[1] == 1), state  # as if rounded
+
+    for report in (ac.check_cache(step, X), ac.check_masks(lambda x: step(x, None)[0], X)):
+        assert report.ok and "half precision" in report, report
+
+
+def test_the_logit_of_a_banned_token_hides_no_mistake():
+    model = Stack("unknown")
+
+    def banned(logits):
+        return logits.index_fill(-1, torch.tensor([0]), -1e9)
+
+    def step(chunk, state):
+        output, state = model(chunk, state)
+        return banned(output), state
+
+    assert not ac.check_cache(step, X).ok
+    assert not ac.check_masks(lambda x: banned(x - x.mean(1, keepdim=True)), X, causal=True).ok

@@ -10,7 +10,7 @@ from torch import Tensor
 from ...errors import InputError, one_of, quoted
 from ...models.recording.stock import uncompiled
 from ..report import UNKNOWN, Problem, Report
-from ..running import as_module, difference, magnitude, name_of, repeatably
+from ..running import SINGLE, as_module, coarsest, difference, magnitude, name_of, repeatably
 from . import causes
 from .feeding import Fed, Stepper, refuse_other_arguments
 
@@ -63,8 +63,8 @@ def _examined(stepper: Stepper, x: Tensor) -> tuple[list[Problem], list[str]]:
             if _refuses_chunks(fed):
                 notes[-1] = "no_chunks"
             elif problem := _problem(stepper, x, fed, expected(fed.positions.stop), whole):
-                return [problem._replace(step=number)], notes + _limits(whole)
-    return [], notes + _limits(whole)
+                return [problem._replace(step=number)], notes + _limits(stepper, whole)
+    return [], notes + _limits(stepper, whole)
 
 
 def _problem(stepper: Stepper, x: Tensor, fed: Fed, expected: Tensor, whole: Fed) -> Problem | None:
@@ -73,7 +73,7 @@ def _problem(stepper: Stepper, x: Tensor, fed: Fed, expected: Tensor, whole: Fed
         facts["error"] = f"{type(fed.error).__name__}: {fed.error!s:.300}"
         cause = causes.of_an_error(fed)
         return Problem("cache", cause, "", example="raises", facts=tuple(facts.items()))
-    count, eps = min(fed.output.shape[1], expected.shape[1]), torch.finfo(expected.dtype).eps
+    count, eps = min(fed.output.shape[1], expected.shape[1]), coarsest(expected, eps=stepper.eps)
     ours, theirs = fed.output[:, -count:], expected[:, -count:]
     gap = float(difference(theirs, ours).max()) if ours.shape == theirs.shape else torch.inf
     gap = torch.inf if ours.isnan().any() else gap
@@ -92,8 +92,8 @@ def _refuses_chunks(fed: Fed) -> bool:
     return said_so and len(fed.positions) > 1
 
 
-def _limits(whole: Fed) -> list[str]:
-    coarse = torch.finfo(whole.output.dtype).bits < 32
+def _limits(stepper: Stepper, whole: Fed) -> list[str]:
+    coarse = coarsest(whole.output, eps=stepper.eps) > SINGLE
     return ["unseen"] * (not whole.calls) + ["low_precision"] * coarse
 
 

@@ -12,7 +12,7 @@ from ...errors import InputError, quoted
 from ...models.recording.attending import Attending
 from ...models.recording.filing import Spot
 from ...models.recording.watcher import Watcher
-from ..running import Function, WithoutDropout, family, tensors_in
+from ..running import Function, WithoutDropout, coarsest, family, tensors_in
 
 
 class Seen(NamedTuple):
@@ -33,6 +33,7 @@ class Fed(NamedTuple):
 @dataclass
 class Stepper:
     step: nn.Module
+    eps: float = 0.0  # of its attention, which may be coarser than its output
 
     def fed(self, x: Tensor, sizes: Sequence[int]) -> list[Fed]:
         """From an empty cache. It stops at a later chunk that raises; the first must not."""
@@ -55,6 +56,7 @@ class Stepper:
 
     def _watched(self, chunk: Tensor, state: Any, calls: list[Seen]) -> Any:
         def keep(spot: Spot, step: Attending) -> None:
+            self.eps = coarsest(step.values, eps=self.eps)
             weights = step.weights().float().cpu()
             allowed = weights > 0 if step.rescaled else step.seen.cpu().expand(step.shape)
             layer = sum(family(each.spot.name) == family(spot.name) for each in calls)

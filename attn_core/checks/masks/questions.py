@@ -1,15 +1,16 @@
 """Behaviour decides whether there is a leak. The recorded calls only say where, and why."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import torch
 from torch import Tensor
 
 from ...errors import InputError
+from ...models.recording.attending import Attending
+from ...models.recording.filing import Spot
 from ...models.recording.watcher import Watcher
 from ..report import UNKNOWN, Problem
-from ..running import Function, WithoutDropout, difference, magnitude
+from ..running import SINGLE, Function, WithoutDropout, coarsest, difference, magnitude
 from . import locating, trials, unpadded
 from .asking import Asked, check_axes, wrong_input
 from .causes import Evidence, cause_of_leak, numbered
@@ -38,7 +39,7 @@ class Examination:
         self.paths_differ = self._watch()
         check_axes(subject, asked, self.calls)
         self.has_nan = any(each.isnan().any() for each in self.outputs)
-        self.is_coarse = any(torch.finfo(each.dtype).bits < 32 for each in self.outputs)
+        self.is_coarse = coarsest(*self.outputs, eps=subject.eps) > SINGLE
         self.is_random = self._differ(subject.run(seed=1))
         if self.is_random and self._differ(subject.run()):
             raise InputError(
@@ -75,7 +76,7 @@ class Examination:
             return True
         self.calls = numbered(self.calls)
         for plain, other in zip(self.outputs, watched, strict=True):
-            rounding = max(1e-3, 16 * torch.finfo(plain.dtype).eps) * magnitude(other)
+            rounding = max(1e-3, 16 * coarsest(plain, eps=self.subject.eps)) * magnitude(other)
             differs = (difference(plain, other) > rounding) | (plain.isnan() != other.isnan()).cpu()
             # The fast path leaves zeros at the padding.
             real = next((it for it in self.real.values() if it.shape == plain.shape[:2]), ...)
@@ -83,8 +84,9 @@ class Examination:
                 return True
         return False
 
-    def _keep(self, *call: Any) -> None:
-        self.calls.append(Evidence.of(*call))
+    def _keep(self, spot: Spot, step: Attending) -> None:
+        self.subject.eps = coarsest(step.values, eps=self.subject.eps)
+        self.calls.append(Evidence.of(spot, step))
         if sum(call.weights.nbytes for call in self.calls) > MAX_MEGABYTES * 2**20:
             raise InputError(
                 f"The attention weights of one pass exceed {MAX_MEGABYTES:,} MB. Check a smaller "

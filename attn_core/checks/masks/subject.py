@@ -31,6 +31,7 @@ class Subject:
     fast_path: bool = True
     inner: str | None = None  # the path of a module whose output stands in for the result
     embedded: set[Key] = dataclasses.field(default_factory=set)  # inputs seen to be looked up
+    eps: float = dataclasses.field(default=0.0, init=False)  # of its attention, once that is seen
 
     @property
     def inputs(self) -> dict[Key, Any]:

@@ -9,7 +9,7 @@ from torch import Tensor
 from ...models.recording.attending import BLOCKED
 from ...models.recording.watcher import Watcher
 from ..report import UNKNOWN
-from ..running import WithoutDropout, difference, magnitude
+from ..running import WithoutDropout, coarsest, difference, magnitude
 from .subject import Key, Subject
 
 
@@ -39,15 +39,16 @@ def shortened(subject: Subject, key: Key, real: Tensor, left: bool) -> Shortenin
         alone = subject.run(None, *steady, inputs=inputs)
     except Exception:  # it needs that very shape, as with a fixed mask or a flatten
         return None
-    if not _differ(padded, alone, item, kept):
+    if not _differ(padded, alone, item, kept, subject.eps):
         return Shortening(item, len(kept), None)
 
     if left:  # then the positions are to blame, if padding on the right does no harm
         turned = subject.run(None, *steady, inputs=_cut(subject, key, item, at.roll(len(kept))))
-        cause = UNKNOWN if _differ(turned, alone, 0, at[: len(kept)]) else "left_positions"
+        harms = _differ(turned, alone, 0, at[: len(kept)], subject.eps)
+        cause = UNKNOWN if harms else "left_positions"
     else:  # then something counts the padding, if attention itself is the same
         weights = [_first_weights(subject, each) for each in (None, inputs)]
-        cause = UNKNOWN if _differ(weights[0], weights[1], item, kept) else "length"
+        cause = UNKNOWN if _differ(weights[0], weights[1], item, kept, subject.eps) else "length"
     return Shortening(item, len(kept), cause)
 
 
@@ -59,14 +60,14 @@ def knows_padding_by_value(subject: Subject, key: Key, real: Tensor) -> bool:
     return len(subject.batch_major(subject.inputs[key]).cpu()[~real].unique()) == 1
 
 
-def _differ(padded: list[Tensor], alone: list[Tensor], item: int, kept: Tensor) -> bool:
+def _differ(padded: list[Tensor], alone: list[Tensor], item: int, kept: Tensor, eps: float) -> bool:
     for long, short in zip(padded, alone, strict=False):
         if long.ndim == short.ndim and len(short) == 1 and item < len(long):
             long = long[item : item + 1]
             for axis in range(1, long.ndim):
                 if long.shape[axis] > short.shape[axis] == len(kept):
                     long = long.index_select(axis, kept.to(long.device))
-            rounding = max(1e-3, 16 * torch.finfo(long.dtype).eps) * magnitude(long)
+            rounding = max(1e-3, 16 * coarsest(long, eps=eps)) * magnitude(long)
             if long.shape == short.shape and float(difference(long, short).max()) > rounding:
                 return True
     return False
