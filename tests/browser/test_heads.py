@@ -26,7 +26,7 @@ def test_a_folder_opens_on_every_page_with_its_own_labels(visit, tmp_path):
     page = visit(text="good food")
     page.get_by_text("Your model", exact=True).click()
     page.get_by_label("A Hugging Face id, or a folder").fill(str(tmp_path))
-    page.get_by_label("Names for a classifier").fill("No, Yes")
+    page.locator("input[name=labels]").fill("No, Yes")
     page.get_by_role("button", name="Open", exact=True).last.click()
     expect(rows(page, "encoder")).to_have_text(["<s>", "good", "food", "</s>"])
     page.keyboard.press("Escape")
