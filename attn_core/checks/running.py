@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import random
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,9 @@ from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
 from ..errors import InputError, quoted
+from ..models.recording.attending import BLOCKED
+
+SINGLE = torch.finfo(torch.float32).eps
 
 
 class Function(nn.Module):
@@ -46,6 +50,11 @@ def as_module(code: object) -> nn.Module:
 def name_of(module: nn.Module) -> str:
     code = module.call if isinstance(module, Function) else getattr(module, "_orig_mod", module)
     return getattr(code, "__name__", type(code).__name__)
+
+
+def family(path: str) -> str:
+    """What the paths of a stack's layers have in common."""
+    return re.sub(r"\d+", "", path)
 
 
 def _modules_of(function: Any, depth: int) -> dict[str, nn.Module]:
@@ -131,5 +140,11 @@ def difference(before: Tensor, after: Tensor) -> Tensor:
 
 
 def magnitude(values: Tensor) -> float:
-    """Of the largest finite one, against which rounding is measured."""
-    return float(values.float().nan_to_num(0, 0, 0).abs().max())
+    """Of the largest one, against which rounding is measured. A banned token's logit is none."""
+    finite = values.float().nan_to_num(0, 0, 0)
+    return float(finite.masked_fill(finite <= BLOCKED, 0).abs().max() or finite.abs().max())
+
+
+def coarsest(*tensors: Tensor, eps: float = 0.0) -> float:
+    """The largest rounding step among their types and `eps`."""
+    return max(eps, *(torch.finfo(each.dtype).eps for each in tensors))

@@ -10,9 +10,9 @@ from torch import Tensor
 from ...errors import InputError, one_of, quoted
 from ...models.recording.stock import uncompiled
 from ..report import UNKNOWN, Problem, Report
-from ..running import as_module, difference, magnitude, name_of, repeatably
+from ..running import SINGLE, as_module, coarsest, difference, magnitude, name_of, repeatably
 from . import causes
-from .feeding import Fed, Stepper
+from .feeding import Fed, Stepper, refuse_other_arguments
 
 FEWEST_POSITIONS = 5
 
@@ -26,6 +26,7 @@ def check_cache(
     """
     one_of("language", language, ("en", "zh"))
     module = as_module(step)
+    refuse_other_arguments(module)
     if not isinstance(x, Tensor) or x.ndim < 2 or not len(x) or x.shape[1] < FEWEST_POSITIONS:
         found = tuple(x.shape) if isinstance(x, Tensor) else quoted(x)
         raise InputError(
@@ -62,8 +63,8 @@ def _examined(stepper: Stepper, x: Tensor) -> tuple[list[Problem], list[str]]:
             if _refuses_chunks(fed):
                 notes[-1] = "no_chunks"
             elif problem := _problem(stepper, x, fed, expected(fed.positions.stop), whole):
-                return [problem._replace(step=number)], notes + _limits(whole)
-    return [], notes + _limits(whole)
+                return [problem._replace(step=number)], notes + _limits(stepper, whole)
+    return [], notes + _limits(stepper, whole)
 
 
 def _problem(stepper: Stepper, x: Tensor, fed: Fed, expected: Tensor, whole: Fed) -> Problem | None:
@@ -72,15 +73,15 @@ def _problem(stepper: Stepper, x: Tensor, fed: Fed, expected: Tensor, whole: Fed
         facts["error"] = f"{type(fed.error).__name__}: {fed.error!s:.300}"
         cause = causes.of_an_error(fed)
         return Problem("cache", cause, "", example="raises", facts=tuple(facts.items()))
-    count, eps = min(fed.output.shape[1], expected.shape[1]), torch.finfo(expected.dtype).eps
+    count, eps = min(fed.output.shape[1], expected.shape[1]), coarsest(expected, eps=stepper.eps)
     ours, theirs = fed.output[:, -count:], expected[:, -count:]
     gap = float(difference(theirs, ours).max()) if ours.shape == theirs.shape else torch.inf
     gap = torch.inf if ours.isnan().any() else gap
-    call = causes.first_differing(fed, whole, eps)
-    if call is None and gap <= max(1e-3, 16 * eps) * magnitude(theirs):
+    pair = causes.first_differing(fed, whole, eps)
+    if pair is None and gap <= max(1e-3, 16 * eps) * magnitude(theirs):
         return None
-    cause = causes.of_a_difference(stepper, x, fed, call, whole) if call else UNKNOWN
-    path, _, layer, line, *_ = call.spot if call else ("", "", None, "")
+    cause = causes.of_a_difference(stepper, x, fed, *pair) if pair else UNKNOWN
+    path, _, layer, line, *_ = pair[0].spot if pair else ("", "", None, "")
     found = tuple((facts | {"gap": gap}).items())
     return Problem("cache", cause, path, layer, line, example="differs", facts=found)
 
@@ -91,8 +92,8 @@ def _refuses_chunks(fed: Fed) -> bool:
     return said_so and len(fed.positions) > 1
 
 
-def _limits(whole: Fed) -> list[str]:
-    coarse = torch.finfo(whole.output.dtype).bits < 32
+def _limits(stepper: Stepper, whole: Fed) -> list[str]:
+    coarse = coarsest(whole.output, eps=stepper.eps) > SINGLE
     return ["unseen"] * (not whole.calls) + ["low_precision"] * coarse
 
 
