@@ -108,7 +108,9 @@ def test_show_me_where_waits_for_a_page_that_is_still_coming(visit):
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_navigation_is_on_one_line(visit, lang):
-    links = visit(lang=lang).get_by_test_id("stTopNavLink").all()
+    page = visit(width=1280, lang=lang)
+    links = page.get_by_test_id("stTopNavLink").all()
+    expect(page.get_by_test_id("stTopNavSection")).to_have_count(0)  # the menu "1 more"
     assert len(links) == 12 and all(each.is_visible() for each in links)
     assert len({round(each.bounding_box()["y"]) for each in links}) == 1
 
