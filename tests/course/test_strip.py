@@ -164,3 +164,9 @@ def test_the_right_choices_that_depend_on_the_weights_are_right(lang, largest, n
         and after("explanation.1", hide2=needed)["hidden_rank"] <= 2
     )
     assert after("positions.1")["edit_change"] > 50
+
+
+def test_a_lesson_rounds_a_perplexity_as_its_page_does():
+    shown = opened("windows.1", budget=8)
+    quoted = re.search(r"against ([\d.]+) with the full", text_of(shown["check"]))[1]
+    assert f"against {quoted} with the full" in text_of(shown["result"])

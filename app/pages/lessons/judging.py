@@ -86,6 +86,8 @@ def _quoting(text: Text, step: Step, facts: Mapping[str, Any]) -> str:
                 return f"{value:.0f}%"
             case "points":
                 return t("change.points", points=f"{value:.1f}")
+            case "number" if name.endswith("perplexity"):  # as the page beside it rounds
+                return f"{value:,.1f}"
             case "number":
                 return f"{round(value, 2):.15g}"
             case "label":
