@@ -44,10 +44,10 @@ steps:
       view: positions
     text:
       en: |
-        This is a small, real language model: a decoder that guesses each next token. It turns its queries and keys in every layer.
+        This is a small, real language model: a decoder that guesses each next token. It turns its queries and keys in every layer. It learned English and Chinese together, and may go on in either.
         Its perplexity tells how well it guesses your text. A perplexity of 20 is like choosing among 20 tokens each time, so lower is better.
       zh: |
-        这是一个真实的小型语言模型，也就是不断猜下一个词元的解码器。它的每一层都会旋转查询和键。
+        这是一个真实的小型语言模型，也就是不断猜下一个词元的解码器。它的每一层都会旋转查询和键。它同时学了中文和英文，续写时可能用其中任何一种。
         困惑度表示它把你的文本猜得怎么样：困惑度是 20，相当于每次都要从 20 个词元里挑一个，所以越低越好。
     question:
       ask: {en: "The sentence begins at position 100, not 0. How well will the model guess it?", zh: 让这句话从位置 100 开始，而不是从 0 开始，模型会猜得怎么样？}
@@ -92,7 +92,7 @@ steps:
         - {en: It rises, zh: 上升}
       right: 3
     task:
-      en: Move “Stretch by” until the two perplexities differ by a factor of 1.5 or more.
+      en: Move “Stretch by” until one perplexity is at least 1.5 times the other.
       zh: 调节“位置倍数”，让一边的困惑度达到另一边的 1.5 倍以上。
     where: stretch
     uses: stretch shift

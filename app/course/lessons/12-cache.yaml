@@ -39,10 +39,10 @@ steps:
     text:
       en: |
         Without a cache, the model must read the whole sentence anew for each token that it writes.
-        The card “The newest row, both ways” shows the weights from which the next token is chosen.
+        To choose the next token, it needs only the map's newest row. The last card, “The newest row, both ways”, shows that row with and without a cache.
       zh: |
         如果没有缓存，模型每写一个词元，都得把整句话从头再读一遍。
-        “最新的一行，两种算法”这张卡片里，是用来选出下一个词元的那一行权重。
+        要选出下一个词元，只用得到注意力图最新的一行。最后一张卡片“最新的一行，两种算法”列出了用与不用缓存时的这一行。
     question:
       ask: {en: "What changes without the cache?", zh: 不用缓存，什么会变？}
       choices:
@@ -76,10 +76,10 @@ steps:
     text:
       en: |
         The cache saves work, and pays with memory. Here a real language model goes on with your text, and keeps keys and values in every layer.
-        Memory is counted in bytes. One number takes 4 bytes here. The blue line tells how many the cache holds.
+        Memory is counted in bytes. One number takes 4 bytes here. The blue box tells how many bytes the cache holds. It counts one extra token, which marks the start of the text.
       zh: |
         缓存省下了计算，代价是占用内存。这里有一个真实的语言模型在续写你的文本，它的每一层都存着键和值。
-        内存用字节来计量，这里每个数占 4 字节。蓝色提示里写着缓存现在有多少字节。
+        内存用字节来计量，这里每个数占 4 字节。蓝色提示里写着缓存现在有多少字节，其中也算上了标记文本开头的那个词元。
     question:
       ask: {en: "How does the cache grow as the model writes?", zh: 模型不断往下写，缓存会怎样增长？}
       choices:
@@ -99,5 +99,5 @@ steps:
           zh: 第 {step} 步，缓存占 {bytes} 字节。请继续到第 4 步。
       - *same
     answer:
-      en: Each token adds {token_bytes} bytes, so these {keys} take {bytes}. The result equals that of reading all anew. In a large model with a long text, the cache takes gigabytes, and the next two lessons shrink it. To code a cache, do cache.py from “attn-lab exercises” after lesson 13.
+      en: Each token adds {token_bytes} bytes, so these {keys} tokens take {bytes} bytes. The result equals that of reading all anew. In a large model with a long text, the cache takes gigabytes, and the next two lessons shrink it. To code a cache, do cache.py from “attn-lab exercises” after lesson 13.
       zh: 每个词元增加 {token_bytes} 字节，{keys} 个词元共占 {bytes} 字节，结果与整句重算相同。大模型处理长文本时，缓存可达几个 GB，接下来两课就讲怎样缩小它。想用代码实现缓存，可以在第 13 课之后做 attn-lab exercises 里的 cache.py。

@@ -48,7 +48,7 @@ steps:
     text:
       en: |
         A row must add up to 100%, even when no key is of use to it. Many large models put that spare weight on the first token, which is then called a sink. Such a model breaks when a window drops its sink.
-        So the rule “First and newest” spends part of the budget on the first tokens. Our model is small, and need not have a sink. The card at the bottom measures it.
+        So the rule “First and newest” spends part of the budget on the first tokens. Our model is small, and may have no sink. The card at the bottom measures it.
       zh: |
         即使没有哪个键有用，一行的权重加起来也必须是 100%。很多大模型把这些多余的权重放在第一个词元上，它就叫作“注意力汇”。窗口一旦把它丢掉，这样的模型就会出错。
         所以“留最早和最新的”这条规则，把一部分名额留给开头的词元。我们的模型很小，未必有注意力汇，页面底部的卡片会测量这一点。
@@ -70,8 +70,8 @@ steps:
           zh: 现在的上限是 {budget}。用方向键可以一格一格地移动滑块。
       - *drops
     answer:
-      en: "The perplexity is {newest_perplexity} with the newest four, and {first_perplexity} with the first two and the newest two. The first token gets {first_share} of the weight, where an even spread would give {even_share}. Is it a clear sink? The card says {sink}. Measure before you trust a rule that was made for another model."
-      zh: 只留最新的四个，困惑度是 {newest_perplexity}；最早和最新的各留两个，是 {first_perplexity}。第一个词元得到 {first_share} 的权重，平均分配则是 {even_share}。是否算明显的注意力汇：{sink}。为别的模型设计的规则，要先测一测再用。
+      en: "The tokens that are left share each row's 100%. The perplexity is {newest_perplexity} with the newest four, and {first_perplexity} with the first two and the newest two. The first token gets {first_share} of the weight, where an even spread would give {even_share}. Is it a clear sink? The card says {sink}. Measure before you trust a rule that was made for another model."
+      zh: 每一行的 100% 都分给了剩下的词元。只留最新的四个，困惑度是 {newest_perplexity}；最早和最新的各留两个，是 {first_perplexity}。第一个词元得到 {first_share} 的权重，平均分配则是 {even_share}。是否算明显的注意力汇：{sink}。为别的模型设计的规则，要先测一测再用。
 
   - page: decoder
     settings: {text: *passage, model: rotary-decoder, view: budget, budget: 4}
@@ -89,8 +89,8 @@ steps:
         - {en: "No, its key and value are gone", zh: 不能，它的键和值已经没有了}
       right: 2
     task:
-      en: Raise the budget to 16 or more, but so that some tokens are still dropped. Follow a hatched column down the map “Most attended”.
-      zh: 把上限调到 16 或更大，但仍要丢掉一些词元。在“留最受关注的”那张图里，顺着一列斜线往下看。
+      en: Raise the budget to 16 or more, but so that some tokens are still dropped. In the map “Most attended”, follow a column down until it turns hatched.
+      zh: 把上限调到 16 或更大，但仍要丢掉一些词元。在“留最受关注的”那张图里，顺着某一列往下看，直到它变成斜线。
     where: budget
     uses: budget layer head
     checks:

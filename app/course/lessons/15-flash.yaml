@@ -43,10 +43,10 @@ steps:
     settings: {topic: tiles}
     text:
       en: |
-        After the last tile, one sum is divided by the other. That gives the row's output, the blend of the values from lesson 4.
-        The smaller the tiles, the fewer scores are held at once. The blue line compares the answer with that of the plain softmax, which sees the whole row.
+        After the last tile, the blend o is divided by the sum l. That gives the answer: the row's output, as in lesson 4.
+        The smaller the tiles, the fewer scores are held at once. The blue box compares the answer with that of the plain softmax, which sees the whole row.
       zh: |
-        算完最后一块，把两个总和相除，就得到这一行的输出，也就是第 4 课里各个值的加权和。
+        算完最后一块，用加权和 o 除以总和 l，得到的结果就是这一行的输出，和第 4 课里的一样。
         块越小，同时保存的得分就越少。普通的 softmax 能看到整行得分，蓝色提示对比了两者的结果。
     terms: [softmax]
     question:

@@ -25,8 +25,8 @@ steps:
     checks:
       - that: rule != soft
         hint:
-          en: The best key has {top_share}, but no weight is exactly 0, however small. Set the temperature back to 1, and try “Top-k” or “Sparsemax”.
-          zh: 得分最高的键占了 {top_share}，可其余的权重再小也不是 0。请把温度调回 1，再试试“Top-k”或“Sparsemax”。
+          en: With the softmax, a weight can get tiny, but never exactly 0. Set the temperature back to 1, and try “Top-k” or “Sparsemax”.
+          zh: 用 softmax，权重再小也不会恰好是 0。请把温度调回 1，再试试“Top-k”或“Sparsemax”。
       - that: zeros > 0
         hint:
           en: All six keys still have a share. With Top-k, lower k. With Sparsemax, lower the temperature.
