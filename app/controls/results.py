@@ -18,6 +18,7 @@ from attn_core.trace import Prediction
 from attn_core.trace.future import future_remark
 from attn_core.trace.slices import MapSlice
 
+from ..shared.store import DECODER
 from ..state.models import Models
 from ..strings import STRINGS, language, t, worded
 from .layout import caption, notice
@@ -228,6 +229,8 @@ def cost(model: str, options: Mapping[str, Any]) -> Node | None:
     for row in measured().get(model, {}).get("costs", {}).values():
         if row["options"] == options:
             scores = row["scores"]
+            if model == DECODER:
+                return caption(t("cost.perplexity", en=scores["en"], zh=scores["zh"]))
             if "en" in scores:
                 return caption(t("cost.accuracy", en=scores["en"], zh=scores["zh"]))
             return caption(t("cost.bleu", to_en=scores["zh-en"], to_zh=scores["en-zh"]))

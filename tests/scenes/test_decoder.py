@@ -107,3 +107,13 @@ def test_a_sink_is_claimed_only_where_the_weights_show_one(monkeypatch, share):
     assert facts["first_share"] == pytest.approx(100 * share, abs=0.01)
     assert facts["sink"] == ("here it is a sink" in shown.text) == (share > 0.5)
     assert ("SmolLM2" in text_of(shown["sink"])) == (share < 0.5)
+
+
+def test_a_text_that_leaves_no_room_says_why_there_is_no_next_step():
+    assert "no next step" in read(view="cache", text=TEXT * 40)[0].text
+    assert "no next step" not in read(view="cache")[0].text
+
+
+def test_compare_masks_does_not_call_its_perplexity_an_accuracy():
+    said = Shown("compare", model=DECODER, text=TEXT).text
+    assert "its perplexity on test texts" in said and "test texts right" not in said

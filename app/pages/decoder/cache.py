@@ -43,6 +43,7 @@ def view(request: Request, run: Run, layer: int, head: int) -> Parts:
     keys, held, gap = counts[-1], int(steps["cache_bytes"][step]), float(steps["difference"][step])
     new = 1 if step else keys
     said = t("kv.wrote", token=labels[keys - 1], old=keys - 1) if step else t("kv.read", keys=keys)
+    stuck = t("kv.stuck") if len(among) == 1 else ""
     shown = map_slice(trace, "decoder", layer, head)
     marked = (keys - 1, None) if step else None
     drawn = heatmap(shown, language=language(), rows_shown=keys, marked=marked)
@@ -62,7 +63,7 @@ def view(request: Request, run: Run, layer: int, head: int) -> Parts:
     )
     working = stack(
         results.unread(models, trace),
-        result(said, t("kv.size", keys=keys, bytes=held, units=in_units(held))),
+        result(said, t("kv.size", keys=keys, bytes=held, units=in_units(held)), stuck),
         columns(rows, beside),
         key="writing",
     )

@@ -59,7 +59,7 @@ def view(request: Request, run: Run, layer: int, head: int) -> Parts:
             key,
             heading(title),
             perplexity,
-            caption(t("turn.continues")),
+            caption(t("turn.continues.either" if run.model == DECODER else "turn.continues")),
             results.translation(wrote[at], wrote[0]),
             figure(key, drawn, title, height=340),
         )
