@@ -280,7 +280,7 @@ def test_a_wrong_solution_gets_a_hint(name, solved, changes, hint):
         ("flash.1", {"tile_size": "8"}, ("smaller tiles", "选小一些")),
         ("flash.2", {"tile": "4"}, ("A tile has 2 keys", "每块有 2 个键")),
         ("flash.2", {"tile_size": "1", "tile": "7"}, ("tile 7 of 8", "算到第 7 块")),
-        ("sparse.1", {"temperature": "0.1"}, ("no weight is exactly 0", "再小也不是 0")),
+        ("sparse.1", {"temperature": "0.1"}, ("never exactly 0", "不会恰好是 0")),
         ("sparse.1", {"hard": "top_k", "top": "6"}, ("All six keys", "六个键都")),
         ("sparse.1", {"hard": "sparsemax", "temperature": "0.1"}, ("Only one key", "只剩一个键")),
         ("sparse.2", {"slope": "0.125"}, ("at distance 5", "距离为 5")),
