@@ -129,6 +129,10 @@ def hand(app: App) -> Image.Image:
     return still(app.open("hand", 1120))
 
 
+def decoder(app: App) -> Image.Image:
+    return still(app.open("decoder", 900, stretch=4))
+
+
 def steps(app: App) -> Image.Image:
     page = app.open("steps", 1120, text=SENTENCE)
     page.get_by_text("Softmax: α").first.click()
@@ -234,7 +238,7 @@ PICTURES: dict[str, Callable[[App], Image.Image | Film]] = {
     make.__name__.replace("_", "-"): make
     for make in (
         *(painting, painting_zh, overview, one_map, painted, lesson, lesson_zh, lessons),
-        *(own_lesson, compare, links, hand, steps, train, translate, why, heads, dataset),
+        *(own_lesson, compare, links, hand, decoder, steps, train, translate, why, heads, dataset),
         *(own_labels, own_model, experiment, ask, notebook, mask_report),
     )
 }
