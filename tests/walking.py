@@ -342,7 +342,7 @@ class Walk(CheckedTab):
         self._visit("ask")
         menu = keyed(self.page, "your-model")
         if "own" not in self.expected.values:
-            menu.locator("summary").click()
+            menu.locator("summary").first.click()
             menu.locator("input[name=own]").fill(self.chat)
             self.page.keyboard.press("Enter")
             assert self._accept()["own"] == self.chat

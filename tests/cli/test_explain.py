@@ -26,7 +26,8 @@ def test_it_prints_the_prediction_and_the_words(command, monkeypatch):
 
 def test_every_option_of_run_has_a_flag():
     flags = vars(parser().parse_args(["explain", "a"]))
-    assert set(inspect.signature(Model.run).parameters) - {"self"} <= set(flags)
+    assert set(inspect.signature(Model.run).parameters) - {"self", "keep"} <= set(flags)
+    assert "cache_keeps" in flags  # batch has --keep, for columns
 
 
 @pytest.mark.parametrize(
