@@ -77,7 +77,7 @@ def _rows() -> Iterator[list[str]]:
             yield row(f"Compare masks, {name}: boosting", texts, _painted, changed)
 
         decoder = ac.load("rotary-decoder")
-        texts = (t for t in sentences("en") if len(decoder.read(t).ids) == TOKENS)
+        texts = (t for t in sentences("en") if len(classifier.read(t).ids) == TOKENS)
         page.goto(f"{app.url}/decoder?view=cache")
         yield row("Decoder: a step", texts, _stepped, decoder.run)
         page.goto(f"{app.url}/decoder")
