@@ -342,10 +342,13 @@ class Walk(CheckedTab):
         self._visit("ask")
         menu = keyed(self.page, "your-model")
         if "own" not in self.expected.values:
+            settle(self.page)
             menu.locator("summary").first.click()
-            menu.locator("input[name=own]").fill(self.chat)
-            self.page.keyboard.press("Enter")
-            assert self._accept()["own"] == self.chat
+            (name := menu.locator("input[name=own]")).fill(self.chat)
+            name.press("Enter")
+            self.page.wait_for_url(lambda url: "own=" in url, wait_until="commit")
+            opened = self._accept()
+            assert opened.get("own") == self.chat, (self.done[-6:], opened)
         box(self.page, "passage").fill("The cat sat. A good film. The food.")
         box(self.page, "question").select_text()
         for key in [*self.chance.choice(PHRASES), "Enter"]:
@@ -354,7 +357,7 @@ class Walk(CheckedTab):
         assert "masked" in self._accept()
         self.checked["answer"] += 1
         self.pause()
-        menu.locator("summary").click()
+        menu.locator("summary").first.click()
         menu.locator("form button.item").click()  # closes the model
         assert "own" not in self._accept()
 
