@@ -22,6 +22,7 @@ from ...state.request import Request
 from ...state.run import Run
 from ...strings import language, t
 from .patterns import sample
+from .ranked import ranked_head
 
 RANKED, GRID_HEIGHT, MAP_HEIGHT = 8, 300, 380
 NONE = "none"
@@ -80,15 +81,7 @@ def _opening(layer: int, head: int) -> Action:
 
 def _ranking(frame: Any, opened: LayerHead) -> Node:
     buttons = [
-        el(
-            "button.item",
-            el("span", t("layer_head", layer=layer, head=head)),
-            el("i", style=f"width:{change:.1%}"),
-            el("b", f"{change:.1%}"),
-            type="button",
-            action=_opening(layer, head),
-            aria_pressed=str((layer, head) == opened).lower(),
-        )
+        ranked_head(layer, head, change, _opening(layer, head), opened)
         for layer, head, change in frame.head(RANKED).itertuples(index=False)
     ]
     return el("div.ranking", buttons, key="changed-heads")

@@ -13,6 +13,7 @@ from ...controls.layout import caption, heading, notice, row, stack
 from ...controls.nodes import Field, Node, el
 from ...state.request import Request
 from ...strings import t
+from .ranked import ranked_head
 
 RANKED = 12
 
@@ -24,15 +25,7 @@ def ranking(request: Request, attention: AttentionMap, opened: Head | None) -> N
     weights = attention.weights[cells].sum(axis=-1).mean(axis=-1)  # as words are merged everywhere
     best = np.argsort(-weights, axis=None, kind="stable")[:RANKED]
     buttons = [
-        el(
-            "button.item",
-            el("span", t("layer_head", layer=layer, head=head)),
-            el("i", style=f"width:{weights[layer, head]:.1%}"),
-            el("b", f"{weights[layer, head]:.1%}"),
-            type="button",
-            action=opening(layer, head),
-            aria_pressed=str((layer, head) == opened).lower(),
-        )
+        ranked_head(layer, head, weights[layer, head], opening(layer, head), opened)
         for layer, head in zip(*np.unravel_index(best, weights.shape), strict=True)
     ]
     linked = attention.allowed[cells].any()
