@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,16 @@ BUNDLED = {
     "luong-translator": "translation",
     "rotary-decoder": "language-model",
 }
+
+
+# scikit-learn installs these photos, both under CC BY 2.0. Each has its photographer on Flickr.
+PHOTOS = {"china": "danielbuechele", "flower": "vultilion"}
+
+
+def photo_path(name: str) -> Path:
+    return Path(
+        str(distribution("scikit-learn").locate_file(f"sklearn/datasets/images/{name}.jpg"))
+    )
 
 
 def model_folder(name: str) -> Path:

@@ -32,11 +32,14 @@ LAYERS = [
     "attn_core.models.networks  attn_core.trace",
     "attn_core.attention",
     "attn_core.intervention",
-    "attn_core.masks  attn_core.text  attn_core.saving",
+    "attn_core.masks",
+    "attn_core.text  attn_core.saving",
+    "attn_core.picture",
     "attn_core.errors  attn_core.assets  attn_core.pacing  attn_core.cache_size",
 ]
 # These must not reach torch, even through other modules.
 WITHOUT_TORCH = ["drawings", "tables", "trace", "intervention", "masks", "text", "errors", "pacing"]
+WITHOUT_TORCH += ["picture"]
 EXCEPTIONS = {
     ("attn_core.cli", "attn_lab.server"),  # `attn-lab` without a subcommand starts the app
 }

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from attn_core import Trace
-from attn_core.drawings import paper, pictures, theme
+from attn_core.drawings import export, paper, theme
 from attn_core.drawings.drawing import Drawing
 from attn_core.tables import spreadsheets
 from attn_core.trace import TRACE_SUFFIX
@@ -87,7 +87,7 @@ def forms(drawing: Drawing) -> dict[str, tuple[str, int | None]]:
     numbers = spreadsheets.SUFFIXES if drawing.numbers else ()
     return {
         f"{width or ''}{suffix}": (suffix, width)
-        for suffix in (*pictures.SUFFIXES, *numbers, *[TRACE_SUFFIX] * whole)
+        for suffix in (*export.SUFFIXES, *numbers, *[TRACE_SUFFIX] * whole)
         for width in (WIDTHS if suffix in paper.VECTOR_SUFFIXES else [None])
     }
 

@@ -134,7 +134,7 @@ def split_painted(mask: masks.Mask) -> Painting:
 def _names_cells(mask: masks.Mask) -> bool:
     """By their positions. A word follows the text, as a rule does."""
     names = {getattr(leaf, "name", "") for leaf in mask.leaves()}
-    return names <= {"queries", "keys", "hide"} and not mask.words
+    return names <= {"queries", "keys", "hide"} and not mask.needs_locating
 
 
 def with_hidden(base: masks.Mask, hidden: Collection[int]) -> masks.Mask:

@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from attn_core import InputError
-from attn_core.drawings import paper, pictures
+from attn_core.drawings import export, paper
 from attn_core.drawings.drawing import Drawing
 from attn_core.drawings.naming import file_name
 from attn_core.drawings.standalone import standalone
@@ -62,9 +62,9 @@ def _figure(
         return _file(name, spreadsheets.table_bytes(suffix, *drawing.table()))
     alone = standalone(drawing, language, description, paper.layout_width(width_cm))
     if suffix == ".html":
-        return _file(name, pictures.page_bytes(alone.plotly()))
+        return _file(name, export.page_bytes(alone.plotly()))
     if suffix == ".png":
-        scale = pictures.print_scale(alone.layout["width"], alone.layout["height"])
+        scale = export.print_scale(alone.layout["width"], alone.layout["height"])
         return {"name": name, "figure": specs(alone), "scale": scale}
 
     found = list(paper.cautions(alone, suffix, width_cm))
@@ -75,7 +75,7 @@ def _figure(
         return {"name": name, "figure": specs(vectorised(alone)), "size": size, **noted}
     try:
         with _chrome:
-            return _file(name, pictures.picture_bytes(alone, suffix, width_cm)) | noted
+            return _file(name, export.picture_bytes(alone, suffix, width_cm)) | noted
     except InputError:
         return {"notes": {each: STRINGS.say("save.no_pdf", each) for each in LANGUAGES}}
 

@@ -13,9 +13,11 @@ import numpy as np
 from .. import masks
 from ..errors import InputError, one_of
 from ..intervention import Intervention
-from ..models.base import Model, axes_of, extent_of
+from ..masks.extents import extent_of
+from ..models.base import Model, axes_of
 from ..models.explainable import Answering
 from ..text.chat import NEW_TOKENS, Prompt
+from ..text.patches import patches_of
 from ..text.sentences import group_sentences
 from ..text.tokenizer import Encoded
 from ..text.tokens import Axis, Token
@@ -54,7 +56,10 @@ class Masked(NamedTuple):
 
 
 class Answer:
-    """A model's answer to a prompt: `target`, or else its own. `words` are the prompt's units."""
+    """A model's answer to a prompt: `target`, or else its own. `words` are the prompt's units.
+
+    Where the prompt has a picture, the units are that picture's patches.
+    """
 
     def __init__(
         self,
@@ -88,8 +93,13 @@ class Answer:
         # A target's first token may have merged with the prompt's last.
         read = len(rows) - len(self.ids) if model.can_continue else len(self.source.ids)
         self.source = self.source.only(range(read))
-        self.words, groups = typed_units(self.source.axis, unit)
-        self.pieces = [_without_breaks(self.source.axis, each) for each in groups]
+        self.patches = patches_of(self.source.axis)
+        if self.patches:
+            self.pieces = [range(at, at + 1) for at in self.patches.positions]
+            self.words = list(self.patches.tokens())
+        else:
+            self.words, groups = typed_units(self.source.axis, unit)
+            self.pieces = [_without_breaks(self.source.axis, each) for each in groups]
         steps = self.trace.prediction.steps[-len(self.ids) - 1 : -1]
         self.logs = np.log([max(step.probability, 1e-45) for step in steps])
         self.is_whole = target is not None or self.trace.prediction.ended
@@ -109,7 +119,8 @@ class Answer:
         rows = sorted({*chosen, *(token + 1 for token in chosen)})  # and row t + 1 reads it
         extra = (answering[:, rows].mean(axis=1) - usual).clip(0)  # (heads, units)
         # Many heads look at the last sentence, the question, whatever the answer is.
-        sharpest = np.argsort(-extra[:, : max(1, len(self.words) - 1)].max(axis=1))[:HEADS]
+        candidates = extra if self.patches else extra[:, : max(1, len(self.words) - 1)]
+        sharpest = np.argsort(-candidates.max(axis=1))[:HEADS]
         return extra[sharpest].mean(axis=0).astype(float)
 
     @cached_property
@@ -117,6 +128,7 @@ class Answer:
         """What each unit gets from the prompt's last rows (heads, units), and from the answer's."""
         first = len(self.map.query_axis) - len(self.ids) - 1
         start, tables = max(0, first - USUAL_ROWS), []
+        start = max(start, self.patches.positions.stop) if self.patches else start
         units = np.zeros((len(self.map.key_axis), len(self.pieces)), np.float32)
         for unit, pieces in enumerate(self.pieces):
             units[pieces, unit] = 1
@@ -137,10 +149,10 @@ class Answer:
             found.append(self.logs - self._logs(rest, self.change))
         return np.array(found)
 
-    def masked(self, unit: int) -> Masked:
-        """In every layer and head. The unit's tokens stay, so that no other one moves."""
+    def masked(self, *units: int) -> Masked:
+        """In every layer and head. The units' tokens stay, so that no other one moves."""
         names = ("decoder",) if self.model.can_continue else ("encoder", "cross")
-        mask = dict.fromkeys(names, masks.own & masks.hide(self.pieces[unit]))
+        mask = dict.fromkeys(names, masks.own & masks.hide(*(self.pieces[at] for at in units)))
         change = Intervention(edits=self.change.edits + self.model.intervention(mask=mask).edits)
         trace = self.model.run(self.prompt, edits=change.edits, **self.options)
         now = trace.prediction

@@ -1,4 +1,7 @@
-"""Whether a ranking of words can be believed: delete words in its order, and watch the output."""
+"""Whether a ranking of words can be believed: delete words in its order, and watch the output.
+
+A picture's patches are judged alike. They are hidden, which for them is the same as deleting.
+"""
 
 import math
 from collections.abc import Callable
@@ -10,6 +13,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .importance import Decision, as_table
+from .patches import PatchDecision
 
 TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)  # DeYoung et al. 2020
 CURVE_SHARES = (0, *TOP_SHARES, 0.75, 1)
@@ -55,14 +59,17 @@ class Report:
         return "weaker" if gains["attention"] < 0.75 * gains[self.best] else "faithful"
 
 
-def examine(decision: Decision, progress: Callable[[float], object] = lambda _: None) -> Report:
+def examine(
+    decision: Decision | PatchDecision, progress: Callable[[float], object] = lambda _: None
+) -> Report:
     scores, failed = {}, {}
+    ranking = 0.6 if isinstance(decision, Decision) else 0.05  # its share of the time
     for done, method in enumerate(decision.methods, start=1):
         try:
             scores[method] = decision.scores(method)
         except InputError as error:
             failed[method] = error
-        progress(0.6 * done / len(decision.methods))
+        progress(ranking * done / len(decision.methods))
 
     count = len(decision.words)
     chance = np.random.default_rng(0)
@@ -73,9 +80,9 @@ def examine(decision: Decision, progress: Callable[[float], object] = lambda _: 
     # One request for all, so that texts of like length share a batch.
     decision.without(
         [order[:k] for order in orders for k in deleted]
-        + [order[k:] for order in orders for k in tops]
+        + [order[k:] for order in orders for k in tops],
+        lambda done: progress(ranking + (1 - ranking) * done),
     )
-    progress(1.0)
 
     curves = np.array([decision.without([order[:k] for k in deleted]) for order in orders])
     top_deleted = [decision.without([order[:k] for k in tops]).mean() for order in orders]

@@ -1,8 +1,8 @@
 """Which words a prediction rests on, by four methods that need not agree."""
 
 import warnings
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ import torch
 
 from ..errors import InputError, one_of
 from ..models.base import Model
-from ..text.chat import Prompt
+from ..text.chat import Input, Prompt, split_pictures
 from ..trace import main_map
 from .answers import UNITS, Answer, typed_units
+from .patches import PatchDecision, patch_table
 from .summaries import read_rows, rollout
 from .sweep import about_run
 
@@ -25,7 +26,7 @@ _GRADIENT_TOKENS = 1024  # in one batch
 
 def importance(
     model: Model,
-    text: Prompt,
+    text: Input,
     method: str | None = None,
     *,
     label: str | None = None,
@@ -37,14 +38,23 @@ def importance(
 ) -> pd.DataFrame:
     """A row for each word or sentence: word, start, end, score. See docs/explanations.md
 
+    For a picture it has a row for each patch: token, score, and where the patch lies.
+
     Signed scores are positive where it supports `label`, by default the predicted one. A model
     that writes is asked about its answer instead: `target`, or else its own. `options` are the
     interventions of `run`, and hold in every pass.
     """
     one_of("unit", unit, tuple(UNITS))
     model.check(target=target, max_new_tokens=max_new_tokens)
+    if not model.can_read_text:
+        model.check(pair=pair)
+        decision = PatchDecision(model, text, label, **options)
+        method = method or "relevance"
+        return as_table(decision, method, decision.scores(method))
+    text = cast(Prompt, text)
     subject: Answer | Decision
     next_token = model.can_continue and (unit, target, max_new_tokens) == ("word", None, None)
+    next_token = next_token and not split_pictures(text)[1]
     if model.can_answer and not next_token:
         if label is not None:
             raise InputError(
@@ -71,11 +81,16 @@ def importance(
     return as_table(subject, method, subject.scores(method))
 
 
-def as_table(subject: "Answer | Decision", method: str, scores: np.ndarray) -> pd.DataFrame:
+def as_table(
+    subject: "Answer | Decision | PatchDecision", method: str, scores: np.ndarray
+) -> pd.DataFrame:
     """With what its figure needs to know."""
-    rows = [(word.label, word.start, word.end) for word in subject.words]
-    frame = pd.DataFrame(rows, columns=["word", "start", "end"]).assign(score=scores)
-    frame.attrs = about_run(subject.trace) | {"method": method, "text": subject.source.axis.text}
+    if subject.trace.picture:
+        frame = patch_table(subject.trace, scores)
+    else:
+        rows = [(word.label, word.start, word.end) for word in subject.words]
+        frame = pd.DataFrame(rows, columns=["word", "start", "end"]).assign(score=scores)
+    frame.attrs |= about_run(subject.trace) | {"method": method, "text": subject.source.axis.text}
     if isinstance(subject, Answer):
         frame.attrs["answer"] = subject.text
     else:
@@ -131,7 +146,9 @@ class Decision:
         )
         return np.array([per_token[pieces].sum() for pieces in self.pieces], dtype=float)
 
-    def without(self, removals: Sequence[Collection[int]]) -> np.ndarray:
+    def without(
+        self, removals: Sequence[Collection[int]], progress: Callable[[float], object] | None = None
+    ) -> np.ndarray:
         """The output with each set of words deleted. Each set runs only once."""
         wanted = [frozenset(map(int, words)) for words in removals]
         new = list(dict.fromkeys(words for words in wanted if words not in self._known))
@@ -141,6 +158,8 @@ class Decision:
             sources.append(self.source.only([i for i in positions if i not in gone]))
         outputs = self.classifier.outputs(sources, self.change)[:, self.column]
         self._known.update(zip(new, outputs.tolist(), strict=True))
+        if progress:
+            progress(1.0)
         return np.array([self._known[words] for words in wanted])
 
     def _integrated_gradients(self) -> np.ndarray:

@@ -15,7 +15,7 @@ from ..analysis.comparison import report
 from ..analysis.comparison.table import checked_groups, table
 from ..analysis.corpus import as_classifier
 from ..assets import BUNDLED
-from ..drawings import pictures
+from ..drawings import export
 from ..errors import InputError
 from ..tables import columns
 from . import inputs, terminal
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def run(options: Namespace) -> None:
-    inputs.check_outputs(options.out, (*report.SUFFIXES, *pictures.SUFFIXES), options.width_cm)
+    inputs.check_outputs(options.out, (*report.SUFFIXES, *export.SUFFIXES), options.width_cm)
     dataset, groups = inputs.dataset(options, labelled=True), None
     if options.by:
         checked_groups(groups := dataset.cells(columns.chosen(dataset.table.columns, options.by)))
@@ -43,7 +43,7 @@ def run(options: Namespace) -> None:
             terminal.show(*terminal.aligned(cells), "", said, report.notes(frame, options.language))
     finally:  # the files are wanted even if nobody reads on, as under `| head`
         for path in options.out:
-            drawn = path.suffix.lower() in pictures.SUFFIXES
+            drawn = path.suffix.lower() in export.SUFFIXES
             saved = plot.intervals(frame, language=options.language) if drawn else frame
             inputs.save(saved, [path], options)
 

@@ -10,7 +10,7 @@ from .. import plot
 from ..analysis import alignment, heads, links, patching
 from ..analysis.head_changes import head_changes
 from ..analysis.sweep import MAX_COST, Progress
-from ..drawings import pictures
+from ..drawings import export
 from ..drawings.experiments import metric_in_words
 from ..errors import some_texts
 from ..saving import write_whole
@@ -31,7 +31,7 @@ _FIGURES: dict[str, Callable[..., Any]] = {
 
 
 def run(options: Namespace) -> None:
-    offered = spreadsheets.SUFFIXES + pictures.SUFFIXES * (options.command in _FIGURES)
+    offered = spreadsheets.SUFFIXES + export.SUFFIXES * (options.command in _FIGURES)
     inputs.check_outputs(options.out, offered, options.width_cm)
     with terminal.runs() as progress:
         frame = _table(options, progress)
@@ -50,7 +50,7 @@ def run(options: Namespace) -> None:
 
 def _save(frame: pd.DataFrame, options: Namespace) -> None:
     for path in options.out:
-        if (suffix := path.suffix.lower()) in pictures.SUFFIXES:
+        if (suffix := path.suffix.lower()) in export.SUFFIXES:
             inputs.save(
                 _FIGURES[options.command](frame, language=options.language), [path], options
             )

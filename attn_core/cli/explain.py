@@ -7,7 +7,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
 from .. import plot
-from ..drawings import pictures
+from ..drawings import export
 from ..drawings.heatmap import title
 from ..drawings.markup import stretches
 from ..drawings.wording import how_made
@@ -22,7 +22,7 @@ from . import inputs, terminal
 if TYPE_CHECKING:
     from ..models.base import Model
 
-_SUFFIXES = (*pictures.SUFFIXES, *spreadsheets.SUFFIXES, TRACE_SUFFIX)
+_SUFFIXES = (*export.SUFFIXES, *spreadsheets.SUFFIXES, TRACE_SUFFIX)
 _MOST_LABELS, _BAR, _LONGEST = 5, 24, 60
 
 MapLayerHead = tuple[str, int, int | None]

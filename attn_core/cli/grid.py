@@ -5,7 +5,7 @@ from argparse import Namespace
 import pandas as pd
 
 from .. import plot
-from ..drawings import pictures
+from ..drawings import export
 from ..errors import InputError, quoted
 from ..tables.formats import Choices, read_bytes, read_grid
 from ..tables.grid import filled
@@ -15,7 +15,7 @@ _HEAD = ("layer", "head")
 
 
 def run(options: Namespace) -> None:
-    inputs.check_outputs(options.out, pictures.SUFFIXES, options.width_cm)
+    inputs.check_outputs(options.out, export.SUFFIXES, options.width_cm)
     grid = read_grid(read_bytes(options.file), options.file.name, Choices())
     rows = [[cell.strip() for cell in row] for row in (grid.names or [], *grid.rows) if filled(row)]
     header = [name.lower() if name.lower() in _HEAD else name for name in next(iter(rows), [])]

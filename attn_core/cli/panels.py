@@ -3,16 +3,14 @@
 from argparse import Namespace
 
 from .. import plot
-from ..drawings import pictures
+from ..drawings import export
 from ..drawings.wording import how_made
 from ..tables import spreadsheets
 from . import inputs, terminal
 
 
 def run(options: Namespace) -> None:
-    inputs.check_outputs(
-        options.out, (*pictures.SUFFIXES, *spreadsheets.SUFFIXES), options.width_cm
-    )
+    inputs.check_outputs(options.out, (*export.SUFFIXES, *spreadsheets.SUFFIXES), options.width_cm)
     names, changes = inputs.compared(options)
     text = inputs.text(options)
     asked = {

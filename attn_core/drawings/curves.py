@@ -14,6 +14,7 @@ from .wording import say
 _STYLES = {
     "attention": (theme.BLUE, "circle", "●"),
     "rollout": ("#3fb0c2", "square", "■"),
+    "relevance": (theme.ORANGE, "star", "★"),
     "leave-one-out": (theme.ORANGE, "diamond", "◆"),
     "integrated-gradients": ("#b4569e", "triangle-up", "▲"),
 }
@@ -27,8 +28,9 @@ def deletion_curve(
     language: Language = "en",
     *,
     score: bool = False,
+    patches: bool = False,
 ) -> Drawing:
-    """The sooner a curve falls, the better its method found the deciding words."""
+    """The sooner a curve falls, the better its method found the deciding words, or `patches`."""
     form = ".2f" if score else ".0%"
     data: list[Spec] = [
         {
@@ -66,8 +68,8 @@ def deletion_curve(
             "margin": {"l": 60, "r": 10, "t": 36, "b": 44},
             **_LEGEND_ABOVE,
             "xaxis": {
-                "title": theme.axis_title(say("deleted", language), 6),
-                "tickvals": list(deleted),
+                "title": theme.axis_title(say("hidden" if patches else "deleted", language), 6),
+                "tickvals": None if patches else list(deleted),
                 "zeroline": False,
             },
             "yaxis": {
@@ -78,8 +80,12 @@ def deletion_curve(
             }
             | ({} if score else {"range": [-0.03, 1.03]}),
         },
-        lambda: {"words_deleted": deleted, **curves, "mean_of_random": random.mean(axis=0)},
-        say("deletion.title", language),
+        lambda: {
+            "patches_hidden" if patches else "words_deleted": deleted,
+            **curves,
+            "mean_of_random": random.mean(axis=0),
+        },
+        say("hiding.title" if patches else "deletion.title", language),
         keys=tuple(keys),
     )
 

@@ -34,10 +34,35 @@ def thumbnails(
     So many heads in a `group` share a key head.
     """
     layers, heads = attention.weights.shape[:2]
-    tile = min(160, IMAGE_PIXELS // max(layers, heads))
+    tile = tile_size(layers, heads)
+    source = _images.get(attention) or _images.setdefault(attention, _tiled(attention, tile))
+    ahead = attention.name == "decoder" and np.triu(attention.allowed, 1).any()
+    title = say(f"map.{attention.name}" + ".open" * bool(ahead), language)
+    layout = grid(layers, heads, opened, language)
+    return Drawing(
+        tiles(source, layers, heads, muted, language),
+        _grouped(layout, group, language) if group > 1 else layout,
+        title=title,
+        keys=crosses_in_words(muted, language),
+    )
+
+
+def tile_size(layers: int, heads: int) -> int:
+    return min(160, IMAGE_PIXELS // max(layers, heads))
+
+
+def tile_gap(tile: int) -> int:
+    return max(1, tile // 24)
+
+
+def tiles(
+    source: str, layers: int, heads: int, muted: Collection[Head], language: Language
+) -> list[Spec]:
+    """The traces for an image that has a tile for each head."""
+    tile = tile_size(layers, heads)
     image = {
         "type": "image",
-        "source": _images.get(attention) or _images.setdefault(attention, _tiled(attention, tile)),
+        "source": source,
         **dict.fromkeys(("x0", "y0"), 0.5 / tile - 0.5),
         **dict.fromkeys(("dx", "dy"), 1 / tile),
         "hoverinfo": "skip",
@@ -50,15 +75,7 @@ def thumbnails(
         "showscale": False,
         "hovertemplate": say("layer_and_head", language) + "<extra></extra>",
     }
-    ahead = attention.name == "decoder" and np.triu(attention.allowed, 1).any()
-    title = say(f"map.{attention.name}" + ".open" * bool(ahead), language)
-    layout = grid(layers, heads, opened, language)
-    return Drawing(
-        [cells, image, crosses(muted)],
-        _grouped(layout, group, language) if group > 1 else layout,
-        title=title,
-        keys=crosses_in_words(muted, language),
-    )
+    return [cells, image, crosses(muted)]
 
 
 def _grouped(layout: Spec, group: int, language: Language) -> Spec:
@@ -82,7 +99,7 @@ def _grouped(layout: Spec, group: int, language: Language) -> Spec:
 
 def _tiled(attention: AttentionMap, tile: int) -> str:
     layers, heads = attention.weights.shape[:2]
-    gap = max(1, tile // 24)
+    gap = tile_gap(tile)
     shades = np.zeros((layers, tile, heads, tile), dtype=np.uint8)
     inner = slice(gap, tile - gap)
     for layer in range(layers):

@@ -38,7 +38,8 @@ def vectorised(drawing: Drawing) -> Drawing:
             carriers = _texts(trace), theme.colour_bar_carrier(trace["coloraxis"])
             data += [each | {"xaxis": x, "yaxis": y} for each in carriers]
         elif trace["type"] == "image" and "tiles" in layout.get("meta", {}):
-            layout["images"] = [_thumbnails(trace["source"], *layout["meta"]["tiles"])]
+            thumbnails = _thumbnails(trace["source"], *layout["meta"]["tiles"])
+            layout["images"] = [*layout.get("images", ()), thumbnails]
         elif trace.get("name") != "hatching" and not _is_only_for_hover(trace):
             data.append(trace)
     layout["shapes"] = [*shapes, *layout.get("shapes", ())]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError, one_of, quoted, several, whole_number
 from ..masks import Mask, causal, own
-from ..masks.positions import Extent, Word
+from ..masks.positions import Extent, Region, Word
 from ..masks.rules import Cells, Rule
 from ..text.language import Language
 from .edits import Edit, Evict, Head, Masking, OnCells, What, Where
@@ -88,6 +88,10 @@ class Intervention:
         return [word for _, mask in self._expressions() for word in mask.words]
 
     @property
+    def needs_locating(self) -> bool:
+        return any(mask.needs_locating for _, mask in self._expressions())
+
+    @property
     def names_positions(self) -> bool:
         """By number or in an array, so that it means other tokens once one is deleted."""
         leaves = [leaf for _, mask in self._expressions() for leaf in mask.leaves()]
@@ -102,19 +106,24 @@ class Intervention:
                 mask.check(*extents[where.map])
 
     def located(self, extents: Extents) -> "Intervention":
-        """With its words found in one run's text. It is still equal to this one."""
+        """With its words and patches found in one run's input. It is still equal to this one."""
 
         def found(where: Where, what: What) -> Edit:
-            if isinstance(what, OnCells) and what.mask.words and where.map:
+            if isinstance(what, OnCells) and what.mask.needs_locating and where.map:
                 what = replace(what, mask=what.mask.located(*extents[where.map]))
             return Edit(where, what)
 
-        return Intervention(edits=starmap(found, self.edits)) if self.words else self
+        return Intervention(edits=starmap(found, self.edits)) if self.needs_locating else self
 
     def missing_words(self) -> list[str]:
         """Once it is located: its words, if the text has none of them."""
         lacks_all = all(word.found == ((), ()) for word in self.words)
         return list(dict.fromkeys(word.text for word in self.words)) if lacks_all else []
+
+    def empty_boxes(self) -> list[str]:
+        """Once it is located: those that hold no patch's centre."""
+        sought = (each for _, mask in self._expressions() for each in mask.sought)
+        return [*{str(it): 0 for it in sought if isinstance(it, Region) and it.found == ((), ())}]
 
     def _expressions(self) -> list[tuple[Where, Mask]]:
         return [(where, what.mask) for where, what in self.edits if isinstance(what, OnCells)]

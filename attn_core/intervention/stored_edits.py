@@ -6,15 +6,15 @@ from typing import Any
 
 from .. import masks
 from ..errors import InputError, quoted
-from ..masks.positions import Span, Word
-from ..masks.rules import All, Cells, Either, Not, Own, Rule
+from ..masks.positions import Region, Span, Word
+from ..masks.rules import All, Cells, Either, Near, Not, Own, Rule
 from .edits import KINDS, Edit, Head, OnCells, What, Where
 from .intervention import Intervention
 from .map_names import MAP_NAMES
 
 # These names, and those of their fields, are part of the format.
 _MASKS: dict[str, type] = {"own": Own, "rule": Rule, "word": Word, "cells": Cells}
-_MASKS |= {"not": Not, "all": All, "either": Either}
+_MASKS |= {"not": Not, "all": All, "either": Either, "region": Region, "near": Near}
 
 
 class UnknownKind(InputError):
@@ -121,6 +121,6 @@ def _is_a_mask(part: object) -> bool:
             return len(parts) > 1 and all(map(_is_a_mask, parts))
         case Cells():
             return part.grid.ndim == 2
-        case Rule():
+        case Rule() | Near():
             return part.cells(1, 1).ndim == 2  # which fails on a word without its positions
     return isinstance(part, masks.Mask)

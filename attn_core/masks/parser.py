@@ -6,17 +6,17 @@ import unicodedata
 from typing import Any, NoReturn
 
 from ..errors import InputError, quoted
-from .positions import Position, Span, Word, checked
-from .rules import DEFINITIONS, Mask, Rule, as_mask, is_mask, own
+from .positions import Position, Region, Span, Word, checked
+from .rules import DEFINITIONS, Mask, Near, Rule, as_mask, is_mask, own
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 32
-NAMES = ("own", *DEFINITIONS)
+NAMES = ("own", *DEFINITIONS, "near")
 
 # Chinese input methods and word processors make their own quotes, and not always in pairs.
 _QUOTED = (r'"(?:[^"\\]|\\.)*"', r"'(?:[^'\\]|\\.)*'", "[“”「][^“”」]*[“”」]", "[‘’][^‘’]*[‘’]")
 _WORD = re.compile("|".join(_QUOTED))
-_SYMBOL = re.compile(rf"{_WORD.pattern}|[a-z_]+|-?[0-9]+(?:\.[0-9]+|\.(?!\.))*|\.\.|\S")
+_SYMBOL = re.compile(rf"{_WORD.pattern}|[a-z_]+|-?[0-9]+(?:\.[0-9]+|\.(?!\.))*|\.\.|\.[0-9]+|\S")
 _CONTEXT = 30  # characters shown on each side of an error
 
 
@@ -52,6 +52,14 @@ def _plain(character: str) -> str:
     """Chinese input methods type （2） and ～. One character for one, so that offsets hold."""
     folded = unicodedata.normalize("NFKC", character).lower()
     return folded if len(folded) == 1 else character
+
+
+def _near(numbers: tuple[Any, ...]) -> Near:
+    if len(numbers) != 1 or not isinstance(numbers[0], int):
+        raise InputError(
+            "near takes one number, as in near(2).", "near 需要一个数字，例如 near(2)。"
+        )
+    return Near(numbers[0])
 
 
 def _columns(text: str) -> int:
@@ -109,7 +117,7 @@ class _Parser:
             numbers = self.positions()
             self.close()
         try:
-            return Rule(name, numbers)
+            return _near(numbers) if name == "near" else Rule(name, numbers)
         except InputError as error:
             self.index = start
             self.fail(str(error), error.zh)
@@ -117,8 +125,27 @@ class _Parser:
     def positions(self) -> tuple[Position, ...]:
         found: list[Position] = []
         while not found or self.take(","):
-            found.append(self.word() if _WORD.fullmatch(self.symbol) else self.span())
+            if self.symbol == "box":
+                found.append(self.region())
+            else:
+                found.append(self.word() if _WORD.fullmatch(self.symbol) else self.span())
         return tuple(found)
+
+    def region(self) -> Region:
+        start, self.index = self.index, self.index + 1
+        sides: Any = []
+        while self.take("," if sides else "("):
+            if not re.fullmatch(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)", self.symbol):
+                self.fail("Expected a number from 0 to 1.", "这里应是 0 到 1 之间的数。")
+            sides.append(float(self.symbol))
+            self.index += 1
+        if sides:
+            self.close()
+        try:
+            return Region(sides)
+        except InputError as error:
+            self.index = start
+            self.fail(str(error), error.zh)
 
     def span(self) -> Position:
         first = self.number()
@@ -150,6 +177,11 @@ class _Parser:
             self.fail("Expected a closing bracket.", "这里缺少右括号。")
 
     def unknown(self, name: str) -> NoReturn:
+        if name == "box":
+            self.fail(
+                "A box names patches. Say what to do with them, as in hide(box(0, 0, 0.5, 1)).",
+                "box 只是指出一些图块。请写明对它们做什么，例如 hide(box(0, 0, 0.5, 1))。",
+            )
         if close := difflib.get_close_matches(name, NAMES, n=1):
             self.fail(
                 f"Unknown mask {quoted(name)}. Did you mean {close[0]}?",

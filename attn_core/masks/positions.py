@@ -1,15 +1,17 @@
-"""Token positions as users give them: numbers, spans such as 1..3 or 7.., and words."""
+"""Token positions as users give them: numbers, spans such as 1..3 or 7.., words and boxes."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, quoted
+from ..text.patches import Patches
+from ..text.tokens import Box
 
 MAX_NUMBER = 1_000_000
 
@@ -45,7 +47,48 @@ class Word:
         return '"{}"'.format(re.sub(r'[\\"＼＂]', r"\\\g<0>", self.text))
 
 
-Position = int | Span | Word
+@dataclass(frozen=True)
+class Region:
+    """Stands for the patches whose centre lies in this box, whatever the model's grid."""
+
+    box: Box
+    found: tuple[tuple[int, ...], ...] | None = field(default=None, compare=False)  # as a word's
+
+    def __post_init__(self) -> None:
+        sides: tuple[Any, ...] = tuple(self.box)
+        numbers = all(isinstance(it, Real) and not isinstance(it, bool) for it in sides)
+        if not (numbers and len(sides) == 4 and all(0 <= it <= 1 for it in sides)):
+            raise InputError(
+                "box takes left, top, right and bottom as fractions of the picture, from 0 to 1, "
+                f"not {quoted(sides)}. The left half is box(0, 0, 0.5, 1).",
+                f"box 需要左、上、右、下四个数，都是 0 到 1 之间的比例，不能是 {quoted(sides)}。"
+                "左半边是 box(0, 0, 0.5, 1)。",
+            )
+        object.__setattr__(self, "box", box := Box(*(abs(round(float(it), 6)) for it in sides)))
+        if box.left >= box.right or box.top >= box.bottom:
+            raise InputError(
+                f"{self} is empty. Its numbers are left, top, right and bottom, not a size.",
+                f"{self} 是空的。四个数依次是左、上、右、下，而不是宽和高。",
+            )
+
+    def positions(self, side: int) -> tuple[int, ...]:
+        if self.found is None:
+            raise no_picture(str(self))
+        return self.found[side]
+
+    def __str__(self) -> str:
+        return f"box({', '.join(np.format_float_positional(it, trim='-') for it in self.box)})"
+
+
+Sought = Word | Region  # found anew in each input
+Position = int | Span | Sought
+
+
+def no_picture(where: str) -> InputError:
+    return InputError(
+        f"{where} is about the patches of a picture, and there is no picture here. Use positions.",
+        f"{where} 针对的是图片的图块，而这里没有图片。请改用位置。",
+    )
 
 
 class Line(NamedTuple):
@@ -57,8 +100,8 @@ class Line(NamedTuple):
 
     def among(self, positions: Iterable[Position]) -> NDArray[np.bool_]:
         numbers = [each for each in positions if isinstance(each, int)]
-        for word in (each for each in positions if isinstance(each, Word)):
-            numbers += word.positions(self.side)
+        for sought in (each for each in positions if isinstance(each, Sought)):
+            numbers += sought.positions(self.side)
         found = np.isin(self.at, [each for each in numbers if each >= 0])
         if from_the_end := [each for each in numbers if each < 0]:
             found = found | np.isin(self.at - self.length, from_the_end)
@@ -76,12 +119,13 @@ class Extent(NamedTuple):
     most: int  # with padding, and with what the model may write
     grows: bool = False
     find: Callable[[str], Sequence[int]] | None = None  # a word's tokens, if the text is known
+    patches: Patches | None = None
 
     def resolved(self, positions: Iterable[Position], where: str) -> list[int]:
         """Counted from 0. Refuses those that the axis lacks, in the name of `where`."""
         found: set[int] = set()
         for position in positions:
-            if isinstance(position, Word):
+            if isinstance(position, Sought):
                 found.update(self.positions_of(position, where))
                 continue
             start, end = position if isinstance(position, Span) else (position, position)
@@ -95,14 +139,18 @@ class Extent(NamedTuple):
             found.update(range(first, last + 1))
         return sorted(found)
 
-    def positions_of(self, word: Word, where: str) -> tuple[int, ...]:
+    def positions_of(self, sought: Sought, where: str) -> tuple[int, ...]:
+        if isinstance(sought, Region):
+            if self.patches is None:
+                raise no_picture(where)
+            return tuple(self.patches.within(sought.box))
         if self.find is None:
             raise InputError(
                 f"{where} looks for a word in an output that is not written yet. "
                 "Give a target, or use positions.",
                 f"{where} 要在输出中找词，但输出还没有写出。请给定译文，或改用位置。",
             )
-        return tuple(self.find(word.text))
+        return tuple(self.find(sought.text))
 
     def _from_the_start(self, number: int, where: str) -> int:
         if number < 0 and self.real is None:
@@ -132,6 +180,8 @@ def checked(name: str, values: Iterable[Any]) -> tuple[Position, ...]:
             value = Span(value.start, None)
         if isinstance(value, str | Word):
             found.append(_word(name, value))
+        elif isinstance(value, Region | Box):
+            found.append(Region(value) if isinstance(value, Box) else value)
         elif isinstance(value, Span) and value.last is None:
             found.append(Span(_number(name, value.first), None))
         elif isinstance(value, Span):

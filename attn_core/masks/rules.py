@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
@@ -12,8 +12,20 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, quoted
-from .positions import MAX_NUMBER, Extent, Line, Position, Span, Word, checked
+from ..errors import InputError, quoted, whole_number
+from ..text.tokens import Box
+from .positions import (
+    MAX_NUMBER,
+    Extent,
+    Line,
+    Position,
+    Region,
+    Sought,
+    Span,
+    Word,
+    checked,
+    no_picture,
+)
 
 Grid = NDArray[np.bool_]
 
@@ -85,12 +97,21 @@ class Mask(ABC):
         return everything & self._allows(q, k, everything if own is None else own)
 
     @property
-    def words(self) -> list[Word]:
+    def sought(self) -> list[Sought]:
         rules = (leaf for leaf in self.leaves() if isinstance(leaf, Rule))
-        return [each for rule in rules for each in rule.numbers if isinstance(each, Word)]
+        return [each for rule in rules for each in rule.numbers if isinstance(each, Sought)]
+
+    @property
+    def words(self) -> list[Word]:
+        return [each for each in self.sought if isinstance(each, Word)]
+
+    @property
+    def needs_locating(self) -> bool:
+        """Its cells depend on the input, and not only on that input's length."""
+        return bool(self.sought) or any(isinstance(leaf, Near) for leaf in self.leaves())
 
     def located(self, queries: Extent, keys: Extent) -> Mask:
-        """The same mask, with its words found in these axes."""
+        """The same mask, with its words and patches found in these axes."""
         return self
 
     def _without_words(self) -> bool | None:
@@ -194,14 +215,16 @@ class Rule(Leaf):
             (queries if axis == "q" else keys).resolved(strict, quoted(str(self)))
 
     def located(self, queries: Extent, keys: Extent) -> Mask:
-        def found(word: Word) -> Word:
+        def found(sought: Sought) -> Sought:
             sides = (
-                extent.positions_of(word, quoted(str(self))) if axis in self.positions_on else ()
+                extent.positions_of(sought, quoted(str(self))) if axis in self.positions_on else ()
                 for axis, extent in (("q", queries), ("k", keys))
             )
-            return Word(word.text, tuple(sides))
+            return replace(sought, found=tuple(sides))
 
-        return Rule(self.name, tuple(found(n) if isinstance(n, Word) else n for n in self.numbers))
+        return Rule(
+            self.name, tuple(found(n) if isinstance(n, Sought) else n for n in self.numbers)
+        )
 
     def _without_words(self) -> bool | None:
         lacking = (isinstance(each, Word) and each.found == ((), ()) for each in self.numbers)
@@ -220,7 +243,7 @@ class Rule(Leaf):
         for size in sizes:
             whole = isinstance(size, Integral) and not isinstance(size, bool)
             if not whole or not least <= size <= MAX_NUMBER:
-                shown = str(size) if isinstance(size, Span | Word) else quoted(size)
+                shown = str(size) if isinstance(size, Span | Sought) else quoted(size)
                 raise InputError(
                     f"{name} takes whole numbers from {least} to {MAX_NUMBER:,}, not {shown}.",
                     f"{name} 需要 {least} 到 {MAX_NUMBER:,} 的整数，不能是 {shown}。",
@@ -236,6 +259,41 @@ class Rule(Leaf):
     def __str__(self) -> str:
         numbers = ", ".join(map(str, self.numbers))
         return f"{self.name}({numbers})" if numbers else self.name
+
+
+@dataclass(frozen=True, repr=False)
+class Near(Leaf):
+    """A window in two dimensions. It leaves alone the tokens that are no patches."""
+
+    radius: int
+    grid: tuple[int, int, int] | None = field(default=None, compare=False)  # as Patches begins
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "radius", whole_number("near", self.radius, 0, MAX_NUMBER))
+
+    @property
+    def uses_query(self) -> bool:
+        return True
+
+    def check(self, queries: Extent, keys: Extent) -> None:
+        self.located(queries, keys)
+
+    def located(self, queries: Extent, keys: Extent) -> Mask:
+        if keys.patches is None or queries.patches != keys.patches:
+            raise no_picture(quoted(str(self)))
+        return Near(self.radius, keys.patches[:3])
+
+    def _allows(self, q: Line, k: Line, own: Grid) -> Grid:
+        if self.grid is None:
+            raise no_picture(quoted(str(self)))
+        first, rows, columns = self.grid
+        (q_row, q_column), (k_row, k_column) = (divmod(it.at - first, columns) for it in (q, k))
+        are_patches = (q_row >= 0) & (q_row < rows) & (k_row >= 0) & (k_row < rows)
+        distance = np.maximum(abs(q_row - k_row), abs(q_column - k_column))
+        return (distance <= self.radius) | ~are_patches
+
+    def __str__(self) -> str:
+        return f"near({self.radius})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -392,6 +450,16 @@ causal: Mask = Rule("causal")
 def window(radius: int) -> Mask:
     """Keys at most `radius` positions away."""
     return Rule("window", (radius,))
+
+
+def near(radius: int) -> Mask:
+    """In a picture, patches at most `radius` rows and columns away. The class token sees all."""
+    return Near(radius)
+
+
+def box(left: float, top: float, right: float, bottom: float) -> Region:
+    """A position for the calls below: `hide(box(0, 0, 0.5, 1))` hides a picture's left half."""
+    return Region(Box(left, top, right, bottom))
 
 
 def dilated(step: int) -> Mask:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from PIL.Image import Image
 from torch import Tensor
 
 from ..attention import RunState
@@ -19,12 +20,13 @@ from ..intervention import Intervention
 from ..intervention.intervention import check_keywords
 from ..intervention.option import Shape
 from ..intervention.options import OPTIONS
+from ..masks.extents import extent_of
 from ..masks.positions import Extent
-from ..text.chat import Prompt, is_chat
+from ..picture import Picture
+from ..text.chat import Input, is_chat
 from ..text.language import DIRECTIONS
 from ..text.tokenizer import Encoded
 from ..text.tokens import SENTENCE, Axis
-from ..text.words import find_words
 from ..trace import AttentionMap, LayerHead, Prediction, Trace, main_map
 from ..trace.future import opened_in, warn_of, warn_once
 from ..trace.maps import no_attention_in
@@ -70,11 +72,11 @@ class Model(Capabilities, ABC):
     unsure_below: float | None = None  # a Step less likely than this is more often wrong than right
     cache_size: CacheSize | None = None  # a language model's, where the usual formula holds
 
-    def run(self, text: Prompt, **keywords: Any) -> Trace:
-        """Run a text or a chat, changed as asked. docs/reference/python.md explains how."""
+    def run(self, text: Input, **keywords: Any) -> Trace:
+        """Run a text, a chat or a picture, changed as asked. See docs/reference/python.md"""
         return self.run_each(text, [keywords])[0]
 
-    def run_each(self, text: Prompt, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
+    def run_each(self, text: Input, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
         """`[run(text, **each) for each in changes]`, but sooner.
 
         Runs that differ only in their intervention share a batch, and equal ones run once.
@@ -100,7 +102,7 @@ class Model(Capabilities, ABC):
                 warn_once(remark)
         return [traces[run] for run in runs]
 
-    def checked(self, text: Prompt, **keywords: Any) -> tuple[RunInput, Intervention]:
+    def checked(self, text: Input, **keywords: Any) -> tuple[RunInput, Intervention]:
         """What `run` would do with these keywords."""
         return self._checked(partial(self.read, text), **_listed([keywords])[0])
 
@@ -111,7 +113,7 @@ class Model(Capabilities, ABC):
 
     def state_for(self, sources: Sequence[Encoded], change: Intervention) -> RunState:
         """For a batch of different texts. Each has the intervention's words in other places."""
-        if not change.words:
+        if not change.needs_locating:
             return RunState(change)
         return RunState(*(change.located(self.extents(RunInput(each))) for each in sources))
 
@@ -186,10 +188,12 @@ class Model(Capabilities, ABC):
             if value is not None and name not in self.takes:
                 raise self._not_taken(name)
 
-    def read(self, text: Prompt, pair: str | None = None) -> Encoded:
+    def read(self, text: Input, pair: str | None = None) -> Encoded:
         """The tokens that the model would read. A text without any is refused."""
         if is_chat(text):
             return self._encode_chat(text)
+        if isinstance(text, Picture | Image):
+            raise self._no_picture()
         text = as_text("The text", text)
         encoded = (
             self.encode(text) if pair is None else self._encode_pair(text, as_text("pair", pair))
@@ -289,7 +293,8 @@ class Model(Capabilities, ABC):
         }
         intervention = state.interventions[row]
         parts = self.name, given.source.axis, intervention, maps, prediction, values
-        return Trace(*parts, trained_under=self.trained_under)
+        picture = given.source.picture.preview if given.source.picture else None
+        return Trace(*parts, picture, trained_under=self.trained_under)
 
     def _encode_pair(self, text: str, pair: str) -> Encoded:
         raise self._not_taken("pair")
@@ -300,6 +305,14 @@ class Model(Capabilities, ABC):
             "or use a chat model, such as HuggingFaceTB/SmolLM2-135M-Instruct.",
             f"{self.name} 没有对话模板，不能读取消息。"
             "请给它一个字符串，或改用对话模型，例如 HuggingFaceTB/SmolLM2-135M-Instruct。",
+        )
+
+    def _no_picture(self) -> InputError:
+        return InputError(
+            f"{self.name} reads no pictures. Use google/vit-base-patch16-224 to classify one, or "
+            "HuggingFaceTB/SmolVLM-256M-Instruct to ask about one.",
+            f"{self.name} 不能读图片。给图片分类请用 google/vit-base-patch16-224，"
+            "就图片提问请用 HuggingFaceTB/SmolVLM-256M-Instruct。",
         )
 
     def _padded(self, source: Encoded, length: int) -> Encoded:
@@ -355,7 +368,7 @@ def _listed(changes: Any) -> list[Mapping[str, Any]]:
 
 
 def _saying_what_is_missing(trace: Trace) -> Trace:
-    remarks = remarks_on_words(trace.intervention)
+    remarks = remarks_on_words(trace.intervention) + remarks_on_boxes(trace.intervention)
     return replace(trace, remarks=(*trace.remarks, *remarks)) if remarks else trace
 
 
@@ -368,9 +381,16 @@ def remarks_on_words(*located: Intervention) -> list[RunWarning]:
     return [RunWarning(english, f"模型读到的文本中没有完整的词 {words}，所以它不对应任何词元。")]
 
 
-def extent_of(axis: Axis) -> Extent:
-    real = sum(token.kind != "padding" for token in axis.tokens)
-    return Extent(real, len(axis), find=partial(find_words, axis))
+def remarks_on_boxes(located: Intervention) -> list[RunWarning]:
+    return [
+        RunWarning(
+            f"No patch has its centre in {box}, so that matches no token. The box may be too "
+            "small, or lie in a part that the model crops off.",
+            f"没有哪个图块的中心落在 {box} 里，所以它不对应任何词元。"
+            "这个范围可能太小，或者位于被模型裁掉的部分。",
+        )
+        for box in located.empty_boxes()
+    ]
 
 
 def axes_of(read: T, written: T) -> dict[str, tuple[T, T]]:

@@ -14,6 +14,8 @@ Task = Literal[
     "question-answering",
     "tagging",
     "encoding",
+    "picture-classification",
+    "picture-encoding",
 ]
 
 
@@ -42,7 +44,16 @@ class Capabilities:
     @property
     def can_predict(self) -> bool:
         """It gives an answer beside its maps."""
-        return self.task != "encoding" and not self.untrained_head
+        return not self.task.endswith("encoding") and not self.untrained_head
+
+    @property
+    def can_read_text(self) -> bool:
+        return not self.task.startswith("picture")
+
+    @property
+    def can_see(self) -> bool:
+        """It reads a picture: alone, or in a chat if it reads text too."""
+        return not self.can_read_text
 
     @property
     def can_explain(self) -> bool:

@@ -29,8 +29,8 @@ def load(
     """Open a bundled model, a folder, a Hugging Face id, or a transformers model in memory.
 
     `neutral` gives a bundled classifier its third class, and `max_tokens` limits what is read.
-    The other keywords are for Hugging Face models: a tokenizer that lives elsewhere, names for the
-    labels, and a function that is told of a download's progress.
+    The other keywords are for Hugging Face models: a tokenizer or an image processor that lives
+    elsewhere, names for the labels, and a function that is told of a download's progress.
     """
     if max_tokens is not None:
         whole_number("max_tokens", max_tokens, FEWEST_TOKENS, MOST_TOKENS)

@@ -1,4 +1,4 @@
-"""What a model offers so that its result can be traced to words or sentences."""
+"""What a model offers so that its result can be traced to words, sentences or patches."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -48,3 +48,19 @@ class Answering(ABC):
     @abstractmethod
     def answer_logs(self, source: Encoded, ids: Sequence[int], change: Intervention) -> np.ndarray:
         """The log-probability of each token of the answer `ids`, given those before it."""
+
+
+class Seeing(ABC):
+    """What a classifier of pictures offers so that its decision can be traced to patches."""
+
+    labels: tuple[str, ...]
+
+    @abstractmethod
+    def outputs_under(self, source: Encoded, changes: Sequence[Intervention]) -> Tensor:
+        """(changes, outputs), as one batch. The changes are located already."""
+
+    @abstractmethod
+    def weight_gradients(
+        self, source: Encoded, change: Intervention, output: int
+    ) -> list[tuple[Tensor, Tensor]]:
+        """For each layer, its weights (H, T, T) and the gradient of that output's logit by them."""

@@ -1,4 +1,4 @@
-"""What people hand to `load` that is not a whole model of text, and what to do with it instead."""
+"""What people hand to `load` that is no whole model of text or pictures, and what to do instead."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -56,3 +56,20 @@ def _is_weights_file(path: Path) -> bool:
     with suppress(OSError, ValueError):  # not even a possible path
         return path.suffix in _WEIGHTS and path.is_file()
     return False
+
+
+def other_input(name: str, reads: str) -> InputError:
+    """`reads` is the main argument of its forward pass."""
+    if reads == "pixel_values":
+        return InputError(
+            f"{name} reads pictures, but not as the one grid of patches of ViT, DeiT or DINOv2. "
+            f"Use one of those, or {_CURE[0]}",
+            f"{name} 读的是图片，但不像 ViT、DeiT、DINOv2 那样把图片切成一张固定的图块网格。"
+            f"请改用这几类模型，或者{_CURE[1]}",
+        )
+    return InputError(
+        f"{name} reads sound or another signal ({reads}), and only texts and pictures can be "
+        f"given here. To see its attention, {_CURE[0]}",
+        f"{name} 读的是声音或其他信号（{reads}），而这里只能输入文本和图片。"
+        f"要查看它的注意力，请{_CURE[1]}",
+    )

@@ -8,6 +8,7 @@ from .comparisons import intervals
 from .experiments import head_effects, head_grid, knockout, link_effects
 from .files import save
 from .maps import difference, heads, heatmap, lines, norms, panels, received, rollout, weights
+from .overlays import overlay
 from .studies import class_words, confusion, deletion, importance
 from .values import arithmetic, candidates, probabilities, steps, tensor
 
@@ -28,6 +29,7 @@ __all__ = [
     "lines",
     "link_effects",
     "norms",
+    "overlay",
     "panels",
     "probabilities",
     "received",

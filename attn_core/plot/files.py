@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..drawings import notebook, paper, pictures
+from ..drawings import export, notebook, paper
 from ..drawings.drawing import Drawing
 from ..errors import InputError, quoted
 from ..saving import write_whole
@@ -69,15 +69,15 @@ def _figure(figure: go.Figure, path: Path, width_cm: float | None) -> bytes:
         )
     drawing: Drawing | None = getattr(figure, "_drawing", None)
     numbers = spreadsheets.SUFFIXES if drawing and drawing.numbers else ()
-    suffix = _suffix(path, pictures.SUFFIXES + numbers)
+    suffix = _suffix(path, export.SUFFIXES + numbers)
     if drawing and suffix in numbers:
         return spreadsheets.table_bytes(suffix, *drawing.table())
     if suffix == ".html":
-        return pictures.page_bytes(figure)
+        return export.page_bytes(figure)
     shown = _specs(figure, width_cm)
     for caution in paper.cautions(shown, suffix, width_cm):
         warnings.warn(caution, stacklevel=3)
-    return pictures.picture_bytes(shown, suffix, width_cm)
+    return export.picture_bytes(shown, suffix, width_cm)
 
 
 def _specs(figure: go.Figure, width_cm: float | None) -> Drawing:

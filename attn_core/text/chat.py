@@ -2,16 +2,23 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
 from typing import Any
 
+from PIL.Image import Image
+
 from ..errors import InputError, RunWarning, listed, quoted
+from ..picture import Picture
 
 ROLES = ("system", "user", "assistant")
 NEW_TOKENS = 48  # of an answer, unless told otherwise
 _EXAMPLE = '[{"role": "user", "content": "Hello"}]'
 
+_TEXT_PART, _PICTURE_PART = '{"type": "text", "text": …}', '{"type": "image", "image": …}'
+
 Messages = Sequence[Mapping[str, Any]]
 Prompt = str | Messages
+Input = Prompt | Picture | Image | PathLike[str]  # for a model of pictures, a string is a path
 
 
 def is_chat(value: object) -> bool:
@@ -20,13 +27,38 @@ def is_chat(value: object) -> bool:
     return any(isinstance(each, Mapping) for each in parts)
 
 
-def chat_of(user: str, system: str | None = None) -> list[dict[str, str]]:
-    contents = {"system": system or "", "user": user}
-    return [
-        {"role": role, "content": content}
-        for role, content in contents.items()
-        if role == "user" or content.strip()
-    ]
+def chat_of(user: str, system: str | None = None, picture: Any = None) -> list[dict[str, Any]]:
+    parts = [{"type": "image", "image": picture}, {"type": "text", "text": user}]
+    asked = {"role": "user", "content": user if picture is None else parts}
+    return [{"role": "system", "content": system}, asked] if system and system.strip() else [asked]
+
+
+def split_pictures(messages: Any) -> tuple[Any, list[tuple[int, Any]]]:
+    """Messages whose content is a list of parts, as transformers writes them, with text alone.
+
+    Their pictures come second, each with its message's number. Whatever else is amiss stays.
+    """
+    if not isinstance(messages, list | tuple):
+        return messages, []
+    plain, pictures = list(messages), []
+    for at, message in enumerate(messages):
+        parts = message.get("content") if isinstance(message, Mapping) else None
+        texts = []
+        for part in parts if isinstance(parts, list) else ():
+            match part:
+                case {"type": "text", "text": str(text)}:
+                    texts.append(text)
+                case {"type": "image", "image": given} | {"type": "image", "path": given}:
+                    pictures.append((at, given))
+                case _:
+                    raise InputError(
+                        f"A part of a message is {_TEXT_PART} or {_PICTURE_PART}, with a picture "
+                        f"on this computer; found {quoted(part)}.",
+                        f"消息的一部分应是 {_TEXT_PART} 或 {_PICTURE_PART}，图片须在本机上；"
+                        f"收到的是 {quoted(part)}。",
+                    )
+            plain[at] = {**message, "content": "".join(texts)}
+    return plain, pictures
 
 
 def checked_messages(messages: Any) -> list[dict[str, Any]]:

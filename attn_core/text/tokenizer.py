@@ -8,6 +8,7 @@ import tokenizers
 from tokenizers import Regex, pre_tokenizers
 
 from ..errors import RunWarning
+from ..picture import Picture
 from .folding import fold
 from .tokens import PAD, Axis, Token
 
@@ -50,6 +51,7 @@ class Encoded:
     is_chat: bool = False
     second: range = range(0)  # the positions of a pair's second text
     remarks: tuple[RunWarning, ...] = field(default=(), compare=False)  # for its trace
+    picture: Picture | None = None  # that its patches are of
 
     def only(self, positions: Sequence[int]) -> "Encoded":
         """These tokens alone. The rest are gone, not masked, so later ones move up."""

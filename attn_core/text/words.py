@@ -7,7 +7,7 @@ import regex
 import rjieba
 
 from .folding import simplified
-from .tokens import Axis, Token
+from .tokens import Axis, Box, Token
 
 _LETTERS = r"[[\p{L}\p{M}\p{N}]--\p{Han}]+"
 _RUN = regex.compile(
@@ -77,6 +77,8 @@ def merge(axis: Axis, words: list[range]) -> Axis:
     def word(pieces: tuple[Token, ...]) -> Token:
         if len(pieces) == 1:
             return pieces[0]
+        if (first := pieces[0].box) and (last := pieces[-1].box):
+            return Token("[picture]", "patch", box=Box(*first[:2], *last[2:]))
         if not pieces[0].typed:
             return replace(pieces[0], label=f"{pieces[0].label}…", end=pieces[-1].end)
         start = next((piece.start for piece in pieces if piece.label != " "), pieces[0].start)

@@ -15,12 +15,13 @@ import safetensors.numpy
 from ..errors import InputError
 from ..intervention import Intervention, stored_edits
 from ..intervention.map_names import MAP_NAMES
+from ..picture import MAX_MEGAPIXELS, Preview
 from ..text.tokens import Axis, Box, Kind, Token
 from .long_maps import KeptLayer, KeptMap
 from .maps import AttentionMap, long_map
 from .prediction import Candidate, Prediction, Span, Step
 
-FORMAT, VERSION, SUFFIX = "attn-lab-trace", 2, ".trace"
+FORMAT, VERSION, SUFFIX = "attn-lab-trace", 3, ".trace"
 MAX_MEGABYTES = 2048
 
 _LONGEST_HEADER = 2**24  # bytes
@@ -38,6 +39,7 @@ class Contents(NamedTuple):
     maps: Mapping[str, AttentionMap]
     prediction: Prediction
     detail: Mapping[tuple[str, int, str], np.ndarray]
+    picture: Preview | None
 
 
 def read(path: str | os.PathLike[str]) -> bytes:
@@ -63,6 +65,8 @@ def packed(trace: Contents) -> bytes:
         arrays |= {f"{name}/{part}": values for part, values in parts.items() if values is not None}
     if trace.prediction.distribution is not None:
         arrays["distribution"] = trace.prediction.distribution
+    if trace.picture:
+        arrays["picture"] = np.frombuffer(trace.picture.jpeg, np.uint8)
     description = json.dumps(_description(trace, arrays))
     arrays["description"] = np.frombuffer(description.encode(), np.uint8)
     arrays = {name: np.asarray(values, order="C") for name, values in arrays.items()}
@@ -102,6 +106,7 @@ def _description(trace: Contents, arrays: dict[str, np.ndarray]) -> dict[str, An
         },
         "maps": {name: _map_description(each) for name, each in trace.maps.items()},
         "detail": list(trace.detail),
+        "picture_size": trace.picture and trace.picture.size,
     }
 
 
@@ -140,7 +145,16 @@ def _contents(described: dict[str, Any], arrays: Arrays, version: int) -> Conten
         maps,
         _prediction(described["prediction"], arrays.get("distribution")),
         {tuple(place): arrays[f"detail/{i}"] for i, place in enumerate(described["detail"])},
+        _preview(arrays["picture"], *described["picture_size"]) if "picture" in arrays else None,
     )
+
+
+def _preview(jpeg: np.ndarray, width: object, height: object) -> Preview:
+    preview = Preview(jpeg.tobytes(), (_is(int, width), _is(int, height)))
+    _require(min(preview.size) > 0 and math.prod(preview.size) <= MAX_MEGAPIXELS * 10**6)
+    _require(math.prod(preview.image.size) <= math.prod(preview.size))
+    preview.image.load()
+    return preview
 
 
 def _map(name: str, axes: dict[str, Any], arrays: Arrays) -> AttentionMap:

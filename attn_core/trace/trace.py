@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import RunWarning, quoted
 from ..intervention import Intervention
 from ..intervention.map_names import known_map
+from ..picture import Preview
 from ..saving import replacing
 from ..text.language import Language
 from ..text.phrases import Phrases
@@ -33,6 +34,7 @@ class Trace(Displayed):
     prediction: Prediction
     # With `detail=True`, the values between the maps, keyed by (map, layer, stage).
     detail: Mapping[tuple[str, int, str], np.ndarray] = field(default_factory=dict)
+    picture: Preview | None = None  # that its patches are of
     # On how it was read or written. A saved trace has none.
     remarks: tuple[RunWarning, ...] = field(default=(), kw_only=True)
     # The model's own rule, if it was trained under one. A saved trace does not know it.
@@ -53,7 +55,8 @@ class Trace(Displayed):
     def nbytes(self) -> int:
         """Of its arrays."""
         maps = [each.weights.nbytes + each.allowed.nbytes for each in self.maps.values()]
-        return sum(maps) + sum(values.nbytes for values in self.detail.values())
+        picture = len(self.picture.jpeg) if self.picture else 0
+        return sum(maps) + sum(values.nbytes for values in self.detail.values()) + picture
 
     def __getitem__(self, name: str) -> AttentionMap:
         return self.maps[known_map(name, self.maps)]
@@ -78,7 +81,8 @@ class Trace(Displayed):
 
     def __repr__(self) -> str:
         result = self.prediction.label or self.prediction.text
-        return f"<Trace of {self.model}: {quoted(self.text)} → {result!r}; {', '.join(self.maps)}>"
+        read = "a picture" if self.picture and not self.text else quoted(self.text)
+        return f"<Trace of {self.model}: {read} → {result!r}; {', '.join(self.maps)}>"
 
 
 def load_trace(path: str | os.PathLike[str]) -> Trace:

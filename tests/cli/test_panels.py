@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import attn_core as ac
-from attn_core.drawings import pictures
+from attn_core.drawings import export
 from support import model
 
 
@@ -41,7 +41,7 @@ def test_a_figure_gets_its_width_and_language(command, monkeypatch, arguments, t
     def described(drawing, suffix, width_cm):
         return f"{suffix} {width_cm} {drawing.layout['title']['text']}".encode()
 
-    monkeypatch.setattr(pictures, "picture_bytes", described)
+    monkeypatch.setattr(export, "picture_bytes", described)
     Path("a.csv").write_text("layer,head,gain,text,label\n0,0,1,good,positive\n0,1,2,bad,negative")
     flags = *arguments.split(), "--out", "a.pdf", "--language", "zh", "--width-cm"
     command(*flags, 8.5)

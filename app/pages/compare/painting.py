@@ -93,7 +93,7 @@ class Canvas:
     def _grid(self, mask: masks.Mask, boosts: bool = False) -> Grid:
         (down, across), (queries, keys) = self.panel.extents, self.shape
         lengths = down.real or queries, across.real or keys
-        mask = mask.located(down, across) if mask.words else mask
+        mask = mask.located(down, across) if mask.needs_locating else mask
         if boosts:
             return mask.cells(queries, keys, lengths=lengths)
         return mask.allowed(queries, keys, self.own, lengths=lengths)

@@ -62,7 +62,7 @@ def trained_under(config: Config, maps: Mapping[str, MapSize]) -> Intervention:
     try:
         stored = config["trained_under"] if config["version"] >= 5 else []
         rule = stored_edits.restored(stored, dict[str, bytes]().__getitem__)
-        if rule.words or any(where != Where(main_map(maps)) for where, _ in rule.edits):
+        if rule.needs_locating or any(where != Where(main_map(maps)) for where, _ in rule.edits):
             raise ValueError("an edit is not for the whole main map")
     except Exception as error:
         raise _wrong(config, "trained_under", "a list of edits", "修改的列表") from error

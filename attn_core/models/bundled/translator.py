@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ...attention import RunState
 from ...errors import one_of
+from ...masks.extents import extent_of
 from ...masks.positions import Extent
 from ...text.language import DIRECTIONS, detect_direction
 from ...text.tokenizer import (
@@ -26,7 +27,7 @@ from ...text.tokenizer import (
 )
 from ...text.tokens import END, START, Axis, Token
 from ...trace import CANDIDATES, Candidate, Prediction, Step, Trace
-from ..base import RunInput, axes_of, extent_of, not_one_token
+from ..base import RunInput, axes_of, not_one_token
 from ..batching import by_length, pad_batch
 from ..generate import Written, generate, of_equal_length
 from ..networks.interfaces import Memory, TranslatorNetwork

@@ -7,7 +7,7 @@ what it returns. No model code is copied, and the caller's model is never change
 import inspect
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -112,13 +112,13 @@ AttentionInterface.register(NAME, _attention)
 AttentionMaskInterface.register(NAME, _own_rule)
 
 
-def tokens_that_fit(maps: dict[str, MapSize]) -> int:
+def tokens_that_fit(maps: Mapping[str, MapSize]) -> int:
     """Up to how many tokens all the weights of a run stay within MAX_MAP_BYTES."""
     heads = sum(size.layers * size.heads for size in maps.values())
     return int((MAX_MAP_BYTES / 4 / heads) ** 0.5)
 
 
-def short_tokens(maps: dict[str, MapSize]) -> int:
+def short_tokens(maps: Mapping[str, MapSize]) -> int:
     """Up to how many tokens a run keeps all its weights."""
     return min(SHORT_TOKENS, tokens_that_fit(maps))
 
@@ -131,6 +131,7 @@ class Live:
         self.network, self.maps, self.layers = twin(stock.network, NAME), stock.maps, stock.layers
         self.names: dict[nn.Module, str] = {}
         self.projections: dict[tuple[str, int], Tensor] = {}  # W_O, as (in, out)
+        self.short_tokens = short_tokens(self.maps)
         self.gated, self.sample_output = False, stock.sample_output
         self.turnings: dict[tuple[str, int], turning.Turning] = {}
         state, output, calls, projected = self._survey(sample)
@@ -152,7 +153,8 @@ class Live:
             self._follow_gates({module for module, _ in projected.values()}, stock, sample)
         attended = [call for call in calls if call.kind in self.maps]
         self.shapes = {(q.shape[1], *k.shape[1::2]) for _, q, k in attended}  # H, key heads, D
-        if len(self.maps) == 1 and (among := turning.candidates(self.network)):
+        reads_one_text = len(self.maps) == 1 and "input_ids" in sample
+        if reads_one_text and (among := turning.candidates(self.network)):
             self._find_turnings(among, dict(zip(state.weights, attended, strict=True)), sample)
 
     def _find_turnings(
@@ -170,7 +172,7 @@ class Live:
     def __call__(self, state: RunState, reals: Reals, **inputs: Any) -> Any:
         calls = Counter[str]()  # ALBERT runs one module many times, so layers go by their order
         tokens = max(real.shape[1] for name in self.maps for real in reals[name])
-        if state.scorings is None and tokens > short_tokens(self.maps):
+        if state.scorings is None and tokens > self.short_tokens:
             state.scorings = {}
 
         def site_of(module: nn.Module, *_: object) -> Site:

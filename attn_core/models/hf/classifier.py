@@ -17,14 +17,35 @@ from ...trace.future import opened_by, warn_of
 from ..base import Model, RunInput
 from ..batching import BATCH_TOKENS
 from ..explainable import Batch, Explainable
-from .readers import Encoder
+from .readers import Encoder, Published
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SequenceClassifier(Encoder, Explainable):
-    task = "classification"
+class Classifying(Published):
+    """From a head's logits to a prediction, for a text or a picture."""
 
     labels: tuple[str, ...]
+
+    def shares(self, logits: Tensor) -> Tensor:
+        if self.config.problem_type == "multi_label_classification":
+            return logits.sigmoid()
+        return logits if len(self.labels) == 1 else logits.softmax(dim=-1)
+
+    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
+        kind = self.config.problem_type
+        if len(logits) == 1 and kind != "multi_label_classification":
+            return Prediction(score=float(logits))
+        if kind == "regression":  # several scores, which are no probabilities
+            return Prediction()
+        shares = self.shares(logits.cpu().double()).tolist()
+        return Prediction(
+            self.labels[int(logits.argmax())], dict(zip(self.labels, shares, strict=True))
+        )
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SequenceClassifier(Classifying, Encoder, Explainable):
+    task = "classification"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,19 +103,3 @@ class SequenceClassifier(Encoder, Explainable):
             state, dict.fromkeys(self.maps, (real, real)), attention_mask=real.long(), **inputs
         )
         return self.shares(output.logits).cpu()
-
-    def shares(self, logits: Tensor) -> Tensor:
-        if self.config.problem_type == "multi_label_classification":
-            return logits.sigmoid()
-        return logits if len(self.labels) == 1 else logits.softmax(dim=-1)
-
-    def _interpret(self, logits: Tensor, source: Encoded) -> Prediction:
-        kind = self.config.problem_type
-        if len(logits) == 1 and kind != "multi_label_classification":
-            return Prediction(score=float(logits))
-        if kind == "regression":  # several scores, which are no probabilities
-            return Prediction()
-        shares = self.shares(logits.cpu().double()).tolist()
-        return Prediction(
-            self.labels[int(logits.argmax())], dict(zip(self.labels, shares, strict=True))
-        )

@@ -33,6 +33,7 @@ _VOCABULARIES = (
     "sentencepiece.bpe.model",
     "spm.model",
 )
+PROCESSOR = "preprocessor_config.json"
 _CONFIGS = ["config.json", "generation_config.json", "adapter_config.json"]
 _TEMPLATE, _WHOLE_VOCABULARY = "chat_template.jinja", "tokenizer.json"
 _TOKENIZER_SETTINGS = re.compile(
@@ -81,6 +82,16 @@ def folder_of(name: str, *, weights: bool, tokenizer: bool) -> Path:
         for file in _tokenizer_files(_listed(name, folder) or []) if tokenizer else ():
             hf_hub_download(name, file, revision=folder.name)
     return folder
+
+
+def fetch_processor(name: str, folder: Path) -> None:
+    """Of a model that has a tokenizer too."""
+    from huggingface_hub import hf_hub_download
+
+    for file in () if as_folder(name) else (PROCESSOR, "processor_config.json"):
+        if file in (_listed(name, folder) or ()) and not (folder / file).is_file():
+            with explained(name):
+                hf_hub_download(name, file, revision=folder.name)
 
 
 def fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
@@ -148,7 +159,8 @@ def _tokenizer_files(listed: list[str]) -> list[str]:
     """The whole vocabulary comes last, so where it is cached no part of ours is missing."""
     kinds = _TOKENIZER_SETTINGS, _VOCABULARY_PARTS
     files = (file for file in listed if any(kind.fullmatch(file) for kind in kinds))
-    return sorted(files, key=lambda file: file == _WHOLE_VOCABULARY)
+    found = sorted(files, key=lambda file: file == _WHOLE_VOCABULARY)
+    return found or [PROCESSOR] * (PROCESSOR in listed)  # which is a picture's tokenizer
 
 
 def _has_weights(folder: Path) -> bool:

@@ -12,12 +12,13 @@ from torch import Tensor
 from ...attention import RunState
 from ...cache_size import CacheSize
 from ...errors import InputError
+from ...masks.extents import extent_of
 from ...masks.positions import Extent
-from ...text.chat import checked_messages
+from ...text.chat import Messages, checked_messages, split_pictures
 from ...text.tokenizer import Encoded
 from ...text.tokens import PAD, Axis
 from ...trace import Prediction, Trace
-from ..base import RunInput, as_text, axes_of, extent_of
+from ..base import RunInput, as_text, axes_of
 from ..explainable import Explainable
 from ..generate import Read, of_equal_length
 from .bridge import Live
@@ -96,8 +97,9 @@ class LanguageModel(Writer):
     def _encode_chat(self, messages: Any) -> Encoded:
         if not self.can_chat:
             return super()._encode_chat(messages)
+        messages, pictures = split_pictures(messages)
         most = self.max_chat_tokens
-        encoded = self.tokenizer.encode_chat(checked_messages(messages), 4 * most)
+        encoded = self._templated(checked_messages(messages), pictures, 4 * most)
         if len(encoded.ids) <= most and not encoded.axis.cut:
             return encoded
         count, raisable = f"{len(encoded.ids):,}{'+' * encoded.axis.cut}", most < self.positions
@@ -108,6 +110,11 @@ class LanguageModel(Writer):
             f"这段对话有 {count} 个词元，而上限是 {most:,}。截断可能丢掉问题，所以不会截断。"
             + ("请缩短它，或用更大的 max_tokens 打开模型。" if raisable else "请缩短它。"),
         )
+
+    def _templated(self, messages: Messages, pictures: list[tuple[int, Any]], most: int) -> Encoded:
+        if pictures:
+            raise self._no_picture()
+        return self.tokenizer.encode_chat(messages, most)
 
     def _before_answer(self, source: Encoded) -> Sequence[int]:
         return source.ids
@@ -189,9 +196,9 @@ class LanguageModel(Writer):
 
     def _reader(self, source: Encoded, state: RunState) -> Read:
         def read(ids: Tensor, real: Tensor, last: int) -> Tensor:
-            extra = self._past(state) | self.only_last(last)
+            extra = self._past(state) | self.only_last(last) | self._input(source, ids, state.start)
             reals = dict.fromkeys(self.maps, (real, real))
-            output = self.runner(state, reals, input_ids=ids, attention_mask=real.long(), **extra)
+            output = self.runner(state, reals, attention_mask=real.long(), **extra)
             return output.logits[:, -last:]
 
         return read

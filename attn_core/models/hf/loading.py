@@ -1,8 +1,10 @@
 """Open a Hugging Face model, and check that we run it as transformers does."""
 
 import json
+import logging
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -11,21 +13,25 @@ from typing import Any
 import psutil
 import torch
 import transformers
+from PIL import Image
 from torch import nn
+from transformers import BaseImageProcessor
 
 from ...errors import InputError, RunWarning, quoted
 from ...trace.future import warn_once
 from .. import foreign
-from . import hub
+from . import hub, vision, vision_language
 from .bridge import Live
 from .classifier import SequenceClassifier
+from .cutting import check_seen_box, processed
 from .language_model import LanguageModel
 from .markers import AnswerFinder, Tagger
-from .readers import Encoder, MaskFiller, needs_decoder_ids
-from .stock import Stock, Unfit
+from .readers import Encoder, MaskFiller, Published, needs_decoder_ids
+from .stock import Stock, Unfit, twin
 from .text_to_text import TextToText
 from .tokens import HubTokenizer
 
+Parts = dict[str, Any]  # of a model, as keywords of its class
 Labels = Sequence[str] | Mapping[Any, str] | None
 
 _KINDS: dict[str, type[Encoder]] = {
@@ -37,6 +43,10 @@ _KINDS: dict[str, type[Encoder]] = {
     "ForConditionalGeneration|MarianMTModel|EncoderDecoderModel": TextToText,
 }
 _SAMPLE = "The cat sat on the mat, 好吗?"
+# It advises installing torchvision, though we ask for the processor that needs none.
+logging.getLogger("transformers.utils.import_utils").addFilter(
+    lambda record: "ImageProcessorPil" not in record.getMessage()
+)
 _loading = threading.Lock()  # transformers changes torch's global state while it builds a model
 
 
@@ -46,7 +56,7 @@ def open_model(
     labels: Labels = None,
     progress: hub.Progress | None = None,
     max_tokens: int | None = None,
-) -> Encoder:
+) -> Published:
     name = (
         source
         if isinstance(source, str)
@@ -61,23 +71,64 @@ def open_model(
         else:
             is_adapter = hasattr(source, "merge_and_unload") or hasattr(source, "peft_config")
             raise _wrapped(name) if is_adapter else foreign.plain_module(name)
+        _refuse_other_input(name, network, network.config)
         home = source if isinstance(source, str) else network.name_or_path
-        is_own = tokenizer in (None, home)
-        tokens = HubTokenizer(_tokenizer(home, folder) if is_own else _tokenizer(tokenizer))
-        runner = _runner(name, network, tokens)
-        kind = _kind(network, runner, tokens)
-        has_labels = kind in (SequenceClassifier, Tagger)
-        extra: dict[str, Any] = {"labels": _labels(network, labels)} if has_labels else {}
-        if labels is not None and not extra:
+        reader = (home, folder) if tokenizer in (None, home) else (tokenizer, None)
+        kind: Any
+        if network.config.model_type in vision.FAMILIES:
+            sample: Any = Image.radial_gradient("L")
+            kind, parts = _for_pictures(name, network, _processor(*reader), sample)
+        else:
+            sample, (kind, parts) = _SAMPLE, _for_text(name, network, *reader)
+            parts["limit"] = max_tokens
+        has_labels = kind in (SequenceClassifier, Tagger, vision.PictureClassifier)
+        if has_labels:
+            parts["labels"] = _labels(network, labels)
+        elif labels is not None:
             raise InputError(
                 f"{name} is no classifier, so it takes no labels.",
                 f"{name} 不是分类器，不能指定标签。",
             )
-        untrained = kind is not Encoder and (missing or (has_labels and _has_fresh_head(network)))
-        extra |= {"untrained_head": untrained, "limit": max_tokens}
-        model = kind(name=name, runner=runner, tokenizer=tokens, **extra)
-        model.run(_SAMPLE, **({"target": "a"} if kind is TextToText else {}))
+        has_head = not kind.task.endswith("encoding")
+        untrained = has_head and (missing or (has_labels and _has_fresh_head(network)))
+        model = kind(name=name, untrained_head=untrained, **parts)
+        model.run(sample, **({"target": "a"} if kind is TextToText else {}))
         return model
+
+
+def _for_text(name: str, network: Any, reader: Any, folder: Path | None) -> tuple[type, Parts]:
+    is_both = isinstance(reader, transformers.ProcessorMixin)
+    tokens = HubTokenizer(_tokenizer(reader.tokenizer if is_both else reader, folder))
+    if is_both and reader.chat_template:
+        tokens.stock.chat_template = reader.chat_template
+    runner = _runner(name, network, _text_sample(name, network, tokens))
+    kind, parts = _kind(network, runner, tokens), {"runner": runner, "tokenizer": tokens}
+    if kind is LanguageModel and network.config.model_type in vision_language.FAMILIES:
+        with suppress(InputError):  # without its processor it still reads text
+            seeing = {"processor": _processor(reader, folder), "tower": twin(network, "sdpa")}
+            return vision_language.VisionLanguageModel, parts | seeing
+    return kind, parts
+
+
+def _for_pictures(name: str, network: Any, processor: Any, sample: Any) -> tuple[type, Parts]:
+    check_seen_box(processor)
+    pixels = processed(processor, sample.convert("RGB")).to(network.device)
+    if _is(network, "ForMaskedImageModeling|Backbone"):
+        raise Unfit("its head neither classifies nor encodes", "它的输出层既不分类，也不编码")
+    classifies = _is(network, "ForImageClassification|ForImageClassificationWithTeacher")
+    return vision.PictureClassifier if classifies else vision.PictureEncoder, {
+        "runner": _runner(name, network, {"pixel_values": pixels}),
+        "processor": processor,
+        "pixel_size": tuple(pixels.shape[2:]),
+    }
+
+
+def _refuse_other_input(name: str, network: Any, config: Any) -> None:
+    """`network` may be its class, so that nothing is downloaded in vain."""
+    reads = network.main_input_name
+    reads = reads if isinstance(reads, str) else reads[0]
+    if reads != "input_ids" and config.model_type not in vision.FAMILIES:
+        raise foreign.other_input(name, reads)
 
 
 @contextmanager
@@ -94,8 +145,8 @@ def _explained(name: str) -> Iterator[None]:
 
 def _cannot_open(name: str, cause: str, zh: str) -> InputError:
     return InputError(
-        f"{name} cannot be opened ({cause}). Use a complete Transformer model of text.",
-        f"无法打开 {name}（{zh}）。Attention Lab 只支持完整的文本 Transformer 模型。",
+        f"{name} cannot be opened ({cause}). Use a complete Transformer model of text or pictures.",
+        f"无法打开 {name}（{zh}）。Attention Lab 只支持完整的文本或图片 Transformer 模型。",
     )
 
 
@@ -139,6 +190,7 @@ def _from_files(name: str, folder: Path, progress: hub.Progress | None) -> tuple
     network_type: Any = (
         getattr(transformers, architecture, None) or transformers.MODEL_MAPPING[type(config)]
     )
+    _refuse_other_input(name, network_type, config)
     with _loading, torch.device("meta"):
         size = 4 * sum(parameter.numel() for parameter in network_type(config).parameters())
     if size > (free := psutil.virtual_memory().available):
@@ -211,8 +263,30 @@ def _tokenizer(source: Any, folder: Path | None = None) -> Any:
     )
 
 
+def _processor(source: Any, folder: Path | None = None) -> Any:
+    """A picture's tokenizer."""
+    if isinstance(own := getattr(source, "image_processor", source), BaseImageProcessor):
+        return own
+    name = str(hub.as_folder(source) or source)
+    if hub.as_folder(name) or hub.is_id(name):
+        folder = folder or hub.folder_of(name, weights=False, tokenizer=True)
+        hub.fetch_processor(name, folder)
+        with suppress(OSError):
+            # Pillow's, so that the result is the same with torchvision and without.
+            options: Any = {"backend": "pil", "trust_remote_code": False}
+            return transformers.AutoImageProcessor.from_pretrained(folder, **options)
+    raise InputError(
+        f"There is no image processor ({hub.PROCESSOR}) at {quoted(name)}. Give tokenizer= the id "
+        "or folder of the model that this one was fine-tuned from.",
+        f"{quoted(name)} 中没有图片处理器（{hub.PROCESSOR}）。"
+        "请用 tokenizer 指定微调所基于的模型的名称或文件夹。",
+    )
+
+
 def _labels(network: Any, given: Labels) -> tuple[str, ...]:
     labels = [str(network.config.id2label[index]) for index in range(network.config.num_labels)]
+    counts = Counter(labels)  # ImageNet has two classes called crane
+    labels = [f"{each} ({at})" if counts[each] > 1 else each for at, each in enumerate(labels)]
     labels = ["original", "replaced"] if _is(network, "ElectraForPreTraining") else labels
     names: list[str] = []  # unless `given` has one of these forms
     if given is None or isinstance(given, list | tuple):
@@ -240,8 +314,7 @@ def _has_fresh_head(network: Any) -> bool:
     return (True, True) in biases and (False, False) in biases and (False, True) not in biases
 
 
-@torch.no_grad()
-def _runner(name: str, network: Any, tokens: HubTokenizer) -> Live | Stock:
+def _text_sample(name: str, network: Any, tokens: HubTokenizer) -> dict[str, torch.Tensor]:
     if max(tokens.stock.get_vocab().values()) >= network.get_input_embeddings().num_embeddings:
         raise InputError(
             f"The tokenizer has more tokens than {name} knows. Give its own.",
@@ -252,6 +325,11 @@ def _runner(name: str, network: Any, tokens: HubTokenizer) -> Live | Stock:
     if needs_decoder_ids(network):  # a head on the decoder expects a row for each token
         has_head = _is(network, "ForSequenceClassification|ForQuestionAnswering")
         sample["decoder_input_ids"] = ids if has_head else ids[:, :3]
+    return sample
+
+
+@torch.no_grad()
+def _runner(name: str, network: Any, sample: dict[str, torch.Tensor]) -> Live | Stock:
     stock = Stock(network, sample)
     try:
         return Live(stock, sample)

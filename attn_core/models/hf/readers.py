@@ -29,15 +29,10 @@ _ANY_LENGTH = 2**20
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Encoder(Model):
-    """Maps without a prediction. The other kinds build on it."""
-
-    task: ClassVar[Task] = "encoding"
-    takes: ClassVar[tuple[str, ...]] = ("pair",)
+class Published(Model):
+    """What all transformers models have in common, whatever they read."""
 
     runner: Live | Stock
-    tokenizer: HubTokenizer
-    limit: int | None = None  # the tokens that the user asked it to read
 
     def __post_init__(self) -> None:
         self.config = self.runner.network.config
@@ -47,6 +42,27 @@ class Encoder(Model):
         layers, main = self.runner.layers, main_map(self.maps)
         self.without_attention = frozenset(range(self.maps[main].layers)) - set(layers[main])
         self.focus = {name: (each[len(each) // 2], None) for name, each in layers.items()}
+
+    def output_projection(self, name: str, layer: int) -> np.ndarray | None:
+        matrix = self.runner.projections.get((name, layer))
+        return None if matrix is None else matrix.cpu().numpy()
+
+    def block(self, name: str) -> Block | None:
+        return self.runner.blocks.get(name)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Encoder(Published):
+    """A text's maps without a prediction. The other kinds build on it."""
+
+    task: ClassVar[Task] = "encoding"
+    takes: ClassVar[tuple[str, ...]] = ("pair",)
+
+    tokenizer: HubTokenizer
+    limit: int | None = None  # the tokens that the user asked it to read
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         positions = max(0, getattr(self.config, "max_position_embeddings", 0) or 0) or _ANY_LENGTH
         # RoBERTa and its kin count positions from after their padding id.
         embeddings = getattr(self.runner.network.base_model, "embeddings", None)
@@ -70,13 +86,6 @@ class Encoder(Model):
 
     def encode(self, text: str) -> Encoded:
         return self.tokenizer.encode(text, self.max_tokens)
-
-    def output_projection(self, name: str, layer: int) -> np.ndarray | None:
-        matrix = self.runner.projections.get((name, layer))
-        return None if matrix is None else matrix.cpu().numpy()
-
-    def block(self, name: str) -> Block | None:
-        return self.runner.blocks.get(name)
 
     def last_logits(self, given: RunInput, state: RunState, rows: int) -> Tensor:
         return self._output(given.source, state)[:, None]
@@ -143,11 +152,16 @@ class Encoder(Model):
         read, written = self._real(source.axis).expand(rows, -1), written.expand(rows, -1)
         # The model itself uses its padding mask only to pool.
         pools_all = self._batch(["pooling" not in each.padding for each in state.interventions]).T
-        inputs = {"input_ids": self._ids(sources), "attention_mask": (read | pools_all).long()}
+        inputs = self._input(source, self._ids(sources), 0)
+        inputs["attention_mask"] = (read | pools_all).long()
         if source.types and getattr(self.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = self._batch(source.types).expand(rows, -1)
         reals = {"encoder": (read, read), "decoder": (written, written), "cross": (written, read)}
         return self.runner(state, reals, **inputs, **extra)
+
+    def _input(self, source: Encoded, ids: Tensor, start: int) -> dict[str, Tensor]:
+        """The argument for these tokens, which stand from position `start` on."""
+        return {"input_ids": ids}
 
     def _ids(self, rows: Sequence[Encoded]) -> Tensor:
         return self._batch([row.ids for row in rows])[0]

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from torch import Tensor
 
 from ...attention import RunState
+from ...masks.extents import extent_of
 from ...masks.positions import Extent
 from ...text.tokenizer import Encoded
 from ...text.tokens import START, Axis
 from ...trace import Prediction, Trace
-from ..base import RunInput, axes_of, extent_of
+from ..base import RunInput, axes_of
 from ..generate import Read, of_equal_length
 from .writer import Writer
 

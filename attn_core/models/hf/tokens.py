@@ -103,10 +103,13 @@ class HubTokenizer:
         later = [at for at, token in enumerate(encoded.axis.tokens) if token.start > len(text)]
         return replace(encoded, second=range(later[0], later[-1] + 1)) if later else encoded
 
-    def encode_chat(self, messages: Messages, max_tokens: int) -> Encoded:
+    def encode_chat(
+        self, messages: Messages, max_tokens: int, render: Callable[[Messages], str] | None = None
+    ) -> Encoded:
         """Its axis holds the whole templated text. What the template adds counts as special."""
-        encoded = self.encode(self._rendered(messages), max_tokens, framed=False)
-        spans = content_spans(messages, self._rendered) or [(0, len(encoded.axis.text))]
+        render = render or self.rendered
+        encoded = self.encode(render(messages), max_tokens, framed=False)
+        spans = content_spans(messages, render) or [(0, len(encoded.axis.text))]
         tokens = tuple(
             token
             if any(start < token.end and token.start < end for start, end in spans)
@@ -118,7 +121,7 @@ class HubTokenizer:
         axis, remarks = replace(encoded.axis, tokens=tokens), (control_tokens(typed),)
         return Encoded(encoded.ids, axis, is_chat=True, remarks=remarks if typed else ())
 
-    def _rendered(self, messages: Messages) -> str:
+    def rendered(self, messages: Messages) -> str:
         try:
             with self._lock:
                 return self.stock.apply_chat_template(

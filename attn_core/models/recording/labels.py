@@ -5,8 +5,9 @@ from typing import Any
 
 from ...errors import InputError, several
 from ...intervention import Intervention
+from ...masks.extents import extent_of
 from ...text.tokens import SENTENCE, Axis
-from ..base import axes_of, extent_of
+from ..base import axes_of
 from .calls import labelled_axis
 
 
