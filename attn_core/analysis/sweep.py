@@ -16,6 +16,7 @@ from ..errors import InputError, listed, quoted
 from ..intervention import Intervention
 from ..intervention.edits import Edit
 from ..masks.parser import parse_positions
+from ..masks.positions import Extent
 from ..text.language import Language
 from ..text.tokens import Axis
 from ..text.words import find_words
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 MAX_COST = 2_000_000  # tokens, over all the runs of a sweep
 TOKENS_AT_ONCE = 768
-_POSITIONS = re.compile(r"\W*\d[\W\d]*")  # digits, and no letters
+_POSITIONS = re.compile(r"\W*\d[\W\d]*|(.*,)?\s*box\s*[(（].*")  # digits without letters, or a box
 
 log = logging.getLogger(__name__)
 
@@ -59,14 +60,9 @@ class Trial:
         return self.trace[main_map(self.model.maps) if name is None else name].name
 
     def positions(self, argument: str, given: Any, name: str, axis: int) -> list[int]:
-        """On the map's queries (0) or keys (1). A text that names no positions is looked for."""
+        """On the map's queries (0) or keys (1)."""
         along = (self.trace[name].query_axis, self.trace[name].key_axis)[axis]
-        if isinstance(given, str) and not _POSITIONS.fullmatch(given):
-            if not (found := find_words(along, given)):
-                raise _not_found(argument, given, along)
-        else:
-            extent = self.model.extents(self.given)[name][axis]
-            found = extent.resolved(parse_positions(argument, given), argument)
+        found = positions_along(along, self.model.extents(self.given)[name][axis], argument, given)
         self.taken[argument] = {at: label for at, label in enumerate(along.labels) if at in found}
         return found
 
@@ -96,6 +92,23 @@ class Trial:
         return frame
 
 
+def positions_along(axis: Axis, extent: Extent, argument: str, given: Any) -> list[int]:
+    """One or more. A text that names no positions is looked for."""
+    if isinstance(given, str) and not _POSITIONS.fullmatch(given):
+        if not (found := find_words(axis, given) or find_words(axis, given.strip("\"'"))):
+            raise _not_found(argument, given, axis)
+        return found
+    positions = parse_positions(argument, given)
+    if not (found := extent.resolved(positions, argument)):
+        named = ", ".join(map(str, positions))
+        raise InputError(
+            f"{argument}: no token matches {named}. A word must be whole, and a box must hold "
+            "the centre of a patch that the model saw.",
+            f"{argument}：没有词元与 {named} 对应。词必须完整；box 里必须有模型看到的图块的中心。",
+        )
+    return found
+
+
 def about_run(trace: Trace) -> dict[str, Any]:
     """For a table's `attrs`, so that its figure can name the run in either language."""
     languages: tuple[Language, ...] = ("en", "zh")
@@ -107,8 +120,15 @@ def about_run(trace: Trace) -> dict[str, Any]:
 
 
 def _not_found(argument: str, words: str, axis: Axis) -> InputError:
+    if not axis.text:
+        return InputError(
+            f"{argument}: a picture has no word {quoted(words)}. Name its patches, as in "
+            "box(0, 0, 0.5, 1), or give positions such as 0.",
+            f"{argument}：图片里没有 {quoted(words)} 这样的词。请用 box(0, 0, 0.5, 1) 指出图块，"
+            "或给出 0 这样的位置。",
+        )
     text, zh = ("the part that was read", "读到的部分") if axis.cut else ("the text", "文本")
-    tokens = listed(axis.labels, 30)
+    tokens = listed([token.label for token in axis.tokens if not token.box], 30)
     return InputError(
         f"{argument}: {text} has no {quoted(words)} as a whole word. Copy whole words from it "
         f"(in Chinese, whole tokens), or give positions such as 1..3. Its tokens: {tokens}",

@@ -14,7 +14,7 @@ from ..trace.slices import MapSlice, Masked
 from . import theme, ticks
 from .drawing import Columns, Drawing, by_cell
 from .theme import Spec
-from .wording import place, say
+from .wording import say, title_of
 
 Scale = Literal["weights", "difference", "scores", "effect", "shift"]  # the last two: of a cut
 
@@ -149,11 +149,7 @@ def rows_caption(sliced: MapSlice, language: Language) -> str:
 
 def title(sliced: MapSlice, language: Language) -> str:
     """Which map it is."""
-    if sliced.origin is None:
-        return ""
-    trace, name, layer, head, summary = sliced.origin
-    summed = f" · {say(f'at.{summary}', language)}" if summary else ""
-    return place(trace, name, layer, head, language) + summed
+    return title_of(sliced.origin, language) if sliced.origin else ""
 
 
 # Plotly draws only the axes that some trace uses.

@@ -6,6 +6,7 @@ import zlib
 import regex
 
 from ..trace import Trace
+from .wording import question_of
 
 _PART = 44  # bytes. Four parts and the rest stay well under any file system's 255
 _TITLE = 72
@@ -20,8 +21,10 @@ def file_name(title: str, trace: Trace | None, content: bytes) -> str:
     if trace:
         changes = " ".join(trace.intervention.changes())
         parts = [_slug(trace.model.rstrip("/\\").replace("\\", "/").rpartition("/")[2]), *parts]
-        parts += [_slug(trace.text[: 4 * _PART], 28), _slug(changes)]
+        text = question_of(trace) if trace.picture else trace.text
+        parts += [_slug(text[: 4 * _PART], 28), _slug(changes)]
         content += (trace.model + trace.text + changes).encode(errors="replace")
+        content += trace.picture.jpeg if trace.picture else b""
     checksum = f"{zlib.crc32(content):08x}"[:6]
     return "_".join([*filter(None, parts), checksum])
 

@@ -6,7 +6,6 @@ import base64
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from ..trace.overlays import Overlay, usual_queries
 from . import theme, ticks
 from .drawing import Columns, Drawing
 from .theme import Spec
-from .wording import place, say
+from .wording import say, title_of
 
 # From a dark veil to yellow, so that it reads on any photo and without telling colours apart.
 # Most weights are small, hence the early stops.
@@ -30,20 +29,29 @@ SHADES: tuple[tuple[float, tuple[int, int, int, float]], ...] = (
     (1.0, (255, 240, 70, 0.85)),
 )
 _COLOURS = [[at, "rgba({},{},{},{})".format(*shade)] for at, shade in SHADES]
+_SIGNED_COLOURS = [
+    [0, "rgba(255,150,30,0.9)"],
+    [0.4, "rgba(170,85,10,0.5)"],
+    [0.5, _COLOURS[0][1]],
+    [0.6, "rgba(25,95,170,0.5)"],
+    [1, "rgba(70,185,255,0.9)"],
+]
 _MARGIN = 0.4  # of a crop's side: so much of what was cropped off is shown beside it
 _FLATTEST = 2.5  # a longer picture is drawn squeezed, as the model that took all of it saw it
-_TALLEST, _GAP = 420, 14  # pixels
+_TALLEST, _NARROWEST, _GAP = 420, 130, 14  # pixels
 _LOOKING, _RAISED, _LOWERED = "#19d3f3", "#3ddc84", "#e58cf5"  # bright, since they lie on a veil
 
 
-def overlay(shown: Overlay, language: Language = "en", *, weights: bool = True) -> Drawing:
+def overlay(
+    shown: Overlay, language: Language = "en", *, weights: bool = True, signed: bool = False
+) -> Drawing:
     """`weights` says that its values are attention weights, and no other scores."""
-    drawn = overlays([shown], [""], language, weights=weights)
+    drawn = overlays([shown], [""], language, weights=weights, signed=[signed])
     if shown.origin is None:
         return drawn
-    trace, name, layer, head, _ = shown.origin
-    title = f"{looking(shown, language)} · {place(trace, name, layer, head, language)}"
-    return replace(drawn, title=title, trace=trace, subtitle=brightest(shown, language))
+    title = f"{looking(shown, language)} · {title_of(shown.origin, language)}"
+    about = "" if signed else brightest(shown, language)
+    return replace(drawn, title=title, trace=shown.origin.trace, subtitle=about)
 
 
 def overlays(
@@ -53,17 +61,29 @@ def overlays(
     *,
     weights: bool = True,
     columns: int | None = None,
+    signed: Sequence[bool] = (),
+    bold: bool = False,
 ) -> Drawing:
     """Side by side. In each, the brightest colour is its own largest value.
 
-    A title is plain text, and may have several lines.
+    Those that are `signed` share a second scale instead. A title is plain text, and may have
+    several lines, of which the first may be `bold`.
     """
     across = min(len(panels), columns or (2 if len(panels) == 4 else 3))
-    laid_out = partial(_laid_out, panels, titles, across, language, weights)
+    signs = list(signed) or [False] * len(panels)
+
+    def laid_out(width: int) -> Drawing:
+        fitting = across if columns else min(across, max(1, width // _NARROWEST))
+        return _laid_out(panels, titles, signs, bold, fitting, language, weights, width)
+
+    scales = {} if all(signs) else {"coloraxis": say("overlay.scale", language)}
+    if any(signs):
+        scales["coloraxis2"] = say("legend.difference" if weights else "importance.scale", language)
+    value = "score" if not weights else "change" if all(signs) else "weight"
     return replace(
         laid_out(560 if across == 1 else 340 * across),
-        numbers=lambda: _numbers(panels, "weight" if weights else "score"),
-        scales={"coloraxis": say("overlay.scale", language)},
+        numbers=lambda: _numbers(panels, value),
+        scales=scales,
         keys=_keys(panels, language),
         redrawn=laid_out,
     )
@@ -78,7 +98,11 @@ def looking(shown: Overlay, language: Language) -> str:
     if list(shown.queries) == list(usual_queries(trace)):
         usual = "answer" if name == "decoder" else "class" if shown.queries == (0,) else "all"
         return say(f"overlay.{usual}_looks", language)
-    labels = " ".join(visible(trace[name].queries[at]) for at in shown.queries)
+    if len(shown.queries) == len(tokens := trace[name].queries):
+        return say("overlay.all_looks", language)
+    if all(at in shown.patches.positions for at in shown.queries) and name != "cross":
+        return say("overlay.patches_look", language, count=len(shown.queries))
+    labels = " ".join(visible(tokens[at].strip() or tokens[at]) for at in shown.queries)
     return say("overlay.tokens_look", language, tokens=ticks.fitted(labels, 20))
 
 
@@ -106,6 +130,8 @@ def view_of(picture: Preview, patches: Patches) -> tuple[Box, float]:
 def _laid_out(
     panels: Sequence[Overlay],
     titles: Sequence[str],
+    signs: Sequence[bool],
+    bold: bool,
     across: int,
     language: Language,
     weights: bool,
@@ -114,7 +140,9 @@ def _laid_out(
     shapes = [view_of(each.picture, each.patches)[1] for each in panels]
     side = min((width - _GAP * (across - 1)) / across, _TALLEST / max(shapes))
     lines = [
-        [line for part in title.splitlines() for line in ticks.wrapped(part, side / 12)]
+        ticks.heading(title.splitlines(), side)
+        if bold
+        else [line for part in title.splitlines() for line in ticks.wrapped(part, side / 12)]
         for title in titles
     ]
     above = theme.LINE * max(map(len, lines)) + 4 * any(lines)
@@ -123,6 +151,10 @@ def _laid_out(
     colours = {"colorscale": _COLOURS, "cmin": 0, "cmax": 1, "showscale": False}
     layout: Spec = {"width": width, "height": height, "margin": dict.fromkeys("lrtb", 0)}
     layout |= {"coloraxis": colours | {"colorbar": {"tickformat": ".0%"}}, "barmode": "overlay"}
+    if signed := [each.values for each, sign in zip(panels, signs, strict=True) if sign]:
+        limit = max(float(np.nanmax(np.abs(each))) for each in signed) or 1.0
+        colours = colours | {"colorscale": _SIGNED_COLOURS, "cmin": -limit, "cmax": limit}
+        layout["coloraxis2"] = colours | {"colorbar": {"tickformat": ".2~%" if weights else ".2~g"}}
     layout |= {"images": [], "shapes": [], "annotations": []}
     data = []
     for at, (shown, shape) in enumerate(zip(panels, shapes, strict=True)):
@@ -139,7 +171,8 @@ def _laid_out(
         on_axes = {"xref": x, "yref": y}
         layout["images"].append(whole | on_axes | {"source": source_of(shown.picture.jpeg)})
         layout["shapes"] += [each | on_axes for each in _shapes(shown)]
-        data += [each | {"xaxis": x, "yaxis": y} for each in _traces(shown, language, weights)]
+        traces = _traces(shown, language, weights, signs[at])
+        data += [each | {"xaxis": x, "yaxis": y} for each in traces]
         if lines[at]:
             title = {"text": "<br>".join(lines[at]), "showarrow": False, "font": {"size": 12}}
             title |= {"xref": "paper", "x": sum(xs) / 2, "xanchor": "center"}
@@ -150,22 +183,26 @@ def _laid_out(
     return Drawing(data, layout)
 
 
-def _traces(shown: Overlay, language: Language, weights: bool) -> list[Spec]:
+def _traces(shown: Overlay, language: Language, weights: bool, signed: bool) -> list[Spec]:
+    """A patch whose value is NaN is as dark as one with 0, and says nothing on hover."""
     xs, ys = shown.patches.edges
     masked = np.zeros(shown.values.shape, bool) if shown.masked is None else shown.masked
-    shares = shown.values.clip(0) / (shown.values.max() or 1)
-    form = ".2%" if weights else ".3g"
+    known = np.nan_to_num(shown.values)
+    shares = known if signed else known.clip(0) / (known.max() or 1)
+    form, axis = "+" * signed + (".2%" if weights else ".3g"), "coloraxis" + "2" * signed
     texts = [
         [
             say("overlay.cell", language, row=y, column=x, value=format(value, form))
+            * (not math.isnan(value))
             for x, value in enumerate(row)
         ]
         for y, row in enumerate(shown.values.tolist())
     ]
     cells: Spec = {
         "type": "heatmap",
+        "name": "patches",
         **{"x": xs, "y": ys, "z": np.where(masked, np.nan, shares).astype(np.float32)},
-        **{"coloraxis": "coloraxis", "hovertext": texts, "hoverinfo": "text", "hoverongaps": False},
+        **{"coloraxis": axis, "hovertext": texts, "hoverinfo": "text", "hoverongaps": False},
     }
     hidden = _boxes(shown.patches, masked)
     hatching: Spec = {

@@ -1,7 +1,7 @@
 """Several maps as the panels (a), (b), (c) of one figure, on one colour scale."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from string import ascii_lowercase as LETTERS
@@ -9,12 +9,14 @@ from typing import Any
 
 from ..text.language import Language
 from ..trace.future import future_remark
+from ..trace.overlays import laid_over
 from ..trace.slices import MapSlice
 from . import heatmap as heatmaps
 from . import theme, ticks
 from .drawing import Columns, Drawing
+from .overlay import overlay, overlays
 from .theme import Spec
-from .wording import caveats, changes_in_words, prediction_in_words, say
+from .wording import caveats, changes_in_words, prediction_in_words, question_of, say
 
 MOST_PANELS = len(LETTERS)
 
@@ -39,6 +41,49 @@ def panels(
     limit = heatmaps.difference_limit(changes) if changes else 1.0
     draw = partial(heatmaps.heatmap, language=language, positions=positions, largest_label=_LABEL)
     maps = [draw(each, scale=_scale(each), limit=limit) for each in slices]
+    legend = {key: None for each in maps for key in each.keys}
+    rows = say("rows.cross" if any(each.produced for each in slices) else "rows", language)
+
+    def arranged(headings: Sequence[list[str]]) -> Drawing:
+        return replace(
+            _arranged(maps, headings, columns, None),
+            scales={_colour_axis(each): name for each in maps for name in each.scales.values()},
+            keys=(rows, say("columns", language), *legend),
+            redrawn=partial(_arranged, maps, headings, columns),
+        )
+
+    return _headed(slices, maps, titles, language, arranged)
+
+
+def overlay_panels(
+    slices: Sequence[MapSlice],
+    titles: Sequence[str | None] | None = None,
+    *,
+    language: Language = "en",
+    columns: int | None = None,
+    queries: Sequence[int] | None = None,
+) -> Drawing:
+    """The same, with each map laid over its picture."""
+    laid = [laid_over(each, queries) for each in slices]
+    signed = [each.baseline is not None for each in slices]
+    maps = [overlay(each, language, signed=sign) for each, sign in zip(laid, signed, strict=True)]
+
+    def arranged(headings: Sequence[list[str]]) -> Drawing:
+        # Line breaks part the paragraphs, so a user's own become spaces.
+        texts = ["\n".join(" ".join(part.split()) for part in each) for each in headings]
+        return overlays(laid, texts, language, columns=columns, signed=signed, bold=True)
+
+    return _headed(slices, maps, titles, language, arranged)
+
+
+def _headed(
+    slices: Sequence[MapSlice],
+    maps: Sequence[Drawing],
+    titles: Sequence[str | None] | None,
+    language: Language,
+    arranged: Callable[[Sequence[list[str]]], Drawing],
+) -> Drawing:
+    """`maps` are the slices drawn singly, and `arranged` puts them under their headings."""
     title, run, apart = _facts(slices, maps, language)
     headings = [
         _heading(letter, given, own, each, language)
@@ -46,25 +91,21 @@ def panels(
             LETTERS, titles or [None] * len(slices), apart, slices, strict=False
         )
     ]
-
-    legend = {key: None for each in maps for key in each.keys}
-    rows = say("rows.cross" if any(each.produced for each in slices) else "rows", language)
-    names = {_colour_axis(each): name for each in maps for name in each.scales.values()}
-    baseline = changes[0].baseline if changes else None
+    drawn = arranged(headings)
+    names = dict(drawn.scales)
+    baseline = next((each.baseline for each in slices if each.baseline), None)
     if baseline and slices[0].origin and baseline is slices[0].origin.trace:
         names["coloraxis2"], baseline = say("legend.change_from", language, panel="(a)"), None
     traces = [each.trace for each in maps if each.trace]
     remarks = dict.fromkeys(future_remark(each, language) for each in traces)
     return replace(
-        _arranged(maps, headings, columns, None),
+        drawn,
         numbers=lambda: _numbers(maps, headings),
         title=title,
         run=run,
         baseline=baseline,
         remark=" ".join(filter(None, remarks)),
         scales=names,
-        keys=(rows, say("columns", language), *legend),
-        redrawn=partial(_arranged, maps, headings, columns),
     )
 
 
@@ -89,7 +130,9 @@ def _facts(
                 "changes": changes_in_words(trace.changes(language), language),
                 "caveats": " · ".join(caveats(trace, language)),
                 **facts,
-                "text": ticks.fitted(trace.text, _LONGEST_TEXT),
+                "text": ticks.fitted(
+                    question_of(trace) if trace.picture else trace.text, _LONGEST_TEXT
+                ),
             }
         known.append(facts)
     shared = {k: v for k, v in known[0].items() if all(each.get(k) == v for each in known)}
@@ -116,7 +159,7 @@ def _arranged(
     columns, cell = _grid(maps, columns, room, left + right)
     slot = max(_NARROWEST, left + right + cell * max(_shape(each)[1] for each in maps))
     slot = max(slot, min((room or 0) // columns, slot + _NARROWEST))  # for the headings
-    texts = [_lines(each, slot - _GAP) for each in headings]
+    texts = [ticks.heading(each, slot - _GAP) for each in headings]
 
     corners, height = [], 0
     for start in range(0, len(maps), columns):
@@ -169,13 +212,6 @@ def _grid(
     if room:
         cell = min(cell, (room // columns - margins) // widest)
     return columns, max(_SMALLEST_CELL, cell)
-
-
-def _lines(heading: list[str], pixels: int) -> list[str]:
-    small = f'<span style="font-size:12px;color:{theme.QUIET}">{{}}</span>'
-    title = [f"<b>{line}</b>" for line in ticks.wrapped(heading[0], pixels / 14)]
-    rest = (line for each in heading[1:] for line in ticks.wrapped(each, pixels / 12))
-    return [*title, *map(small.format, rest)]
 
 
 def _moved(

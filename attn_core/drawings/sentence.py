@@ -12,15 +12,15 @@ import numpy as np
 from ..text.language import Language
 from . import ink, theme, ticks
 from .drawing import Drawing
+from .importance import described, is_signed
 from .theme import Spec
-from .wording import label_name, run_of_table, say
+from .wording import say
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _WIDTH, _SIZE, _LINE, _BOX = 620, 15, 30, 24  # pixels
 _PADDING, _SPACE, _SEAM = 3, 4, 1  # in a box, for a space, and between words that touch
-_LONGEST_ANSWER = 120  # ems
 
 
 @dataclass
@@ -39,38 +39,15 @@ class _Box:
 
 def sentence(frame: pd.DataFrame, language: Language = "en") -> Drawing:
     """`frame` is the table of `ac.importance`."""
-    frame, attrs = frame.sort_values("start", kind="stable"), frame.attrs
-    scores, method = frame["score"].to_numpy(float), attrs.get("method")
-    signed = method in ("leave-one-out", "integrated-gradients") or bool((scores < 0).any())
-    largest = float(np.abs(scores).max()) or 1.0
-    colours = theme.signed_colours(largest) if signed else theme.weight_colours(largest)
-    title = say("importance.title", language)
-    signs = (theme.BLUE, "supports"), (theme.ORANGE, "opposes")
-    keys = [theme.key("■", colour, say(f"importance.{key}", language)) for colour, key in signs]
-    return replace(
+    frame = frame.sort_values("start", kind="stable")
+    largest = float(np.abs(frame["score"].to_numpy(float)).max()) or 1.0
+    colours = (theme.signed_colours if is_signed(frame) else theme.weight_colours)(largest)
+    drawn = replace(
         _laid_out(frame, colours, _WIDTH),
-        numbers=lambda: frame.to_dict("list"),
-        title=f"{title} · {say(method, language)}" if method else title,
-        subtitle=_explained(frame, language),
-        run=run_of_table(attrs, language),
-        remark=attrs.get("remark", {}).get(language, ""),
         scales={"coloraxis": say("importance.scale", language)},
-        keys=tuple(keys) if signed else (),
         redrawn=partial(_laid_out, frame, colours),
     )
-
-
-def _explained(frame: pd.DataFrame, language: Language) -> str:
-    attrs = frame.attrs
-    if "answer" in attrs:
-        what = f"“{ticks.fitted(attrs['answer'], _LONGEST_ANSWER)}”"
-    elif attrs.get("label") is not None:
-        what = f"{label_name(attrs['label'], language)} {attrs['output']:.1%}"
-    elif "output" in attrs:
-        what = f"{say('metric.score', language)} {attrs['output']:.3f}"
-    else:
-        return ""
-    return say("importance.explained", language, what=what)
+    return described(drawn, frame, language)
 
 
 def _laid_out(frame: pd.DataFrame, colours: Spec, width: int) -> Drawing:

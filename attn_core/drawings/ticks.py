@@ -9,7 +9,7 @@ import regex
 
 from ..text.language import Language
 from ..text.tokens import Token, visible
-from .theme import GREY, NO_GRID, ORANGE, Spec
+from .theme import GREY, NO_GRID, ORANGE, QUIET, Spec
 from .wording import say
 
 MAX_LETTERS, MAX_STACKED = 18, 6  # a longer label is cut on the axis, and whole on hover
@@ -117,6 +117,14 @@ def wrapped(text: str, space: float) -> list[str]:
                 lines.append("")
             lines[-1] += piece
     return [as_text(line.rstrip()) for line in lines]
+
+
+def heading(paragraphs: Sequence[str], pixels: float) -> list[str]:
+    """Over a panel: the first paragraph is bold, and the others are smaller."""
+    small = f'<span style="font-size:12px;color:{QUIET}">{{}}</span>'
+    title = [f"<b>{line}</b>" for line in wrapped(paragraphs[0], pixels / 14)]
+    rest = (line for each in paragraphs[1:] for line in wrapped(each, pixels / 12))
+    return [*title, *map(small.format, rest)]
 
 
 def unbreakable(text: str, space: float) -> Iterator[str]:

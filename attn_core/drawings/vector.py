@@ -12,6 +12,7 @@ from .drawing import Drawing
 from .theme import Spec
 
 MOST_CELLS = 40_000  # of more, a cell is too small to see on paper, and viewers grow slow
+_TINT = 448  # pixels along an overlay's longer side
 _STRIPE = 8  # pixels between the lines of the hatching, along a row
 
 
@@ -40,6 +41,8 @@ def vectorised(drawing: Drawing) -> Drawing:
         elif trace["type"] == "image" and "tiles" in layout.get("meta", {}):
             thumbnails = _thumbnails(trace["source"], *layout["meta"]["tiles"])
             layout["images"] = [*layout.get("images", ()), thumbnails]
+        elif trace.get("name") == "patches":
+            data.append(_enlarged(trace))
         elif trace.get("name") != "hatching" and not _is_only_for_hover(trace):
             data.append(trace)
     layout["shapes"] = [*shapes, *layout.get("shapes", ())]
@@ -92,8 +95,20 @@ def _hatching(masked: np.ndarray, cell: float) -> Spec:
 
 def _thumbnails(source: str, rows: int, columns: int) -> Spec:
     """They stay an image. As a trace, Plotly would reduce it to the screen's resolution."""
-    corner = {"xref": "x", "yref": "y", "x": -0.5, "y": -0.5, "layer": "below"}
+    # Of two images in just the same place, Plotly draws one. A picture may lie under these.
+    corner = {"xref": "x", "yref": "y", "x": -0.500001, "y": -0.5, "layer": "below"}
     return corner | {"source": source, "sizex": columns, "sizey": rows, "sizing": "stretch"}
+
+
+def _enlarged(patches: Spec) -> Spec:
+    """A tint stays an image, since shapes show seams. Viewers would blur one pixel for a patch."""
+    z = np.asarray(patches["z"])
+    z = np.kron(z, np.ones((max(1, _TINT // max(z.shape)),) * 2, z.dtype))
+    y, x = (
+        np.linspace(patches[k][0], patches[k][-1], n + 1)
+        for k, n in zip("yx", z.shape, strict=True)
+    )
+    return patches | {"z": z, "x": x, "y": y, "hovertext": None}
 
 
 def _texts(cells: Spec) -> Spec:

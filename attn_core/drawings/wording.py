@@ -1,6 +1,7 @@
 """The words inside figures, in English and Chinese."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..text.phrases import Phrases
 from ..text.tokens import Axis, visible
 from ..trace import Prediction, Trace
 from ..trace.future import opened_in
+from ..trace.slices import Origin
 from .drawing import Drawing
 
 _LONGEST_CHANGE = 300  # characters; a painted mask can have thousands
@@ -77,6 +79,12 @@ def prediction_in_words(prediction: Prediction, language: Language) -> str:
     return say("prediction.is", language, what=what)
 
 
+def question_of(trace: Trace) -> str:
+    """What was typed beside a picture, without the chat's template and its slots for patches."""
+    runs = (list(run) for typed, run in groupby(trace.source.tokens, lambda it: it.typed) if typed)
+    return " ".join(trace.text[run[0].start : run[-1].end].strip() for run in runs)
+
+
 def map_title(trace: Trace, name: str, language: Language) -> str:
     opened = name == "decoder" and opened_in(trace) is not None
     return say(f"map.{name}" + ".open" * opened, language)
@@ -91,6 +99,12 @@ def place(
     if heads > 1 and (mean or head is not None):
         parts.append(say("at.mean" if head is None else "at.head", language, number=head))
     return " · ".join([map_title(trace, name, language), *parts])
+
+
+def title_of(origin: Origin, language: Language) -> str:
+    trace, name, layer, head, summary = origin
+    summed = f" · {say(f'at.{summary}', language)}" if summary else ""
+    return place(trace, name, layer, head, language) + summed
 
 
 def cut(source: Axis, language: Language) -> list[str]:

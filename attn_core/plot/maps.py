@@ -11,12 +11,15 @@ from ..drawings import heads as head_figures
 from ..drawings import heatmap as heatmaps
 from ..drawings import lines as line_figures
 from ..drawings import panels as panel_figures
+from ..drawings.overlay import overlay
+from ..drawings.small_overlays import small_overlays
 from ..drawings.wording import run_of, say
 from ..errors import InputError, quoted, several, whole_number
 from ..text.language import Language
 from ..trace import Trace
+from ..trace.overlays import laid_over, picture_map
 from ..trace.slices import MapSlice, different_tokens, foreign_slice, map_slice, read_as, zoomed
-from .shared import chosen_head, finished, map_figure, recorded
+from .shared import chosen_head, finished, lies_over_picture, map_figure, recorded
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -87,7 +90,7 @@ def difference(
     chosen = chosen_head(baseline, name, layer, head)
     change = one.minus(map_slice(read_as(baseline, trace), *chosen, words=words))
     limit = heatmaps.difference_limit([change])
-    return map_figure(change, language, scale="difference", limit=limit, positions=not words)
+    return map_figure(change, language, words, scale="difference", limit=limit)
 
 
 def panels(
@@ -104,7 +107,7 @@ def panels(
 ) -> go.Figure:
     """Several runs as panels (a), (b), (c) on one colour scale. A dict's keys are their titles.
 
-    With `difference`, the later panels show their change from (a).
+    With `difference`, the later panels show their change from (a). Pictures get overlays.
     """
     listed = several(traces.values() if isinstance(traces, Mapping) else traces)
     most = panel_figures.MOST_PANELS
@@ -131,9 +134,12 @@ def panels(
         read = read_as(trace, listed[0]) if subtracts else trace
         shown = map_slice(read, *chosen, words=words, sentences=sentences)
         slices.append(shown.minus(slices[0]) if subtracts else shown)
-    drawn = panel_figures.panels(
-        slices, named, language=language, columns=columns, positions=not words
-    )
+    if all(lies_over_picture(each, words) for each in slices):
+        drawn = panel_figures.overlay_panels(slices, named, language=language, columns=columns)
+    else:
+        drawn = panel_figures.panels(
+            slices, named, language=language, columns=columns, positions=not words
+        )
     return finished(drawn, language)
 
 
@@ -152,7 +158,7 @@ def rollout(
             f"Rollout needs self-attention, not {name}. Use encoder or decoder.",
             f"Rollout 需要自注意力，不能是 {name}。请使用 encoder 或 decoder。",
         )
-    return map_figure(rollout_slice(trace, name, layer, words), language, positions=not words)
+    return map_figure(rollout_slice(trace, name, layer, words), language, words)
 
 
 def norms(
@@ -174,7 +180,7 @@ def norms(
             f"{model.name} 的 {name} 没有输出投影。请改用 heatmap。",
         )
     shown = norm_slice(trace, name, layer, head, projection, words)
-    return map_figure(shown, language, positions=not words)
+    return map_figure(shown, language, words)
 
 
 def lines(
@@ -196,6 +202,8 @@ def lines(
 def heads(trace: Trace, name: str | None = None, *, language: Language = "en") -> go.Figure:
     """Every layer and head as a thumbnail."""
     name = chosen_head(trace, name)[0]
+    if name == picture_map(trace):
+        return finished(small_overlays(trace, None, language), language)
     muted = trace.intervention.muted_in(name)
     drawn = head_figures.thumbnails(trace.shortened()[name], None, muted, language)
     return finished(drawn, language, trace=trace)
@@ -211,7 +219,7 @@ def received(
     words: bool = True,
     language: Language = "en",
 ) -> go.Figure:
-    """The attention that each word receives, and below it the same in the run `hard`."""
+    """The attention that each word or patch receives, and the same in the run `hard`."""
     slices = [
         map_slice(each, *chosen_head(each, name, layer, head), words=words)
         for each in (trace, hard and read_as(hard, trace))
@@ -219,6 +227,12 @@ def received(
     ]
     if slices[0].keys != slices[-1].keys:
         raise different_tokens(*slices)
+    if all(lies_over_picture(each, words) for each in slices):
+        rows = range(min(len(each.queries) for each in slices))
+        if hard is None:
+            return finished(overlay(laid_over(slices[0], rows), language), language)
+        drawn = panel_figures.overlay_panels(slices, language=language, queries=rows)
+        return finished(drawn, language)
     shares = [each.received() for each in slices]
     title = f"{say('received.title', language)} · {heatmaps.title(slices[0], language)}"
     if hard is None:

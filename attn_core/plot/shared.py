@@ -10,11 +10,13 @@ import numpy as np
 
 from ..drawings import heatmap as heatmaps
 from ..drawings.drawing import Drawing
+from ..drawings.overlay import overlay
 from ..drawings.standalone import standalone
 from ..errors import InputError, quoted, whole_number
 from ..text.language import Language
 from ..trace import Trace, main_map
 from ..trace.maps import no_attention_in
+from ..trace.overlays import laid_over, picture_map
 from ..trace.slices import MapSlice
 
 if TYPE_CHECKING:
@@ -31,8 +33,19 @@ def finished(drawing: Drawing, language: Language, **about: Any) -> go.Figure:
     return figure
 
 
-def map_figure(shown: MapSlice, language: Language, **options: Any) -> go.Figure:
-    return finished(heatmaps.heatmap(shown, language=language, **options), language)
+def lies_over_picture(shown: MapSlice, words: bool = False) -> bool:
+    """Asking for words gets the matrix, where there is a text beside the picture."""
+    assert shown.origin
+    trace, name = shown.origin[:2]
+    return name == picture_map(trace) and not (words and trace.text)
+
+
+def map_figure(shown: MapSlice, language: Language, words: bool, **options: Any) -> go.Figure:
+    if lies_over_picture(shown, words):
+        drawn = overlay(laid_over(shown), language, signed=shown.baseline is not None)
+        return finished(drawn, language, baseline=shown.baseline)
+    drawn = heatmaps.heatmap(shown, language=language, positions=not words, **options)
+    return finished(drawn, language)
 
 
 def check_language(language: str) -> None:

@@ -20,19 +20,33 @@ from .shared import chosen_head, finished, recorded
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+_MOST_BARS, _TOP = 50, 10  # of more labels, only the top ones are drawn
+
 
 def probabilities(trace: Trace, step: int | None = None, *, language: Language = "en") -> go.Figure:
     """A bar for each label, or with `step` for that decoder row's best candidates."""
+    about = ""
     if step is None and trace.prediction.probabilities:
         title, found = say("probabilities.title", language), trace.prediction.probabilities
         are_tokens = bool(trace.prediction.steps)
         shares = [(k if are_tokens else label_name(k, language), v) for k, v in found.items()]
+        if len(shares) > _MOST_BARS:
+            about = say("probabilities.top", language, shown=_TOP, count=len(shares))
+            shares = sorted(shares, key=lambda each: -each[1])[:_TOP]
+    elif trace.picture and step is None and not trace.prediction.steps:
+        raise InputError(
+            f"This run of {trace.model} has no classes. Use a trained classifier, or draw its "
+            "attention with overlay.",
+            f"{trace.model} 的这次运行没有类别。"
+            "请使用训练过的分类器，或用 overlay 画出它的注意力。",
+        )
     else:
         rows = _steps(trace)
         step = whole_number("step", step, 0, len(rows) - 1)
         title, shares = say("step.title", language, number=step), list(rows[step].candidates)
     names, values = zip(*shares, strict=True)
-    return finished(bars.probability_bars(names, values), language, title=title, trace=trace)
+    drawn = bars.probability_bars(names, values)
+    return finished(drawn, language, title=title, subtitle=about, trace=trace)
 
 
 def steps(trace: Trace, baseline: Trace | None = None, *, language: Language = "en") -> go.Figure:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..picture import Preview
 from ..text.patches import Patches, patches_of
-from .slices import Masked, Origin, map_slice
+from .slices import MapSlice, Masked, Origin, map_slice
 from .trace import Trace
 
 
@@ -57,9 +57,14 @@ def overlay_of(
     trace: Trace, layer: int, head: int | None, queries: Sequence[int] | None = None
 ) -> Overlay:
     """Where those tokens look, on average. `head=None` is the mean over the layer's heads."""
-    name, picture, patches = patches_in(trace)
-    rows = list(usual_queries(trace) if queries is None else queries)
-    shown = map_slice(trace, name, layer, head)
+    return laid_over(map_slice(trace, patches_in(trace)[0], layer, head), queries)
+
+
+def laid_over(shown: MapSlice, queries: Sequence[int] | None = None) -> Overlay:
+    """The same for any slice of that map, such as a rollout or a difference."""
+    assert shown.origin
+    _, picture, patches = patches_in(shown.origin.trace)
+    rows = list(usual_queries(shown.origin.trace) if queries is None else queries)
     return Overlay(
         picture,
         patches,

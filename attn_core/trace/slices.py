@@ -61,7 +61,8 @@ class MapSlice:
     baseline: Trace | None = None  # the run that `minus` took away
 
     def lines_up_with(self, other: MapSlice) -> bool:
-        return (self.queries, self.keys) == (other.queries, other.keys)
+        same_tokens = (self.queries, self.keys) == (other.queries, other.keys)
+        return same_tokens and not _of_two_pictures(self, other)
 
     def minus(self, other: MapSlice) -> MapSlice:
         """The change from `other`. A cell stays masked only where it is masked in both."""
@@ -114,12 +115,21 @@ class MapSlice:
         return self.values[rows].mean(axis=0)
 
 
+def _of_two_pictures(*slices: MapSlice) -> bool:
+    """Their patches have the same labels, whatever they show."""
+    return len({each.origin.trace.picture for each in slices if each.origin}) > 1
+
+
 def different_tokens(one: MapSlice, other: MapSlice) -> InputError:
     first, second = (
         each.origin.trace.source if each.origin else each.keys for each in (one, other)
     )
     if one.origin and other.origin and one.origin.name != other.origin.name:
         cure = "They are different maps: name one that both have.", "它们是两种图，请指定同一种。"
+    elif _of_two_pictures(one, other):
+        cure = "Run both on the same picture.", "请用同一张图片运行两次。"
+    elif not first.text and first != second:
+        cure = "Use two models that cut the picture alike.", "请使用切分图片的方式相同的两个模型。"
     elif first.text != second.text:
         cure = "Run both on the same text.", "请用同一段文本运行两次。"
     elif first.labels != second.labels:
