@@ -16,7 +16,7 @@ from ..errors import InputError, quoted
 from ..saving import check_writable, replacing
 from ..tables import columns, spreadsheets
 from ..tables.table import Dataset
-from . import inputs, terminal
+from . import batch_pictures, inputs, picture_files, terminal
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -30,21 +30,15 @@ def run(options: Namespace) -> None:
             raise InputError(f"--out {quoted(out.name)} must end in .csv or .xlsx.")
         check_writable(out)
     workbook = bool(out) and out.suffix.lower() == ".xlsx"
-    dataset = inputs.dataset(options)
-    kept = [columns.chosen(dataset.table.columns, name) for name in options.keep]
-    if workbook and not all(map(spreadsheets.fits_a_sheet, (dataset.texts, dataset.pairs or []))):
-        raise InputError("A text is longer than an Excel cell holds. Use a .csv for --out.")
-    model = inputs.model(options)
-    predict = _classified if model.can_classify else _written
-    pairs = inputs.pairs(dataset, model)
-    inputs.remark_on_unknown(model, dataset.texts)
-    names, results = predict(model, dataset, pairs, options)
-    header = ["text", *["pair"] * bool(pairs), *names]
-    for name in (dataset.table.columns[index] for index in kept):
-        header.append(f"file_{name}" if name in header else name)
-    read, on_screen = [dataset.texts, *filter(None, [pairs])], not out and sys.stdout.isatty()
-    # Closing ends the bar's line, so that an error gets one of its own.
-    with closing(_rows(read, results, list(map(dataset.cells, kept)), on_screen)) as rows:
+    on_screen = not out and sys.stdout.isatty()
+    # Only the model tells whether a folder's pictures are meant. A file of texts is checked first.
+    may_be_pictures = options.file.is_dir() or picture_files.is_picture(options.file)
+    model = inputs.model(options) if may_be_pictures else None
+    if model and not model.can_read_text:
+        header, rows = batch_pictures.table(model, options, on_screen)
+    else:
+        header, rows = _of_texts(model, options, workbook, on_screen)
+    with closing(rows):  # which ends the bar's line, so that an error gets one of its own
         if on_screen:
             for line in spreadsheets.csv_lines(header, rows):
                 terminal.show(line.removesuffix("\r\n"))
@@ -57,6 +51,30 @@ def run(options: Namespace) -> None:
                 else:
                     spreadsheets.write_csv(file, header, rows)
             terminal.remark(f"Saved {out}")
+
+
+def _of_texts(
+    model: Model | None, options: Namespace, workbook: bool, on_screen: bool
+) -> tuple[list[str], Generator[list[Any], None, None]]:
+    dataset = inputs.dataset(options)
+    kept = [columns.chosen(dataset.table.columns, name) for name in options.keep]
+    if workbook and not all(map(spreadsheets.fits_a_sheet, (dataset.texts, dataset.pairs or []))):
+        raise InputError("A text is longer than an Excel cell holds. Use a .csv for --out.")
+    model = model or inputs.model(options)
+    if not model.can_read_text:
+        raise InputError(
+            f"{model.name} reads pictures, and {options.file} holds texts. Give a folder of "
+            "pictures, or use a model of text."
+        )
+    predict = _classified if model.can_classify else _written
+    pairs = inputs.pairs(dataset, model)
+    inputs.remark_on_unknown(model, dataset.texts)
+    names, results = predict(model, dataset, pairs, options)
+    header = ["text", *["pair"] * bool(pairs), *names]
+    for name in (dataset.table.columns[index] for index in kept):
+        header.append(f"file_{name}" if name in header else name)
+    read = [dataset.texts, *filter(None, [pairs])]
+    return header, _rows(read, results, list(map(dataset.cells, kept)), on_screen)
 
 
 def _rows(

@@ -16,7 +16,7 @@ from ..errors import some_texts
 from ..saving import write_whole
 from ..tables import account, spreadsheets
 from ..text.tokens import visible
-from . import inputs, terminal
+from . import inputs, shades, terminal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,7 @@ _FIGURES: dict[str, Callable[..., Any]] = {
     "head-changes": plot.head_grid,
     "importance": plot.importance,
 }
+_MOST_PATCHES = 10  # that are listed on the screen
 
 
 def run(options: Namespace) -> None:
@@ -74,13 +75,18 @@ def _table(options: Namespace, progress: Progress) -> pd.DataFrame:
     model = inputs.model(options)
     if dataset:
         terminal.remark(*account.pairing(dataset, used=False))
-    inputs.remark_on_unknown(model, some_texts("text", texts))
     shared = inputs.intervention(options, model)
     if options.command == "importance":
         from ..analysis.importance import importance  # imports torch
 
+        if isinstance(subject := inputs.subject(options, model), str):
+            inputs.remark_on_unknown(model, [subject])
         shared |= given("method", "label", "unit", "pair", "target", "max_new_tokens")
-        return importance(model, texts, **shared)
+        return importance(model, subject, **shared)
+    if model.can_read_text:
+        inputs.remark_on_unknown(model, some_texts("text", texts))
+    if not dataset:
+        inputs.remark_on_picture(some_texts("text", texts)[0], model)
     if options.command == "align":
         shared |= given("target", "top", "layer", "head", "direction", "max_new_tokens")
         return alignment.alignment(model, texts, **shared)
@@ -103,6 +109,13 @@ def _print(frame: pd.DataFrame) -> None:
 
     if metric := metric_in_words(frame, "en"):
         terminal.show(metric, "")
+    if patches := frame.attrs.get("patches"):
+        scores = frame["score"].to_numpy().reshape(patches.rows, patches.columns)
+        about = frame.attrs.get("answer") or frame.attrs.get("label") or "the score"
+        terminal.show(
+            f"Patches, by {frame.attrs['method']}, for: {about}", *shades.lines(scores), ""
+        )
+        frame = frame.nlargest(_MOST_PATCHES, "score")
     if "effect" in frame and "first_layer" not in frame:  # the strongest come first
         frame = frame.sort_values("effect", key=abs, ascending=False, kind="stable")
     rows = [list(map(cell, row)) for row in frame.itertuples(index=False)]

@@ -12,6 +12,7 @@ from ..analysis import corpus
 from ..drawings.paper import check_width
 from ..errors import InputError, listed, quoted
 from ..intervention.options import OPTIONS
+from ..picture import Picture
 from ..saving import check_writable
 from ..tables import account
 from ..tables.charsets import decode, encoding_of
@@ -20,10 +21,12 @@ from ..tables.formats import Choices, read_bytes
 from ..tables.grid import Unsure
 from ..tables.labels import label_key, match_labels, polarity
 from ..tables.table import Dataset, read_dataset
-from ..text.chat import Prompt, chat_of
+from ..text.chat import NEW_TOKENS, Prompt, chat_of, is_chat
 from ..text.tokens import Axis
 from ..trace import main_map
+from . import picture_files
 from .arguments import change_flags
+from .arguments.shared import PICTURE_MODEL, SEEING_CHAT_MODEL
 from .terminal import remark
 
 if TYPE_CHECKING:
@@ -33,9 +36,56 @@ if TYPE_CHECKING:
 
 BASELINE = "own"  # what the unchanged model is called among the changes
 _MOST_INPUT = 2**20  # bytes; far more than any model reads
+_WITH_PICTURES = ("explain", "panels", "importance", "effects", "batch", "model")
 
 
-def text(options: Namespace) -> str:
+def subject(options: Namespace, model: Model) -> Prompt | Picture:
+    """TEXT, as that model reads it."""
+    if model.can_read_text:
+        return prompt(options, model)
+    why = f"is for a model that chats, and {model.name} reads only the picture that TEXT names"
+    refuse(options, ("picture", "chat", "system"), why)
+    return picture_files.opened(options.text)
+
+
+def prompt(options: Namespace, model: Model) -> Prompt:
+    picture, system = options.picture, getattr(options, "system", None)
+    if picture is None:
+        remark_on_picture(options.text, model)
+    elif not model.can_see:
+        raise InputError(f"{model.name} reads no pictures. Use --model {SEEING_CHAT_MODEL}.")
+    elif picture == options.text == "-":
+        raise InputError("Standard input can hold TEXT or --picture, not both. Name one of them.")
+    else:
+        picture = picture_files.opened(picture)
+    chats = getattr(options, "chat", False) or system is not None or picture
+    return chat_of(_text(options), system, picture) if chats else _text(options)
+
+
+def new_tokens(options: Namespace, subject: Prompt | Picture, model: Model) -> int | None:
+    """A chat is answered, unless --max-new-tokens says otherwise."""
+    if is_chat(subject) and model.can_chat and options.max_new_tokens is None:
+        return min(NEW_TOKENS, model.max_tokens)
+    return options.max_new_tokens
+
+
+def remark_on_picture(text: str, model: Model) -> None:
+    if model.can_read_text and picture_files.is_picture(text):
+        cure = "give it as --picture, and a question as TEXT"
+        remark(
+            f"{model.name} reads the name {quoted(text)} as a text. To look at that picture, "
+            f"{cure if model.can_see else f'use --model {PICTURE_MODEL}'}."
+        )
+
+
+def refuse(options: Namespace, names: Sequence[str], why: str) -> None:
+    """Those flags would do nothing."""
+    for name in names:
+        if (value := getattr(options, name, None)) is not False and value not in (None, []):
+            raise InputError(f"--{name.replace('_', '-')} {why}. Leave it out.")
+
+
+def _text(options: Namespace) -> str:
     if options.text != "-":
         return options.text
     content = sys.stdin.buffer.read(_MOST_INPUT + 1)
@@ -45,10 +95,6 @@ def text(options: Namespace) -> str:
         return decode(content, encoding_of(content)).strip()
     except Unsure as error:  # no flag names the encoding of a pipe
         raise InputError("The input's encoding is unclear. Send it as UTF-8.") from error
-
-
-def prompt(options: Namespace, text: str) -> Prompt:
-    return chat_of(text, options.system) if options.chat or options.system is not None else text
 
 
 def check_outputs(
@@ -109,6 +155,12 @@ def pairs(found: Dataset, model: Model) -> list[str] | None:
 
 def dataset(options: Namespace, labelled: bool = False) -> Dataset:
     """Says on standard error how the file was read."""
+    has_pictures, has_texts = picture_files.pictures_and_texts(options.file)
+    cure = f"To classify pictures, use attn-lab batch with --model {PICTURE_MODEL}."
+    if has_pictures and not has_texts:
+        raise InputError(f"This needs texts, and {options.file} holds only pictures. {cure}")
+    if has_pictures:
+        remark(f"The folder is read for its texts, not for its pictures. {cure}")
     choices = Choices(
         options.encoding,
         SEPARATORS.get(options.separator, options.separator),
@@ -165,7 +217,13 @@ def model(options: Namespace, name: str | Path | None = None) -> Model:
     from ..models.catalogue import load  # imports torch, so files are checked first
 
     asked = ("neutral", "max_tokens", "tokenizer", "labels")
-    return load(name or options.model, **{each: getattr(options, each) for each in asked})
+    found = load(name or options.model, **{each: getattr(options, each) for each in asked})
+    if not found.can_read_text and options.command not in _WITH_PICTURES:
+        raise InputError(
+            f"{found.name} reads only pictures, and {options.command} needs a model that reads "
+            f"text. For this model, use one of: {', '.join(_WITH_PICTURES)}."
+        )
+    return found
 
 
 def intervention(options: Namespace, model: Model) -> dict[str, Any]:

@@ -31,6 +31,8 @@ def _inputs(options: Namespace, out: Path) -> Iterator[tuple[object, Path | int]
     """What to call each, and its path or descriptor."""
     flags = vars(options)
     paths = [flags["file"], *_within(flags["file"])] if "file" in flags else []
+    for name in ("text", "picture", "against"):  # each may name a picture
+        paths += [Path(os.path.expanduser(each)) for each in several(flags.get(name))]  # noqa: PTH111
     changes = [options, *(each for _, each in flags.get("changes") or [])]
     for value in (path for each in changes for path in getattr(each, "mask_file", None) or []):
         paths += [Path(value), Path(value.partition("=")[2])]  # FILE, or MAP=FILE
@@ -39,7 +41,7 @@ def _inputs(options: Namespace, out: Path) -> Iterator[tuple[object, Path | int]
         # A model reads no figure or table, so an earlier result in its folder may be replaced.
         paths += [each for each in _within(folder) if each.suffix != out.suffix]
     yield from zip(paths, paths, strict=True)
-    if flags.get("text") == "-":
+    if "-" in (flags.get("text"), flags.get("picture")):
         with suppress(OSError):
             yield "the file on standard input", sys.stdin.fileno()
 

@@ -12,15 +12,17 @@ from . import inputs, terminal
 def run(options: Namespace) -> None:
     inputs.check_outputs(options.out, (*export.SUFFIXES, *spreadsheets.SUFFIXES), options.width_cm)
     names, changes = inputs.compared(options)
-    text = inputs.text(options)
+    subject = None
     asked = {
         key: getattr(options, key) for key in ("pair", "target", "direction", "max_new_tokens")
     }
     traces, titles = [], []
     for name in names:
         model = inputs.model(options, name)
+        subject = inputs.subject(options, model) if subject is None else subject
+        asked["max_new_tokens"] = inputs.new_tokens(options, subject, model)
         for title, flags in changes:
-            traces.append(model.run(text, **inputs.intervention(flags, model), **asked))
+            traces.append(model.run(subject, **inputs.intervention(flags, model), **asked))
             # The figure itself words a mask, and the lack of any change.
             titles.append(None if title in (inputs.BASELINE, *(flags.mask or ())) else title)
         inputs.remark_on_reading(traces[-1].source)

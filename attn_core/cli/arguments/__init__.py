@@ -1,6 +1,7 @@
 """The commands and their flags. This imports nothing slow, so --help answers at once."""
 
 import argparse
+from typing import Any
 
 from . import changes, own, shared
 from .changes import change_flags
@@ -10,21 +11,30 @@ __all__ = ["Parser", "change_flags", "parser"]
 
 _CHANGED = (shared.model, changes.change)
 _EXPERIMENT = (shared.metric, shared.sweep, shared.table, *_CHANGED, shared.writing)
-_COMMANDS = {  # what each does, and its groups of flags in the order of its --help
+# What each does, and then its groups of flags in the order of its --help.
+_COMMANDS: dict[str, tuple[Any, ...]] = {
     "model": ("describe a model: its heads, its positions and its cache", own.named, shared.models),
-    "explain": ("show one text's prediction and attention", own.explain, *_CHANGED, own.run),
+    "explain": (
+        "show the prediction and the attention for one text or picture",
+        own.explain,
+        *_CHANGED,
+        own.run,
+    ),
     "panels": (
-        "draw one text under several masks or models, as one figure",
+        "draw one text or picture under several masks or models, as one figure",
         *(changes.compared, own.panels, shared.models, shared.writing),
     ),
     "importance": (
-        "score each word of a text, and draw the tinted sentence",
+        "score each word of a text or patch of a picture, and draw the scores",
         *(own.importance, shared.table, *_CHANGED),
     ),
-    "sources": ("find which sentences of a prompt an answer came from", shared.model, own.sources),
+    "sources": (
+        "find which sentences, or which part of a picture, an answer came from",
+        own.sources,
+    ),
     "batch": (
-        "predict for each text of a file",
-        *(own.batch, shared.file, *_CHANGED, shared.writing),
+        "predict for each text of a file, or each picture of a folder",
+        *(own.batch, *_CHANGED, shared.writing),
     ),
     "evaluate": ("give a file's accuracy or perplexity", own.evaluate, shared.file, *_CHANGED),
     "compare": (

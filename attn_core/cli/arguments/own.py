@@ -46,7 +46,7 @@ def named(command: argparse.ArgumentParser) -> None:
 
 
 def explain(command: argparse.ArgumentParser) -> None:
-    command.add_argument("text", metavar="TEXT", help="- reads standard input")
+    shared.text_or_picture(command)
     add = command.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the prediction, the words and the map as JSON")
     shared.out(
@@ -58,6 +58,12 @@ def explain(command: argparse.ArgumentParser) -> None:
     add("--words", action="store_true", help="merge the map's pieces into words")
     add("--sentences", action="store_true", help="merge them into sentences, as a long text's are")
     add("--hide-special", action="store_true", help="leave special tokens out of the map")
+    add(
+        "--at",
+        metavar="POSITIONS",
+        help="in a picture, the tokens that look, such as 17 or 'box(0, 0, 0.2, 0.2)' "
+        "(default: the class token, or the answer)",
+    )
 
 
 def run(command: argparse.ArgumentParser) -> None:
@@ -73,8 +79,8 @@ def run(command: argparse.ArgumentParser) -> None:
 
 
 def panels(command: argparse.ArgumentParser) -> None:
+    shared.text_or_picture(command)
     add = command.add_argument
-    add("text", metavar="TEXT", help="- reads standard input")
     add("--pair", metavar="TEXT", help="a second sentence, for a model that takes two")
     add("--target", metavar="TEXT", help="read this output instead of writing one")
     add = command.add_argument_group("output").add_argument
@@ -89,12 +95,13 @@ def panels(command: argparse.ArgumentParser) -> None:
 
 
 def importance(command: argparse.ArgumentParser) -> None:
-    shared.one_text(command)
+    shared.text_or_picture(command)
     add = command.add_argument
     add(
         "--method",
         help="attention, rollout, leave-one-out or integrated-gradients "
-        "(default: leave-one-out; for a model's answer, attention)",
+        "(default: leave-one-out; for a model's answer, attention). "
+        "For a picture's class: attention, rollout or relevance (default: relevance)",
     )
     add("--label", help="the class or next token to explain (default: the predicted one)")
     add("--unit", choices=("word", "sentence"), default="word")
@@ -104,6 +111,8 @@ def importance(command: argparse.ArgumentParser) -> None:
 
 
 def sources(command: argparse.ArgumentParser) -> None:
+    shared.model(command, f"{shared.CHAT_MODEL}; with --picture, {shared.SEEING_CHAT_MODEL}")
+    shared.picture(command)
     add = command.add_argument
     add("text", metavar="TEXT", help="the passage, then the question; - reads standard input")
     add("--system", metavar="TEXT", help="a system message")
@@ -111,7 +120,7 @@ def sources(command: argparse.ArgumentParser) -> None:
     add("--max-new-tokens", type=int, metavar="N", help="default: 48")
     add("--method", choices=("attention", "mean-attention", "leave-one-out"), default="attention")
     add("--json", action="store_true", help="print all of it as JSON")
-    command.set_defaults(model="HuggingFaceTB/SmolLM2-135M-Instruct")
+    command.set_defaults(model=None)
 
 
 def batch(command: argparse.ArgumentParser) -> None:
@@ -125,6 +134,7 @@ def batch(command: argparse.ArgumentParser) -> None:
         help="copy this column of the file, such as an id; repeat for more",
     )
     shared.label_map(command)
+    shared.file(command, also=". For a model of pictures, a folder of them, or one")
 
 
 def evaluate(command: argparse.ArgumentParser) -> None:
@@ -161,7 +171,7 @@ def train(command: argparse.ArgumentParser) -> None:
 
 def effects(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("text", metavar="TEXT", nargs="+", help="of several, the mean effect")
+    add("text", metavar="TEXT", nargs="+", help="or a picture's file; of several, the mean effect")
     add("--method", choices=("zero", "mean", "patch"), default="zero")
     add("--against", action="append", metavar="TEXT", help="gives the outputs; repeat for more")
     add("--at", metavar="POSITIONS", help="such as -1 or 2..4, or words (default: all)")

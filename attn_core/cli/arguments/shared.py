@@ -6,17 +6,32 @@ from pathlib import Path
 
 from ...intervention.flags import between, names
 
+PICTURE_MODEL = "google/vit-base-patch16-224"
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SEEING_CHAT_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+
 
 def one_text(command: argparse.ArgumentParser) -> None:
     command.add_argument("text", metavar="TEXT")
 
 
-def model(command: argparse.ArgumentParser) -> None:
+def text_or_picture(command: argparse.ArgumentParser) -> None:
+    what = "for a model of pictures, a picture's file; - reads standard input"
+    command.add_argument("text", metavar="TEXT", help=what)
+    picture(command)
+
+
+def picture(command: argparse.ArgumentParser) -> None:
+    what = f"ask TEXT about this picture, of a model such as {SEEING_CHAT_MODEL}"
+    command.add_argument("--picture", metavar="FILE", help=what)
+
+
+def model(command: argparse.ArgumentParser, default: str = "%(default)s") -> None:
     add = command.add_argument_group("model").add_argument
     add(
         "--model",
         default="transformer-classifier",
-        help="a bundled name, a folder or a Hugging Face id (default: %(default)s)",
+        help=f"a bundled name, a folder or a Hugging Face id (default: {default})",
     )
     _opening(add)
 
@@ -32,12 +47,13 @@ def _opening(add: Callable[..., object]) -> None:
     add("--labels", type=names, metavar="A,B", help="names for a Hugging Face model's labels")
 
 
-def file(command: argparse.ArgumentParser) -> None:
+def file(command: argparse.ArgumentParser, also: str = "") -> None:
     command.add_argument(
         "file",
         type=Path,
         metavar="FILE",
-        help="text, CSV, Excel, JSON or Parquet; a zip or gzip of one; or a folder for each class",
+        help="text, CSV, Excel, JSON or Parquet; a zip or gzip of one; or a folder for each class"
+        + also,
     )
     add = command.add_argument_group("reading the file (detected unless given)").add_argument
     add("--text-column", metavar="COLUMN", help="its name, or its number from 1")
