@@ -1,5 +1,8 @@
 // Undoes wire.py's packing of arrays.
 
+// By name. The server sends each once, however many figures lie over it.
+export const images = new Map();
+
 export function bytes(base64) {
   const text = atob(base64);
   const result = new Uint8Array(text.length);
@@ -14,6 +17,7 @@ export async function unpack(specs) {
       if (value?.floats !== undefined) trace[name] = await floats(value);
     }
   }
+  for (const image of figure.layout.images ?? []) image.source = images.get(image.source) ?? image.source;
   return figure;
 }
 

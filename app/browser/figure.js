@@ -8,6 +8,7 @@ import { TEMPLATES } from "./facts.js";
 import { labelsOf, slantedAt, thin } from "./labels.js";
 import { listen } from "./painting.js";
 import { patch } from "./patch.js";
+import { fitPicture, listenToPatches, showMarks } from "./patches.js";
 import { CONFIG, loadPlotly } from "./plots.js";
 import { isDark, onRestyle } from "./streamlit.js";
 
@@ -28,6 +29,7 @@ onRestyle(() => requestAnimationFrame(restyle));
 export function showFigure(frame, options) {
   const host = frame.host ?? create(frame);
   host.options = options;
+  frame.classList.toggle("brushed", Boolean(options.brush));
   frame.classList.toggle("clickable", Boolean(options.actions ?? options.cellInto));
   frame.classList.toggle("paintable", Boolean(options.paint));
   Object.assign(host.picture, { role: options.keys ? "application" : "img", ariaLabel: options.description, ariaDescription: options.keys ?? null });
@@ -45,13 +47,14 @@ function create(frame) {
   const add = (parent, className, tag = "div") => parent.appendChild(Object.assign(document.createElement(tag), { className }));
   const picture = add(frame, "picture");
   const host = (frame.host = { frame, picture, saving: add(frame, "save") });
-  for (const name of ["plot", "cells", "labels", "mark", "tip"]) host[name] = add(picture, name, name === "cells" ? "canvas" : "div");
+  for (const name of ["plot", "cells", "labels", "marks", "mark", "tip"]) host[name] = add(picture, name, name === "cells" ? "canvas" : "div");
   host.mark.hidden = host.tip.hidden = true;
   picture.addEventListener("click", (event) => click(host, spotAt(host, event)));
   picture.addEventListener("pointermove", (event) => host.figure?.layout.meta?.rows && hover(host, spotAt(host, event)));
   picture.addEventListener("pointerleave", unmark);
   listen(host, (event) => spotAt(host, event), () => point(host));
   followKeys(host, (cell) => click(host, cell), () => point(host));
+  listenToPatches(host);
   resizing.observe(frame);
   for (const old of hosts) if (!old.frame.isConnected) release(old);
   hosts.add(host);
@@ -71,7 +74,7 @@ function restyle() {
 
 async function draw(host) {
   const { width, options } = host;
-  const state = [width, dark, devicePixelRatio, options.height, options.specs];
+  const state = [width, dark, devicePixelRatio, options.height, options.specs, options.brush?.drawn.join(), options.looks];
   if (!width || state.every((each, index) => each === host.drawing?.[index])) return;
   host.drawing = state;
   host.frame.style.minHeight = options.fill ? `${Math.min(options.height, width + 30)}px` : "";
@@ -83,6 +86,7 @@ async function draw(host) {
 
   layout.template = TEMPLATES[dark ? "dark" : "light"];
   host.frame.classList.toggle("map", isMap);
+  host.frame.classList.toggle("overlay", Boolean(layout.meta?.patches));
   host.frame.classList.toggle("grid", isMap || Boolean(layout.meta?.tiles));
   host.mark.hidden = host.tip.hidden = true;
   if (isMap) {
@@ -92,6 +96,7 @@ async function draw(host) {
     if (labels !== host.labelled) host.labels.innerHTML = host.labelled = labels;
   } else {
     if (layout.meta?.tiles) fitSquares(layout, LARGEST_TILE, width, options.height);
+    else if (layout.meta?.patches) fitPicture(layout, width, options.height);
     else layout.width = Math.min(width, layout.width ?? width);
     if (layout.meta?.words) thin([layout.xaxis2, layout.xaxis3], (width - layout.margin.l - layout.margin.r) / layout.meta.words);
     await Plotly.react(host.plot, inked(figure), layout, CONFIG);
@@ -100,6 +105,7 @@ async function draw(host) {
   Object.assign(host, { figure, drawn: options.specs });
   if (host.cursor && isClickable(options)) host.cursor = within(host, host.cursor);
   if (host.cursor) point(host);
+  if (layout.meta?.patches) showMarks(host, options);
   host.frame.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
 

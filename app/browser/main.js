@@ -1,5 +1,7 @@
 // An action changes the address, the address is sent to its scene, and the answer fills the slots.
 import { act, address, language, link, onChange, onPage, pageOf } from "./address.js";
+import { images } from "./arrays.js";
+import "./camera.js";
 import { lastTyped, playOn, showValues } from "./controls.js";
 import { TEXTS } from "./facts.js";
 import { showFigure } from "./figure.js";
@@ -50,8 +52,9 @@ function show(name, node, current) {
   for (const slot of document.querySelectorAll(".slot")) if (slot.name === name) fill(slot, current);
 }
 
-function received({ part, node, progress, file, action, stamp, done, again: pause }, current) {
+function received({ image, part, node, progress, file, action, stamp, done, again: pause }, current) {
   say("offline", null);
+  if (image) images.set(...image);
   if (part) show(part, node, current);
   if (progress) document.querySelectorAll("progress[data-live]").forEach((bar) => (bar.value = progress));
   if (file) download(file);

@@ -1,5 +1,5 @@
 // @ts-check
-// Sends the file or the folder that a visitor picks to their session. server/uploads.py takes it.
+// Sends the file or the folder that a visitor picks or pastes to their session. server/uploads.py takes it.
 import { act } from "./address.js";
 import { BASE, LARGEST_UPLOAD, TEXTS, UPLOAD_URL } from "./facts.js";
 import { say } from "./notices.js";
@@ -15,7 +15,17 @@ document.addEventListener("change", ({ target: picker }) => {
   send(files);
 });
 
-function send(files) {
+// A word processor copies a picture of its text along with that text, which is then what a box wants.
+document.addEventListener("paste", (event) => {
+  const picture = [...event.clipboardData.files].find(({ type }) => type.startsWith("image/"));
+  const isText = event.target instanceof HTMLElement && event.target.matches("textarea, input:not([type=file])") && event.clipboardData.getData("text/plain");
+  if (!picture || isText || !document.querySelector("[data-takes-pictures]")) return;
+  event.preventDefault();
+  send([picture]);
+});
+
+/** @param {File[]} files */
+export function send(files) {
   sending?.abort();
   const list = JSON.stringify(files.map((file) => [file.webkitRelativePath || file.name, file.size]));
   const body = new Blob([list, "\n", ...files]);

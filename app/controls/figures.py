@@ -35,11 +35,13 @@ def figure(
     saves: bool = True,
     of: Trace | str | None = None,
     against: Trace | None = None,
+    **for_patches: Any,
 ) -> Node:
     """A map is fitted into `height` pixels; with `fill` it keeps them all, so nothing below moves.
 
     A click on a cell does `clicked(row, column)`, or puts the two into the values of `cell_into`.
-    `also` is what all clicks do besides. pages/compare/painting.py explains `paint`.
+    `also` is what all clicks do besides. pages/compare/painting.py explains `paint`,
+    and overlays.py the options `for_patches`.
 
     Saved, a figure names the run that it is `of`, and the one that it is set `against`.
     A map knows those already.
@@ -52,6 +54,7 @@ def figure(
         outlined = theme.key("□", theme.ORANGE, t("figure.opened"))
         drawing = replace(drawing, keys=(*drawing.keys, outlined))
     options: dict[str, Any] = {"height": height, "fill": fill, "cellInto": cell_into, "also": also}
+    options |= for_patches
     if clicked:
         meta = drawing.layout["meta"]
         rows, across = meta.get("tiles") or (len(meta["rows"]), len(meta["columns"]))

@@ -13,7 +13,7 @@ from ..shared.store import Source
 from ..state import actions
 from ..state.actions import Action
 from ..state.models import Models, Opened
-from ..state.request import OWN_MODELS, OWN_VALUES, Request
+from ..state.request import OWN_MODELS, OWN_VALUES, SHARED, Request
 from ..state.session import Session
 from ..strings import language, t
 from . import experiments, fields, results
@@ -25,10 +25,13 @@ if TYPE_CHECKING:
 
 _FIRST, _SECOND = OWN_MODELS
 _SHOW = actions.reveal("opening")  # the header's menu is in reach from anywhere on a page
+VIT, SMOLVLM = "google/vit-base-patch16-224", "HuggingFaceTB/SmolVLM-256M-Instruct"
 # The size of each download in MB, and what it is for.
 SUGGESTED = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": (270, "chat"),
     "Qwen/Qwen2.5-0.5B-Instruct": (990, "chat.chinese"),
+    SMOLVLM: (520, "chat.pictures"),
+    VIT: (350, "pictures"),
     "openai-community/gpt2": (550, "next_token"),
     "google-bert/bert-base-chinese": (410, "blanks"),
     "distilbert/distilbert-base-cased-distilled-squad": (260, "spans"),
@@ -89,17 +92,25 @@ def suggestions(outdated: Action, purpose: str = "") -> Node | None:
     return el("div.suggested", buttons, mirror) if buttons else None
 
 
-def offer(name: str, label: str) -> Node | None:
+def offer(
+    name: str, label: str, outdated: Action = actions.START_OVER, style: str = "plain"
+) -> Node | None:
     """A button that downloads and opens a published model, if this server allows it."""
     if (allowed := hosting.allowed_models()) is not None and name not in allowed:
         return None
-    action = (
-        _switching(actions.START_OVER)
-        | actions.into(_FIRST, name)
-        | actions.command("download")
-        | _SHOW
+    action = _switching(outdated) | actions.into(_FIRST, name) | actions.command("download") | _SHOW
+    return fields.button(label, action, style, title=name)
+
+
+def download_button(name: str, outdated: Action) -> Node | None:
+    """For one of those that are suggested."""
+    size = t("yours.size", megabytes=SUGGESTED[name][0])
+    label = t(
+        "yours.use_named" if store.is_here(Source(name)) else "yours.download_named",
+        name=name,
+        size=size,
     )
-    return fields.button(label, action, "plain", title=name)
+    return offer(name, label, outdated, "primary")
 
 
 def chosen(request: Request, name: str) -> Source | None:
@@ -167,6 +178,11 @@ def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
     second_text = None
     unfit = "yours.unfit.other" if models.yours(fits) else "yours.unfit"
     for name, (_, model) in models.opened.items():
+        if not model.can_read_text:
+            link = fields.link(t("yours.to_pictures"), "pictures", {}, _shared(models.request))
+            said = t("yours.of_pictures", name=model.name)
+            yield el("div.prose.notice.warning", said, " ", link, key=f"yours-{name}")
+            continue
         heads = sum(size.layers * size.heads for size in model.maps.values())
         said = t(
             "yours.about",
@@ -176,7 +192,9 @@ def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
             megabytes=max(1, 4 * heads * model.max_tokens**2 / 1e6),
         )
         said += (
-            f" {t('yours.chats')}" * model.can_chat + f" {t('yours.asks')}" * model.needs_passage
+            f" {t('yours.sees')}" * model.can_see
+            + f" {t('yours.chats')}" * model.can_chat
+            + f" {t('yours.asks')}" * model.needs_passage
         )
         said += f" {t('yours.mask', token=model.mask_token)}" if model.mask_token else ""
         said += f" {t('yours.turns')}" * model.can_turn
@@ -191,13 +209,21 @@ def about(models: Models, fits: Callable[[Model], bool]) -> Iterator[Node]:
         yield stack(
             caption(said),
             not fits(model) and notice(t(unfit, name=model.name), "warning"),
-            results.read_only(model),
-            model.untrained_head and notice(t("yours.untrained_head"), "warning"),
+            cautions(model),
             bool(model.without_attention) and caption(t("yours.hybrid")),
             key="yours" if name == _FIRST else f"yours-{name}",
         )
     if second_text:
         yield fields.text_box("pair", second_text)
+
+
+def cautions(model: Model) -> list[Any]:
+    untrained = model.untrained_head and notice(t("yours.untrained_head"), "warning")
+    return [results.read_only(model), untrained]
+
+
+def _shared(request: Request) -> dict[str, str]:
+    return {name: value for name, value in request.values.items() if name in SHARED}
 
 
 def _switching(outdated: Action) -> Action:

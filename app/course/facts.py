@@ -66,6 +66,12 @@ FACTS: dict[str, dict[str, Kind]] = {
         share="agreement",
         flag="local_differs one_head taught",
     ),
+    "pictures": _named(
+        share="near_share even_near_share first_probability first_class_left",
+        number="patches hidden_patches radius",
+        flag="patch_looks flipped boosted window_flipped explained",
+        word="first_class painted_class window_class",
+    ),
     "heads": _named(
         number="layer head heads key_head key_heads group",
         share="previous next self",

@@ -134,6 +134,17 @@ SETTINGS: dict[str, dict[str, str]] = {
         "step": NUMBER,
         "model": _models("translation"),
     },
+    "pictures": {
+        **_EVERYWHERE,
+        **_places(""),
+        **_all("picture hide boost mask class", ANY),
+        **_all("patch radius", NUMBER),
+        **_all("explain grey", SWITCH),
+        "model": "own|other",
+        "brush": "hide|boost",
+        "size": "1|3",
+        "strength": _OF_A_PANEL["strength"],
+    },
     "heads": {
         **_OF_A_SENTENCE,
         **_EXPERIMENT,

@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..controls import files, your_model
+from attn_core.picture import is_picture_name
+
+from ..controls import files, pictures, your_model
 from ..state import actions
 from ..state.actions import Action
 from ..state.request import Request
 from ..state.session import Session
 from ..state.upload import is_trace
 from .navigation import PAGES
+
+_WITH_A_PICTURE = ("pictures", "ask")  # any file is taken for one there, whatever its name
 
 
 def carry_out(command: Sequence[str], request: Request, session: Session) -> Action:
@@ -22,6 +26,10 @@ def carry_out(command: Sequence[str], request: Request, session: Session) -> Act
         case ["open", reference] if is_trace(reference):
             if reference != request.get("trace"):
                 return actions.go("trace") | actions.START_OVER | actions.put({"trace": reference})
+        case ["open", reference] if request.page in _WITH_A_PICTURE:
+            return {} if reference == request.get("picture") else pictures.choosing(reference)
+        case ["open", reference] if is_picture_name(reference):
+            return actions.go("pictures") | pictures.choosing(reference)
         case ["open", reference] if request.page == "trace":
             return actions.go("dataset") | actions.put(files.CLOSE["put"] | {"file": reference})
         case ["open", reference] if reference != request.get("file") or request.flag("example"):
@@ -32,6 +40,8 @@ def carry_out(command: Sequence[str], request: Request, session: Session) -> Act
             session.remove(reference)
             if reference == request.get("trace"):  # blank, or the page would show the newest other
                 return actions.START_OVER | actions.put({"trace": ""})
+            if reference == request.get("picture"):
+                return pictures.choosing(None)
             return files.CLOSE if reference == request.get("file") else {}
         case ["reread", name, picked] if upload := files.opened(request, session):
             return _reading(request, session, files.overruled(upload, name, picked))

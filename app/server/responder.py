@@ -36,6 +36,7 @@ class Responder:
         self._saves: list[tuple[str, str]] = []
         self._answering, self._reported = (0, 0), 0.0
         self._sent: dict[str, int] = {}  # a checksum of each part that the browser has
+        self._images: set[str] = set()  # the names of those that it has
         self._session: Session | None = None
         self._tab = Tab()  # until Streamlit has named the visitor's
 
@@ -64,7 +65,7 @@ class Responder:
             if message is None or (session := self._session) is None:
                 return
             if message.visit != self._answering[1]:
-                self._sent = {}
+                self._sent, self._images = {}, set()
             self._answering = message.number, message.visit
             self._tab = Tab.named(message.tab) or self._tab
             shown: dict[str, Any] = {}
@@ -102,7 +103,11 @@ class Responder:
                     self._tell(stamp=tab.handed.stamp(request.language))
 
     def _part(self, name: str, node: Node, shown: dict[str, Any]) -> None:
-        shown[name], text = node, wire.encoded(node)
+        images: dict[str, str] = {}
+        shown[name], text = node, wire.encoded(node, images)
+        for image in images.keys() - self._images:
+            self._images.add(image)
+            self._tell(image=[image, images[image]])
         if self._sent.get(name) != (checksum := zlib.crc32(text.encode())):
             self._sent[name] = checksum
             head = wire.encoded({"answers": self._answering, "part": name})

@@ -1,8 +1,10 @@
 """The messages of the socket: what the browser asks, and parts on their way to it."""
 
 import base64
+import hashlib
 import json
 import zlib
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,19 +55,29 @@ def decoded(text: str) -> Message:
     raise ValueError("not a request")
 
 
-def encoded(message: Any) -> str:
-    return json.dumps(message, separators=(",", ":"), default=_plain)
+def encoded(message: Any, images: dict[str, str] | None = None) -> str:
+    """With `images`, a figure only names the images under it. Their sources are put there."""
+    return json.dumps(message, separators=(",", ":"), default=partial(_plain, images=images))
 
 
-def specs(drawing: Drawing) -> str:
+def specs(drawing: Drawing, images: dict[str, str] | None = None) -> str:
     """As a string, by which the browser sees at once that a figure is unchanged."""
-    return encoded({"data": drawing.data, "layout": drawing.layout})
+    layout = drawing.layout
+    if images is not None and "images" in layout:
+        sources = [each["source"] for each in layout["images"]]
+        names = [hashlib.sha1(each.encode()).hexdigest() for each in sources]
+        images.update(zip(names, sources, strict=True))
+        named = [
+            each | {"source": name} for each, name in zip(layout["images"], names, strict=True)
+        ]
+        layout = layout | {"images": named}
+    return encoded({"data": drawing.data, "layout": layout})
 
 
-def _plain(value: Node | np.ndarray | np.generic) -> Any:
+def _plain(value: Node | np.ndarray | np.generic, images: dict[str, str] | None) -> Any:
     if isinstance(value, Node):
         if isinstance(shown := value.content, Figure):
-            figure = {"specs": specs(shown.drawing), "description": shown.description}
+            figure = {"specs": specs(shown.drawing, images), "description": shown.description}
             return value.tag, value.attributes, figure | dict(shown.options)
         return value.tag, value.attributes, value.children
     if isinstance(value, np.generic):

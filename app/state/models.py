@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from attn_core import InputError, Trace
 from attn_core.assets import BUNDLED
+from attn_core.picture import Picture
 from attn_core.text.chat import Prompt
 
 from ..shared import store, turns
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from attn_core.models.base import Model
 
 T = TypeVar("T")
+Read = str | Picture  # what a model reads
 
 _large_runs = threading.Semaphore(3)  # each may hold hundreds of MB until it ends
 
@@ -61,8 +63,11 @@ class Models:
     file: Upload | None = None  # the visitor's open texts
 
     def yours(self, fits: Callable[[Model], object] = lambda _: True) -> list[str]:
-        """The names of the visitor's models that fit."""
-        return [name for name, each in self.opened.items() if fits(each.model)]
+        """The names of the visitor's models of text that fit."""
+        return [name for name, (_, it) in self.opened.items() if it.can_read_text and fits(it)]
+
+    def of_pictures(self) -> list[str]:
+        return [name for name, each in self.opened.items() if not each.model.can_read_text]
 
     def __getitem__(self, name: str) -> Model:
         model = self._stored(name)
@@ -91,11 +96,11 @@ class Models:
         pair = is_yours(name) and "pair" in self[name].takes and self.request.get("pair").strip()
         return {"pair": pair} if pair else {}
 
-    def run(self, name: str, text: str, **options: Any) -> Trace:
+    def run(self, name: str, text: Read, **options: Any) -> Trace:
         """`model.run`, remembered: choosing another layer or head runs nothing."""
         return self.run_each(name, text, [options])[0]
 
-    def run_each(self, name: str, text: str, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
+    def run_each(self, name: str, text: Read, changes: Sequence[Mapping[str, Any]]) -> list[Trace]:
         """Those that are not remembered run as one batch."""
         recent = store.large_traces if is_yours(name) else store.small_traces
         asked = [self.inputs(name) | dict(change) for change in changes]
@@ -109,10 +114,10 @@ class Models:
                 recent.keep(key, trace)
         return [traces[key] for key in keys]
 
-    def studied(self, name: str, text: str, what: object) -> bool:
+    def studied(self, name: str, text: Read, what: object) -> bool:
         return _studied(self._key(name, text, [what, self.inputs(name)])) is not None
 
-    def study(self, name: str, text: str, what: object, work: Callable[[Model], T]) -> T:
+    def study(self, name: str, text: Read, what: object, work: Callable[[Model], T]) -> T:
         """The result of a long job, remembered."""
         key = self._key(name, text, [what, self.inputs(name)])
         if (result := _studied(key)) is None:
@@ -157,8 +162,10 @@ class Models:
             )
         return self.opened[name].model
 
-    def _compute(self, name: str, text: str, changes: list[dict[str, Any]]) -> list[Trace]:
+    def _compute(self, name: str, text: Read, changes: list[dict[str, Any]]) -> list[Trace]:
         model, (first, *others) = self.ready(name), changes
+        if isinstance(text, str) and not model.can_read_text:
+            model.encode(text)  # refuses it. `run` would open the server's file of that name
         if "draft" in model.takes and not others and first.get("target") is None:
             # A key seldom changes much of a translation, and one pass can check the last one.
             trace = model.run(text, draft=self.session.drafts.get(name), **first)
@@ -167,5 +174,5 @@ class Models:
         with self.one_large_run() if is_yours(name) else nullcontext():
             return model.run_each(text, changes)
 
-    def _key(self, name: str, text: str, options: object) -> Hashable:
-        return self.identity(name), text, json.dumps(options, sort_keys=True)
+    def _key(self, name: str, text: Read, options: object) -> Hashable:
+        return self.identity(name), text, json.dumps(options, sort_keys=True, default=repr)

@@ -41,8 +41,10 @@ ABOUT_ONE_TEXT = (
     *("class", "edit", "explain", "effects", "links", "experiment"),
 )
 TYPED_BESIDE = ("target", "edit")  # but these are the visitor's work, and outlive a small edit
+# These lose their meaning when the picture changes.
+ABOUT_ONE_PICTURE = ("patch", "hide", "boost", "class", "explain", "asked", "new", "pick", "region")
 # Another model outdates a page's values, but not what the visitor wrote.
-FOR_ANY_MODEL = ("passage", "question", "system", "answer")
+FOR_ANY_MODEL = ("passage", "question", "system", "answer", "picture", "about")
 MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses
 MAX_VALUE = 100_000  # characters of a value that the page takes
 

@@ -15,7 +15,7 @@ from .models import Models
 class Run:
     models: Models  # they know which classes the model chooses from
     model: str
-    text: str
+    text: Any  # a string, or on the page Pictures a Picture
     options: Mapping[str, Any] = field(default_factory=dict)  # the target and the intervention
 
     @property

@@ -12,6 +12,7 @@ import time
 from dataclasses import dataclass, field
 
 from attn_core import InputError
+from attn_core.picture import Picture
 from attn_core.tables.formats import Choices
 
 from ..shared import turns
@@ -76,6 +77,13 @@ class Session:
             upload = Upload(upload.name, upload.content, choices, problem=error.detached())
             self._put(reference, upload)
         return upload
+
+    def picture(self, reference: str) -> Picture | InputError | None:
+        """None if the session does not have that file."""
+        if (upload := self.files.get(reference)) and "picture" not in vars(upload):
+            with turns.holding(_reading), turns.released():
+                return upload.picture
+        return upload.picture if upload else None
 
     def remove(self, reference: str) -> None:
         with _lock:

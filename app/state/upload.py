@@ -13,6 +13,7 @@ from cachetools import LRUCache
 
 from attn_core import InputError, Trace
 from attn_core.analysis.corpus import MOST_GROUPS, Survey
+from attn_core.picture import Picture, open_picture
 from attn_core.tables.formats import Choices
 from attn_core.tables.sentences import sentences_of
 from attn_core.tables.spreadsheets import fits_a_sheet
@@ -56,6 +57,13 @@ class Upload:
         if (made.texts, made.pairs) == (self.texts, self.pairs):
             made.surveys, made.surveying = self.surveys, self.surveying
         return made
+
+    @cached_property
+    def picture(self) -> Picture | InputError:
+        try:
+            return open_picture(self.content)
+        except InputError as error:
+            return error.detached()
 
     @cached_property
     def size(self) -> int:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from attn_core import InputError
+from attn_core.picture import Picture
 from attn_core.text.chat import NEW_TOKENS, Prompt, chat_of
 
-from ...controls import fields, maps, your_model
+from ...controls import fields, maps, pictures, your_model
 from ...controls.layout import caption, card, heading, line, notice, row, stack
 from ...controls.nodes import Node, Parts, el
 from ...controls.sentence_map import masked_sentences, sentence_map
@@ -15,7 +16,9 @@ from ...shared import turns
 from ...state import actions
 from ...state.models import Models
 from ...state.request import MAX_LINKED, Request
-from ...strings import t
+from ...strings import t, worded
+from .answer import words
+from .regions import regions
 from .sources import sources
 
 if TYPE_CHECKING:
@@ -23,8 +26,9 @@ if TYPE_CHECKING:
 
 MOST_NEW_TOKENS = 10 * NEW_TOKENS
 # What a new prompt or another model outdates.
-OF_AN_ANSWER = ("asked", "new", "pick", "masked", "method", "row", "column")
+OF_AN_ANSWER = ("asked", "new", "pick", "masked", "region", "method", "row", "column")
 OTHER_MODEL = actions.forget(*OF_AN_ANSWER, "layer", "head")  # what was typed suits any model
+_ABOUT = "What is in this picture?"  # in either language, since SmolVLM knows only English
 _ASK = actions.put(dict.fromkeys(OF_AN_ANSWER) | {"asked": 1}) | actions.reveal("written")
 
 
@@ -34,10 +38,17 @@ def scene(request: Request, models: Models) -> Parts:
         yield "prompt", _boxes(request, None, _needs(request, unfit))
         return
     model = models[name := answering[0]]
-    yield "prompt", _boxes(request, model)
-    if not request.flag("asked"):
+    # A link that asks, and names no picture, is about its passage.
+    default = pictures.NONE if request.flag("asked") else pictures.FIRST
+    chosen = (
+        pictures.chooser(request, models.session, default, optional=True) if model.can_see else None
+    )
+    about = request.get("picture", default) if model.can_see else None
+    yield "prompt", _boxes(request, model, chosen.node if chosen else None, about)
+    picture = chosen.value if chosen else None
+    if not request.flag("asked") or (picture is None and about not in (None, pictures.NONE)):
         return
-    prompt, target = _prompt(request, model), request.get("answer").strip() or None
+    prompt, target = _prompt(request, model, picture), request.get("answer").strip() or None
     most = request.number("new", 1, MOST_NEW_TOKENS, NEW_TOKENS)
     if not models.known_answer(name, prompt, target, most):
         cancel = fields.button(t("cancel"), actions.forget("asked"))
@@ -49,9 +60,14 @@ def scene(request: Request, models: Models) -> Parts:
     shown = len(answer.ids) if target else min(most, len(answer.ids))
     can_go_on = shown < MOST_NEW_TOKENS and (shown < len(answer.ids) or not answer.is_whole)
     more = fields.button(t("ask.more"), actions.put({"new": shown + NEW_TOKENS}), "plain")
-    top, trace = yield from sources(
-        request, models, name, answer, shown, most, more if can_go_on else None
-    )
+    picked = words(request, answer, shown)
+    remarks = [notice(worded(each), "warning") for each in answer.trace.remarks if each.step < most]
+    head = row(heading(t("ask.written")), can_go_on and more)
+    yield "answer", card("written", head, picked, caption(t("ask.pick")), remarks)
+    if answer.patches:
+        yield from regions(request, models, name, answer, answer.patches, picked.value)
+        return
+    top, trace = yield from sources(request, models, name, answer, picked.value)
     layer_head = maps.layer_head_of(request, models, name, answer.map.name)
     drawn = sentence_map(request, trace, answer.map.name, layer_head.value, top)
     yield "map", stack(row(layer_head), masked_sentences(trace), drawn)
@@ -65,28 +81,39 @@ def _needs(request: Request, unfit: Model | None) -> Node:
     return stack(line(t("ask.about")), says and notice(said), offered, key="needs")
 
 
-def _boxes(request: Request, model: Model | None, needs: Node | None = None) -> Node:
-    """A passage can be pasted before there is a model to ask."""
-    asking = None if model is None else _ASK
+def _boxes(
+    request: Request, model: Model | None, above: Node | None, picture: str | None = None
+) -> Node:
+    """A passage can be pasted before there is a model to ask. A `picture` takes its place."""
+    pinned = {"picture": picture} if picture else {}
+    asking = _ASK | actions.put(_ASK["put"] | pinned)
+    sees = picture not in (None, pictures.NONE)
 
     def box(name: str, default: str = "", lines: bool = False) -> Node:
-        label, stale = t(f"ask.{name}"), actions.forget(*OF_AN_ANSWER)
+        label = t("ask.question" if name == "about" else f"ask.{name}")
+        stale = actions.put(dict.fromkeys(OF_AN_ANSWER) | pinned)
         field = fields.text_box(
-            name, label, default, also=stale, style=name, lines=lines, on_enter=asking
+            name,
+            label,
+            default,
+            also=stale,
+            style=name,
+            lines=lines,
+            on_enter=asking if model else None,
         )
         return el("div.titled", el("span", label), field, key=f"box-{name}")
 
-    length = len(request.get("passage"))
+    length = 0 if sees else len(request.get("passage"))
     return stack(
-        heading(t("ask.title"), _limit(model) if model else ""),
-        needs,
-        box("passage", t("ask.passage.example"), lines=True),
+        heading(t("ask.title.picture" if sees else "ask.title"), _limit(model) if model else ""),
+        above,
+        not sees and box("passage", t("ask.passage.example"), lines=True),
         length >= MAX_LINKED and caption(t("ask.link", most=MAX_LINKED)),
         length == MAX_LINKED and notice(t("ask.link.cut", most=MAX_LINKED), "warning"),
         el(
             "div.row.asking",
-            box("question", t("ask.question.example")),
-            fields.button(t("ask.ask"), _ASK, "primary", key="ask", disabled=not asking),
+            box("about", _ABOUT) if sees else box("question", t("ask.question.example")),
+            fields.button(t("ask.ask"), asking, "primary", key="ask", disabled=not model),
         ),
         model and el("div.row.asking", model.can_chat and box("system"), box("answer")),
         key="prompt",
@@ -98,12 +125,13 @@ def _limit(model: Model) -> str:
     return t("ask.limit", name=model.name, tokens=tokens)
 
 
-def _prompt(request: Request, model: Model) -> Prompt:
+def _prompt(request: Request, model: Model, picture: Picture | None) -> Prompt:
     parts = (request.get(name, t(f"ask.{name}.example")) for name in ("passage", "question"))
     text = "\n\n".join(filter(None, map(str.strip, parts)))
+    text = request.get("about", _ABOUT).strip() if picture else text
     if not text:
         raise InputError("Type a question first.", "请先输入问题。")
-    return chat_of(text, request.get("system")) if model.can_chat else text
+    return chat_of(text, request.get("system"), picture) if model.can_chat else text
 
 
 def _length(model: Model, prompt: Prompt) -> int:

@@ -14,7 +14,7 @@ from attn_core.drawings.wording import say
 from attn_core.text.tokens import visible
 from attn_core.trace import Prediction, main_map
 
-from ...controls import fields, jobs, results
+from ...controls import faithfulness, fields, jobs, results
 from ...controls.figures import downloads, figure, save_menu
 from ...controls.layout import caption, card, columns, heading, notice, refusal, row, stack
 from ...controls.nodes import Facts, Field, Node, Parts, el
@@ -70,7 +70,7 @@ def why(request: Request, models: Models, chosen: Field[str]) -> Parts:
         return
     yield with_controls(
         _finding(report, trace, label.value),
-        columns(_tests(models, model, text, report), _tables(report)),
+        columns(_tests(models, model, text, report), faithfulness.tables(report, "words")),
     )
     yield "facts", Facts(lambda: _facts(report))
 
@@ -103,15 +103,7 @@ def _finding(report: Report, trace: Trace, label: str | None) -> Node:
 def _verdict(report: Report, trace: Trace, label: str | None) -> str:
     if report.finding == "other_class":
         return _of_another_class(report, trace.prediction, str(label))
-    falls = report.measures["comprehensiveness"]
-    changes = {name: _change(falls[name]) for name in ("attention", "random")}
-    best = say(report.best, language())
-    return t(f"why.{report.finding}", best=best, top=_change(falls[report.best]), **changes)
-
-
-def _change(fall: float) -> str:
-    way = "stays" if round(fall, 2) == 0 else "falls" if fall > 0 else "rises"
-    return t(f"why.{way}", by=abs(fall))
+    return faithfulness.verdict(report, "words")
 
 
 def _of_another_class(report: Report, prediction: Prediction, label: str) -> str:
@@ -143,25 +135,6 @@ def _tests(models: Models, model: str, text: str, report: Report) -> Node:
     ]
     title = heading(t("why.curve"), t("why.curve.about"))
     return stack(title, figure("deletion", curve, t("why.curve"), of=trace), uniform)
-
-
-def _tables(report: Report) -> Node:
-    return stack(
-        heading(t("why.measures")),
-        _table(report.measures, [t(f"why.{name}") for name in report.measures]),
-        caption(t("why.measures.about")),
-        heading(t("why.agreement"), t("why.agreement.about")),
-        _table(report.agreement, [say(name, language()) for name in report.agreement]),
-    )
-
-
-def _table(frame: Any, titles: list[str]) -> Node:
-    """A row for each method."""
-    rows = [el("tr", el("th"), [el("th", title) for title in titles])]
-    for method, numbers in frame.iterrows():
-        cells = [el("td", "–" if math.isnan(each) else f"{each:z.2f}") for each in numbers]
-        rows.append(el("tr", el("th", say(method, language())), cells))
-    return el("div.numbers", el("table", rows))
 
 
 def _tinted_rows(report: Report) -> Node:

@@ -33,8 +33,9 @@ _CANDIDATES = 4
 def comparison(request: Request, models: Models) -> Field[str]:
     """It is "none" once the visitor has picked a model or a map. A click starts one afresh."""
     picked = request.get("model") or request.get("map")
-    two = len(models.opened) > 1 and write_alike(*(models[name] for name in models.opened))
-    default = "models" if two else "none" if models.opened else "masks"
+    yours = models.yours()
+    two = len(yours) > 1 and write_alike(*(models[name] for name in yours))
+    default = "models" if two else "none" if yours else "masks"
     return fields.segments(
         request,
         "lesson",

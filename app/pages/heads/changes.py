@@ -32,7 +32,7 @@ _BOTH = "head-in-both"  # the node's key
 def versus(request: Request, models: Models, model: str, offered: list[str]) -> Field[str]:
     """Once a visitor has brought a model. Of their two, it begins on the other one."""
     others = [name for name in [*models.yours(), *offered] if name != model]
-    if not models.opened:
+    if not models.yours():
         return Field(NONE, None)
     default = others[0] if is_yours(model) and is_yours(others[0]) else NONE
 

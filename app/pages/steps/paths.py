@@ -52,5 +52,5 @@ def title(models: Models, name: str) -> str:
     if name in PATHS:
         return t(f"path.{name}")
     model, _, map_name = name.partition("-")
-    said = "path.named" if len(models.opened) > 1 else "path.yours"
+    said = "path.named" if len(models.yours()) > 1 else "path.yours"
     return t(said, model=models.title(model), map=t(f"map.{map_name}"))

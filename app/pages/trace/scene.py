@@ -5,14 +5,15 @@ from dataclasses import replace
 from attn_core.drawings.heads import thumbnails
 from attn_core.drawings.wording import how_made
 from attn_core.tables.formats import Choices
-from attn_core.trace import main_map
+from attn_core.trace import LayerHead, Trace, main_map
+from attn_core.trace.overlays import picture_map
 from attn_core.trace.slices import map_slice
 
-from ...controls import fields, files, maps, results
+from ...controls import fields, files, maps, overlays, results
 from ...controls.figures import figure
 from ...controls.head_view import head_view
 from ...controls.layout import caption, card, columns, heading, refusal, row, stack
-from ...controls.nodes import Parts
+from ...controls.nodes import Node, Parts
 from ...controls.sentence_map import exchange, sentence_map
 from ...state import actions
 from ...state.models import Models
@@ -35,7 +36,7 @@ def scene(request: Request, models: Models) -> Parts:
         title = heading(t("page.trace"), upload.name if upload else "")
         yield "about", stack(title, missing, card("yours", chooser))
         return
-    resets = actions.forget("layer", "head", "summary", "from", "to")
+    resets = actions.forget("layer", "head", "patch", "summary", "from", "to")
     chosen = fields.choice(
         request, "map", t("map"), list(trace.maps), main_map(trace.maps), maps.map_title, resets
     )
@@ -43,11 +44,18 @@ def scene(request: Request, models: Models) -> Parts:
     layers, heads = trace[name].layers, trace[name].weights.shape[1]
     layer_head = maps.pick_layer_head(request, layers, heads, (layers[-1], None))
     layer, head = layer_head.value
+    title = row(
+        heading(t("page.trace"), upload.name), fields.menu("another", t("trace.open"), chooser)
+    )
+    if picture_map(trace) == name:
+        looking = overlays.looking(request, trace)
+        controls = row(len(trace.maps) > 1 and chosen, layer_head, looking)
+        yield "about", stack(title, caption(how_made(trace, language())), controls)
+        yield "heads", _over_the_picture(trace, layer_head.value, looking.value)
+        return
     asked = exchange(trace)
     about = stack(
-        row(
-            heading(t("page.trace"), upload.name), fields.menu("another", t("trace.open"), chooser)
-        ),
+        title,
         caption(how_made(trace, language())),
         asked or results.tinted(map_slice(trace, name, layer, head, words=True)),
         row(chosen, layer_head, maps.by_words(request)),
@@ -70,3 +78,15 @@ def scene(request: Request, models: Models) -> Parts:
         "heads",
         columns(all_heads, card("one", head_view(request, trace, name, layer_head.value))),
     )
+
+
+def _over_the_picture(trace: Trace, layer_head: LayerHead, queries: list[int] | None) -> Node:
+    pointer = overlays.pointer(trace, layer_head, queries)
+    one = card(
+        "one",
+        heading(overlays.whose(trace, layer_head, queries)),
+        overlays.attention("overlay", trace, layer_head, queries, **pointer),
+        exchange(trace) or results.outcome(overlays.briefly(trace.prediction)),
+        overlays.legend(trace),
+    )
+    return columns(one, card("all", overlays.all_heads(trace, layer_head, queries, "one")))
