@@ -8,13 +8,14 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms
 
 from .errors import InputError, quoted
 
@@ -29,6 +30,15 @@ SUFFIXES = (
 _PREVIEW_PIXELS = 450_000
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _GREY = (128, 128, 128)
+_TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -81,11 +91,11 @@ def open_picture(given: Any) -> Picture:
     if isinstance(given, Picture):
         return given
     if isinstance(given, Image.Image):
-        pixels = _plain(given, ours=False)
+        pixels = _plain(given, _closed).copy()  # its owner may go on to change it
         digest = _digest(str(pixels.size).encode(), pixels.tobytes())
         return Picture(digest, Preview.of(pixels), lambda: pixels)
     if isinstance(given, str | os.PathLike):
-        given = _read(Path(given))
+        given = _read(os.fsdecode(given))
     if not isinstance(given, bytes):
         raise InputError(
             f"A picture is a file's path or a PIL image, not {quoted(given)}. "
@@ -107,16 +117,16 @@ def _digest(*parts: bytes) -> str:
     return digest.hexdigest()[:32]
 
 
-def _read(path: Path) -> bytes:
+def _read(path: str) -> bytes:
     try:
-        with path.expanduser().open("rb") as file:
+        with Path(path).expanduser().open("rb") as file:
             return file.read(MAX_MEGABYTES * 2**20 + 1)
     except (OSError, ValueError, RuntimeError) as error:  # the others: not even a possible path
         cause = getattr(error, "strerror", None) or "it is no path"
         raise InputError(
-            f"Cannot read the picture {quoted(str(path), 200)}: {cause}. This model reads "
+            f"Cannot read the picture {quoted(path, 200)}: {cause}. This model reads "
             "pictures, so give it the path of one on this computer.",
-            f"无法读取图片 {quoted(str(path), 200)}：{cause}。"
+            f"无法读取图片 {quoted(path, 200)}：{cause}。"
             "这个模型读的是图片，请给出本机上一张图片的路径。",
         ) from error
 
@@ -138,11 +148,11 @@ def _decoded(content: bytes) -> Image.Image:
         raise _too_large() from error
     except Exception as error:  # each format's reader has errors of its own
         raise _damaged() from error
-    return _plain(image, ours=True)
+    return _plain(image, _damaged)
 
 
-def _plain(image: Image.Image, *, ours: bool) -> Image.Image:
-    """As a viewer shows it. An image that is `ours` may be changed in place, to save memory."""
+def _plain(image: Image.Image, unreadable: Callable[[], InputError]) -> Image.Image:
+    """As a viewer shows it."""
     shorter, longer = sorted(image.size)
     if shorter * longer > MAX_MEGAPIXELS * 10**6:
         raise _too_large()
@@ -160,11 +170,17 @@ def _plain(image: Image.Image, *, ours: bool) -> Image.Image:
         )
     try:
         image.load()
-        if ours:
-            ImageOps.exif_transpose(image, in_place=True)
-        return _as_rgb(image if ours else ImageOps.exif_transpose(image))
+        return _as_rgb(_upright(image))
     except Exception as error:
-        raise _damaged() from error
+        raise unreadable() from error
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` also writes the other notes anew, and fails on a faulty one."""
+    turn = None
+    with suppress(Exception):  # the pixels may be sound where the notes are not
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
@@ -174,7 +190,8 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         image = Image.fromarray(np.where(clear, 255, levels.clip(0, 65535) >> 8).astype(np.uint8))
     if image.mode == "CMYK" and (inks := image.info.get("icc_profile")):
         profiles = io.BytesIO(inks), ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, *profiles, outputMode="RGB") or image
+        with suppress(ImageCms.PyCMSError):  # it is broken, or is not about inks
+            image = ImageCms.profileToProfile(image, *profiles, outputMode="RGB") or image
     if image.has_transparency_data:  # `convert` would show the hidden colour, mostly black
         image, page = image.convert("RGBA"), Image.new("RGB", image.size, "white")
         page.paste(image, mask=image)
@@ -187,6 +204,14 @@ def _too_large() -> InputError:
         f"The picture is too large. It may have up to {MAX_MEGAPIXELS} megapixels and "
         f"{MAX_MEGABYTES} MB. Save a smaller copy.",
         f"图片太大：最多 {100 * MAX_MEGAPIXELS:,} 万像素、{MAX_MEGABYTES} MB。请另存一份小一些的。",
+    )
+
+
+def _closed() -> InputError:
+    return InputError(
+        "The PIL image cannot be read: it is closed, or its file is damaged. Give the file's path, "
+        "or use the image inside its `with` block.",
+        "无法读取这个 PIL 图像：它已关闭，或文件已损坏。请给出文件路径，或在 `with` 块内使用它。",
     )
 
 
