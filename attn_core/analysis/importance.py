@@ -71,6 +71,12 @@ def importance(
             stacklevel=2,
         )
     method = method or ("attention" if isinstance(subject, Answer) else "leave-one-out")
+    if method == "leave-one-out" and subject.change.needs_picture:
+        raise InputError(
+            "leave-one-out deletes each patch in turn, which leaves box and near no whole grid. "
+            "Leave them out, or use another method.",
+            "逐个删除图块之后，box 和 near 就没有完整的网格可用了。请去掉它们，或改用别的方法。",
+        )
     if method == "leave-one-out" and subject.change.names_positions:
         raise InputError(
             "leave-one-out deletes each word in turn, so numbered positions would slide onto other "

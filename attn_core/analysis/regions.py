@@ -18,8 +18,10 @@ def brightest_region(scores: np.ndarray) -> list[int]:
 def random_region(region: Sequence[int], rows: int, columns: int, seed: str) -> list[int] | None:
     """The same shape in another place, drawn among those that overlap it least.
 
-    It wraps around the picture's edge only if that lessens the overlap. None if it fills the grid.
+    It wraps around the picture's edge only if that lessens the overlap. None if it has no other.
     """
+    if not len(region):
+        return None
     ys, xs = np.divmod(region, columns)
     places: dict[tuple[int, bool], list[list[int]]] = {}
     for down in range(-ys.min(), rows - ys.min()):

@@ -89,7 +89,11 @@ class Intervention:
 
     @property
     def needs_locating(self) -> bool:
-        return any(mask.needs_locating for _, mask in self._expressions())
+        return bool(self.words) or self.needs_picture
+
+    @property
+    def needs_picture(self) -> bool:
+        return any(mask.needs_picture for _, mask in self._expressions())
 
     @property
     def names_positions(self) -> bool:

@@ -24,6 +24,7 @@ def parse(expression: Any) -> Mask:
     """Read a mask such as `causal & window(2)`, or a bool array. An error points at the place."""
     if is_mask(expression) and not isinstance(expression, str):
         return as_mask(expression)
+    expression = str(expression) if isinstance(expression, Region) else expression  # for its advice
     if not isinstance(expression, str):
         raise InputError(
             "A mask is a text such as 'causal & window(2)', or a bool array or tensor, "

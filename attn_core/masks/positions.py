@@ -193,7 +193,9 @@ def checked(name: str, values: Iterable[Any]) -> tuple[Position, ...]:
                 )
             found.append(Span(first, last))
         elif isinstance(value, range | list | tuple):
-            found += [(_word if isinstance(it, str) else _number)(name, it) for it in value]
+            for each in value:
+                is_sought = isinstance(each, str | Region | Box)
+                found += checked(name, [each]) if is_sought else [_number(name, each)]
         else:
             found.append(_number(name, value))
     if not found:

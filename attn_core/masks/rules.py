@@ -106,9 +106,14 @@ class Mask(ABC):
         return [each for each in self.sought if isinstance(each, Word)]
 
     @property
+    def needs_picture(self) -> bool:
+        has_box = any(isinstance(each, Region) for each in self.sought)
+        return has_box or any(isinstance(leaf, Near) for leaf in self.leaves())
+
+    @property
     def needs_locating(self) -> bool:
         """Its cells depend on the input, and not only on that input's length."""
-        return bool(self.sought) or any(isinstance(leaf, Near) for leaf in self.leaves())
+        return bool(self.words) or self.needs_picture
 
     def located(self, queries: Extent, keys: Extent) -> Mask:
         """The same mask, with its words and patches found in these axes."""
