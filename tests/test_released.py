@@ -209,6 +209,7 @@ CHECKSUMS = {
     "model-v5": "5a24b742e4598e62",
     "trace-v1": "0c996f75f756cb65",
     "trace-v2": "a84dfe35a53605d1",
+    "trace-v3": "a196c0dd945df617",
 }
 
 

@@ -189,6 +189,7 @@ def _long_map(
 def _axis(stored: dict[str, Any]) -> Axis:
     def token(each: dict[str, Any]) -> Token:
         box = Box(*map(float, each["box"])) if each["kind"] == "patch" else None
+        _require(all(map(math.isfinite, box or ())))
         start, end = _is(int, each["start"]), _is(int, each["end"])
         return Token(_is(str, each["label"]), each["kind"], start, end, box)
 

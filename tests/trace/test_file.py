@@ -8,12 +8,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
+from PIL import Image
 
 import attn_core as ac
+import seeing
 import tiny
 from attn_core import masks
 from attn_core.intervention import Intervention
-from attn_core.text.tokens import Token
+from attn_core.picture import Preview
+from attn_core.text.chat import chat_of
+from attn_core.text.tokens import Axis, Token
 from attn_core.trace import trace_from
 from attn_core.trace.file import MAX_MEGABYTES, VERSION
 from support import AWKWARD, CHINESE, model
@@ -91,6 +95,55 @@ def test_version_2_holds_a_long_texts_queries_and_keys_and_spans():
     assert prediction.spans[0].text == prediction.label
 
 
+def test_version_3_holds_a_picture_boxes_and_near():
+    trace = ac.load_trace(SAMPLES / "trace-v3" / "picture.trace")
+    assert trace.intervention.masks == {"encoder": masks.parse("near(1) & hide(box(0, 0, 0.5, 1))")}
+    assert trace.picture.size == trace.picture.image.size == (36, 24)
+    assert trace.source.tokens[1].box == pytest.approx((7 / 30, 0.1, 11 / 30, 0.3))
+    rule = trace.intervention.masks["encoder"].allowed(17, 17)
+    assert np.flatnonzero(rule[2]).tolist() == [0, 3, 7]
+    np.testing.assert_array_equal(trace["encoder"].allowed[0, 0], rule)
+
+
+def test_a_pictures_trace_comes_back_whole():
+    change = {"mask": "near(1) | anchor(box(0, 0, 0.5, 0.5))", "boost": {"keys(box(.5,0,1,1))": 2}}
+    trace = seeing.model("registers").run(seeing.noise(), detail=True, **change)
+    opened = trace_from(trace.to_bytes())
+    assert_same(opened, trace)
+    assert opened.picture == trace.picture and "a picture" in repr(opened)
+    again = seeing.model("vit").run(seeing.noise(), edits=opened.intervention.edits)
+    assert_same(again, seeing.model("vit").run(seeing.noise(), **change))  # its patches found anew
+
+
+@pytest.mark.parametrize("as_image", [False, True])
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP"])
+def test_a_trace_holds_nothing_of_a_photo_but_its_pixels(form, as_image, tmp_path):
+    exif, path = Image.Exif(), tmp_path / "SecretName"
+    exif[0x010F] = "SecretCamera"
+    notes = {"xmp": b"<a>SecretPlace</a>", "comment": b"SecretNote", "icc_profile": b"SecretScreen"}
+    seeing.noise().save(path, form, exif=exif, **notes)
+    picture = Image.open(path) if as_image else path
+    chat = chat_of("What is it?", picture=picture)
+    for trace in (seeing.model("vit").run(picture), seeing.chat_model().run(chat)):
+        assert b"Secret" not in trace.to_bytes()
+        image = trace_from(trace.to_bytes()).picture.image
+        assert [name for name, _ in image.applist] == ["APP0"]
+        assert np.abs(np.int16(image) - seeing.noise()).mean() < 15
+
+
+def test_a_damaged_picture_is_refused_despite_a_right_checksum():
+    trace = ac.load_trace(SAMPLES / "trace-v3" / "picture.trace")
+    jpeg, size = trace.picture.jpeg, trace.picture.size
+    pictures = [(jpeg[:-200], size), (seeing.as_file(seeing.noise(*size)), size), (b"<svg/>", size)]
+    pictures += [(jpeg, each) for each in [(0, 9), (2, 2), (10**5, 10**5), ("36", 24)]]
+    wrongs = [replace(trace, picture=Preview(*each)) for each in pictures]
+    for box in (None, (0, math.nan, 1, 1), (0, 0, 1)):
+        wrongs.append(replace(trace, source=Axis("", (Token("r0c0", "patch", box=box),))))
+    for wrong in wrongs:
+        with pytest.raises(ac.InputError, match="damaged"):
+            trace_from(wrong.to_bytes())
+
+
 def test_a_mask_too_long_to_type_comes_back():
     trace = model("bilstm-classifier").run("good", mask=masks.hide(*range(1, 2000)))
     assert_same(trace_from(trace.to_bytes()), trace)
@@ -100,9 +153,11 @@ def test_opening_and_drawing_need_no_torch():
     program = (
         "import sys, attn_core as ac\n"
         "ac.plot.heatmap(ac.load_trace(sys.argv[1]))\n"
+        "ac.plot.overlay(ac.load_trace(sys.argv[2]))\n"
         "sys.exit('torch' in sys.modules)"
     )
-    command = [sys.executable, "-c", program, SAMPLES / "trace-v1" / "classifier.trace"]
+    samples = SAMPLES / "trace-v1" / "classifier.trace", SAMPLES / "trace-v3" / "picture.trace"
+    command = [sys.executable, "-c", program, *samples]
     assert subprocess.run(command, check=False).returncode == 0
 
 
