@@ -77,7 +77,7 @@ def test_special_tokens_can_be_left_out_of_a_figure():
     [
         ([{"role": "human", "content": "a"}], "role cannot be 'human'. Use: system, user"),
         ([{"role": "user"}], "a string as its content"),
-        ([{"role": "user", "content": [{"type": "image"}]}], "a string as its content"),
+        ([{"role": "user", "content": [{"type": "image"}]}], "A part of a message is"),
         ({"role": "user", "content": "a"}, "a list of messages"),
         ([*user("a"), "b"], "found 'b'"),
         ([*user("a"), {"role": "assistant", "content": "b"}], "pass it as target"),

@@ -13,8 +13,11 @@ from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressRep
 from mock_hub import serving_hub
 
 import attn_core as ac
+import seeing
 import tiny
 from attn_core.models.hf import hub as our_hub
+from attn_core.text.chat import chat_of
+from attn_lab.shared import store
 
 NAME = "someone/tiny"
 
@@ -173,3 +176,72 @@ def test_xet_reports_one_rising_count():
             )
             reporter.update_progress(report, {})
     assert received == [(40, 100), (100, 100)]
+
+
+def fetched(hub):
+    return {path.rpartition("/")[2] for path in hub.asked if "/resolve/" in path}
+
+
+def publish_with_eyes(hub, folder, kind):
+    """Gives what the model reads."""
+    if kind == "vit":
+        republish(hub, folder, seeing.network("vit"), seeing.processor("vit"))
+        return seeing.noise()
+    republish(hub, folder, seeing.chat_network(), seeing.chat_processor())
+    return chat_of("What is it?", picture=seeing.noise())
+
+
+@pytest.mark.parametrize("kind", ["vit", "chat"])
+def test_a_model_of_pictures_fetches_what_it_needs_and_is_then_here(hub, folder, kind):
+    given, needed = publish_with_eyes(hub, folder, kind), {path.name for path in folder.iterdir()}
+    for unneeded in ("tf_model.h5", "pytorch_model.bin", "README.md"):
+        (folder / unneeded).write_text("not this")
+    hub.publish()
+    assert not store.is_here(store.Source(NAME))
+    ac.load(NAME)
+    assert fetched(hub) == needed
+    hub.asked.clear()
+    assert store.is_here(store.Source(NAME)) and ac.load(NAME).run(given).picture
+    assert hub.asked == []
+
+
+@pytest.mark.parametrize("kind", ["vit", "chat"])
+def test_a_download_that_breaks_in_the_processor_is_repaired(hub, folder, kind):
+    given, hub.breaks = publish_with_eyes(hub, folder, kind), "processor_config.json"
+    with pytest.raises(ac.InputError, match="Check the network"):
+        ac.load(NAME)
+    assert not store.is_here(store.Source(NAME))
+    hub.breaks = False
+    assert ac.load(NAME).run(given).picture
+
+
+def test_a_chat_model_cached_without_its_processor_reads_text_offline(hub, folder, monkeypatch):
+    given = publish_with_eyes(hub, folder, "chat")
+    ac.load(NAME)
+    (our_hub.folder_of(NAME, weights=True, tokenizer=True) / "processor_config.json").unlink()
+    with monkeypatch.context() as offline:
+        offline.setattr(constants, "HF_HUB_OFFLINE", True)
+        model = ac.load(NAME)
+    assert model.run("good").prediction.label
+    with pytest.raises(ac.InputError, match="Check the network"):
+        model.run(given)
+    assert ac.load(NAME).run(given).picture
+
+
+def test_a_vit_that_transformers_downloaded_opens_without_the_hub(hub, folder):
+    given = publish_with_eyes(hub, folder, "vit")
+    transformers.AutoModel.from_pretrained(NAME)
+    assert not store.is_here(store.Source(NAME))
+    transformers.AutoImageProcessor.from_pretrained(NAME)
+    hub.asked.clear()
+    assert store.is_here(store.Source(NAME)) and ac.load(NAME).run(given).picture
+    assert hub.asked == []
+
+
+def test_a_model_that_cannot_be_opened_is_refused_before_its_weights(hub, folder):
+    (folder / "model.safetensors").write_text("large")
+    transformers.CLIPConfig(architectures=["CLIPModel"]).save_pretrained(folder)
+    hub.publish()
+    with pytest.raises(ac.InputError, match=r"ac\.record"):
+        ac.load(NAME)
+    assert not fetched(hub) & {"model.safetensors", "pytorch_model.bin"}

@@ -13,7 +13,7 @@ from transformers.models.bert import modeling_bert
 
 import attn_core as ac
 import tiny
-from attn_core.models.hf import hub, loading
+from attn_core.models.hf import files, hub
 
 
 def load(family, labels=None, **changes):
@@ -158,7 +158,7 @@ def test_a_lora_adapter_is_refused_with_the_cure(tmp_path):
 
 
 def test_a_model_too_big_for_the_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(loading.psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    monkeypatch.setattr(files.psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
     with pytest.raises(ac.InputError, match="Choose a smaller model"):
         ac.load(tiny.saved(tmp_path, "bert"))
 

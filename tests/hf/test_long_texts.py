@@ -8,7 +8,6 @@ import pytest
 import attn_core as ac
 import tiny
 from attn_core.attention import scoring
-from attn_core.models.hf import bridge
 from attn_core.trace import long_maps, main_map
 from support import shown
 
@@ -39,7 +38,7 @@ def in_blocks(monkeypatch):
 
     def run(family, **options):
         with monkeypatch.context() as patch:
-            patch.setattr(bridge, "SHORT_TOKENS", 8)
+            patch.setattr(whole(family).runner, "short_tokens", 8)
             patch.setattr(whole(family), "short_tokens", 8)
             return whole(family).run(TEXT, **options)
 

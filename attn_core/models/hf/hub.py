@@ -33,7 +33,7 @@ _VOCABULARIES = (
     "sentencepiece.bpe.model",
     "spm.model",
 )
-PROCESSOR = "preprocessor_config.json"
+PROCESSOR, PROCESSOR_TEMPLATE = "preprocessor_config.json", "chat_template.json"
 _CONFIGS = ["config.json", "generation_config.json", "adapter_config.json"]
 _TEMPLATE, _WHOLE_VOCABULARY = "chat_template.jinja", "tokenizer.json"
 _TOKENIZER_SETTINGS = re.compile(
@@ -85,10 +85,10 @@ def folder_of(name: str, *, weights: bool, tokenizer: bool) -> Path:
 
 
 def fetch_processor(name: str, folder: Path) -> None:
-    """Of a model that has a tokenizer too."""
+    """If the model has one."""
     from huggingface_hub import hf_hub_download
 
-    for file in () if as_folder(name) else (PROCESSOR, "processor_config.json"):
+    for file in () if as_folder(name) else (PROCESSOR, "processor_config.json", PROCESSOR_TEMPLATE):
         if file in (_listed(name, folder) or ()) and not (folder / file).is_file():
             with explained(name):
                 hf_hub_download(name, file, revision=folder.name)
@@ -115,6 +115,7 @@ def fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
             f"{name} 没有 PyTorch 权重（model.safetensors）。请换一个带有权重的版本。",
         )
     if not as_folder(name):  # transformers names the shard that a folder lacks
+        fetch_processor(name, folder)  # first, so that a model whose weights are here is whole
         fetch(file)
         for shard in _shards(folder / file):
             fetch(shard)
@@ -131,7 +132,8 @@ def _cached(name: str, *, weights: bool, tokenizer: bool) -> Path | None:
     if (listed := _listed(name, folder)) is None:
         # transformers keeps no list. It asks for the template last, and notes if there is none.
         asked = try_to_load_from_cache(name, _TEMPLATE, revision=folder.name)
-        listed = [path.name for path in folder.iterdir()] + [_TEMPLATE] * (asked is None)
+        listed = [path.name for path in folder.iterdir()]
+        listed += [_TEMPLATE] * (asked is None and _tokenizer_files(listed) != [PROCESSOR])
     needed = [file for file in _CONFIGS if file in listed]
     if tokenizer:
         files = _tokenizer_files(listed)

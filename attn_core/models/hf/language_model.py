@@ -14,7 +14,7 @@ from ...cache_size import CacheSize
 from ...errors import InputError
 from ...masks.extents import extent_of
 from ...masks.positions import Extent
-from ...text.chat import Messages, checked_messages, split_pictures
+from ...text.chat import checked_messages, split_pictures
 from ...text.tokenizer import Encoded
 from ...text.tokens import PAD, Axis
 from ...trace import Prediction, Trace
@@ -97,9 +97,8 @@ class LanguageModel(Writer):
     def _encode_chat(self, messages: Any) -> Encoded:
         if not self.can_chat:
             return super()._encode_chat(messages)
-        messages, pictures = split_pictures(messages)
         most = self.max_chat_tokens
-        encoded = self._templated(checked_messages(messages), pictures, 4 * most)
+        encoded = self._templated(messages, 4 * most)
         if len(encoded.ids) <= most and not encoded.axis.cut:
             return encoded
         count, raisable = f"{len(encoded.ids):,}{'+' * encoded.axis.cut}", most < self.positions
@@ -111,10 +110,11 @@ class LanguageModel(Writer):
             + ("请缩短它，或用更大的 max_tokens 打开模型。" if raisable else "请缩短它。"),
         )
 
-    def _templated(self, messages: Messages, pictures: list[tuple[int, Any]], most: int) -> Encoded:
+    def _templated(self, messages: Any, most: int) -> Encoded:
+        plain, pictures = split_pictures(messages)
         if pictures:
             raise self._no_picture()
-        return self.tokenizer.encode_chat(messages, most)
+        return self.tokenizer.encode_chat(checked_messages(plain), most)
 
     def _before_answer(self, source: Encoded) -> Sequence[int]:
         return source.ids

@@ -120,7 +120,8 @@ class PictureClassifier(Classifying, PictureEncoder, Seeing):
         self.reads_first_token = True
         self.pools_patches = self.config.model_type.startswith("dinov2")
         if self.pools_patches and not self.read_only:
-            self.runner.network.base_model.register_forward_hook(self._without_hidden_patches)
+            hook = partial(_without_hidden_patches, len(self._specials))
+            self.runner.network.base_model.register_forward_hook(hook)
 
     def choice(self, name: str) -> int:
         """A label, or one of the names in it: ImageNet's "tabby, tabby cat" has two."""
@@ -154,12 +155,13 @@ class PictureClassifier(Classifying, PictureEncoder, Seeing):
         found = torch.autograd.grad(logit, weights, allow_unused=True, materialize_grads=True)
         return [(each[0].detach(), slope[0]) for each, slope in zip(weights, found, strict=True)]
 
-    def _without_hidden_patches(self, _: nn.Module, __: object, output: Any) -> None:
-        """DINOv2's head also reads the mean of the patches. Those that nobody sees leave it."""
-        first, states = len(self._specials), output.last_hidden_state
-        layers = [each.any(dim=(1, 2)) for each in _running.get().allowed.values()]
-        seen = torch.stack(layers).any(dim=0)[:, first:, None]  # (B, patches, 1)
-        if not seen.all():
-            patches = states[:, first:]
-            mean = (patches * seen).sum(1, keepdim=True) / seen.sum(1, keepdim=True).clamp(min=1)
-            output.last_hidden_state = torch.cat([states[:, :first], patches.where(seen, mean)], 1)
+
+def _without_hidden_patches(first: int, _: nn.Module, __: object, output: Any) -> None:
+    """DINOv2's head also reads the mean of the patches. Those that nobody sees leave it."""
+    states = output.last_hidden_state
+    layers = [each.any(dim=(1, 2)) for each in _running.get().allowed.values()]
+    seen = torch.stack(layers).any(dim=0)[:, first:, None]  # (B, patches, 1)
+    if not seen.all():
+        patches = states[:, first:]
+        mean = (patches * seen).sum(1, keepdim=True) / seen.sum(1, keepdim=True).clamp(min=1)
+        output.last_hidden_state = torch.cat([states[:, :first], patches.where(seen, mean)], 1)
