@@ -7,7 +7,7 @@ from ..text.tokens import Axis, Token
 from ..trace import Prediction, Trace
 from ..trace.future import future_remark
 from ..trace.slices import received_by_words
-from .wording import how_made
+from .wording import how_made, question_of
 
 _STRONGEST_TINT = 0.62  # text stays legible on it in both themes
 
@@ -39,7 +39,10 @@ def tinted(words: Axis, shares: Sequence[float], title: Callable[[Token, float],
 
 
 def summary(trace: Trace) -> str:
-    words = tinted(*received_by_words(trace), lambda _, share: f"{share:.1%} of the attention")
+    if trace.picture:
+        words = escape(question_of(trace))
+    else:
+        words = tinted(*received_by_words(trace), lambda _, share: f"{share:.1%} of the attention")
     made, remark = how_made(trace, "en"), future_remark(trace)
     answer = "" if trace.prediction == Prediction() else str(trace.prediction)
     # Jupyter reads text between two $ as a formula, except in these classes.

@@ -14,6 +14,7 @@ from ..picture import Preview
 from ..text.language import Language
 from ..text.patches import WHOLE, Patches
 from ..text.tokens import Box, visible
+from ..text.words import group_words
 from ..trace.overlays import Overlay, usual_queries
 from . import theme, ticks
 from .drawing import Columns, Drawing
@@ -98,11 +99,13 @@ def looking(shown: Overlay, language: Language) -> str:
     if list(shown.queries) == list(usual_queries(trace)):
         usual = "answer" if name == "decoder" else "class" if shown.queries == (0,) else "all"
         return say(f"overlay.{usual}_looks", language)
-    if len(shown.queries) == len(tokens := trace[name].queries):
+    if len(shown.queries) == len(axis := trace[name].query_axis):
         return say("overlay.all_looks", language)
     if all(at in shown.patches.positions for at in shown.queries) and name != "cross":
         return say("overlay.patches_look", language, count=len(shown.queries))
-    labels = " ".join(visible(tokens[at].strip() or tokens[at]) for at in shown.queries)
+    chosen = ([at for at in word if at in shown.queries] for word in group_words(axis))
+    words = ("".join(axis.tokens[at].label for at in each) for each in chosen if each)
+    labels = " ".join(map(visible, words))
     return say("overlay.tokens_look", language, tokens=ticks.fitted(labels, 20))
 
 

@@ -127,14 +127,15 @@ def panels(
     if columns is not None:
         columns = whole_number("columns", columns, 1, most)
 
+    over = all(lies_over_picture(trace, name, words) for trace in listed)
     slices: list[MapSlice] = []
     for trace in listed:
         chosen, subtracts = chosen_head(trace, name, layer, head), difference and bool(slices)
-        sentences = bool(trace[chosen[0]].kept) and not words
+        sentences = bool(trace[chosen[0]].kept) and not (words or over)
         read = read_as(trace, listed[0]) if subtracts else trace
         shown = map_slice(read, *chosen, words=words, sentences=sentences)
         slices.append(shown.minus(slices[0]) if subtracts else shown)
-    if all(lies_over_picture(each, words) for each in slices):
+    if over:
         drawn = panel_figures.overlay_panels(slices, named, language=language, columns=columns)
     else:
         drawn = panel_figures.panels(
@@ -227,7 +228,7 @@ def received(
     ]
     if slices[0].keys != slices[-1].keys:
         raise different_tokens(*slices)
-    if all(lies_over_picture(each, words) for each in slices):
+    if all(lies_over_picture(each, name, words) for each in (trace, hard or trace)):
         rows = range(min(len(each.queries) for each in slices))
         if hard is None:
             return finished(overlay(laid_over(slices[0], rows), language), language)

@@ -33,15 +33,14 @@ def finished(drawing: Drawing, language: Language, **about: Any) -> go.Figure:
     return figure
 
 
-def lies_over_picture(shown: MapSlice, words: bool = False) -> bool:
+def lies_over_picture(trace: Trace, name: str | None, words: bool) -> bool:
     """Asking for words gets the matrix, where there is a text beside the picture."""
-    assert shown.origin
-    trace, name = shown.origin[:2]
+    name = chosen_head(trace, name)[0]
     return name == picture_map(trace) and not (words and trace.text)
 
 
 def map_figure(shown: MapSlice, language: Language, words: bool, **options: Any) -> go.Figure:
-    if lies_over_picture(shown, words):
+    if shown.origin and lies_over_picture(*shown.origin[:2], words):
         drawn = overlay(laid_over(shown), language, signed=shown.baseline is not None)
         return finished(drawn, language, baseline=shown.baseline)
     drawn = heatmaps.heatmap(shown, language=language, positions=not words, **options)

@@ -252,6 +252,11 @@ def zoomed(
 
     def words_of(axis: Axis, number: int) -> slice:
         typed = [each for each in group_sentences(axis) if axis.tokens[each.start].typed]
+        if not typed:
+            raise InputError(
+                "zoom chooses among sentences, and this map has none. Leave it out.",
+                "zoom 用于选择句子，而这张图没有句子。请去掉它。",
+            )
         pieces = typed[whole_number("zoom", number, 0, len(typed) - 1)]
         starts = [word.start for word in group_words(axis)]
         return slice(bisect_right(starts, pieces.start) - 1, bisect_right(starts, pieces[-1]))

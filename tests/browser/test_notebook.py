@@ -10,10 +10,13 @@ import pytest
 from playwright.sync_api import expect
 
 import attn_core as ac
-from attn_core.drawings import notebook
+import seeing
+from attn_core.drawings import looks, notebook
 from attn_core.intervention import Intervention
+from attn_core.text.chat import chat_of
 from attn_core.text.tokens import Axis, Token
 from attn_core.trace import AttentionMap, Prediction
+from attn_core.trace.overlays import overlay_of
 from support import AWKWARD, model, softmax
 
 TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.ipynb"
@@ -93,3 +96,57 @@ def test_the_data_of_144_heads_stays_small(tokens, most):
         ac.Trace("random", axis, Intervention(), {"encoder": attention}, Prediction())
     )
     assert len(re.search(r'id="data"[^>]*>([^<]*)', page)[1]) < most
+
+
+def opened(page, trace, tmp_path):
+    ac.plot.save(trace, tmp_path / "viewer.html")
+    page.goto((tmp_path / "viewer.html").as_uri())
+    page.locator("#tiles .nsewdrag").wait_for()
+
+
+def assert_shows(page, trace, *place):
+    shown = overlay_of(trace, *place)
+    wanted = np.where(shown.masked, -1, shown.values / shown.values.max())
+    np.testing.assert_allclose(page.evaluate(CELLS), wanted, atol=0.06)
+
+
+def test_a_pictures_viewer_shows_where_the_patch_under_the_pointer_looks(offline, tmp_path):
+    trace = seeing.model("registers").run(seeing.noise(), mask="hide(box(0, 0, 0.5, 0.5))")
+    opened(offline, trace, tmp_path)
+    expect(offline.locator("#prediction")).to_contain_text(str(trace.prediction))
+    assert_shows(offline, trace, 1, None)
+    offline.locator("#layer").select_option("0")
+    offline.locator("#head").select_option("1")
+    # The model crops the picture, so its patches cover only a part of what is drawn.
+    patch = trace.source.labels.index("r3c2")
+    box, area = trace.source.tokens[patch].box, offline.locator("#one image").first.bounding_box()
+    offline.mouse.move(
+        area["x"] + area["width"] * (box.left + 0.01),
+        area["y"] + area["height"] * (box.bottom - 0.01),
+    )
+    expect(offline.locator("#looks")).to_contain_text("row 3, column 2")
+    assert_shows(offline, trace, 0, 1, [patch])
+    offline.mouse.down()
+    offline.mouse.up()
+    offline.mouse.move(0, 0)
+    offline.locator("#head").select_option("0")
+    assert_shows(offline, trace, 0, 0, [patch])
+
+
+def test_a_viewer_shows_where_each_word_of_an_answer_looked(offline, tmp_path):
+    chat = chat_of("What?", picture=seeing.noise())
+    trace = seeing.chat_model().run(chat, target="x <b>")
+    opened(offline, trace, tmp_path)
+    expect(offline.locator("#prediction")).to_contain_text("x <b>")
+    offline.locator("#query").select_option(label="While writing “x”")
+    assert_shows(offline, trace, 1, None, [len(trace.source) - 1])
+
+
+def test_a_viewer_with_too_many_patches_merges_their_heads(offline, tmp_path, monkeypatch):
+    monkeypatch.setattr(looks, "MOST_CELLS", 100)
+    opened(offline, trace := seeing.model("vit").run(seeing.noise()), tmp_path)
+    expect(offline.locator("#note")).to_contain_text("mean of the heads")
+    offline.locator("#head").select_option("1")
+    assert_shows(offline, trace, 1, 1)
+    offline.locator("#query").select_option(index=6)
+    assert_shows(offline, trace, 1, None, [6])

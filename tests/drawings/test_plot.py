@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 import torch
 
 import attn_core as ac
+import seeing
 from attn_core import plot
 from attn_core.drawings.ticks import ems
 from support import AWKWARD, CHINESE, model, shown
@@ -22,6 +24,7 @@ WRITTEN = TRANSLATOR.run("谢谢。", detail=True)
 CHANGE = {"temperature": 2.0}  # of every run below
 WARM = CLASSIFIER.run(CHINESE, detail=True, **CHANGE)
 REWRITTEN = TRANSLATOR.run("谢谢。", target=WRITTEN.prediction.text, **CHANGE)
+SEEN = replace(seeing.model("vit").run(seeing.noise(), **CHANGE), model="transformer-seeing")
 
 CALLS = {
     "arithmetic": lambda: (WARM, 1, 2),
@@ -40,6 +43,7 @@ CALLS = {
     "intervals": lambda: (COMPARED,),
     "lines": lambda: (WARM,),
     "norms": lambda: (CLASSIFIER, WARM),
+    "overlay": lambda: (SEEN,),
     "panels": lambda: ({"one": WARM, "two": CAUSAL},),
     "probabilities": lambda: (REWRITTEN, 0),
     "received": lambda: (WARM, CAUSAL),
