@@ -11,6 +11,7 @@ from ...errors import InputError, quoted, whole_number
 from ...intervention import Intervention
 from ...text.tokens import SENTENCE, Axis, Token
 from ...trace import MAP_NAMES, AttentionMap, Prediction, Trace
+from .grid import Grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +31,22 @@ class Call:
 def trace_of(
     model: str, calls: Sequence[Call], change: Intervention, queries: Any, keys: Any, item: int
 ) -> Trace:
-    """Each map comes from the last forward pass that had it, and the cached steps before that."""
-    written = labelled_axis("queries", queries)
-    read = written if keys is None else labelled_axis("keys", keys)
+    """Each map comes from the last forward pass that had it, and the cached steps before that.
+
+    `keys` may be a picture's Grid.
+    """
     last = {call.map: call.run for call in calls}
     groups = {name: [c for c in calls if (c.map, c.run) == (name, last[name])] for name in last}
+    labelled = queries is not None
+    if isinstance(keys, Grid):
+        read = keys.axis(next(c for c in calls if c.map != "decoder").weights.shape[3])
+        if not labelled:  # a decoder's, or learned ones: they are numbered
+            final = groups.get("decoder", groups.get("cross", calls))[0]
+            queries = range(final.start + final.weights.shape[2])
+        written = labelled_axis("queries", queries)
+    else:
+        written = labelled_axis("queries", queries)
+        read = written if keys is None else labelled_axis("keys", keys)
     end = groups.get("decoder", calls)[0]
     if end.run > calls[0].run and end.start + end.weights.shape[2] + 1 == len(written):
         written = replace(written, tokens=written.tokens[:-1])  # written last, and never read
@@ -43,15 +55,17 @@ def trace_of(
     for name, group in groups.items():
         weights, allowed = (_joined(name, calls, group, it, item) for it in ("weights", "allowed"))
         alone = keys is not None and "decoder" not in groups and weights.shape[2] == 1
-        if alone and name == ("cross" if "cross" in groups else "pooling"):
+        if alone and labelled and name == ("cross" if "cross" in groups else "pooling"):
             # A recurrent decoder attends once for each token that it writes.
             steps = [call for call in calls if call.name == group[0].name][-len(written) :]
             weights, allowed = (
                 _layers(name, steps, part, item).swapaxes(0, 2) for part in ("weights", "allowed")
             )
             name = "cross"
-        rows = {"encoder": read, "pooling": SENTENCE}.get(name, written)
         columns = written if name == "decoder" else read
+        if isinstance(keys, Grid) and name != "decoder":  # a class token may join only later
+            columns = keys.axis(weights.shape[3])
+        rows = {"encoder": columns, "pooling": SENTENCE}.get(name, written)
         if weights.shape[2:] != (len(rows), len(columns)):
             raise InputError(
                 f"The {name} map of {group[0].name or model} has {weights.shape[2]} queries and "

@@ -1,12 +1,17 @@
 """The tokens that a user names for a recording, so that a mask can find its words in them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ...errors import InputError, several
 from ...intervention import Intervention
+from ...intervention.intervention import Extents
 from ...masks.extents import extent_of
+from ...masks.positions import Extent
+from ...text.patches import Patches
 from ...text.tokens import SENTENCE, Axis
+from ...trace import MAP_NAMES
 from ..base import axes_of
 from .calls import labelled_axis
 
@@ -40,18 +45,36 @@ class Labels:
                     "每个位置（包括填充）都要有标签。",
                 )
 
-    def located(self, change: Intervention, batch: int | None = None) -> list[Intervention]:
-        """One for each item, or just one if it names no word."""
-        if not change.words:
+    def located(
+        self, change: Intervention, patches: Mapping[str, Patches], batch: int | None = None
+    ) -> list[Intervention]:
+        """One for each item, or just one if it names no word. `patches` are by map."""
+        if not change.needs_locating:
             return [change]
+        unlabelled: list[Extents] = [dict.fromkeys(MAP_NAMES, (Extent(0, 0), Extent(0, 0)))]
+        found = self._extents(batch) if change.words else unlabelled
+        return [change.located(with_patches(each, patches)) for each in found]
+
+    def _extents(self, batch: int | None) -> list[Extents]:
         source = self.tokens if self.source is None else self.source
         batch = batch or max(len(_axes("tokens", each)) for each in (self.tokens, source))
         written = map(extent_of, _axes("tokens", self.tokens, batch))
         read = map(extent_of, _axes("source_tokens", source, batch))
         return [
-            change.located(axes_of(source, target) | {"pooling": (extent_of(SENTENCE), source)})
+            axes_of(source, target) | {"pooling": (extent_of(SENTENCE), source)}
             for source, target in zip(read, written, strict=True)
         ]
+
+
+def with_patches(extents: Extents, patches: Mapping[str, Patches]) -> Extents:
+    """They are a map's keys, and only in an encoder its queries too."""
+    return {
+        name: (
+            queries._replace(patches=patches.get(name) if name == "encoder" else None),
+            keys._replace(patches=patches.get(name)),
+        )
+        for name, (queries, keys) in extents.items()
+    }
 
 
 def _axes(name: str, labels: Any, batch: int | None = None) -> list[Axis]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,19 +16,23 @@ from ...intervention.option import Shape
 from ...intervention.options import CONFINED
 from ...masks import Mask
 from ...masks.positions import Extent
+from ...picture import open_picture
+from ...text.patches import Patches
 from ...trace import MAP_NAMES, Trace
 from ...trace.future import warn_of, warn_once
-from ..base import remarks_on_words
+from ..base import remarks_on_boxes, remarks_on_words
 from ..networks.interfaces import MapSize
 from . import stock
 from .attending import BLOCKED, Attending
 from .calls import Call, trace_of
 from .filing import Spot, within
-from .labels import Labels
+from .grid import Grid, checked_grid, no_grid
+from .labels import Labels, with_patches
 from .watcher import Watcher
 
 MAX_MEGABYTES = 1024
 _PADDING = ("keys", "pooling")
+_OVER_PATCHES = ("encoder", "pooling", "cross")  # a decoder's keys are what it writes
 _ANY_SIZE = dict.fromkeys(MAP_NAMES, MapSize(10_000, 10_000))  # until the module has run
 
 _OPTIONS = {*CONFINED, "seed"} - {"shift", "stretch"}  # a recording does not see q and k turn
@@ -42,6 +47,8 @@ def record(
     mute: Any = None,
     tokens: Any = None,
     source_tokens: Any = None,
+    grid: Any = None,
+    crop: Any = None,
     maps: Mapping[str, str] | None = None,
     only: str | Sequence[str] | None = None,
     last: int | None = None,
@@ -52,8 +59,9 @@ def record(
 
     `mask`, `layers`, `heads`, `mute` and `options` such as `boost` are those of `model.run`. Their
     words are found in `tokens`, a label for each position, and in an encoder-decoder's
-    `source_tokens`. `maps` names the map of the calls under a module path. `only` keeps just the
-    calls under some paths, and `last` the newest few.
+    `source_tokens`. For `box` and `near`, `grid` gives a picture's rows and columns of patches, and
+    `crop` the part of it that the module sees. `maps` names the map of the calls under a module
+    path. `only` keeps just the calls under some paths, and `last` the newest few.
     """
     if unknown := options.keys() - _OPTIONS:
         raise InputError(
@@ -81,6 +89,7 @@ def record(
         module,
         {"mask": mask, "layers": layers, "heads": heads, "mute": mute} | options,
         Labels(tokens, source_tokens),
+        checked_grid(grid, crop),
         named,
         kept,
         None if last is None else whole_number("last", last, 1, 10**9),
@@ -94,6 +103,7 @@ class Recording:
         module: nn.Module,
         changes: dict[str, Any],
         labels: Labels,
+        grid: Grid | None,
         maps: Mapping[str, str],
         only: list[str] | None,
         last: int | None,
@@ -106,16 +116,46 @@ class Recording:
         self._change, self._labels = self._intervention(_ANY_SIZE), labels
         if self._change.words:
             labels.check()
+        elif self._change.needs_locating and not grid:
+            raise no_grid("A mask with box or near", "带有 box 或 near 的掩码")
+        self._grid = grid
+        # Until a map is reached, its special tokens are not known, and do not matter.
+        self._patches = dict.fromkeys(_OVER_PATCHES, Patches(0, *grid)) if grid else {}
         self._exits: ExitStack | None = None
         self._opening: Mask | None = None  # the mask that opened a decoder's future
 
-    def trace(self, queries: Any, keys: Any = None, item: int = 0) -> Trace:
-        """One item of the batch, with these labels. `keys` are an encoder-decoder's source."""
+    def trace(
+        self,
+        queries: Any = None,
+        keys: Any = None,
+        item: int = 0,
+        *,
+        picture: Any = None,
+        grid: Any = None,
+        crop: Any = None,
+    ) -> Trace:
+        """One item of the batch, with these labels. `keys` are an encoder-decoder's source.
+
+        A `picture` needs no labels, but a `grid`, here or in `record`.
+        """
         if not self.calls:
             raise self._nothing_seen()
-        changes = self._labels.located(self._change, len(self.calls[0].weights))
+        cut = self._grid_of_trace(grid, crop)
+        if picture is not None and not cut:
+            raise no_grid("picture")
+        if cut and (keys is not None or all(call.map == "decoder" for call in self.calls)):
+            raise InputError(
+                "With a grid, the patches are an encoder's keys, so leave keys out. If a module "
+                "reads its patches causally, record it with maps={'*': 'encoder'}.",
+                "给出 grid 时，图块就是编码器的键，请去掉 keys。"
+                "如果模块按因果顺序读图块，请用 maps={'*': 'encoder'} 记录。",
+            )
+        changes = self._labels.located(self._change, self._patches, len(self.calls[0].weights))
         change = changes[item % len(changes)] if isinstance(item, int) else changes[0]
-        return trace_of(type(self._module).__name__, self.calls, change, queries, keys, item)
+        trace = trace_of(
+            type(self._module).__name__, self.calls, change, queries, cut or keys, item
+        )
+        return trace if picture is None else replace(trace, picture=open_picture(picture).preview)
 
     def __enter__(self) -> "Recording":
         if self._exits:
@@ -153,12 +193,23 @@ class Recording:
         self._intervention(self._sizes)  # refuses a map, layer or head that never came
         opening, self._opening = self._opening, None
         warn_of(opening)
-        if self._change.words:
-            for remark in remarks_on_words(*self._labels.located(self._change)):
-                warn_once(remark)
+        located = self._labels.located(self._change, self._patches)
+        for remark in (*remarks_on_words(*located), *remarks_on_boxes(located[0])):
+            warn_once(remark)
 
     def __repr__(self) -> str:
         return f"<Recording of {type(self._module).__name__}: {len(self.calls)} calls>"
+
+    def _grid_of_trace(self, grid: Any, crop: Any) -> Grid | None:
+        if not (own := self._grid):
+            return checked_grid(grid, crop)
+        asked = checked_grid(own[:2] if grid is None else grid, own.crop if crop is None else crop)
+        if asked != own:
+            raise InputError(
+                "This grid or crop differs from the recording's. Give both to ac.record alone.",
+                "这里的 grid 或 crop 与记录时的不同。请只在 ac.record 中给出它们。",
+            )
+        return own
 
     def _intervention(self, sizes: Mapping[str, MapSize]) -> Intervention:
         """A change that names no map is for the first one that the module uses."""
@@ -201,9 +252,11 @@ class Recording:
         itself = spot.map in ("encoder", "decoder") and start + queries == keys
         real_queries = real_keys if itself else real_keys.new_ones(batch, start + queries)
         down, across = (Extent(n, n, find=lambda _: ()) for n in (start + queries, keys))
-        self._change.check({spot.map: (down, across)})
+        if self._grid and spot.map in _OVER_PATCHES:
+            self._patches[spot.map] = self._grid.patches(keys)
+        self._change.check(with_patches({spot.map: (down, across)}, self._patches))
         # The module did not zero its padding's rows, so we do not either.
-        changes = self._labels.located(self._change, batch)
+        changes = self._labels.located(self._change, self._patches, batch)
         if self._change.words and not start:
             self._labels.check_count(spot.map, keys, batch)
         state = RunState(*(Intervention(padding=_PADDING, edits=each.edits) for each in changes))
