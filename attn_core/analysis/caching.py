@@ -23,8 +23,13 @@ def cache_steps(model: Model, text: str, max_new_tokens: int = 8) -> pd.DataFram
             "or one such as GPT-2.",
             f"{model.name} 不是可以追踪缓存的语言模型。请使用 rotary-decoder 或 GPT-2 等。",
         )
+    if (source := model.read(text)).picture:
+        raise InputError(
+            "The cache is followed only over a text. Leave the picture out.",
+            "只能对纯文本追踪缓存，请去掉图片。",
+        )
     count = whole_number("max_new_tokens", max_new_tokens, 0, model.max_tokens)
-    trace, prompt = model.run(text, max_new_tokens=count), model.read(text).ids
+    trace, prompt = model.run(text, max_new_tokens=count), source.ids
     ids, axis = (*prompt, *trace.prediction.ids), trace["decoder"].key_axis
     steps = list(stepwise(ids, len(prompt)))
     with torch.inference_mode():

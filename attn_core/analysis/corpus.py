@@ -44,6 +44,12 @@ class Verdict(NamedTuple):
 
 
 def as_classifier(model: Model) -> Explainable:
+    if not model.can_read_text:
+        raise InputError(
+            f"{model.name} reads pictures, and this is for texts. For a folder of pictures, use "
+            "attn-lab batch.",
+            f"{model.name} 读的是图片，而这项功能用于文本。一整个文件夹的图片请用 attn-lab batch。",
+        )
     if not model.can_classify:
         raise InputError(
             f"{model.name} gives no class. Use a trained classifier.",

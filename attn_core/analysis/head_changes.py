@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, RunWarning, quoted, some_texts
+from ..errors import InputError, RunWarning, quoted
 from ..intervention.map_names import known_map
 from ..trace import AttentionMap, Trace, main_map
 from ..trace.future import warn_once
 from ..trace.slices import read_as
-from .sweep import MAX_COST, Budget, Progress
+from .sweep import MAX_COST, Budget, Progress, some_inputs
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -36,7 +36,7 @@ def head_changes(
     their total variation distance. It is averaged over a text's rows, and then over the texts.
     """
     name = shared_map(before, after, map)
-    listed, tokens = some_texts("texts", texts), 0
+    listed, tokens = some_inputs(before, "texts", texts), 0
     for text in listed:
         tokens += 2 * _shared_tokens(before, after, text)
     budget, total = Budget(2 * len(listed), tokens, progress, max_cost), 0
@@ -98,7 +98,7 @@ def _shared_tokens(before: Model, after: Model, text: str) -> int:
     if ours.cut:
         english = f"Of some texts, only the first {len(ours)} tokens are read."
         warn_once(RunWarning(english, f"有些文本只读了前 {len(ours)} 个词元。"))
-    if ours.labels != theirs.labels:
+    if [(it.label, it.box) for it in ours.tokens] != [(it.label, it.box) for it in theirs.tokens]:
         raise _other_tokens(before.name, after.name, text)
     return len(ours)
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import some_texts
+from ..text.patches import patches_of
+from ..text.tokens import Axis
 from ..trace import AttentionMap, main_map
-from .sweep import MAX_COST, Budget, Progress
+from .sweep import MAX_COST, Budget, Progress, some_inputs
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -44,10 +45,11 @@ def head_statistics(
     **options: Any,
 ) -> pd.DataFrame:
     """`head_table`, averaged over the texts (Clark et al. 2019). Each text counts once."""
-    listed, name = some_texts("texts", texts), main_map(model.maps) if map is None else map
+    listed = some_inputs(model, "texts", texts)
+    name = main_map(model.maps) if map is None else map
     tokens = sum(len(model.read(text).ids) for text in listed)
     budget, repeated = Budget(len(listed), tokens, progress, max_cost), None
-    if name in ("encoder", "decoder"):
+    if name in ("encoder", "decoder") and model.can_read_text:
         repeated = model.run(**repetition(model.maps, name, options))[name]
     tables = []
     for text in listed:
@@ -85,14 +87,24 @@ def head_table(attention: AttentionMap, repeated: AttentionMap | None = None) ->
     bits = [-(w * np.log2(np.maximum(w, 1e-30))).sum(axis=-1) for w in attention.weights]
     columns["entropy"] = np.array(bits)[..., rows[:, 0]].mean(axis=-1).ravel()
     if self_attention:
-        columns["distance"] = _share(attention, rows * np.abs(offset))
+        columns["distance"] = _share(attention, rows * _distances(attention.key_axis, offset))
     table = pd.DataFrame(columns)
     return table[table["layer"].isin(attention.layers)].reset_index(drop=True)
 
 
+def _distances(axis: Axis, offset: np.ndarray) -> np.ndarray:
+    """In tokens, or in a picture as the crow flies, in patches. Its other tokens count as 0."""
+    if axis.text or not (patches := patches_of(axis)):
+        return np.abs(offset)
+    rows, columns = np.divmod(np.arange(len(axis)) - patches.first, patches.columns)
+    apart = np.hypot(rows[:, None] - rows, columns[:, None] - columns)
+    return apart * np.outer(rows >= 0, rows >= 0)
+
+
 def _typed_rows(attention: AttentionMap) -> np.ndarray:
-    """(queries, 1): the rows of typed tokens, or all where there is none."""
-    typed = np.array([[token.typed] for token in attention.query_axis.tokens])
+    """(queries, 1): the rows of typed tokens or else of patches, or all where there is none."""
+    axis = attention.query_axis
+    typed = np.array([[token.typed if axis.text else token.is_input] for token in axis.tokens])
     return typed | ~typed.any()
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from .. import masks
-from ..errors import whole_number
+from ..errors import InputError, whole_number
 from ..intervention.edits import Edit, Head, Masking, What, Where
 from ..masks.positions import as_spans
 from ..text.words import group_words
@@ -97,7 +98,15 @@ def each_link(
     pieces = trial.trace[name]
     words = pieces.by_word()
     rows, columns = np.nonzero(words.allowed.any(axis=(0, 1)))
-    budget = Budget(len(rows), len(rows) * trial.tokens, progress, max_cost)
+    cost = len(rows) * trial.tokens
+    if trial.trace.picture and isinstance(max_cost, Real) and cost > max_cost:
+        raise InputError(
+            f"With this picture there are {len(rows):,} links, too many to cut one by one. Cut "
+            'regions instead, as with ac.knockout(model, picture, keys="box(0, 0, 0.5, 1)").',
+            f"带上这张图片共有 {len(rows):,} 条连接，太多了，无法逐条切断。请改为切断整块区域，"
+            '例如 ac.knockout(model, picture, keys="box(0, 0, 0.5, 1)")。',
+        )
+    budget = Budget(len(rows), cost, progress, max_cost)
     down, across = group_words(pieces.query_axis), group_words(pieces.key_axis)
     changes = [
         [Edit(Where(name), Masking(cut(None if name == "pooling" else down[q], across[k])))]

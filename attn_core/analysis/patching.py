@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, one_of, quoted, some_texts
+from ..errors import InputError, one_of, quoted
 from ..intervention.edits import Edit, Mute, Replace, What, Where
 from ..intervention.map_names import known_map
 from ..text.chat import is_chat
 from ..text.tokens import visible
 from ..trace import Trace, main_map
 from .metric import is_pair
-from .sweep import MAX_COST, Budget, Progress, Trial
+from .sweep import MAX_COST, Budget, Progress, Trial, some_inputs
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -38,10 +38,12 @@ def head_effects(
     **options: Any,
 ) -> pd.DataFrame:
     """A row for each head: layer, head, effect. docs/experiments.md explains."""
-    texts, name = some_texts("text", text), main_map(model.maps) if map is None else map
+    texts = some_inputs(model, "text", text)
+    name = main_map(model.maps) if map is None else map
     known_map(name, model.maps)
-    others = _others(one_of("method", method, METHODS), against, texts)
-    one_metric = isinstance(text, str) or is_chat(text) or not isinstance(metric, list)
+    others = _others(model, one_of("method", method, METHODS), against, texts)
+    alone = isinstance(text, str) or is_chat(text) or not isinstance(text, Iterable)
+    one_metric = alone or not isinstance(metric, list)
     metrics = _for_each("metric", [metric] if one_metric else metric, texts)
     targets = options.pop("target", None)
     targets = _for_each("target", targets if isinstance(targets, list) else [targets], texts)
@@ -81,7 +83,7 @@ def _replacement(outputs: np.ndarray | None, layer: int, head: int) -> What:
     return Mute() if outputs is None else Replace.by(outputs[layer, head, None])
 
 
-def _others(method: str, against: Any, texts: list[str]) -> list[str]:
+def _others(model: Model, method: str, against: Any, texts: list[str]) -> list[str]:
     if method == "zero" and against is not None:
         raise InputError(
             "against is for the methods mean and patch. Choose one, or leave against out.",
@@ -92,7 +94,7 @@ def _others(method: str, against: Any, texts: list[str]) -> list[str]:
             "Patching takes each head's output from a second text. Give one as against.",
             "替换（patch）要从第二段文本取每个头的输出，请用 against 给出。",
         )
-    others = texts if against is None else some_texts("against", against)
+    others = texts if against is None else some_inputs(model, "against", against)
     return _for_each("against", others, texts) if method == "patch" else others
 
 

@@ -7,9 +7,10 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import InputError, some_texts
+from ..errors import InputError
 from ..trace import Prediction
 from ..trace.future import opened_by, warn_of
+from .sweep import some_inputs
 
 if TYPE_CHECKING:
     from ..intervention import Intervention
@@ -25,7 +26,7 @@ class Surprise(NamedTuple):
 
 def perplexity(model: Model, text: str | Iterable[str], **options: Any) -> float:
     """e to the mean of -log p over all tokens. `options` are the interventions of `run`."""
-    texts = some_texts("text", text)
+    texts = some_inputs(model, "text", text)
     if len(texts) == 1:
         model.checked(texts[0], **options)
     found = list(surprises(model, texts, model.intervention(**options)))
@@ -46,6 +47,13 @@ def surprises(model: Model, texts: Iterable[str], change: Intervention) -> Itera
         )
     for text in texts:
         given, _ = model.checked(text)
+        if given.source.picture:
+            raise InputError(
+                "A model does not predict a picture's patches, so such a chat has no perplexity. "
+                "Run it with a target, and read each token's probability in prediction.steps.",
+                "模型不预测图片的图块，所以带图片的对话没有困惑度。"
+                "请带上 target 运行，再从 prediction.steps 读取每个词元的概率。",
+            )
         ids, state = given.source.ids, model.state_for([given.source], change)
         with torch.inference_mode():
             logs = model.last_logits(given, state, len(ids))[0, :-1].log_softmax(dim=-1)

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, listed, quoted, several, some_texts
 from ..intervention import Intervention
 from ..intervention.edits import Edit
 from ..masks.parser import parse_positions
 from ..masks.positions import Extent
+from ..picture import open_picture
+from ..text.chat import is_chat
 from ..text.language import Language
 from ..text.tokens import Axis
 from ..text.words import find_words
@@ -90,6 +92,14 @@ class Trial:
         about = {"metric": self.metric.kind, "names": self.metric.names, "before": float(before)}
         frame.attrs |= about_run(self.trace) | {"map": name, **about}
         return frame
+
+
+def some_inputs(model: Model, name: str, value: Any) -> list[Any]:
+    """One text or several. For a model of pictures, those pictures, each opened only once."""
+    if model.can_read_text:
+        return some_texts(name, value)
+    given = [value] if isinstance(value, bytes) else several(value) or [value]
+    return [each if is_chat(each) else open_picture(each) for each in given]
 
 
 def positions_along(axis: Axis, extent: Extent, argument: str, given: Any) -> list[int]:

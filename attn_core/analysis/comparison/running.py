@@ -41,13 +41,13 @@ def compare(
     sentences. The table's `attrs["summary"]` says in a sentence what the texts show.
     """
     one_of("language", language, ("en", "zh"))
+    plans = planned(models, changes)
     texts = some_texts("texts", texts)
     names = _one_for_each("labels", labels, texts)
     groups = None if by is None else _one_for_each("by", by, texts)
     seconds = None if pairs is None else _one_for_each("pairs", pairs, texts)
     if groups is not None:
         checked_groups(groups)
-    plans = planned(models, changes)
     truths = {name: _truths(name, seeds[0], names) for name, (seeds, _) in plans.items()}
     for name in (name for name, (seeds, _) in plans.items() if not seeds[0].can_judge_pairs):
         if seconds and any(seconds):
