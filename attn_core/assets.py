@@ -21,6 +21,8 @@ BUNDLED = {
 }
 
 
+# Not bundled, but offered wherever a picture needs a model.
+VIT, SMOLVLM = "google/vit-base-patch16-224", "HuggingFaceTB/SmolVLM-256M-Instruct"
 # scikit-learn installs these photos, both under CC BY 2.0. Each has its photographer on Flickr.
 PHOTOS = {"china": "danielbuechele", "flower": "vultilion"}
 

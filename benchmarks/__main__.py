@@ -8,6 +8,7 @@ NAMES = (
     "keystroke",
     "reruns",
     "recording",
+    "pictures",
     "own_code",
     "grading",
     "toy_training",

@@ -1,7 +1,7 @@
 """Makes the manual's recordings and screenshots from the real app.
 
 `python -m docs.pictures` makes them all, and `python -m docs.pictures painting heads` some.
-It needs chromium and a Chinese font. Three of the pictures download GPT-2 or SmolLM2.
+It needs chromium and a Chinese font. Four of the pictures download GPT-2, SmolLM2 or ViT.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from PIL import Image
 from playwright.sync_api import Page
 
 import attn_core as ac
-from attn_core.assets import ASSETS
+from attn_core.assets import ASSETS, VIT
 from attn_core.cli import main as command
 from benchmarks.harness import BOX, COMMAND, chromium, serving
 from docs.camera import App, Film, band, cell, keyed, press, reduced, settle, shot, still
@@ -54,6 +54,37 @@ def painting(app: App) -> Film:
 
 def painting_zh(app: App) -> Film:
     return _painting(app, "这家店不好吃。", "zh", "不")
+
+
+def painting_a_picture(app: App) -> Film:
+    page = app.open("pictures", 900, 900, own=VIT)
+    if (download := keyed(page, "opening").locator("button.primary")).count():
+        download.click()
+    verdict = keyed(page, "painted").locator(".verdict")
+    verdict.wait_for()
+    settle(page)
+    area = keyed(page, "figure-painted").locator(".picture").bounding_box()
+    assert area
+    spots = (0.8, 0.9), (0.1, 0.35), (0.1, 0.9), (0.3, 0.9), (0.3, 0.2), (0.45, 0.5), (0.45, 0.9)
+    rest, first, *others = (
+        (area["x"] + across * area["width"], area["y"] + down * area["height"])
+        for across, down in spots
+    )
+    film = Film(
+        page, band(keyed(page, "painted"), keyed(page, "painted").locator(".outcome")), rest
+    )
+    film.hold(1600)
+    film.glide(first, 10)
+    page.mouse.down()
+    for point in others:
+        film.glide(point, 5)
+        page.wait_for_timeout(500)  # the model answers once the hand rests
+        film.hold(500)
+    page.mouse.up()
+    page.mouse.move(0, 0)
+    film.hold(3500)
+    assert "lakeside" in verdict.inner_text(), "The stroke no longer gives the README's class."
+    return film
 
 
 def overview(app: App) -> Image.Image:
@@ -239,7 +270,7 @@ PICTURES: dict[str, Callable[[App], Image.Image | Film]] = {
     for make in (
         *(painting, painting_zh, overview, one_map, painted, lesson, lesson_zh, lessons),
         *(own_lesson, compare, links, hand, decoder, steps, train, translate, why, heads, dataset),
-        *(own_labels, own_model, experiment, ask, notebook, mask_report),
+        *(own_labels, own_model, experiment, ask, notebook, mask_report, painting_a_picture),
     )
 }
 

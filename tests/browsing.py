@@ -150,6 +150,23 @@ def click_cell(page, key, row, column):
     page.mouse.click(*place_of(page, key, row, column))
 
 
+def spot_in(page, key, across, down):
+    """A point of a figure, given in fractions of it, in the window."""
+    settle(page)
+    plot(page, key).scroll_into_view_if_needed()
+    area = plot(page, key).bounding_box()
+    return area["x"] + across * area["width"], area["y"] + down * area["height"]
+
+
+def stroke(page, key, *spots):
+    points = [spot_in(page, key, *spot) for spot in spots]
+    page.mouse.move(*points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*point)
+    page.mouse.up()
+
+
 def type_sentence(page, text, delay=10):
     box(page).select_text()
     page.keyboard.type(text, delay=delay)  # and no Enter: the page must follow by itself

@@ -2,7 +2,7 @@
 
 import re
 
-from browsing import click_cell, keyed, settle, type_sentence
+from browsing import click_cell, keyed, settle, spot_in, stroke, type_sentence
 
 
 def hide(*words):
@@ -38,6 +38,10 @@ def more(page):
 
 def widen(page, _):
     keyed(page, "size").locator("input").fill("2")
+
+
+def paint(*spots):
+    return lambda page, _: stroke(page, "painted", *spots)
 
 
 def slide(**places):
@@ -119,4 +123,8 @@ TASKS = {
     "sparse.1": click("@hard [value=sparsemax]"),
     "sparse.2": slide(slope=3),
     "sparse.3": lambda page, _: more(page).locator("[value=sparsemax]").click(),
+    "pictures.1": lambda page, _: page.mouse.click(*spot_in(page, "full", 0.3, 0.5)),
+    "pictures.2": paint((0.1, 0.3), (0.1, 0.9), (0.3, 0.9), (0.3, 0.2), (0.45, 0.5), (0.45, 0.9)),
+    "pictures.3": paint((0.6, 0.18), (0.9, 0.18), (0.8, 0.3)),
+    "pictures.4": slide(radius=2),
 }

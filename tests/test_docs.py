@@ -28,7 +28,7 @@ PAGES = {
     for path in sorted(ROOT.glob(pattern))
 }
 EXPERIMENTS = "docs/experiments.md"  # its Python needs files, and has a test of its own
-DOWNLOADING = ("docs/own-model.md", "docs/chat.md")
+DOWNLOADING = ("docs/own-model.md", "docs/chat.md", "docs/pictures.md")
 
 
 def blocks(page, language):

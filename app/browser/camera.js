@@ -17,8 +17,8 @@ document.addEventListener("click", (event) => {
 onChange(() => dialog.close());
 
 async function open() {
-  const button = (/** @type {string} */ value) => ["button", { value }, [TEXTS[`camera.${value}`][language()]]];
-  patch(dialog, [["video", { autoplay: true, playsinline: true }, []], ["form", { method: "dialog" }, [button("take"), button("cancel")]]]);
+  const button = (/** @type {string} */ value, /** @type {typeof TEXTS.offline} */ texts) => ["button", { value }, [texts[language()]]];
+  patch(dialog, [["video", { autoplay: true, playsinline: true }, []], ["form", { method: "dialog" }, [button("take", TEXTS.take_photo), button("cancel", TEXTS.cancel)]]]);
   const [video, take] = [dialog.querySelector("video"), dialog.querySelector("button")];
   const closed = new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
   Object.assign(dialog, { returnValue: "" }).showModal();
@@ -29,7 +29,7 @@ async function open() {
     video.srcObject = stream = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 1280 } } });
   } catch {
     dialog.close();
-    return say("upload", TEXTS["camera.none"], { dismissible: true });
+    return say("upload", TEXTS.no_camera, { dismissible: true });
   }
   await closed;
   const canvas = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });

@@ -64,7 +64,6 @@ def chooser(
             t(
                 "picture.limits",
                 pixels=MAX_MEGAPIXELS,
-                wan=100 * MAX_MEGAPIXELS,
                 megabytes=MAX_MEGABYTES,
                 hours=KEPT_HOURS,
             )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from attn_core import InputError
+from attn_core.assets import SMOLVLM, VIT
 
 from ..shared import hosting, store
 from ..shared.store import Source
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 _FIRST, _SECOND = OWN_MODELS
 _SHOW = actions.reveal("opening")  # the header's menu is in reach from anywhere on a page
-VIT, SMOLVLM = "google/vit-base-patch16-224", "HuggingFaceTB/SmolVLM-256M-Instruct"
 # The size of each download in MB, and what it is for.
 SUGGESTED = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": (270, "chat"),

@@ -11,7 +11,7 @@ from attn_core import InputError
 from .lesson import Lesson, Step
 from .reading import read_lesson
 
-PART_ONE = 10  # so many of the bundled lessons; the others are part two
+PART_ONE, PART_TWO = 10, 16  # the last bundled lesson of each. The others are part three
 
 _added: list[Lesson] = []
 
@@ -37,7 +37,7 @@ def configure(folders: Sequence[Path]) -> None:
         lesson = read_lesson(path)
         if any(lesson.name == other.name for other in (*bundled()[:PART_ONE], *found)):
             raise InputError(f"{path}: there is a lesson named {lesson.name} already. Rename it.")
-        if any(lesson.name == other.name for other in bundled()):  # it may be older than part two
+        if any(lesson.name == other.name for other in bundled()):  # it may be older than that one
             said = f"it replaces the bundled lesson {lesson.name}. Rename it to have both."
             print(f"Warning: {path}: {said}", file=sys.stderr)
         for doubt in (doubt for step in lesson.steps for doubt in step.doubts):
@@ -57,7 +57,11 @@ def lessons() -> list[Lesson]:
 
 def parts() -> dict[str, list[Lesson]]:
     every, ours = lessons(), len(bundled())
-    return {"one": every[:PART_ONE], "two": every[PART_ONE:ours], "added": every[ours:]}
+    ends = {"one": PART_ONE, "two": PART_TWO, "three": ours, "added": len(every)}
+    starts = [0, *ends.values()]
+    return {
+        name: every[start:end] for start, (name, end) in zip(starts, ends.items(), strict=False)
+    }
 
 
 def stops(*among: Lesson) -> list[Stop]:

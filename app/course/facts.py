@@ -67,7 +67,7 @@ FACTS: dict[str, dict[str, Kind]] = {
         flag="local_differs one_head taught",
     ),
     "pictures": _named(
-        share="near_share even_near_share first_probability first_class_left",
+        share="near_share even_near_share first_probability first_class_left hidden_share",
         number="patches hidden_patches radius",
         flag="patch_looks flipped boosted window_flipped explained",
         word="first_class painted_class window_class",

@@ -10,10 +10,10 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..assets import VIT
 from ..errors import InputError, RunWarning
 from ..trace import Prediction
 from . import inputs, picture_files, terminal
-from .arguments.shared import PICTURE_MODEL
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -34,9 +34,7 @@ def table(
     asked |= inputs.intervention(options, model)
     model.checked(picture_files.blank(), **asked)
     if not model.can_predict:
-        raise InputError(
-            f"{model.name} predicts nothing. Use a classifier, such as {PICTURE_MODEL}."
-        )
+        raise InputError(f"{model.name} predicts nothing. Use a classifier, such as {VIT}.")
     folder, count = options.file.absolute(), _counted(options.file, model)
     ranks = _RANKS[: len(getattr(model, "labels", ()))]
     names = [f"{name}{rank}" for rank in ranks for name in ("prediction", "probability")]

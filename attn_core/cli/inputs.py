@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..analysis import corpus
+from ..assets import SMOLVLM, VIT
 from ..drawings.paper import check_width
 from ..errors import InputError, listed, quoted
 from ..intervention.options import OPTIONS
@@ -26,7 +27,6 @@ from ..text.tokens import Axis
 from ..trace import main_map
 from . import picture_files
 from .arguments import change_flags
-from .arguments.shared import PICTURE_MODEL, SEEING_CHAT_MODEL
 from .terminal import remark
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def prompt(options: Namespace, model: Model) -> Prompt:
     if picture is None:
         remark_on_picture(options.text, model)
     elif not model.can_see:
-        raise InputError(f"{model.name} reads no pictures. Use --model {SEEING_CHAT_MODEL}.")
+        raise InputError(f"{model.name} reads no pictures. Use --model {SMOLVLM}.")
     elif picture == options.text == "-":
         raise InputError("Standard input can hold TEXT or --picture, not both. Name one of them.")
     else:
@@ -74,7 +74,7 @@ def remark_on_picture(text: str, model: Model) -> None:
         cure = "give it as --picture, and a question as TEXT"
         remark(
             f"{model.name} reads the name {quoted(text)} as a text. To look at that picture, "
-            f"{cure if model.can_see else f'use --model {PICTURE_MODEL}'}."
+            f"{cure if model.can_see else f'use --model {VIT}'}."
         )
 
 
@@ -156,7 +156,7 @@ def pairs(found: Dataset, model: Model) -> list[str] | None:
 def dataset(options: Namespace, labelled: bool = False) -> Dataset:
     """Says on standard error how the file was read."""
     has_pictures, has_texts = picture_files.pictures_and_texts(options.file)
-    cure = f"To classify pictures, use attn-lab batch with --model {PICTURE_MODEL}."
+    cure = f"To classify pictures, use attn-lab batch with --model {VIT}."
     if has_pictures and not has_texts:
         raise InputError(f"This needs texts, and {options.file} holds only pictures. {cure}")
     if has_pictures:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..analysis.answers import Answer
 from ..analysis.regions import brightest_region, random_region
+from ..assets import SMOLVLM
 from . import inputs, shades, terminal
-from .arguments.shared import CHAT_MODEL, SEEING_CHAT_MODEL
+from .arguments.shared import CHAT_MODEL
 
 _SHOWN, _LONGEST = 5, 70
 
@@ -30,7 +31,7 @@ class Ranking(NamedTuple):
 
 
 def run(options: Namespace) -> None:
-    usual = CHAT_MODEL if options.picture is None else SEEING_CHAT_MODEL
+    usual = CHAT_MODEL if options.picture is None else SMOLVLM
     model = inputs.model(options, options.model or usual)
     options.chat = model.can_chat
     answer = Answer(model, inputs.prompt(options, model), options.target, options.max_new_tokens)

@@ -77,7 +77,8 @@ def overlays(
         fitting = across if columns else min(across, max(1, width // _NARROWEST))
         return _laid_out(panels, titles, signs, bold, fitting, language, weights, width)
 
-    scales = {} if all(signs) else {"coloraxis": say("overlay.scale", language)}
+    scale = "overlay.scale" if weights else "overlay.scale.scores"
+    scales = {} if all(signs) else {"coloraxis": say(scale, language)}
     if any(signs):
         scales["coloraxis2"] = say("legend.difference" if weights else "importance.scale", language)
     value = "score" if not weights else "change" if all(signs) else "weight"
@@ -191,7 +192,8 @@ def _traces(shown: Overlay, language: Language, weights: bool, signed: bool) -> 
     xs, ys = shown.patches.edges
     masked = np.zeros(shown.values.shape, bool) if shown.masked is None else shown.masked
     known = np.nan_to_num(shown.values)
-    shares = known if signed else known.clip(0) / (known.max() or 1)
+    above = known if weights else known - known.min()  # rollout leaves no patch near 0
+    shares = known if signed else above.clip(0) / (above.max() or 1)
     form, axis = "+" * signed + (".2%" if weights else ".3g"), "coloraxis" + "2" * signed
     texts = [
         [

@@ -12,14 +12,20 @@ from support import ENGLISH
 
 
 @pytest.mark.parametrize(
-    ("lang", "width"), [("en", 1440), pytest.param("zh", 1100, marks=pytest.mark.slow)]
+    ("lang", "width", "downloads"),
+    [("en", 1440, False), pytest.param("zh", 1100, True, marks=pytest.mark.real)],
 )
-def test_every_check_fails_until_its_task_is_done(visit, lang, width):
+def test_every_check_fails_until_its_task_is_done(visit, lang, width, downloads):
     page = visit(lang=lang, width=width)
     check = keyed(page, "check")
     page.locator(".invitation a").click()
     for stop in catalogue.stops():
         assert address(page)["learn"] == str(stop)
+        if "own" in stop.step.settings and not downloads:
+            return
+        if (download := keyed(page, "opening").locator("button.primary")).count():
+            download.click()
+            settle(page)
         expect(check).to_contain_text(getattr(stop.step.task, lang))
         assert check.get_attribute("data-done") is None, stop
         assert check.locator(".notice").count() == 0, stop
@@ -106,12 +112,14 @@ def test_show_me_where_waits_for_a_page_that_is_still_coming(visit):
     expect(keyed(page, "cut23")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_navigation_is_on_one_line(visit, lang):
-    page = visit(width=1280, lang=lang)
+@pytest.mark.parametrize(
+    ("lang", "width"), [("en", 1280), ("zh", 1280), ("en", 1440), ("en", 1600)]
+)
+def test_the_navigation_is_on_one_line(visit, lang, width):
+    page = visit(width=width, lang=lang)
     links = page.get_by_test_id("stTopNavLink").all()
     expect(page.get_by_test_id("stTopNavSection")).to_have_count(0)  # the menu "1 more"
-    assert len(links) == 12 and all(each.is_visible() for each in links)
+    assert len(links) == 13 and all(each.is_visible() for each in links)
     assert len({round(each.bounding_box()["y"]) for each in links}) == 1
 
 

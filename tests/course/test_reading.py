@@ -41,7 +41,7 @@ def test_version_1_opens_whole_and_joins_the_course():
         "sentence",
         True,
     )
-    assert "17 · Irony" in Shown("lessons").text
+    assert "18 · Irony" in Shown("lessons").text
     assert "It still says Positive" in Shown("overview", learn="irony.1", text="I love it!").text
     assert (
         "模型现在有"
@@ -206,7 +206,7 @@ def test_files_come_in_the_order_of_their_numbers_and_need_new_names(tmp_path):
     for name in ("10-b.yaml", "2-c.YML", "._2-c.yml", "notes.txt"):
         (tmp_path / name).write_text(TEXT, encoding="utf-8")
     catalogue.configure([tmp_path])
-    assert [each.name for each in catalogue.lessons()[16:]] == ["c", "b"]
+    assert [each.name for each in catalogue.lessons()[17:]] == ["c", "b"]
     (tmp_path / "causal.yaml").write_text(TEXT, encoding="utf-8")
     with pytest.raises(InputError, match="named causal already"):
         catalogue.configure([tmp_path])
@@ -216,7 +216,7 @@ def test_a_teachers_lesson_keeps_a_name_that_part_two_has_too(tmp_path, capsys):
     (tmp_path / "cache.yaml").write_text(TEXT, encoding="utf-8")
     catalogue.configure([tmp_path])
     assert "replaces the bundled lesson cache" in capsys.readouterr().err
-    assert "12 · Irony" in Shown("lessons").text and len(catalogue.lessons()) == 16
+    assert "12 · Irony" in Shown("lessons").text and len(catalogue.lessons()) == 17
 
 
 def test_the_contents_come_in_parts():
@@ -225,9 +225,14 @@ def test_the_contents_come_in_parts():
     shown = Shown("lessons")
     numbers = {
         name: [int(each) for each in re.findall(r"(\d+) · ", text_of(shown[f"part-{name}"]))]
-        for name in ("one", "two", "added")
+        for name in ("one", "two", "three", "added")
     }
-    assert numbers == {"one": [*range(1, 11)], "two": [*range(11, 17)], "added": [17]}
+    assert numbers == {
+        "one": [*range(1, 11)],
+        "two": [*range(11, 17)],
+        "three": [17],
+        "added": [18],
+    }
 
 
 def test_the_manual_shows_the_sample_and_names_every_fact():

@@ -10,6 +10,7 @@ from attn_lab.controls.nodes import Again, Node
 from attn_lab.course import catalogue
 from attn_lab.pages import showing
 from attn_lab.pages.lessons import judging, strip
+from attn_lab.shared import store
 from attn_lab.state.request import Request
 from attn_lab.state.session import Session
 from attn_lab.strings import in_language
@@ -127,13 +128,35 @@ STEPS = {
         {"hard2": "sparsemax"},
         lambda f: f["first_largest_weight"] + 10 < f["largest_weight"] < 99.9 and not f["flipped"],
     ),
+    "pictures.1": ({"patch": "89"}, lambda f: f["near_share"] > 0 and f["patches"] == 196),
+    "pictures.2": (
+        {"hide": ",".join(f"{first}..{first + 7}" for first in range(15, 197, 14))},
+        lambda f: f["flipped"] and f["hidden_patches"] and f["first_class_left"] < 5,
+    ),
+    "pictures.3": (
+        {"hide": "16,17,21,23..26,36,37,51,53,54"},
+        lambda f: f["hidden_share"] > 30 and f["painted_class"] == "palace",
+    ),
+    "pictures.4": ({"radius": "2"}, lambda f: f["radius"] < 4 and f["window_class"] == "palace"),
 }
+
+
+def marked(names, *marks):
+    """A step with a published model downloads it."""
+    return [
+        pytest.param(
+            name, marks=[pytest.mark.real] if "own" in STOPS[name].step.settings else marks
+        )
+        for name in names
+    ]
 
 
 class Student:
     def __init__(self, name, lang="en"):
         step, self.session = STOPS[name].step, Session()
         settings = {key: getattr(text, lang) for key, text in step.settings.items()}
+        if "own" in settings:
+            store.bring(store.Source(settings["own"]))
         self.begun = Request(step.page, settings | {"learn": name, "lang": lang})
         solution = STEPS[name][0]
         self.solution = solution if isinstance(solution, dict) else solution[lang == "zh"]
@@ -188,7 +211,8 @@ def one_control_away(request, parts):
         for held in held_by(control):
             then = after(request, action, held)
             names = {name for name, _ in then.values.items() ^ request.values.items()}
-            if names and not names & LONG_JOBS and "learn" in then.values:
+            is_long = names & LONG_JOBS or (request.page, names) == ("pictures", {"explain"})
+            if names and not is_long and "learn" in then.values:
                 found[frozenset(then.values.items())] = then, names
     return found.values()
 
@@ -197,8 +221,7 @@ def test_every_step_has_a_solution_here():
     assert list(STEPS) == list(STOPS)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", STOPS)
+@pytest.mark.parametrize("name", marked(STOPS, pytest.mark.slow))
 def test_no_control_leads_to_a_false_done(name):
     student, claims = Student(name), STEPS[name][1]
     (begun, _), (solved, _) = student.sees(student.begun), student.sees(student.solved)
@@ -220,7 +243,7 @@ def test_no_control_leads_to_a_false_done(name):
     assert tried > (10 if "topic" in student.begun.values else 20)
 
 
-@pytest.mark.parametrize("name", [name for name in STOPS if name != "causal.2"])
+@pytest.mark.parametrize("name", marked(name for name in STOPS if name != "causal.2"))
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_step_is_done_by_its_solution_and_not_before(name, lang):
     student = Student(name, lang)

@@ -43,7 +43,7 @@ def scene(request: Request, _models: Models) -> Parts:
 
 def _part(request: Request, name: str, lessons: list[Lesson]) -> Node:
     cards = el("div.columns.contents-of-course", [_card(request, each) for each in lessons])
-    about = name == "two" and line(t("course.two.about"))
+    about = name in ("two", "three") and line(t(f"course.{name}.about"))
     return stack(heading(t(f"course.part.{name}")), about, cards, key=f"part-{name}")
 
 

@@ -8,6 +8,7 @@ from attn_core.trace.overlays import overlay_of
 
 from ...controls import overlays
 from .painting import hidden_in
+from .panels import radius
 from .view import View
 
 
@@ -27,7 +28,7 @@ def facts(view: View, changed: Mapping[str, Trace]) -> dict[str, Any]:
         return found
     painted, window = (overlays.briefly(changed[name].prediction) for name in ("painted", "window"))
     hidden, change = hidden_in(changed["painted"], view), changed["painted"].intervention
-    (radius,) = (mask.radius for mask in changed["window"].intervention.masks.values())  # type: ignore[attr-defined]
+    of_the_class = overlay_of(view.full, *view.layer_head).values
     return found | {
         "first_class": first.label,
         "first_probability": 100 * first.probabilities[first.label],
@@ -35,8 +36,10 @@ def facts(view: View, changed: Mapping[str, Trace]) -> dict[str, Any]:
         "first_class_left": 100 * painted.probabilities[first.label],
         "flipped": painted.label != first.label,
         "hidden_patches": len(hidden),
+        "hidden_share": 100
+        * float(of_the_class.flat[[at - view.patches.first for at in hidden]].sum()),
         "boosted": bool(change.boosts),
-        "radius": radius,
+        "radius": radius(view).value,
         "window_class": window.label,
         "window_flipped": window.label != first.label,
     }

@@ -4,7 +4,7 @@ from attn_core import Trace
 
 from ...controls import fields, overlays
 from ...controls.layout import caption, card, heading
-from ...controls.nodes import Node, el
+from ...controls.nodes import Field, Node, el
 from ...strings import t
 from .view import View
 
@@ -23,18 +23,20 @@ def full(view: View) -> Node:
     )
 
 
+def radius(view: View) -> Field[int]:
+    radii = range(max(view.patches.rows, view.patches.columns))
+    return fields.number(view.request, "radius", t("pictures.radius"), radii, min(1, radii[-1]))
+
+
 def window(view: View) -> tuple[Trace, Node]:
-    widest = max(view.patches.rows, view.patches.columns) - 1
-    radius = fields.number(
-        view.request, "radius", t("pictures.radius"), range(widest + 1), min(1, widest)
-    )
-    trace = view.run({"mask": f"near({radius.value})"})
+    chosen = radius(view)
+    trace = view.run({"mask": (mask := f"near({chosen.value})")})
     return trace, card(
         "window",
-        el("div.row.tall.spread", heading(t("pictures.window"), f"near({radius.value})"), radius),
+        el("div.row.tall.spread", heading(t("pictures.window"), mask), chosen),
         view.overlay("window", trace, height=_SMALLER),
         view.outcome(trace),
-        caption(t("pictures.window.about", side=2 * radius.value + 1)),
+        caption(t("pictures.window.about", side=2 * chosen.value + 1)),
     )
 
 

@@ -1,5 +1,6 @@
 """The picture and its model. A stroke's answer comes first, since the visitor waits for it."""
 
+from attn_core.assets import VIT
 from attn_core.drawings.overlay import source_of
 from attn_core.picture import Picture
 
@@ -57,7 +58,7 @@ def _needs(request: Request, models: Models) -> Node:
     """How to get a model. Of one that is named but not open, the page has spoken."""
     unfit = next((each.model for each in models.opened.values()), None)
     says = unfit is not None or not request.get("own").strip()
-    offer = your_model.download_button(your_model.VIT, OTHER_MODEL)
+    offer = your_model.download_button(VIT, OTHER_MODEL)
     said = t("pictures.unfit", name=unfit.name) if unfit else t("pictures.needs_model")
     return stack(
         heading(t("pictures.title")),

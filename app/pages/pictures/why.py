@@ -81,7 +81,7 @@ def _overlays(view: View, scores: dict[str, np.ndarray], label: str | None) -> N
     name, parts = _name(view, label), []
     for method, values in scores.items():
         title, about = say(method, language()), t(f"pictures.method.{method}", label=name)
-        drawn = overlays.scores(view.full, values, title, about, weights=method != "relevance")
+        drawn = overlays.scores(view.full, values, title, about, weights=method == "attention")
         parts.append(
             stack(
                 heading(title),

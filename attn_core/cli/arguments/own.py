@@ -4,6 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
+from ...assets import SMOLVLM
 from ...intervention.flags import between
 from . import shared
 
@@ -111,7 +112,7 @@ def importance(command: argparse.ArgumentParser) -> None:
 
 
 def sources(command: argparse.ArgumentParser) -> None:
-    shared.model(command, f"{shared.CHAT_MODEL}; with --picture, {shared.SEEING_CHAT_MODEL}")
+    shared.model(command, f"{shared.CHAT_MODEL}; with --picture, {SMOLVLM}")
     shared.picture(command)
     add = command.add_argument
     add("text", metavar="TEXT", help="the passage, then the question; - reads standard input")

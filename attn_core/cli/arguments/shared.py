@@ -4,11 +4,10 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from ...assets import SMOLVLM
 from ...intervention.flags import between, names
 
-PICTURE_MODEL = "google/vit-base-patch16-224"
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-SEEING_CHAT_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 def one_text(command: argparse.ArgumentParser) -> None:
@@ -22,7 +21,7 @@ def text_or_picture(command: argparse.ArgumentParser) -> None:
 
 
 def picture(command: argparse.ArgumentParser) -> None:
-    what = f"ask TEXT about this picture, of a model such as {SEEING_CHAT_MODEL}"
+    what = f"ask TEXT about this picture, of a model such as {SMOLVLM}"
     command.add_argument("--picture", metavar="FILE", help=what)
 
 

@@ -58,7 +58,12 @@ class PictureEncoder(Published):
                 f"it makes {self.max_tokens:,} tokens of a picture, and its maps fit {most:,}",
                 f"它把图片切成 {self.max_tokens:,} 个词元，而它的注意力图最多容纳 {most:,} 个",
             )
-        self.focus = {"encoder": (self.maps["encoder"].layers - 1, None)}
+        # DINOv2 finds the subject in its last layer. ViT's later ones look mostly at blank patches.
+        self._is_dino, layers = (
+            self.config.model_type.startswith("dinov2"),
+            self.maps["encoder"].layers,
+        )
+        self.focus = {"encoder": (layers - 1 if self._is_dino else layers // 3, None)}
         self._pixels = PerPicture(partial(processed, self.processor))
         if isinstance(self.runner, Live):
             self.runner.short_tokens = self.max_tokens
@@ -118,7 +123,7 @@ class PictureClassifier(Classifying, PictureEncoder, Seeing):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.reads_first_token = True
-        self.pools_patches = self.config.model_type.startswith("dinov2")
+        self.pools_patches = self._is_dino
         if self.pools_patches and not self.read_only:
             hook = partial(_without_hidden_patches, len(self._specials))
             self.runner.network.base_model.register_forward_hook(hook)
