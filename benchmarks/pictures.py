@@ -32,7 +32,9 @@ from .harness import (
 PASSES = 30
 PHOTO = photo_path("china")
 PEAK = """import re, sys, attn_core as ac
-ac.load(sys.argv[1]).run(sys.argv[2])
+model = ac.load(sys.argv[1])
+open("/proc/self/clear_refs", "w").write("5")  # forgets the peak of loading, on Linux
+model.run(sys.argv[2])
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])"""
 
 

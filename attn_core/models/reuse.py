@@ -14,11 +14,9 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
+from .onednn import multiplied
+
 _MOSTLY = 0.85  # with this share of the tokens changed, picking them out saves nothing
-_MANY = 32  # tokens
-_HAS_ONEDNN = (
-    torch.backends.mkldnn.is_available() and "512" in torch.backends.cpu.get_cpu_capability()
-)
 
 
 class _Seen(NamedTuple):
@@ -45,10 +43,10 @@ class Reuse(TorchFunctionMode):
     ) -> Any:
         if function is F.linear and not keywords:
             x, weight, *bias = arguments
-            return self._linear(x, weight, lambda rows: _multiplied(rows, weight, *bias))
+            return self._linear(x, weight, lambda rows: multiplied(rows, weight, *bias))
         if function is torch.addmm and not keywords and arguments[0].ndim == 1:  # GPT-2's form
             bias, x, weight = arguments
-            return self._linear(x, weight, lambda rows: _multiplied(rows, weight.T, bias))
+            return self._linear(x, weight, lambda rows: multiplied(rows, weight.T, bias))
         return function(*arguments, **keywords or {})
 
     def _linear(self, x: Tensor, weight: Tensor, layer: Callable[[Tensor], Tensor]) -> Tensor:
@@ -69,10 +67,3 @@ class Reuse(TorchFunctionMode):
         y = seen.outputs.repeat(len(batch), 1, 1)
         y[changed] = layer(batch[changed])
         return y.view(*x.shape[:-1], -1)
-
-
-def _multiplied(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """For many tokens on AMD's processors, oneDNN is a fifth faster than torch's default."""
-    if _HAS_ONEDNN and x.is_cpu and weight.is_contiguous() and x.shape[:-1].numel() >= _MANY:
-        return F.linear(x.to_mkldnn(), weight, bias).to_dense()
-    return F.linear(x, weight, bias)

@@ -29,7 +29,7 @@ _RANKED = 10  # classes come by their probability, and the others by their name
 
 
 def why(view: View) -> Parts:
-    """The overlays come first: they take a second, and their test takes some eighty runs."""
+    """The overlays come first: they take a second, and their test takes some ninety runs."""
     label, asked = _chosen_class(view), view.request.flag("explain")
     explains = actions.put({"explain": 1}) | actions.reveal("why")
     explain = fields.button(t("pictures.explain"), explains, "primary", disabled=asked)

@@ -22,6 +22,7 @@ from ...trace import Prediction, Trace
 from ..base import RunInput, axes_of
 from ..capabilities import Task
 from ..explainable import Seeing
+from ..onednn import FastLinear
 from .bridge import Live, tokens_that_fit
 from .classifier import Classifying
 from .cutting import PerPicture, processed, seen_box
@@ -93,7 +94,7 @@ class PictureEncoder(Published):
         raise self._not_taken("pad_to")
 
     def _run(self, given: RunInput, state: RunState) -> Iterator[Trace]:
-        logits, axis = self._output(self._pixels_of(given.source), state), given.source.axis
+        logits, axis = self._quickly(given.source, state), given.source.axis
         state.note("output", 0, logits=logits)
         for row, each in enumerate(logits):
             prediction = self._interpret(each, given.source) if self.can_predict else Prediction()
@@ -105,6 +106,11 @@ class PictureEncoder(Published):
     def _pixels_of(self, source: Encoded) -> Tensor:
         assert source.picture
         return self._pixels(source.picture).to(self.runner.network.device)
+
+    def _quickly(self, source: Encoded, state: RunState) -> Tensor:
+        pixels = self._pixels_of(source)
+        with FastLinear():
+            return self._output(pixels, state)
 
     def _output(self, pixels: Tensor, state: RunState) -> Tensor:
         pixels = pixels.expand(len(state.interventions), -1, -1, -1)
@@ -148,7 +154,7 @@ class PictureClassifier(Classifying, PictureEncoder, Seeing):
 
     @torch.inference_mode()
     def outputs_under(self, source: Encoded, changes: Sequence[Intervention]) -> Tensor:
-        return self.shares(self._output(self._pixels_of(source), RunState(*changes))).cpu()
+        return self.shares(self._quickly(source, RunState(*changes))).cpu()
 
     @torch.enable_grad()
     def weight_gradients(

@@ -13,6 +13,7 @@ from ...picture import open_picture
 from ...text.chat import Messages, checked_messages, split_pictures
 from ...text.patches import Patches
 from ...text.tokenizer import Encoded
+from ..onednn import FastLinear
 from .cutting import PerPicture, processed
 from .language_model import LanguageModel
 
@@ -100,7 +101,8 @@ class VisionLanguageModel(LanguageModel):
     def _looked_at(self, image: Image.Image) -> Tensor:
         """(patches, width). In one piece: cut into tiles, the picture would be no one grid."""
         pixels = processed(self.processor, image, do_image_splitting=False).to(self.tower.device)
-        return self.tower.get_image_features(pixels, return_dict=True).pooler_output[0]
+        with FastLinear():
+            return self.tower.get_image_features(pixels, return_dict=True).pooler_output[0]
 
     def _input(self, source: Encoded, ids: Tensor, start: int) -> dict[str, Tensor]:
         tokens = enumerate(source.axis.tokens[start : start + ids.shape[1]])
