@@ -218,3 +218,10 @@ def test_the_bundled_decoder_writes_on_and_can_lose_its_rotary_positions():
     shown = Shown("compare", model="rotary-decoder", text="The soup was", new=3, positions2=0)
     assert "No rotary positions" in text_of(shown["panel2"])
     assert "osition vectors" not in text_of(shown["panel2"])
+
+
+@pytest.mark.parametrize("lesson", ["masks", "paint"])
+def test_the_line_above_the_panels_follows_the_brush(lesson):
+    assert "boost connections" not in Shown("compare", lesson=lesson).text
+    boosting = Shown("compare", lesson=lesson, brush="boost").text
+    assert "boost connections" in boosting and "cut connections" not in boosting

@@ -41,6 +41,8 @@ def scene(address: Request, models: Models) -> Parts:
     sound, model = [panel for panel in panels if not panel.problem], models[settings.model]
     traces = _traces(sound, models)
     about = "models" if settings.several_models else comparison.value.replace("models", "none")
+    if brush(request).value == "boost" and about in ("none", "masks", "paint"):  # they tell to cut
+        about = "boost"
     yield "panels", _compared(panels, traces, settings, t(f"comparison.{about}.about"))
     first, second = map(traces.get, panels[:2])
     if first and second and panels[1].shared.model == settings.model:

@@ -8,7 +8,8 @@ PAGE = Page(
     "decoder",
     scene,
     layout=[SENTENCE, "settings controls working more"],
-    terms="token special query key value score weight causal layer head decoder perplexity",
+    terms="token special query key value score weight causal layer head decoder perplexity "
+    "rotary cache key_head sink",
     fits=is_language_model,
     on_other_model=actions.forget("model", *OF_A_MODEL),
 )

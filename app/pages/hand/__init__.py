@@ -7,6 +7,7 @@ PAGE = Page(
     "hand",
     scene,
     layout=["problem topics numbers working"],
-    terms="token vector query key value score scaling mask causal softmax weight",
+    terms="token vector query key value score scaling mask causal softmax weight "
+    "rotary cache key_head",
     uses_bundled=False,
 )
