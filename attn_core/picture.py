@@ -82,7 +82,7 @@ class Picture:
             return image
 
         preview = Preview(Preview.of(painted(self.preview.image)).jpeg, self.preview.size)
-        digest = _digest(f"{self.digest} {listed}".encode())
+        digest = f"{self.digest} {_digest(str(listed).encode())}"
         return Picture(digest, preview, lambda: painted(self.pixels()))
 
 

@@ -53,7 +53,7 @@ const listed = (host, name) => {
 
 /** @type {(host: any, cell: Cell) => number[]} */
 function under(host, [row, column]) {
-  const reach = host.options.brush?.reach ?? 0;
+  const reach = host.options.brush?.sized && address().values.get("size") !== "1" ? 1 : 0;
   const steps = Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
   return steps.flatMap((down) => steps.map((across) => positionOf(host, [row + down, column + across]))).filter((each) => each !== undefined);
 }
@@ -96,17 +96,17 @@ function preview(host) {
 }
 
 // The first cell decides whether a stroke paints or takes paint off. A patch has one paint at most.
-function begin(host, first) {
-  const { names, into, also } = host.options.brush;
-  const [lists, at] = [names.map((name) => listed(host, name)), names.indexOf(into)];
-  const erases = lists[at].has(positionOf(host, first));
+function begin(host, first, mayErase = true) {
+  const { names } = host.options.brush;
+  const [lists, at] = [names.map((name) => listed(host, name)), Math.max(0, names.indexOf(address().values.get("brush")))];
+  const erases = mayErase && lists[at].has(positionOf(host, first));
   let [last, continues, resting] = [first, false, 0];
 
   function send() {
     clearTimeout(resting);
     const put = Object.fromEntries(names.map((name, index) => [name, listOf(lists[index]) || null]));
     if (names.every((name) => put[name] === (address().values.get(name) ?? null))) return;
-    act({ ...also, put }, undefined, continues);
+    act({ put }, undefined, continues);
     continues = true;
   }
   function moveTo(cell) {
@@ -131,6 +131,8 @@ function end(host) {
   stroke?.send();
 }
 
+const drop = (host) => (host.stroke = void host.stroke?.drop());
+
 function choose(host, cell) {
   const position = positionOf(host, cell);
   if (!host.options.looks || position === undefined) return;
@@ -152,7 +154,9 @@ export function listenToPatches(host) {
   };
 
   on("pointerdown", (event) => {
-    if (!host.options.brush || event.button !== 0 || !event.isPrimary) return;
+    if (event.pointerType === "touch") point(null);
+    if (!event.isPrimary) return drop(host); // two fingers scroll
+    if (!host.options.brush || event.button !== 0) return;
     picture.setPointerCapture(event.pointerId);
     begin(host, cellAt(host, event));
   });
@@ -163,9 +167,10 @@ export function listenToPatches(host) {
     clearTimeout(following);
     if (event.pointerType !== "touch") following = setTimeout(() => showMarks(Object.assign(host, { pointed: cell })), FOLLOWS);
   });
-  for (const type of ["pointerup", "pointercancel"]) on(type, () => end(host));
+  on("pointerup", () => end(host));
+  on("pointercancel", () => drop(host));
   on("pointerleave", () => point(null));
-  on("click", (event) => choose(host, cellAt(host, event)));
+  on("click", (event) => choose(host, host.pointed ?? cellAt(host, event))); // a click's place is rounded
 
   const middle = () => [gridOf(host).rows >> 1, gridOf(host).columns >> 1];
   on("keydown", (event) => {
@@ -177,7 +182,7 @@ export function listenToPatches(host) {
     point(positionOf(host, next) === undefined ? here : next);
     host.tip.ariaLive = "polite";
     if (host.options.brush && (presses || event.shiftKey)) {
-      if (!host.stroke) begin(host, here);
+      if (!host.stroke) begin(host, here, presses);
       host.stroke.moveTo(host.pointed);
     }
     if (presses) choose(host, here);
@@ -191,11 +196,8 @@ export function listenToPatches(host) {
   });
 }
 
-// Undo shows at once too. It ends a stroke that is under way, which would otherwise undo it again.
-onChange((_, { travels }) => {
-  for (const frame of document.querySelectorAll(".figure.overlay")) {
-    const { host } = /** @type {any} */ (frame);
-    if (travels) host.stroke = void host.stroke?.drop();
-    if (host.marked) showMarks(host);
-  }
-});
+const hosts = () => [...document.querySelectorAll(".figure.overlay")].map((frame) => /** @type {any} */ (frame).host);
+
+// A stroke that is under way ends before Ctrl+Z is heard, so that is the one which it takes back.
+addEventListener("keydown", ({ ctrlKey, metaKey }) => (ctrlKey || metaKey) && hosts().forEach(end), true);
+onChange(() => hosts().forEach((host) => host.marked && showMarks(host)));

@@ -83,7 +83,8 @@ export function resumed(facts, current, { page, values: last }) {
   const { SHARED, OWN_MODELS, FOR_ANY_MODEL, OPEN_FILE, ABOUT_ONE_FILE } = facts;
   const differ = (/** @type {string[]} */ names) => names.some((name) => last.get(name) !== current.values.get(name));
   const isStale = (/** @type {string} */ name) =>
-    SHARED.includes(name) || (differ(OWN_MODELS) && !FOR_ANY_MODEL.includes(name)) || (differ(OPEN_FILE) && ABOUT_ONE_FILE.includes(name));
+    SHARED.includes(name) || (differ(OWN_MODELS) && !FOR_ANY_MODEL.includes(name)) || (differ(OPEN_FILE) && ABOUT_ONE_FILE.includes(name)) ||
+    (differ(["picture"]) && facts.WITH_A_PICTURE.includes(page) && facts.ABOUT_ONE_PICTURE.includes(name));
   const shared = [...pinned(facts, current).values].filter(([name]) => SHARED.includes(name));
   const { values } = pinned(facts, { page, values: new Map([...shared, ...[...last].filter(([name]) => !isStale(name))]) });
   const earlier = last.get("text") === shortened(facts, values.get("text")) ? values.get("text") : last.get("text");

@@ -1,5 +1,5 @@
 // @ts-check
-// Sends the file or the folder that a visitor picks or pastes to their session. server/uploads.py takes it.
+// Sends the file or the folder that a visitor picks, pastes or drops to their session. server/uploads.py takes it.
 import { act } from "./address.js";
 import { BASE, LARGEST_UPLOAD, TEXTS, UPLOAD_URL } from "./facts.js";
 import { say } from "./notices.js";
@@ -23,6 +23,15 @@ document.addEventListener("paste", (event) => {
   event.preventDefault();
   send([picture]);
 });
+
+// A picture may be dropped anywhere on such a page. The browser would leave the app to show it.
+for (const type of /** @type {const} */ (["dragover", "drop"])) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer?.types.includes("Files") || !document.querySelector("[data-takes-pictures]")) return;
+    event.preventDefault();
+    if (event.dataTransfer.files.length && type === "drop") send([event.dataTransfer.files[0]]);
+  });
+}
 
 /** @param {File[]} files */
 export function send(files) {

@@ -5,7 +5,6 @@ One that another request interrupts goes on where it was, if that asks for it to
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -57,8 +56,7 @@ def job(
             return study()
         stop = fields.button(t("cancel"), cancel)
         yield slot, stack(top, row(progress(t("job.working")), stop))
-        whose = models.identity(run.model), run.text, json.dumps(key, sort_keys=True)
-        return resumable.result(whose, study)
+        return resumable.result(models.key(run.model, run.text, key), study)
     except InputError as error:
         yield slot, stack(top, refusal(error))
         return None

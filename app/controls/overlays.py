@@ -13,16 +13,16 @@ from attn_core import Trace
 from attn_core.drawings import overlay as drawings
 from attn_core.drawings.drawing import Drawing
 from attn_core.drawings.small_overlays import small_overlays
+from attn_core.drawings.wording import prediction_in_words
 from attn_core.masks.positions import as_spans
 from attn_core.text.patches import WHOLE, Patches
 from attn_core.trace import LayerHead, Prediction
 from attn_core.trace.overlays import Overlay, overlay_of, patches_in
 
 from ..state import actions
-from ..state.actions import Action
 from ..state.request import Request
 from ..strings import language, t
-from . import fields
+from . import fields, pictures
 from .figures import figure
 from .layout import caption, heading
 from .nodes import Field, Node, el
@@ -50,18 +50,18 @@ def looking(request: Request, trace: Trace) -> Field[list[int] | None]:
     return Field([at], fields.button(back, actions.forget("patch"), key="class-token"))
 
 
-def brush(
-    into: str, drawn: Mapping[str, Sequence[int]], reach: int = 0, also: Action | None = None
-) -> dict[str, Any]:
-    """Options for a figure. A stroke goes `into` one of the lists that are `drawn` in it.
+def brush(drawn: Mapping[str, Sequence[int]], *, sized: bool = False) -> dict[str, Any]:
+    """Options for a figure in which these lists of the address are `drawn`.
 
-    The browser marks whatever else the address lists, so a stroke shows before the model answers.
+    A stroke goes into the list that `brush` names, or else the first. If it is `sized`, `size`
+    says how wide it is. The browser reads both, so a stroke need not wait for the server.
     """
-    lists = {"names": list(drawn), "drawn": list(map(list_of, drawn.values()))}
-    return {
-        "brush": lists | {"into": into, "reach": reach, "also": also},
-        "keys": t("overlay.paint.keys"),
-    }
+    lists = {"names": list(drawn), "drawn": list(map(list_of, drawn.values())), "sized": sized}
+    return {"brush": lists, "keys": t("overlay.paint.keys")}
+
+
+def for_fingers() -> Node:
+    return el("div.prose.quiet.for-fingers", t("overlay.touch"))
 
 
 def pointer(trace: Trace, layer_head: LayerHead, queries: list[int] | None) -> dict[str, Any]:
@@ -87,12 +87,19 @@ def attention(
     """The figure, and a line on how much its colours stand for."""
     shown = overlay_of(trace, *layer_head, queries)
     drawn = drawings.overlay(shown, language())
+    about = prediction_in_words(briefly(trace.prediction), language()), drawn.subtitle
+    drawn = replace(drawn, subtitle=" · ".join(filter(None, about)))
     said = el("div.prose.quiet.shares", drawings.brightest(shown, language()))
     return [overlay_figure(key, drawn, **options), said]
 
 
 def overlay_figure(key: str, drawn: Drawing, height: int = HEIGHT, **options: Any) -> Node:
-    return figure(key, drawn, drawn.title, height=height, **options)
+    return figure(key, _credited(drawn), drawn.title, height=height, **options)
+
+
+def _credited(drawn: Drawing) -> Drawing:
+    said = drawn.subtitle, pictures.credit(drawn.trace.picture if drawn.trace else None)
+    return replace(drawn, subtitle=" ".join(filter(None, said)))
 
 
 def scores(
@@ -122,7 +129,7 @@ def all_heads(
     drawn = small_overlays(trace, None if head is None else (layer, head), language(), queries)
     tiles = figure(
         "thumbnails",
-        drawn,
+        _credited(drawn),
         t("overlay.heads"),
         height=900,
         cell_into=("layer", "head"),

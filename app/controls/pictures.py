@@ -4,11 +4,13 @@ from functools import cache
 
 from attn_core import InputError
 from attn_core.assets import PHOTOS, photo_path
+from attn_core.drawings.overlay import source_of
 from attn_core.picture import (
     MAX_MEGABYTES,
     MAX_MEGAPIXELS,
     SUFFIXES,
     Picture,
+    Preview,
     is_picture_name,
     open_picture,
 )
@@ -17,10 +19,10 @@ from ..state import actions
 from ..state.actions import Action
 from ..state.request import ABOUT_ONE_PICTURE, Request
 from ..state.session import KEPT_HOURS, Session, name_in
-from ..strings import t, worded
+from ..strings import language, t, worded
 from . import fields, files
 from .layout import caption, notice, row, stack
-from .nodes import Field, el
+from .nodes import Field, Node, el
 
 NONE = "none"  # in place of a picture, on a page that can do without
 FIRST = next(iter(PHOTOS))
@@ -35,6 +37,7 @@ def chooser(
 ) -> Field[Picture | None]:
     """Where it has no picture to give, it says why."""
     chosen = request.get("picture", default)
+    chosen = default if chosen == NONE and not optional else chosen
     names = {name: t(f"photo.{name}") for name in PHOTOS}
     names |= {key: name_in(key) for key in session.files if is_picture_name(key) or key == chosen}
     alike = [*names.values()]  # as all pasted pictures are
@@ -63,7 +66,7 @@ def chooser(
         fields.hint(
             t(
                 "picture.limits",
-                pixels=MAX_MEGAPIXELS,
+                pixels=MAX_MEGAPIXELS * (100 if language() == "zh" else 1),  # which counts in 万
                 megabytes=MAX_MEGABYTES,
                 hours=KEPT_HOURS,
             )
@@ -78,9 +81,19 @@ def chooser(
     elif found:
         said = el("div.prose.quiet", t("picture.kept"), " ", removing)
     else:
-        said = row() if optional and chosen == NONE else files.gone(chosen)
+        said = row() if chosen == NONE else files.gone(chosen)
     node = el("div.stack", controls, said, key="picture-chooser", data_takes_pictures=True)
     return Field(found if isinstance(found, Picture) else None, stack(node))
+
+
+def preview(picture: Picture) -> Node:
+    return stack(el("img.preview", src=source_of(picture.preview.jpeg), alt=t("picture")))
+
+
+def credit(shown: Preview | None) -> str:
+    """Empty unless it is one of the sample photos."""
+    authors = (author for name, author in PHOTOS.items() if _sample(name).preview == shown)
+    return next((t("photo.credit", author=author) for author in authors), "")
 
 
 @cache

@@ -39,7 +39,7 @@ _OF_A_PANEL = {
     "mode": "global|local-m|local-p",
 }
 _EVERYWHERE = {
-    **_all("own tokenizer labels other other_tokenizer other_labels pair", ANY),
+    **_all("own tokenizer labels other other_tokenizer other_labels pair picture", ANY),
     **_all("file file_separator file_sheet file_text file_label file_pair", ANY),
     **_all("file_header file_sentence", NUMBER),
     "file_encoding": "|".join(ENCODINGS),
@@ -137,7 +137,7 @@ SETTINGS: dict[str, dict[str, str]] = {
     "pictures": {
         **_EVERYWHERE,
         **_places(""),
-        **_all("picture hide boost mask class", ANY),
+        **_all("hide boost mask class", ANY),
         **_all("patch radius", NUMBER),
         **_all("explain grey", SWITCH),
         "model": "own|other",

@@ -7,12 +7,10 @@ from attn_core.picture import is_picture_name
 from ..controls import files, pictures, your_model
 from ..state import actions
 from ..state.actions import Action
-from ..state.request import Request
+from ..state.request import WITH_A_PICTURE, Request
 from ..state.session import Session
 from ..state.upload import is_trace
 from .navigation import PAGES
-
-_WITH_A_PICTURE = ("pictures", "ask")  # any file is taken for one there, whatever its name
 
 
 def carry_out(command: Sequence[str], request: Request, session: Session) -> Action:
@@ -26,7 +24,7 @@ def carry_out(command: Sequence[str], request: Request, session: Session) -> Act
         case ["open", reference] if is_trace(reference):
             if reference != request.get("trace"):
                 return actions.go("trace") | actions.START_OVER | actions.put({"trace": reference})
-        case ["open", reference] if request.page in _WITH_A_PICTURE:
+        case ["open", reference] if request.page in WITH_A_PICTURE:  # whatever its name
             return {} if reference == request.get("picture") else pictures.choosing(reference)
         case ["open", reference] if is_picture_name(reference):
             return actions.go("pictures") | pictures.choosing(reference)

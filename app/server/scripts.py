@@ -27,7 +27,7 @@ _TEXTS = {
 }
 _OF_THE_ADDRESS = (
     *("SHARED", "OPEN_FILE", "ABOUT_ONE_FILE", "ABOUT_ONE_TEXT", "TYPED_BESIDE", "FOR_ANY_MODEL"),
-    *("MAX_LINKED", "MAX_VALUE"),
+    *("WITH_A_PICTURE", "ABOUT_ONE_PICTURE", "MAX_LINKED", "MAX_VALUE"),
 )
 _FACTS = {
     "TEXTS": _TEXTS | {"too_large": {"en": str(uploads.TOO_LARGE), "zh": uploads.TOO_LARGE.zh}},

@@ -13,6 +13,8 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 import attn_core as ac
+from attn_core.drawings import small_overlays
+from attn_core.models import per_picture
 from attn_core.models.hf import hub
 
 from . import turns
@@ -51,7 +53,7 @@ class Recent:
 
     def __init__(self, megabytes: int) -> None:
         self._capacity, self._lock = megabytes * 2**20, threading.Lock()
-        self._kept: LRUCache[Hashable, Any] = LRUCache(self._capacity, self._size)
+        self._kept: LRUCache[Any, Any] = LRUCache(self._capacity, self._size)
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
@@ -60,6 +62,13 @@ class Recent:
     def keep(self, key: Hashable, result: Any) -> None:
         with self._lock:
             self._kept[key] = result
+
+    def forget(self, digest: str) -> None:
+        """All that was made of one picture. A key names that in one of its strings."""
+        with self._lock:
+            for key in list(self._kept):
+                if any(isinstance(part, str) and digest in part for part in key):
+                    del self._kept[key]
 
     def _size(self, result: Any) -> int:
         """A huge trace counts as a quarter, so that the four panels of a page always stay."""
@@ -129,6 +138,14 @@ def fetch(source: Source) -> None:
         if source not in fetches or fetches[source].finished:
             fetches[source] = started = Fetch()
             threading.Thread(target=download, daemon=True).start()
+
+
+def forget_picture(digest: str) -> None:
+    """A trace holds a small copy of its picture, and an answer the whole file."""
+    for recent in (large_traces, studies):
+        recent.forget(digest)
+    per_picture.forget(digest)
+    small_overlays.sheet.cache_clear()
 
 
 def warm_up() -> None:

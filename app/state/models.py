@@ -104,7 +104,7 @@ class Models:
         """Those that are not remembered run as one batch."""
         recent = store.large_traces if is_yours(name) else store.small_traces
         asked = [self.inputs(name) | dict(change) for change in changes]
-        keys = [self._key(name, text, options) for options in asked]
+        keys = [self.key(name, text, options) for options in asked]
         traces = {key: recent.get(key) for key in keys}
         missing = {key: each for key, each in zip(keys, asked, strict=True) if traces[key] is None}
         if missing:
@@ -115,11 +115,11 @@ class Models:
         return [traces[key] for key in keys]
 
     def studied(self, name: str, text: Read, what: object) -> bool:
-        return _studied(self._key(name, text, [what, self.inputs(name)])) is not None
+        return _studied(self.key(name, text, [what, self.inputs(name)])) is not None
 
     def study(self, name: str, text: Read, what: object, work: Callable[[Model], T]) -> T:
         """The result of a long job, remembered."""
-        key = self._key(name, text, [what, self.inputs(name)])
+        key = self.key(name, text, [what, self.inputs(name)])
         if (result := _studied(key)) is None:
             result = work(self.ready(name, long=True))
             holds_a_trace = isinstance(getattr(result, "trace", None), Trace)
@@ -133,14 +133,14 @@ class Models:
         if (known := self.known_answer(name, prompt, target, most)) is None:
             with self.one_large_run():
                 known = Answer(self.ready(name), prompt, target, most)
-            store.large_traces.keep(self._key(name, "", [prompt, target]), known)
+            store.large_traces.keep(self.key(name, "", [prompt, target]), known)
         return known
 
     def known_answer(
         self, name: str, prompt: Prompt, target: str | None, most: int
     ) -> Answer | None:
         """A longer one serves too, since greedy writing begins alike."""
-        known: Answer | None = store.large_traces.get(self._key(name, "", [prompt, target]))
+        known: Answer | None = store.large_traces.get(self.key(name, "", [prompt, target]))
         return known if known and (known.is_whole or len(known.ids) >= most) else None
 
     def one_large_run(self) -> AbstractContextManager[None]:
@@ -174,5 +174,6 @@ class Models:
         with self.one_large_run() if is_yours(name) else nullcontext():
             return model.run_each(text, changes)
 
-    def _key(self, name: str, text: Read, options: object) -> Hashable:
-        return self.identity(name), text, json.dumps(options, sort_keys=True, default=repr)
+    def key(self, name: str, text: Read, options: object) -> Hashable:
+        read = text if isinstance(text, str) else repr(text)  # its digest, and not its file
+        return self.identity(name), read, json.dumps(options, sort_keys=True, default=repr)

@@ -27,7 +27,7 @@ OWN_MODELS = {
 OWN_VALUES = tuple(value for values in OWN_MODELS.values() for value in values)
 # These go along to other pages. The rest belong to one page.
 SHARED = (
-    *("text", "lang", "unit", "neutral", "pair", "learn", "guess"),
+    *("text", "lang", "unit", "neutral", "pair", "picture", "learn", "guess"),
     *OWN_VALUES,
     *OPEN_FILE,
     "file_sentence",
@@ -41,10 +41,11 @@ ABOUT_ONE_TEXT = (
     *("class", "edit", "explain", "effects", "links", "experiment"),
 )
 TYPED_BESIDE = ("target", "edit")  # but these are the visitor's work, and outlive a small edit
-# These lose their meaning when the picture changes.
+WITH_A_PICTURE = ("pictures", "ask")  # pages
+# These lose their meaning on those pages when the picture changes.
 ABOUT_ONE_PICTURE = ("patch", "hide", "boost", "class", "explain", "asked", "new", "pick", "region")
 # Another model outdates a page's values, but not what the visitor wrote.
-FOR_ANY_MODEL = ("passage", "question", "system", "answer", "picture", "about")
+FOR_ANY_MODEL = ("passage", "question", "system", "answer", "about")
 MAX_LINKED = 2_000  # characters of a value in the address bar: less than a server refuses
 MAX_VALUE = 100_000  # characters of a value that the page takes
 

@@ -12,15 +12,15 @@ import time
 from dataclasses import dataclass, field
 
 from attn_core import InputError
-from attn_core.picture import Picture
+from attn_core.picture import Picture, is_picture_name
 from attn_core.tables.formats import Choices
 
-from ..shared import turns
+from ..shared import store, turns
 from .trainings import Trainings
 from .upload import Upload
 
 KEPT_HOURS = 2  # after the browser's last tab has closed
-KEPT_FILES = 8  # in one session
+KEPT_FILES = 8  # in one session, and as many pictures beside them
 MOST_ABSENT = 200  # sessions whose visitors have left
 MOST_TRAINED = 20  # of those, how many keep their runs of Train, which take up to 40 MB
 MEGABYTES = 2048  # for the files in all sessions
@@ -87,7 +87,10 @@ class Session:
 
     def remove(self, reference: str) -> None:
         with _lock:
+            upload = self.files.get(reference)
             self.files = {key: each for key, each in self.files.items() if key != reference}
+        if upload and isinstance(picture := vars(upload).get("picture"), Picture):
+            store.forget_picture(picture.digest)
 
     def _put(self, reference: str, upload: Upload) -> None:
         """Files give way first in the sessions that were left longest ago, and then in this one."""
@@ -116,7 +119,12 @@ class Session:
                     session.remove(key)
             self.remove(reference)
             # A new dict each time, since a scene may be listing the old one.
-            self.files = dict([*self.files.items(), (reference, upload)][-KEPT_FILES:])
+            self.files = self.files | {reference: upload}
+            alike = [
+                key for key in self.files if is_picture_name(key) == is_picture_name(reference)
+            ]
+            for key in alike[:-KEPT_FILES]:
+                self.remove(key)
 
 
 def name_in(reference: str) -> str:
@@ -127,7 +135,8 @@ def clear_old_sessions() -> None:
     with _lock:
         for rank, session in enumerate(reversed(_absent())):
             if rank >= MOST_ABSENT or time.monotonic() - session.left > KEPT_HOURS * 3600:
-                del _sessions[session.secret]
+                for reference in _sessions.pop(session.secret).files:
+                    session.remove(reference)
         for session in [each for each in _absent() if each.trainings][:-MOST_TRAINED]:
             session.trainings = None
 

@@ -86,7 +86,7 @@ def refuse(options: Namespace, names: Sequence[str], why: str) -> None:
 
 
 def _text(options: Namespace) -> str:
-    if options.text != "-":
+    if options.text != "-" or options.command == "importance":  # which has always read it as text
         return options.text
     content = sys.stdin.buffer.read(_MOST_INPUT + 1)
     if len(content) > _MOST_INPUT:

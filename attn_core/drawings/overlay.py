@@ -195,9 +195,16 @@ def _traces(shown: Overlay, language: Language, weights: bool, signed: bool) -> 
     above = known if weights else known - known.min()  # rollout leaves no patch near 0
     shares = known if signed else above.clip(0) / (above.max() or 1)
     form, axis = "+" * signed + (".2%" if weights else ".3g"), "coloraxis" + "2" * signed
+    hidden = say("masked", language)
     texts = [
         [
-            say("overlay.cell", language, row=y, column=x, value=format(value, form))
+            say(
+                "overlay.cell",
+                language,
+                row=y,
+                column=x,
+                value=hidden if masked[y, x] else format(value, form),
+            )
             * (not math.isnan(value))
             for x, value in enumerate(row)
         ]
@@ -209,13 +216,13 @@ def _traces(shown: Overlay, language: Language, weights: bool, signed: bool) -> 
         **{"x": xs, "y": ys, "z": np.where(masked, np.nan, shares).astype(np.float32)},
         **{"coloraxis": axis, "hovertext": texts, "hoverinfo": "text", "hoverongaps": False},
     }
-    hidden = _boxes(shown.patches, masked)
+    boxes = _boxes(shown.patches, masked)
     hatching: Spec = {
         "type": "bar",
-        "x": [(box.left + box.right) / 2 for box in hidden],
-        "width": [box.right - box.left for box in hidden],
-        "base": [box.top for box in hidden],
-        "y": [box.bottom - box.top for box in hidden],
+        "x": [(box.left + box.right) / 2 for box in boxes],
+        "width": [box.right - box.left for box in boxes],
+        "base": [box.top for box in boxes],
+        "y": [box.bottom - box.top for box in boxes],
         "marker": {
             "color": theme.CLEAR,
             "pattern": {"shape": "/", "size": 7, "solidity": 0.2}
@@ -223,7 +230,7 @@ def _traces(shown: Overlay, language: Language, weights: bool, signed: bool) -> 
         },
         "hoverinfo": "skip",
     }
-    return [cells, hatching] if hidden else [cells]
+    return [cells, hatching] if boxes else [cells]
 
 
 def _boxes(patches: Patches, cells: np.ndarray) -> list[Box]:

@@ -43,7 +43,7 @@ def small_overlays(
     muted: Collection[heads.Head] = trace.intervention.muted_in(name)
     corner = {"xref": "x", "yref": "y", "x": -0.5, "y": -0.5, "sizing": "stretch", "layer": "below"}
     under = {
-        "source": _pictures(picture, patches.seen, layers, count),
+        "source": sheet(picture, patches.seen, layers, count),
         "sizex": count,
         "sizey": layers,
     }
@@ -58,7 +58,7 @@ def small_overlays(
 
 
 @lru_cache(16)
-def _pictures(picture: Preview, seen: Box, layers: int, count: int) -> str:
+def sheet(picture: Preview, seen: Box, layers: int, count: int) -> str:
     tile, image = heads.tile_size(layers, count), picture.image
     gap, corners = heads.tile_gap(tile), np.clip(seen, 0, 1) * (image.size * 2)
     small = image.resize((tile - 2 * gap,) * 2, box=tuple(corners.tolist()))

@@ -20,7 +20,7 @@ from .shared import chosen_head, finished, recorded
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-_MOST_BARS, _TOP = 50, 10  # of more labels, only the top ones are drawn
+_MOST_BARS, _TOP = 50, 10  # of more classes of a picture, only the top ones are drawn
 
 
 def probabilities(trace: Trace, step: int | None = None, *, language: Language = "en") -> go.Figure:
@@ -30,7 +30,7 @@ def probabilities(trace: Trace, step: int | None = None, *, language: Language =
         title, found = say("probabilities.title", language), trace.prediction.probabilities
         are_tokens = bool(trace.prediction.steps)
         shares = [(k if are_tokens else label_name(k, language), v) for k, v in found.items()]
-        if len(shares) > _MOST_BARS:
+        if trace.picture and len(shares) > _MOST_BARS:
             about = say("probabilities.top", language, shown=_TOP, count=len(shares))
             shares = sorted(shares, key=lambda each: -each[1])[:_TOP]
     elif trace.picture and step is None and not trace.prediction.steps:

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import seeing
 from attn_core import masks
-from browsing import address, cells, figure, keyed, plot, settle, spot_in, stroke, upload
+from browsing import address, cells, figure, go, keyed, plot, settle, spot_in, stroke, upload
 
 MARK = (0.56, 0.3, 0.63, 0.46)  # within one patch, whether the model squeezes or crops
 PATCH = 1 + 1 * 4 + 2  # row 1, column 2
@@ -99,10 +99,38 @@ def test_a_stroke_shows_at_once_and_is_one_step_to_undo(visit, folders):
         assert masked(page) == left
 
 
+def test_a_stroke_waits_for_no_answer_and_undo_takes_back_just_that_one(visit, folders):
+    page = visit("pictures", own=folders["vit"], hide=16)
+    first, second = spot_in(page, "painted", 0.1, 0.1), spot_in(page, "painted", 0.6, 0.1)
+    page.evaluate("() => { WebSocket.prototype.send = () => {} }")
+    for label in ("Boost", "1×1"):
+        page.get_by_role("button", name=label, exact=True).click()
+    page.mouse.click(*first)
+    page.wait_for_url("**boost=1")
+    page.mouse.move(*second)
+    page.mouse.down()
+    page.keyboard.press("Control+z")
+    page.mouse.up()
+    expect(plot(page, "painted").locator(".marks .boost")).to_have_count(1)
+
+
+def test_the_picture_goes_along_and_another_outdates_the_paint(visit, folders):
+    page = visit("pictures", own=folders["vit"], picture="flower", hide=3)
+    go(page, "Overview")
+    assert address(page)["picture"] == "flower"
+    page.get_by_role("link", name="Go to Pictures").wait_for()
+    page.get_by_role("link", name="Pictures", exact=True).click()
+    assert address(page)["hide"] == "3"
+    go(page, "Overview")
+    upload(page, "dog.png", seeing.as_file(seeing.noise()))
+    expect(keyed(page, "photos")).to_contain_text("dog.png")
+    assert "hide" not in address(page)
+
+
 def test_the_keys_paint_and_point(visit, folders):
     page = visit("pictures", own=folders["vit"], size=1)
     plot(page, "painted").focus()
-    for key in ("ArrowUp", "Space", "ArrowDown", "Shift+ArrowLeft"):
+    for key in ("ArrowUp", "Space", "Shift+ArrowDown", "Shift+ArrowLeft"):
         page.keyboard.press(key)
     assert masked(page) == [7, 10, 11]
     plot(page, "full").focus()
@@ -147,8 +175,14 @@ def test_a_finger_paints_on_a_phone(browser, site, folders):
             )
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         assert masked(page) == [1, 5, 9]
-        page.touchscreen.tap(*spot_in(page, "full", 0.9, 0.9))
-        assert address(page)["patch"] == "16"
+        x, y = spot_in(page, "painted", 0.6, 0.6)
+        for kind, up in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60)):
+            fingers = [{"x": x + 60 * id_, "y": y - up, "id": id_} for id_ in (0, 1)]
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        assert masked(page) == [1, 5, 9]
+        page.touchscreen.tap(*(spot := spot_in(page, "full", 0.9, 0.9)))
+        assert address(page)["patch"] == "16" and spot_in(page, "full", 0.9, 0.9) == spot
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 

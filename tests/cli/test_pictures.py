@@ -23,7 +23,7 @@ from attn_core.text.chat import chat_of
 
 LEFT = "hide(box(0, 0, 0.5, 1))"
 VIT, CHAT = ("--model", "vit"), ("--model", "chat", "--picture", "dog.png", "--max-new-tokens", 3)
-VIT, CHAT_MODEL = "google/vit-base-patch16-224", "HuggingFaceTB/SmolVLM-256M-Instruct"
+PICTURE_MODEL, CHAT_MODEL = "google/vit-base-patch16-224", "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 @pytest.fixture(autouse=True)
@@ -100,10 +100,10 @@ def test_a_dash_reads_the_picture_from_standard_input(command, monkeypatch, aske
 
 def test_a_text_model_reads_a_pictures_name_as_text_and_says_so(command):
     out, err = command("explain", "dog.png", "--json")
-    assert json.loads(out)["text"] == "dog.png" and f"--model {VIT}" in err
+    assert json.loads(out)["text"] == "dog.png" and f"--model {PICTURE_MODEL}" in err
     assert "--picture" in command("explain", "dog.png", "--model", "chat")[1]
     for text in ("cat.png", "good " * 100 + "dog.png"):
-        assert VIT not in command("explain", text)[1]
+        assert PICTURE_MODEL not in command("explain", text)[1]
 
 
 def test_explain_answers_a_question_about_a_picture(command):
@@ -258,9 +258,9 @@ def test_a_folder_of_texts_is_still_read_beside_a_picture(command):
         ("explain good --picture dog.png", CHAT_MODEL),
         ("importance dog.png --model vit-bare", "gives no class"),
         ("panels dog.png --model vit --model bilstm-classifier --out a.csv", "reads no pictures"),
-        ("batch photos", VIT),
-        ("batch dog.png", VIT),
-        ("batch photos --model chat", VIT),
+        ("batch photos", PICTURE_MODEL),
+        ("batch dog.png", PICTURE_MODEL),
+        ("batch photos --model chat", PICTURE_MODEL),
         ("batch in.csv --model vit", "holds texts"),
         ("batch empty --model vit", "holds none"),
         ("batch photos --model vit-bare", "predicts nothing"),

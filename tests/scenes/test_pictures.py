@@ -1,7 +1,9 @@
 """The page Pictures, a picture on Ask, and a picture's trace, without a browser."""
 
 import base64
+import gc
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pytest
 import attn_core as ac
 import seeing
 from attn_core.analysis.answers import Answer
+from attn_core.models import per_picture
 from attn_core.text.chat import chat_of
 from attn_lab.controls import overlays
 from attn_lab.pages.navigation import PAGES
@@ -17,7 +20,7 @@ from attn_lab.server.wire import Message
 from attn_lab.shared import hosting
 from attn_lab.state.models import Models, Opened
 from attn_lab.state.request import Request
-from attn_lab.state.session import Session
+from attn_lab.state.session import KEPT_FILES, Session
 from reading import Shown, text_of, with_file
 
 PHOTO = seeing.turned_file(seeing.noise())
@@ -211,3 +214,40 @@ def test_a_saved_trace_shows_its_picture(chats):
     expected = attention.weights[0, 0, first + 9, first : first + 16]
     np.testing.assert_allclose(weights(page, "overlay"), expected)
     assert page.figures == 2
+
+
+def test_a_removed_picture_leaves_the_servers_memory(shown):
+    content = seeing.as_file(seeing.noise(seed=5))
+    page = shown(content=content, hide="3", grey=1, explain=1)
+    asked = Shown(
+        "ask",
+        page.session,
+        **shown("chat").values | {"asked": 1, "new": 2} | {"picture": page.values["picture"]},
+    )
+    assert page.figures and asked.figures
+    reference, session = page.values["picture"], page.session
+    picture = weakref.ref(session.picture(reference))
+    digest, preview = picture().digest, weakref.ref(picture().preview)
+    del page, asked
+    session.remove(reference)
+    gc.collect()
+    assert picture() is None and preview() is None
+    assert not any(digest in key for each in per_picture._all for key in each.kept)
+
+
+def test_pictures_push_out_no_other_file():
+    session = Session()
+    table = session.keep("reviews.csv", b"text\ngood")
+    kept = [session.keep(f"{number}.png", bytes([number])) for number in range(KEPT_FILES + 1)]
+    assert list(session.files) == [table, *kept[1:]]
+
+
+def test_ask_shows_the_picture_before_the_question(shown):
+    assert any(node.tag == "img" for node in shown("chat", "ask").nodes)
+    assert shown(picture="none").figures  # which only Ask can do without
+
+
+def test_a_saved_overlay_has_its_prediction_and_a_samples_credit(shown):
+    assert "Prediction" in drawing(shown(), "painted").subtitle
+    assert "CC BY" in drawing(shown(picture="flower"), "full").subtitle
+    assert "CC BY" not in drawing(shown(), "full").subtitle

@@ -19,8 +19,8 @@ steps:
         - {en: All of them, zh: 全部}
       right: 3
     task:
-      en: In “Full attention”, click a patch of the building to see where it looks.
-      zh: 在“完整的注意力”里点击楼阁上的一个图块，看它在看哪里。
+      en: In “Full attention”, click any patch to see where it looks.
+      zh: 在“完整的注意力”里点击任意一个图块，看它在看哪里。
     where: full
     uses: patch layer head
     checks:
@@ -82,11 +82,19 @@ steps:
         - {en: It stays, zh: 保持不变}
       right: 2
     task:
-      en: Hide yellow patches of the sky, until they hold over 30% of the class token's attention. Leave the building alone.
-      zh: 隐藏天空中的黄色图块，直到它们合计占类别词元注意力的 30% 以上。不要碰楼阁。
+      en: Hide yellow patches of the sky, until they hold over 30% of the class token's attention. Hide at most 60 patches.
+      zh: 隐藏天空中的黄色图块，直到它们合计占类别词元注意力的 30% 以上。最多隐藏 60 个图块。
     where: painted
-    uses: hide size
+    uses: hide size patch
     checks:
+      - that: patch_looks = no
+        hint:
+          en: The pictures now show one patch's row. Click “Back to the class token”, and paint in the second picture.
+          zh: 现在图上显示的是某个图块的那一行。请点“回到类别词元”，再在第二张图里涂。
+      - that: hidden_patches <= 60
+        hint:
+          en: You have hidden {hidden_patches} patches, and 60 are enough. Press Clear, and hide only the yellow ones in the sky.
+          zh: 你隐藏了 {hidden_patches} 个图块，其实 60 个就够了。请点“清除”，只隐藏天空中的黄色图块。
       - that: hidden_share > 30
         hint:
           en: The patches that you hid held {hidden_share}. The first picture shows which are yellow.
@@ -118,7 +126,7 @@ steps:
     task:
       en: Find a radius of 3 or less with which “A window” gives the same class as full attention.
       zh: 找一个不超过 3 的半径，让“窗口”一栏得到与完整注意力相同的类别。
-    where: radius
+    where: window
     uses: radius patch layer head
     checks:
       - that: radius <= 3

@@ -75,8 +75,14 @@ def outcome(
         "div.trial",
         el("div.verdict", number, el("span.prose", label)),
         sentence and el("s.typed", " ".join(sentence.split())),
-        masked and el("div.prose.typed", t("ask.now"), el("i", masked.text or t("no_output"))),
+        masked and el("div.prose.typed", t("ask.now"), el("i", _written(masked))),
         key=key,
+    )
+
+
+def _written(masked: Masked) -> str:
+    return (
+        masked.text + "…" * (not masked.trace.prediction.ended) if masked.text else t("no_output")
     )
 
 

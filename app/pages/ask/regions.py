@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from attn_core.analysis.regions import brightest_region, random_region
 from attn_core.drawings.overlay import overlay
 from attn_core.text.patches import Patches
+from attn_core.text.tokens import Axis
 from attn_core.trace.overlays import overlay_of
 
 from ...controls import fields, overlays, results
@@ -38,15 +40,24 @@ def regions(
         request, "method", t("ask.method"), METHODS, METHODS[0], lambda each: t(f"ask.{each}")
     )
     scores, about = answer.scores(method.value, picked), t(f"ask.picture.{method.value}")
-    words = " ".join(answer.axis.tokens[at].label.strip() for at in picked)
+    words = _as_written(answer.axis, picked)
     drawn = overlays.scores(
         answer.trace, scores, t("ask.looked.at", words=words[:80]), about, weights=True
     )
     can_mask = answer.model.can_intervene
     # The overlay is of the unmasked run, so the browser only outlines the region on it.
-    brush = overlays.brush("region", {"region": []}) if can_mask else {}
+    brush = overlays.brush({"region": []}) if can_mask else {}
     figure = overlays.overlay_figure("looked", drawn, **brush)
-    yield "passage", card("passage", row(heading(t("ask.looked")), method), figure, caption(about))
+    yield (
+        "passage",
+        card(
+            "passage",
+            row(heading(t("ask.looked")), method),
+            figure,
+            caption(about),
+            can_mask and overlays.for_fingers(),
+        ),
+    )
 
     title = heading(t("ask.test")), line(t("ask.test.picture"))
     if not can_mask:
@@ -78,4 +89,12 @@ def regions(
         outcomes.append(
             el("div.trial-of-a-region", outcome(label, "", found.logs, picked, found, which), small)
         )
-    yield "test", card("test", title, outcomes, buttons, caption(t("ask.tower")))
+    small_ones = bool(region) and caption(t("ask.small", layer=answer.model.focus["decoder"][0]))
+    yield "test", card("test", title, outcomes, buttons, small_ones, caption(t("ask.tower")))
+
+
+def _as_written(axis: Axis, picked: list[int]) -> str:
+    """These tokens, with a space wherever the text has anything between two of them."""
+    tokens = [axis.tokens[at] for at in picked]
+    spaced = (" " * (before.end < token.start) + token.label for before, token in pairwise(tokens))
+    return "".join([tokens[0].label, *spaced]).strip()

@@ -46,6 +46,8 @@ def scene(request: Request, models: Models) -> Parts:
     about = request.get("picture", default) if model.can_see else None
     yield "prompt", _boxes(request, model, chosen.node if chosen else None, about)
     picture = chosen.value if chosen else None
+    if picture and not request.flag("asked"):
+        yield "answer", pictures.preview(picture)
     if not request.flag("asked") or (picture is None and about not in (None, pictures.NONE)):
         return
     prompt, target = _prompt(request, model, picture), request.get("answer").strip() or None

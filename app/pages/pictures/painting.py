@@ -29,8 +29,7 @@ def panel(view: View) -> Generator[tuple[str, Part], None, Trace]:
     except InputError as error:
         trace, problem = view.run(_options(drawn, "", strength)), refusal(error)
 
-    is_painted = any(drawn.values())
-    clear = fields.button(t("pictures.clear"), actions.forget(*BRUSHES), disabled=not is_painted)
+    clear = fields.button(t("pictures.clear"), actions.forget(*BRUSHES))
     boosting = (brush.value == "boost" or drawn["boost"]) and fields.slider(
         "strength", t("boost.strength"), STRENGTHS, strength, actions.into("strength")
     )
@@ -43,9 +42,10 @@ def panel(view: View) -> Generator[tuple[str, Part], None, Trace]:
         return "painted", card(
             "painted",
             el("div.row.tall.spread", heading(t("pictures.painted")), row(brush, size, clear)),
-            view.overlay("painted", trace, **overlays.brush(brush.value, drawn, size.value // 2)),
+            view.overlay("painted", trace, **overlays.brush(drawn, sized=True)),
             view.outcome(trace),
             row(line(said), boosting),
+            overlays.for_fingers(),
             [notice(worded(each), "warning") for each in trace.remarks],
             fold(
                 "greying",

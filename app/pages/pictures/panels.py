@@ -3,7 +3,7 @@
 from attn_core import Trace
 
 from ...controls import fields, overlays
-from ...controls.layout import caption, card, heading
+from ...controls.layout import caption, card, heading, row
 from ...controls.nodes import Field, Node, el
 from ...strings import t
 from .view import View
@@ -11,7 +11,7 @@ from .view import View
 _SMALLER = 280  # pixels
 
 
-def full(view: View) -> Node:
+def full(view: View, back: Node | None) -> Node:
     patches, pointer = view.patches, overlays.pointer(view.full, view.layer_head, view.queries)
     counts = {"rows": patches.rows, "columns": patches.columns, "count": len(patches.positions)}
     return card(
@@ -19,6 +19,7 @@ def full(view: View) -> Node:
         el("div.row.tall", heading(t("pictures.full"), t("pictures.full.about"))),
         view.overlay("full", view.full, **pointer),
         view.outcome(view.full),
+        row(back),
         caption(t("pictures.grid", name=view.full.model, **counts)),
     )
 

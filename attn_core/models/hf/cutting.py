@@ -1,39 +1,14 @@
 """A transformers image processor, and which part of a picture it hands to the model."""
 
-import threading
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
-from cachetools import LRUCache
 from PIL import Image
 from torch import Tensor
 
-from ...picture import Picture
 from ...text.patches import WHOLE
 from ...text.tokens import Box
 from .stock import Unfit
-
-T = TypeVar("T")
-
-_KEPT_PICTURES = 8
-
-
-class PerPicture(Generic[T]):
-    """Remembers what was made of the last few pictures, so that another mask need not repeat it."""
-
-    def __init__(self, make: Callable[[Image.Image], T]) -> None:
-        self._make, self._lock = make, threading.Lock()
-        self._kept: LRUCache[str, T] = LRUCache(_KEPT_PICTURES)
-
-    def __call__(self, picture: Picture) -> T:
-        with self._lock:
-            known = self._kept.get(picture.digest)
-        if known is None:
-            known = self._make(picture.pixels())
-            with self._lock:
-                self._kept[picture.digest] = known
-        return known
 
 
 def processed(processor: Any, image: Image.Image, **options: Any) -> Tensor:

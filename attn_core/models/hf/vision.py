@@ -23,9 +23,10 @@ from ..base import RunInput, axes_of
 from ..capabilities import Task
 from ..explainable import Seeing
 from ..onednn import FastLinear
+from ..per_picture import PerPicture
 from .bridge import Live, tokens_that_fit
 from .classifier import Classifying
-from .cutting import PerPicture, processed, seen_box
+from .cutting import processed, seen_box
 from .readers import Published
 from .stock import Unfit, main_output
 

@@ -14,7 +14,8 @@ from ...text.chat import Messages, checked_messages, split_pictures
 from ...text.patches import Patches
 from ...text.tokenizer import Encoded
 from ..onednn import FastLinear
-from .cutting import PerPicture, processed
+from ..per_picture import PerPicture
+from .cutting import processed
 from .language_model import LanguageModel
 
 FAMILIES = ("idefics3", "smolvlm")  # by their model_type
