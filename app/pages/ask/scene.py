@@ -28,7 +28,8 @@ MOST_NEW_TOKENS = 10 * NEW_TOKENS
 # What a new prompt or another model outdates.
 OF_AN_ANSWER = ("asked", "new", "pick", "masked", "region", "method", "row", "column")
 OTHER_MODEL = actions.forget(*OF_AN_ANSWER, "layer", "head")  # what was typed suits any model
-_ABOUT = "What is in this picture?"  # in either language, since SmolVLM knows only English
+# In either language, since SmolVLM knows only English. A long answer's probability would be tiny.
+_ABOUT = "What is in this picture? Answer in one word."
 _ASK = actions.put(dict.fromkeys(OF_AN_ANSWER) | {"asked": 1}) | actions.reveal("written")
 
 
