@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 
 import attn_core as ac
+import seeing
 import tiny
 from attn_core.assets import ASSETS
 from attn_core.cli import main
@@ -118,8 +120,18 @@ def test_the_experiments_find_what_their_page_says(tmp_path, monkeypatch):
     assert sorted(looking_ahead[["layer", "head"]].to_numpy().tolist()) == [[2, 0], [2, 9]]
 
 
+def test_the_fragment_on_a_vision_transformer_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    seeing.noise().save("dog.jpg")
+    vit, pixels = seeing.network("vit", image_size=224, patch_size=16), torch.rand(1, 3, 224, 224)
+    names = {"ac": ac, "vit": vit, "pixels": pixels}
+    exec(blocks(PAGES["docs/own-code.md"], "py")[2], names)
+    assert names["trace"].picture.size == (90, 60)
+    assert not torch.allclose(names["logits"].logits, vit(pixels).logits)
+
+
 def test_the_fragments_on_padding_and_on_a_modules_own_cache_run():
-    padding, glue = blocks(PAGES["docs/own-code.md"], "py")
+    padding, glue, _ = blocks(PAGES["docs/own-code.md"], "py")
     exec(padding, {"ac": ac, "module": PLANTED["left padding"].module(False), "x": IDS})
 
     class Keeping:

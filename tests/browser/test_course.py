@@ -113,7 +113,7 @@ def test_show_me_where_waits_for_a_page_that_is_still_coming(visit):
 
 
 @pytest.mark.parametrize(
-    ("lang", "width"), [("en", 1280), ("zh", 1280), ("en", 1440), ("en", 1600)]
+    ("lang", "width"), [("en", 1280), ("zh", 1280), ("en", 1536), ("en", 1600)]
 )
 def test_the_navigation_is_on_one_line(visit, lang, width):
     page = visit(width=width, lang=lang)
