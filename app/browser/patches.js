@@ -81,9 +81,9 @@ function preview(host) {
   const previewed = marked.looks && position !== marked.looking ? position : undefined;
   tip.hidden = position === undefined || Boolean(host.stroke);
   if (!tip.hidden) tip.textContent = previewed === undefined ? figure.data[0].hovertext[pointed[0]][pointed[1]] : marked.hint.replace("{row}", pointed[0]).replace("{column}", pointed[1]);
+  host.frame.classList.toggle("previewing", previewed !== undefined);
   if (previewed === host.previewed) return;
   host.previewed = previewed;
-  host.frame.classList.toggle("previewing", previewed !== undefined);
   let { data, layout } = figure;
   if (previewed !== undefined) {
     const { first, rows, columns } = gridOf(host);

@@ -158,8 +158,10 @@ def test_pointing_shows_what_a_click_keeps(visit, folders):
     previewed = plot(page, "full").locator(".plot").evaluate("plot => plot.data[0].z")
     assert "patch" not in address(page)
     assert not np.allclose(previewed, cells(page, "full"), atol=0.01)
+    expect(shares := keyed(page, "full").locator(".shares")).to_be_hidden()  # the class token's
     page.mouse.click(*spot)
     np.testing.assert_allclose(previewed, cells(page, "full"), atol=0.01)
+    expect(shares).to_be_visible()
 
 
 def test_a_finger_paints_on_a_phone(browser, site, folders):
