@@ -142,7 +142,7 @@ on("keydown", (target, event) => {
 });
 on("toggle", (menu) => {
   if (!menu.matches?.(".slot .menu")) return;
-  menu.querySelector("form")?.reset(); // a draft does not outlive its menu
+  if (!menu.open) menu.querySelector("form")?.reset(); // a draft does not outlive its menu
   const { style } = menu.lastChild;
   style.translate = "";
   const { left, right } = menu.lastChild.getBoundingClientRect();

@@ -115,6 +115,21 @@ def test_an_unknown_page_is_the_overview(visit):
 
 
 @pytest.mark.slow
+def test_a_draft_in_a_menu_lasts_from_its_opening_until_it_closes(visit):
+    settle(page := visit())
+    drafts = keyed(page, "your-model").evaluate(
+        """async (menu) => {
+          const box = menu.querySelector("input[name=own]");
+          const toggled = () => new Promise((then) => (menu.ontoggle = () => then(box.value)));
+          [menu.open, box.value] = [true, "gpt"]; // the browser tells of the opening only later
+          const opened = await toggled();
+          menu.open = false;
+          return [opened, await toggled()];
+        }"""
+    )
+    assert drafts == ["gpt", ""]
+
+
 def test_a_short_random_walk(browser, server):
     with slow_link(server.port) as link:
         walk = Walk(browser, server, link, seed=0)
