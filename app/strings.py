@@ -39,3 +39,8 @@ def worded(message: InputError | RunWarning) -> str:
 
 def t(key: str, /, **values: object) -> str:
     return STRINGS.say(key, language(), **values)
+
+
+def joined(*sentences: str) -> str:
+    """Chinese has no space between them."""
+    return (" " * (language() == "en")).join(filter(None, sentences))

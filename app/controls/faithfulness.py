@@ -20,12 +20,12 @@ Unit = Literal["words", "patches"]
 def verdict(report: Report, unit: Unit) -> str:
     """On how attention did, for the class that the model chose."""
     falls, best = report.measures["comprehensiveness"], say(report.best, language())
-    changes = {name: change(falls[name]) for name in ("attention", "random")}
-    top = change(falls[report.best])
+    changes = {name: _change(falls[name]) for name in ("attention", "random")}
+    top = _change(falls[report.best])
     return t(f"why.{report.finding}", best=best, top=top, **changes, **_terms(unit))
 
 
-def change(fall: float) -> str:
+def _change(fall: float) -> str:
     way = "stays" if round(fall, 2) == 0 else "falls" if fall > 0 else "rises"
     return t(f"why.{way}", by=abs(fall))
 

@@ -14,7 +14,7 @@ from attn_core.trace.slices import MapSlice
 from ..state import actions
 from ..state.models import Models
 from ..state.request import Request
-from ..strings import language, t
+from ..strings import joined, language, t
 from . import fields
 from .figures import figure
 from .layout import caption, notice, row
@@ -97,7 +97,7 @@ def alignment_note(models: Models, model: str, map_name: str, layer_head: LayerH
         said.append(t(f"aligns.{kind}", share=found["shares"][layer][head]))
     if found["taught"] and list(layer_head) != found["taught"]:
         said.append(t("aligns.other", layer=found["taught"][0], head=found["taught"][1]))
-    return caption((" " * (language() == "en")).join(said))
+    return caption(joined(*said))
 
 
 def by_words(request: Request, default: str = "pieces") -> Field[bool]:

@@ -21,7 +21,7 @@ from attn_core.trace.overlays import Overlay, overlay_of, patches_in
 
 from ..state import actions
 from ..state.request import Request
-from ..strings import language, t
+from ..strings import joined, language, t
 from . import fields, pictures
 from .figures import figure
 from .layout import caption, heading
@@ -85,11 +85,10 @@ def attention(
     key: str, trace: Trace, layer_head: LayerHead, queries: list[int] | None, **options: Any
 ) -> list[Node]:
     """The figure, and a line on how much its colours stand for."""
-    shown = overlay_of(trace, *layer_head, queries)
-    drawn = drawings.overlay(shown, language())
+    drawn = drawings.overlay(overlay_of(trace, *layer_head, queries), language())
+    said = el("div.prose.quiet.shares", drawn.subtitle)
     about = prediction_in_words(briefly(trace.prediction), language()), drawn.subtitle
     drawn = replace(drawn, subtitle=" · ".join(filter(None, about)))
-    said = el("div.prose.quiet.shares", drawings.brightest(shown, language()))
     return [overlay_figure(key, drawn, **options), said]
 
 
@@ -117,8 +116,8 @@ def whose(trace: Trace, layer_head: LayerHead, queries: list[int] | None) -> str
 
 
 def legend(trace: Trace) -> Node:
-    said = [t("overlay.colours"), *[t("overlay.cropped")] * (patches_in(trace)[2].seen != WHOLE)]
-    return caption((" " * (language() == "en")).join(said))
+    is_cropped = patches_in(trace)[2].seen != WHOLE
+    return caption(joined(t("overlay.colours"), t("overlay.cropped") if is_cropped else ""))
 
 
 def all_heads(

@@ -83,7 +83,7 @@ def chooser(
     else:
         said = row() if chosen == NONE else files.gone(chosen)
     node = el("div.stack", controls, said, key="picture-chooser", data_takes_pictures=True)
-    return Field(found if isinstance(found, Picture) else None, stack(node))
+    return Field(found if isinstance(found, Picture) else None, node)
 
 
 def preview(picture: Picture) -> Node:

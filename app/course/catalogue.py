@@ -57,10 +57,11 @@ def lessons() -> list[Lesson]:
 
 def parts() -> dict[str, list[Lesson]]:
     every, ours = lessons(), len(bundled())
-    ends = {"one": PART_ONE, "two": PART_TWO, "three": ours, "added": len(every)}
-    starts = [0, *ends.values()]
     return {
-        name: every[start:end] for start, (name, end) in zip(starts, ends.items(), strict=False)
+        "one": every[:PART_ONE],
+        "two": every[PART_ONE:PART_TWO],
+        "three": every[PART_TWO:ours],
+        "added": every[ours:],
     }
 
 

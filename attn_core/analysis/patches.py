@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from .. import masks
+from ..assets import VIT
 from ..errors import InputError, one_of
 from ..intervention import Intervention
 from ..models.base import Model
@@ -58,9 +59,9 @@ class PatchDecision:
         if not (isinstance(model, Seeing) and model.can_predict):
             raise InputError(
                 f"{model.name} gives no class to explain. Use a trained classifier, such as "
-                "google/vit-base-patch16-224, or draw its attention with ac.plot.overlay.",
+                f"{VIT}, or draw its attention with ac.plot.overlay.",
                 f"{model.name} 不给出可供解释的类别。请使用训练过的分类器，"
-                "例如 google/vit-base-patch16-224；或用 ac.plot.overlay 画出它的注意力。",
+                f"例如 {VIT}；或用 ac.plot.overlay 画出它的注意力。",
             )
         self.model, self.classifier = model, model
         self.trace = model.run(picture := open_picture(picture), **options)

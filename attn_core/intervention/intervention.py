@@ -127,7 +127,8 @@ class Intervention:
     def empty_boxes(self) -> list[str]:
         """Once it is located: those that hold no patch's centre."""
         sought = (each for _, mask in self._expressions() for each in mask.sought)
-        return [*{str(it): 0 for it in sought if isinstance(it, Region) and it.found == ((), ())}]
+        empty = (each for each in sought if isinstance(each, Region) and each.found == ((), ()))
+        return list(dict.fromkeys(map(str, empty)))
 
     def _expressions(self) -> list[tuple[Where, Mask]]:
         return [(where, what.mask) for where, what in self.edits if isinstance(what, OnCells)]

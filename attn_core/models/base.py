@@ -12,6 +12,7 @@ import torch
 from PIL.Image import Image
 from torch import Tensor
 
+from ..assets import SMOLVLM, VIT
 from ..attention import RunState
 from ..attention.rotary import Rotary
 from ..cache_size import CacheSize
@@ -309,10 +310,9 @@ class Model(Capabilities, ABC):
 
     def _no_picture(self) -> InputError:
         return InputError(
-            f"{self.name} reads no pictures. Use google/vit-base-patch16-224 to classify one, or "
-            "HuggingFaceTB/SmolVLM-256M-Instruct to ask about one.",
-            f"{self.name} 不能读图片。给图片分类请用 google/vit-base-patch16-224，"
-            "就图片提问请用 HuggingFaceTB/SmolVLM-256M-Instruct。",
+            f"{self.name} reads no pictures. Use {VIT} to classify one, or "
+            f"{SMOLVLM} to ask about one.",
+            f"{self.name} 不能读图片。给图片分类请用 {VIT}，就图片提问请用 {SMOLVLM}。",
         )
 
     def _padded(self, source: Encoded, length: int) -> Encoded:

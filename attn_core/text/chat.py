@@ -33,10 +33,10 @@ def chat_of(user: str, system: str | None = None, picture: Any = None) -> list[d
     return [{"role": "system", "content": system}, asked] if system and system.strip() else [asked]
 
 
-def split_pictures(messages: Any) -> tuple[Any, list[tuple[int, Any]]]:
+def split_pictures(messages: Any) -> tuple[Any, list[Any]]:
     """Messages whose content is a list of parts, as transformers writes them, with text alone.
 
-    Their pictures come second, each with its message's number. Whatever else is amiss stays.
+    Their pictures come second. Whatever else is amiss stays.
     """
     if not isinstance(messages, list | tuple):
         return messages, []
@@ -49,7 +49,7 @@ def split_pictures(messages: Any) -> tuple[Any, list[tuple[int, Any]]]:
                 case {"type": "text", "text": str(text)}:
                     texts.append(text)
                 case {"type": "image", "image": given} | {"type": "image", "path": given}:
-                    pictures.append((at, given))
+                    pictures.append(given)
                 case _:
                     raise InputError(
                         f"A part of a message is {_TEXT_PART} or {_PICTURE_PART}, with a picture "

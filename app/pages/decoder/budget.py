@@ -12,9 +12,9 @@ from ...controls.nodes import Facts, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...state.run import Run
-from ...strings import language, t
+from ...strings import joined, language, t
 from . import sink
-from .pieces import ALIKE, joined, labels_of, perplexity_line, perplexity_of, result
+from .pieces import ALIKE, labels_of, perplexity_line, perplexity_of, result
 
 BUDGETS = range(2, 65)
 

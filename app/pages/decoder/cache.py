@@ -16,8 +16,8 @@ from ...controls.nodes import Facts, Node, Parts, el
 from ...state import actions
 from ...state.request import Request
 from ...state.run import Run
-from ...strings import language, t
-from .pieces import joined, labels_of, result, table
+from ...strings import joined, language, t
+from .pieces import labels_of, result, table
 
 STEPS = 8
 SAME = 1e-4  # a smaller change of a probability is rounding

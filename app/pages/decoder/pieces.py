@@ -9,7 +9,7 @@ from attn_core.text.tokens import visible
 from ...controls.layout import notice
 from ...controls.nodes import Node, el
 from ...controls.results import headline
-from ...strings import language, t
+from ...strings import joined, t
 
 ALIKE = 1.01  # perplexities within this ratio count as equal
 
@@ -30,10 +30,6 @@ def perplexity_line(value: float | None, plain: float | None = None) -> Node | N
 
 def labels_of(trace: Trace) -> list[str]:
     return [visible(label) for label in trace["decoder"].key_axis.labels]
-
-
-def joined(*sentences: str) -> str:
-    return (" " * (language() == "en")).join(filter(None, sentences))
 
 
 def result(*sentences: str) -> Node:

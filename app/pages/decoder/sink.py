@@ -14,8 +14,8 @@ from ...controls.nodes import Node
 from ...state import actions
 from ...state.models import is_yours
 from ...state.run import Run
-from ...strings import t
-from .pieces import joined, labels_of
+from ...strings import joined, t
+from .pieces import labels_of
 
 LARGER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LEAST_SHARE, LEAST_TIMES = 0.25, 3  # of a sink: its weight, and that over an even share

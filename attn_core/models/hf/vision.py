@@ -60,11 +60,9 @@ class PictureEncoder(Published):
                 f"it makes {self.max_tokens:,} tokens of a picture, and its maps fit {most:,}",
                 f"它把图片切成 {self.max_tokens:,} 个词元，而它的注意力图最多容纳 {most:,} 个",
             )
+        self._is_dino = self.config.model_type.startswith("dinov2")
         # DINOv2 finds the subject in its last layer. ViT's later ones look mostly at blank patches.
-        self._is_dino, layers = (
-            self.config.model_type.startswith("dinov2"),
-            self.maps["encoder"].layers,
-        )
+        layers = self.maps["encoder"].layers
         self.focus = {"encoder": (layers - 1 if self._is_dino else layers // 3, None)}
         self._pixels = PerPicture(partial(processed, self.processor))
         if isinstance(self.runner, Live):

@@ -76,7 +76,7 @@ class VisionLanguageModel(LanguageModel):
             replace(next(patches), start=token.start, end=token.end) if id_ == slot else token
             for id_, token in zip(read.ids, read.axis.tokens, strict=True)
         )
-        picture = open_picture(pictures[0][1])
+        picture = open_picture(pictures[0])
         return replace(read, axis=replace(read.axis, tokens=tokens), picture=picture)
 
     def _rendered(self, chat: list[tuple[str, Parts]], texts: Messages) -> str:
