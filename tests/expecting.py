@@ -7,11 +7,13 @@ from attn_lab.pages.showing import STARTING
 
 THE_FILE = {"file", "example"}
 SHARED = {"text", "lang", "unit", "neutral", "own", "learn", "guess", "file_sentence", *THE_FILE}
+SHARED |= {"picture"}
+OF_THE_PICTURE = {"patch", "hide", "boost", "class", "explain"}
 OF_THE_FILE = {"row", "class", "label", "find", "paused", "match0"}
 TYPED = {"target", "edit"}  # beside the sentence: these outlive a small edit of it
 OF_THE_TEXT = {"step", "row", "column", "from", "to", "follow", "class", "explain", "effects"}
 OF_THE_TEXT |= {"links", "experiment"}
-FOR_ANY_MODEL = {"passage", "question", "system", "answer"}
+FOR_ANY_MODEL = {"passage", "question", "system", "answer", "about"}
 
 
 class Expected:

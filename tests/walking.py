@@ -13,6 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+import seeing
 import tiny
 from attn_lab.course import catalogue
 from browsing import (
@@ -25,10 +26,11 @@ from browsing import (
     plot,
     serving,
     settle,
+    stroke,
     upload,
 )
 from checking import SNAPSHOT, CheckedTab
-from expecting import OF_THE_FILE
+from expecting import OF_THE_FILE, OF_THE_PICTURE
 from lesson_tasks import TASKS
 from slow_link import slow_link
 
@@ -45,7 +47,9 @@ TITLES = {
     "heads": "Heads|注意力头",
     "dataset": "Dataset|数据集",
     "ask": "Ask|问答",
+    "pictures": "Pictures|图片",
 }
+WITHOUT_A_SENTENCE = {"dataset", "hand", "train", "lessons", "ask", "pictures"}
 SENTENCE = re.compile("^(Type a sentence in|输入一句中文或英文)")
 PHRASES = ["the food ", "not good", "I like it. ", "but slow", "a $5 <b>", "the end"]
 PINYIN = {"hao chi": "好吃", "dan shi": "但是", "tai man le": "太慢了", "wo men": "我们"}
@@ -70,13 +74,15 @@ CHOICES = {
     "translate": {"view": (), "direction": ["target", "step"]},
     "heads": {"layer": (), "click": (), "form": (), "summary": (), "at": (), "row": ()},
     "dataset": {"view": (), "model": ["mask1", "mask2"], "match0": (), "label": ()},
+    "pictures": dict.fromkeys(("layer", "head", "brush", "size", "class"), ()),
 }
 REBUILD_THE_PAGE = {"lesson", "panels", "path", "view", "model", "click", "topic"}
 BOXES = {"overview": "target", "compare": "mask1", "classify": "edit", "translate": "target"}
 BOXES |= {"dataset": "find", "hand": "q11", "train": "digits", "decoder": "cache_tokens"}
 SLIDERS = {"compare": "size", "classify": "temperature", "translate": "step"}
-SLIDERS |= {"hand": "both", "decoder": "shift"}
+SLIDERS |= {"hand": "both", "decoder": "shift", "pictures": "radius"}
 UNDONE = {"choose": 1, "drag": 1, "paint": 1, "navigate": 1, "switch": 1, "click": 2, "type": 12}
+ON_A_PICTURE = dict.fromkeys(("choose", "drag", "brush", "point", "photo", "explain"), 1)
 TEMPERATURES = ("0.1", "0.25", "0.5", "0.75", "1", "1.5", "2", "4", "10")
 
 PERCENTS = ".verdict > :is(b, .probability)"
@@ -87,13 +93,14 @@ class Walk(CheckedTab):
         **{"type": 20, "compose": 6, "type_elsewhere": 7, "choose": 20, "drag": 7, "click": 8},
         **{"open_twice": 4, "navigate": 12, "language": 3, "travel": 6, "reload": 1.5},
         **{"switch": 2, "restart": 0.4, "paint": 3, "upload": 1.5, "undo": 4},
-        **{"open_elsewhere": 1.5, "learn": 1.5, "ask": 0.7},
+        **{"open_elsewhere": 1.5, "learn": 1.5, "ask": 0.7, "look": 1},
     }
 
     def __init__(self, browser, server, link, seed):
         super().__init__(browser, server, link)
         self.chance = random.Random(seed)
         self.chat = str(tiny.saved_chat(server.folder / "chat"))
+        self.vit = str(seeing.saved(server.folder / "vit", "vit"))
         self.keys = self.page.context.new_cdp_session(self.page)
 
     def run(self, kinds):
@@ -183,7 +190,7 @@ class Walk(CheckedTab):
             self.page.wait_for_timeout(self.chance.uniform(0, 250))
         self.page.mouse.up()
         values = {"size": f"own & window({end})", "step": str(end + 1)}
-        values |= dict.fromkeys(("both", "shift"), str(end))
+        values |= dict.fromkeys(("both", "shift", "radius"), str(end))
         self.expected.put(name.replace("size", "mask3"), values.get(name) or TEMPERATURES[end])
 
     def click(self):
@@ -205,9 +212,8 @@ class Walk(CheckedTab):
             if at + 2 < len(stages):
                 self.page.locator(".row.end .primary").dblclick()
                 self.expected.put("stage", stages[at + 2])
-        elif page == "classify" and "explain" not in values:
-            keyed(self.page, "why").locator(".primary").click()
-            self.expected.put("explain", "1")
+        elif page == "classify":
+            self.explain()
         elif (
             page == "compare" and "hide2" not in values and values.get("lesson", "masks") == "masks"
         ):
@@ -238,17 +244,17 @@ class Walk(CheckedTab):
         drawn = figure(self.page, key)
         before, meta = drawn["data"][0]["z"], drawn["layout"]["meta"]
         rows, columns = (range(len(meta[axis])) for axis in ("rows", "columns"))
-        stroke = [(self.chance.choice(rows), self.chance.choice(columns)) for _ in range(2)]
+        ends = [(self.chance.choice(rows), self.chance.choice(columns)) for _ in range(2)]
         plot(self.page, key).evaluate("map => map.scrollIntoView({ block: 'center' })")
-        start, end = (place_of(self.page, key, *cell) for cell in stroke)
+        start, end = (place_of(self.page, key, *cell) for cell in ends)
         self.page.mouse.move(*start)
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=5)
         self.page.mouse.up()
         values = self._accept(f"mask{number}", f"painted{number}", f"hide{number}")
         if values.get("lesson") != "padding" and "pad" not in values:  # that is not to be painted
-            (row, column), after = stroke[0], cells(self.page, key)
-            assert (after[row][column] is None) != (before[row][column] is None), (stroke, values)
+            (row, column), after = ends[0], cells(self.page, key)
+            assert (after[row][column] is None) != (before[row][column] is None), (ends, values)
             self.checked["stroke"] += 1
 
     def upload(self):
@@ -265,9 +271,9 @@ class Walk(CheckedTab):
             assert values["text"] == lines[1].split(",")[0], values
         return True
 
-    def undo(self):
+    def undo(self, among=UNDONE):
         """Undo restores the page, and Redo what the action had made of it."""
-        kind, most = self.chance.choice(list(UNDONE.items()))
+        kind, most = self.chance.choice(list(among.items()))
         self._visit("compare" if kind == "paint" else self.expected.page)
         self.page.wait_for_timeout(1000)  # keys in quick succession would be one step
         states = [(self._address(), self.page.evaluate(SNAPSHOT))]
@@ -323,7 +329,14 @@ class Walk(CheckedTab):
 
     def learn(self):
         self._visit("lessons")
-        stop = self.chance.choice([s for s in catalogue.stops() if s.step.page != "train"])
+        stop = self.chance.choice(
+            # Training takes long, and a step's own model would be downloaded.
+            [
+                s
+                for s in catalogue.stops()
+                if s.step.page != "train" and "own" not in s.step.settings
+            ]
+        )
         self.page.locator(f'li[data-steps="{stop}"] a').click()
         self._accept()
         check = keyed(self.page, "check")
@@ -340,15 +353,7 @@ class Walk(CheckedTab):
 
     def ask(self):
         self._visit("ask")
-        menu = keyed(self.page, "your-model")
-        if "own" not in self.expected.values:
-            settle(self.page)
-            menu.locator("summary").first.click()
-            (name := menu.locator("input[name=own]")).fill(self.chat)
-            name.press("Enter")
-            self.page.wait_for_url(lambda url: "own=" in url, wait_until="commit")
-            opened = self._accept()
-            assert opened.get("own") == self.chat, (self.done[-6:], opened)
+        self._open_model(self.chat)
         box(self.page, "passage").fill("The cat sat. A good film. The food.")
         box(self.page, "question").select_text()
         for key in [*self.chance.choice(PHRASES), "Enter"]:
@@ -357,9 +362,36 @@ class Walk(CheckedTab):
         assert "masked" in self._accept()
         self.checked["answer"] += 1
         self.pause()
-        menu.locator("summary").first.click()
-        menu.locator("form button.item").click()  # closes the model
-        assert "own" not in self._accept()
+        self._close_model()
+
+    def look(self):
+        self._visit("pictures")
+        self._open_model(self.vit)
+        for _ in range(3):
+            self.undo(ON_A_PICTURE)
+            self.pause()
+        self._close_model()
+
+    def brush(self):
+        before = dict(self.expected.values)
+        stroke(self.page, "painted", *(self._spot() for _ in range(2)))
+        assert self._accept("hide", "boost") != before, before
+        self.checked["stroke on a picture"] += 1
+
+    def point(self):
+        stroke(self.page, "full", self._spot())
+        self._accept("patch")
+
+    def photo(self):
+        other = self.chance.choice(keyed(self.page, "photos").locator("[aria-pressed=false]").all())
+        name = other.get_attribute("data-key")
+        other.click()
+        self.expected.put("picture", name, OF_THE_PICTURE)
+
+    def explain(self):
+        if "explain" not in self.expected.values:
+            keyed(self.page, "why").locator(".primary").click()
+            self.expected.put("explain", "1")
 
     def open_twice(self):
         settle(self.page)
@@ -405,6 +437,26 @@ class Walk(CheckedTab):
         self.type()
         return True
 
+    def _open_model(self, folder):
+        if "own" not in self.expected.values:
+            settle(self.page)
+            menu = keyed(self.page, "your-model")
+            menu.locator("summary").first.click()
+            (name := menu.locator("input[name=own]")).fill(folder)
+            name.press("Enter")
+            self.page.wait_for_url(lambda url: "own=" in url, wait_until="commit")
+            opened = self._accept()
+            assert opened.get("own") == folder, (self.done[-6:], opened)
+
+    def _close_model(self):
+        menu = keyed(self.page, "your-model")
+        menu.locator("summary").first.click()
+        menu.locator("form button.item").click()
+        assert "own" not in self._accept()
+
+    def _spot(self):
+        return self.chance.uniform(0.05, 0.8), self.chance.uniform(0.2, 0.95)  # clear of Save
+
     def _arrived(self):
         """A visitor uses a page's controls once it is on the screen."""
         title = re.compile(f"^({TITLES[self.expected.page]})$")
@@ -412,7 +464,7 @@ class Walk(CheckedTab):
         self.page.locator(".stApp[data-test-script-state=notRunning]").wait_for()
 
     def _focus_sentence(self):
-        if has_one := self.expected.page not in ("dataset", "hand", "train", "lessons", "ask"):
+        if has_one := self.expected.page not in WITHOUT_A_SENTENCE:
             self._arrived()
             self.page.get_by_role("textbox", name=SENTENCE).click()
         return has_one
